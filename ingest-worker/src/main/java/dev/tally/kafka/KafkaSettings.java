@@ -1,0 +1,111 @@
+package dev.tally.kafka;
+
+import dev.tally.fault.SettingException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/**
+ * How to reach Kafka, and the client settings that follow from it.
+ *
+ * @param name the store's name, which is also the consumer group
+ * @param overrides the user's {@code -X} settings, which may hold passwords
+ */
+public record KafkaSettings(String brokers, String name, List<String> topics, Map<String, String> overrides) {
+    /** The guarantee rests on these. */
+    private static final Map<String, String> FIXED = Map.of(
+            "auto.offset.reset", "none",
+            "isolation.level", "read_committed",
+            "enable.auto.commit", "false",
+            "allow.auto.create.topics", "false",
+            "acks", "all",
+            "enable.idempotence", "true");
+
+    private static final Map<String, String> SET_ELSEWHERE = Map.of(
+            "group.id", "use --name",
+            "bootstrap.servers", "use --kafka",
+            "transactional.id", "Tally names its own transactions");
+
+    public KafkaSettings {
+        overrides.forEach((key, value) -> {
+            String fixed = FIXED.get(key);
+            if (fixed != null && !fixed.equalsIgnoreCase(value) && !(key.equals("acks") && value.equals("-1"))) {
+                throw new SettingException("-X " + key + " must stay " + fixed + ", or counts could go wrong");
+            }
+            if (SET_ELSEWHERE.containsKey(key)) {
+                throw new SettingException("-X " + key + " cannot be set: " + SET_ELSEWHERE.get(key));
+            }
+        });
+    }
+
+    public String deadTopic() {
+        return name + ".dead";
+    }
+
+    public String replayTopic() {
+        return name + ".replay";
+    }
+
+    public Map<String, Object> admin() {
+        return config(
+                AdminClientConfig.configNames(), Map.of("request.timeout.ms", 5_000, "default.api.timeout.ms", 5_000));
+    }
+
+    public Map<String, Object> producer() {
+        return config(
+                ProducerConfig.configNames(),
+                Map.of("compression.type", "lz4", "linger.ms", 10, "batch.size", 256 * 1024, "max.block.ms", 10_000));
+    }
+
+    /** For a consumer outside the group, which assigns partitions to itself. */
+    public Map<String, Object> reader() {
+        Map<String, Object> config = config(
+                ConsumerConfig.configNames(),
+                Map.of(
+                        "max.poll.records", 2_000,
+                        "fetch.max.bytes", 8 * 1024 * 1024,
+                        "receive.buffer.bytes", -1,
+                        "metadata.max.age.ms", 10_000,
+                        "default.api.timeout.ms", 10_000));
+        config.remove("group.instance.id");
+        return config;
+    }
+
+    public Map<String, Object> groupMember() {
+        Map<String, Object> config = reader();
+        config.put("group.id", name);
+        overrides.entrySet().stream()
+                .filter(setting -> setting.getKey().equals("group.instance.id"))
+                .forEach(setting -> config.put(setting.getKey(), setting.getValue()));
+        // Under the newer protocol the broker owns these, and the client refuses them.
+        if (!"consumer".equalsIgnoreCase(overrides.get("group.protocol"))) {
+            config.putIfAbsent("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
+            config.putIfAbsent("session.timeout.ms", 10_000);
+            config.putIfAbsent("heartbeat.interval.ms", 500);
+        }
+        return config;
+    }
+
+    private Map<String, Object> config(Set<String> known, Map<String, Object> defaults) {
+        Map<String, Object> config = new HashMap<>(defaults);
+        config.put("enable.metrics.push", false);
+        config.putAll(overrides);
+        FIXED.forEach((key, value) -> {
+            if (known.contains(key)) {
+                config.put(key, value);
+            }
+        });
+        config.put("bootstrap.servers", brokers);
+        return config;
+    }
+
+    @Override
+    public String toString() {
+        return brokers;
+    }
+}

@@ -1,0 +1,5 @@
+/** Everything that talks to Kafka. */
+@NullMarked
+package dev.tally.kafka;
+
+import org.jspecify.annotations.NullMarked;

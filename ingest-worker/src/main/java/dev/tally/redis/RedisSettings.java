@@ -1,0 +1,15 @@
+package dev.tally.redis;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the shards are.
+ *
+ * @param urls one server, Sentinel set or Cluster; or several, over which the shards are partitioned
+ * @param ranged whether each URL holds one id range's block of shards, rather than every n-th shard
+ * @param caFile PEM certificates to trust for TLS in place of the JVM's
+ */
+public record RedisSettings(
+        List<RedisUrl> urls, boolean ranged, @Nullable Path caFile) {}

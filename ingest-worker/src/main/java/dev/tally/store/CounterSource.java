@@ -1,0 +1,38 @@
+package dev.tally.store;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Series;
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads counts, from any thread. Each entity is read as of one instant. Every method throws
+ * {@link dev.tally.fault.UnavailableException} rather than give zeros for a shard that is unreachable, missing or
+ * damaged, or for a store that no worker has made yet.
+ */
+public interface CounterSource {
+    /** Both dates are included, and a null kind or no events mean all. */
+    record Selection(@Nullable String kind, List<String> events, LocalDate from, LocalDate to) {}
+
+    /** Takes one entity after another, each as addends in no order. A counter is the sum of its addends. */
+    interface Visitor {
+        void beginEntity(String entity);
+
+        /** Addends of one counter may sum to zero, or to more than 64 bits hold. */
+        void add(Series series, int period, long addend);
+
+        void endEntity();
+    }
+
+    Periods periods();
+
+    /** Visits each distinct entity once, also one without counts, in no order. */
+    Coverage read(List<String> entities, Selection selection, Visitor visitor);
+
+    /** Visits the sum over all entities as one entity named "", without a scan. */
+    Coverage readTotals(Selection selection, Visitor visitor);
+
+    /** Visits, once each and in bounded memory, every entity that has counts in the selection, and perhaps others. */
+    Coverage scan(Selection selection, Visitor visitor);
+}

@@ -1,0 +1,34 @@
+package dev.tally.store;
+
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far an answer can be trusted.
+ *
+ * @param asOf every record that Kafka had committed by then is counted; null while a first count or a recount is
+ *     still catching up, so that any period may be partial
+ * @param holes times whose records were never counted: before the store's start, or in an accepted gap
+ * @param floor retention has removed the months before this one
+ * @param parked increments in the shards read that could not be applied, as their counter would overflow
+ */
+public record Coverage(
+        @Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
+    /** A span of time with both ends included. It is open to the past if {@code from} is null. */
+    public record Hole(@Nullable Instant from, Instant to) {}
+
+    /** The coverage of an answer that joins this one's counts and the other's. */
+    public Coverage and(Coverage other) {
+        Set<Hole> all = new LinkedHashSet<>(holes);
+        all.addAll(other.holes);
+        return new Coverage(
+                asOf == null || other.asOf == null ? null : asOf.isBefore(other.asOf) ? asOf : other.asOf,
+                List.copyOf(all),
+                floor == null || (other.floor != null && other.floor.isAfter(floor)) ? other.floor : floor,
+                parked + other.parked);
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tally.store;
+
+import dev.tally.event.IdRange;
+import dev.tally.event.Resolution;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user asked of a store. A setting left out is read from the store, or takes its default in a new one; a
+ * setting that differs from the store's is refused.
+ *
+ * @param name letters, digits, dots, dashes and underscores
+ * @param ranges ascending and without gaps; empty unless ids are partitioned by range
+ * @param retentionMonths calendar months to keep, the current one included; null keeps everything
+ */
+public record StoreSettings(
+        String name,
+        @Nullable ZoneId zone,
+        @Nullable Resolution resolution,
+        @Nullable Integer shards,
+        List<IdRange> ranges,
+        @Nullable Integer retentionMonths) {}
