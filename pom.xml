@@ -11,6 +11,7 @@
   <description>Counts a website's events from Kafka into Redis, exactly once.</description>
 
   <modules>
+    <module>schemas</module>
     <module>ingest-worker</module>
   </modules>
 
