@@ -1,0 +1,29 @@
+package dev.tally.cli;
+
+import java.io.PrintWriter;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The {@code --format} of reading commands, as a mixin. */
+final class FormatOption {
+    enum Format {
+        TABLE,
+        CSV,
+        JSONL
+    }
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table, csv or jsonl. Default: table")
+    private Format format = Format.TABLE;
+
+    boolean isTable() {
+        return format == Format.TABLE;
+    }
+
+    Rows open(PrintWriter out, String... columns) {
+        return switch (format) {
+            case TABLE -> new TableRows(out, List.of(columns));
+            case CSV -> DataRows.csv(out, List.of(columns));
+            case JSONL -> DataRows.jsonLines(out, List.of(columns));
+        };
+    }
+}

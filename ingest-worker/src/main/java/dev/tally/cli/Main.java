@@ -1,0 +1,146 @@
+package dev.tally.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.config.Settings;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Parses a call, runs its command and turns the outcome into an exit code. */
+@Command(
+        name = "tally",
+        description = "Counts a website's events from Kafka into Redis, exactly once.%n",
+        footer = "%nA flag beats a TALLY_* variable, which beats the --config file.",
+        subcommands = {
+            // One a line, in the order of the help.
+        })
+public final class Main {
+    // Within the 30 seconds that Kubernetes allows.
+    private static final int STOP_SECONDS = 25;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        StopSignal stop = new StopSignal();
+        CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> finish(stop, exitCode), "tally-stop"));
+        try {
+            OutputStream out = new FileOutputStream(FileDescriptor.out);
+            exitCode.complete(run(args, System.getenv(), System.in, out, System.err, stop));
+        } catch (Error e) {
+            e.printStackTrace();
+            exitCode.complete(ExitCode.SOFTWARE);
+        }
+        System.exit(exitCode.join());
+    }
+
+    // Only a halt can replace the exit code that the JVM gives a signal.
+    private static void finish(StopSignal stop, CompletableFuture<Integer> exitCode) {
+        if (stop.isHeeded() && !exitCode.isDone()) {
+            stop.request();
+            Runtime.getRuntime()
+                    .halt(exitCode.completeOnTimeout(ExitCode.SOFTWARE, STOP_SECONDS, TimeUnit.SECONDS)
+                            .join());
+        }
+    }
+
+    /** Runs one call in this process and returns its exit code. Logs go to {@code System.err}, not to {@code err}. */
+    public static int run(
+            String[] args,
+            Map<String, String> environment,
+            InputStream in,
+            OutputStream out,
+            OutputStream err,
+            StopSignal stop) {
+        PrintWriter results = new PrintWriter(new BufferedWriter(new OutputStreamWriter(new ResultStream(out), UTF_8)));
+        PrintWriter notes = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
+        try {
+            try {
+                ParseResult parsed = parse(args, results, notes);
+                if (CommandLine.printHelpIfRequested(parsed)) {
+                    return ExitCode.OK;
+                }
+                List<CommandLine> path = parsed.asCommandLineList();
+                CommandLine last = path.get(path.size() - 1);
+                if (!(last.getCommand() instanceof TallyCommand command)) {
+                    last.usage(notes);
+                    return ExitCode.USAGE;
+                }
+                Settings.strayVariables(environment).forEach(warning -> notes.println("tally: " + warning));
+                Settings settings = new Settings(SettingOptions.read(parsed), environment);
+                Logging.setLevel(settings.logLevel());
+                command.bind(new TallyCommand.Context(settings, in, results, notes, stop));
+                return command.call();
+            } finally {
+                results.flush();
+            }
+        } catch (Exception e) {
+            return report(e, notes);
+        } finally {
+            notes.flush();
+        }
+    }
+
+    private static ParseResult parse(String[] args, PrintWriter results, PrintWriter notes) {
+        // Such an id would silently be looked up as another.
+        if (Arrays.stream(args).anyMatch(arg -> arg.indexOf('\ufffd') >= 0)
+                && !UTF_8.name().equals(System.getProperty("sun.jnu.encoding"))) {
+            throw new SettingException("this locale cannot pass non-ASCII arguments to Java: set LC_ALL=C.UTF-8");
+        }
+        CommandLine tally = new CommandLine(new Main());
+        SettingOptions.addTo(tally);
+        String version = Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
+        tally.getCommandSpec()
+                .version("tally " + version)
+                .addOption(OptionSpec.builder("--version")
+                        .versionHelp(true)
+                        .description("Shows the version.")
+                        .build());
+        // An id may begin with @.
+        return tally.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(results)
+                .setErr(notes)
+                .parseArgs(args);
+    }
+
+    private static int report(Exception failure, PrintWriter notes) {
+        String line;
+        if (failure instanceof ParameterException wrongCall) {
+            line = UsageError.describe(wrongCall);
+        } else if (failure instanceof ResultStream.Failure output) {
+            if (output.isClosedPipe()) {
+                return ExitCode.OK;
+            }
+            line = "cannot write the results: " + output.reason();
+        } else if (failure instanceof TallyException) {
+            line = String.valueOf(failure.getMessage());
+        } else {
+            failure.printStackTrace(notes);
+            return ExitCode.SOFTWARE;
+        }
+        notes.println("tally: " + SafeText.forTerminal(line.replaceAll("\\R\\s*", " ")));
+        return failure instanceof ParameterException || failure instanceof SettingException
+                ? ExitCode.USAGE
+                : ExitCode.SOFTWARE;
+    }
+}

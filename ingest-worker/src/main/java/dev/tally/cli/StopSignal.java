@@ -1,0 +1,34 @@
+package dev.tally.cli;
+
+import java.util.concurrent.CountDownLatch;
+
+/** Asks a long-running command to finish its work and return: on SIGTERM or Ctrl-C, or from a test. */
+public final class StopSignal {
+    private final CountDownLatch requested = new CountDownLatch(1);
+    private volatile boolean heeded;
+
+    public void request() {
+        requested.countDown();
+    }
+
+    public boolean isRequested() {
+        return requested.getCount() == 0;
+    }
+
+    /** Returns once a stop is requested. An interrupt counts as one. */
+    public void await() {
+        try {
+            requested.await();
+        } catch (InterruptedException e) {
+            request();
+        }
+    }
+
+    void heed() {
+        heeded = true;
+    }
+
+    boolean isHeeded() {
+        return heeded;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.tally.cli;
+
+import dev.tally.config.Settings;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** What every command is given. It returns its exit code, or throws a TallyException. */
+abstract class TallyCommand implements Callable<Integer> {
+    record Context(Settings settings, InputStream in, PrintWriter out, PrintWriter err, StopSignal stop) {}
+
+    private @Nullable Context context;
+
+    final void bind(Context context) {
+        this.context = context;
+    }
+
+    final Settings settings() {
+        return context().settings();
+    }
+
+    final InputStream in() {
+        return context().in();
+    }
+
+    /** For results. It is buffered, and a failed write ends the command. */
+    final PrintWriter out() {
+        return context().out();
+    }
+
+    /** For notes and progress. */
+    final PrintWriter err() {
+        return context().err();
+    }
+
+    /** From this call on, SIGTERM waits for the command to return and the process takes its exit code. */
+    final StopSignal stopSignal() {
+        context().stop().heed();
+        return context().stop();
+    }
+
+    private Context context() {
+        return Objects.requireNonNull(context);
+    }
+}

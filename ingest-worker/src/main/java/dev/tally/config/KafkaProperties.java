@@ -1,0 +1,55 @@
+package dev.tally.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Gathers the Kafka client settings of {@code -X}. Each key is taken from the strongest place that has it. */
+final class KafkaProperties {
+    static final String KEY = "X";
+    static final String VARIABLE_PREFIX = "TALLY_X_";
+
+    private KafkaProperties() {}
+
+    static Map<String, String> gather(Flags flags, Map<String, String> environment, Sources sources, Faults faults) {
+        Map<String, String> properties = new TreeMap<>();
+        JsonNode section = sources.section(KEY);
+        if (section.isObject()) {
+            flatten("", section, properties);
+        } else if (!section.isMissingNode()) {
+            faults.add(sources.placeInFile(KEY) + " must hold lines such as security.protocol: SSL");
+        }
+        environment.forEach((variable, value) -> {
+            if (variable.startsWith(VARIABLE_PREFIX) && !value.isBlank()) {
+                String key = variable.substring(VARIABLE_PREFIX.length());
+                properties.put(key.toLowerCase(Locale.ROOT).replace('_', '.'), value.strip());
+            }
+        });
+        for (String pair : flags.kafkaProperties()) {
+            int equals = pair.indexOf('=');
+            if (equals < 1) {
+                faults.add("-X takes key=value, such as -X security.protocol=SSL");
+            } else {
+                properties.put(
+                        pair.substring(0, equals).strip(),
+                        pair.substring(equals + 1).strip());
+            }
+        }
+        return Map.copyOf(properties);
+    }
+
+    private static void flatten(String prefix, JsonNode node, Map<String, String> properties) {
+        node.forEachEntry((key, value) -> {
+            if (value.isObject()) {
+                flatten(prefix + key + ".", value, properties);
+            } else if (value.isArray()) {
+                properties.put(
+                        prefix + key, value.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")));
+            } else {
+                properties.put(prefix + key, value.isNull() ? "" : value.asText().strip());
+            }
+        });
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tally.config;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Every setting that is a flag, a variable and a key of the file at once. */
+public enum Setting {
+    CONFIG("FILE", null, "A YAML file of settings."),
+    KAFKA("HOST:PORT", "localhost:9092", "Kafka brokers."),
+    TOPIC("NAME", "events", "A topic of events."),
+    REDIS("URL", "redis://localhost:6379", "A server, Cluster node or Sentinel set; several share the data."),
+    REDIS_CA("FILE", null, "PEM certificates to trust for rediss://."),
+    NAME("NAME", "tally", "The store's key prefix and consumer group."),
+    ZONE("ZONE", null, "Where days begin. A new store takes UTC."),
+    RESOLUTION("day|hour", null, "The shortest period kept. A new store takes day."),
+    SHARDS("N", null, "Shards, from 1 to 16384. A new store takes 256."),
+    RETENTION("MONTHS", null, "Calendar months to keep. Without it, everything is kept."),
+    START("WHERE", "earliest", "Where a new store begins: earliest, latest or a date."),
+    FLUSH_INTERVAL("TIME", "100ms", "How often a worker that has caught up writes to Redis."),
+    MAX_FLUSH_INTERVAL("TIME", "5s", "How long a batch may grow while a worker is behind."),
+    REGISTRY("URL", null, "A schema registry."),
+    SCHEMA("FILE.avsc", null, "A writer schema of the site's own."),
+    WIRE("FORMAT", "auto", "auto goes by each record's marker; avro-bare takes the one --schema."),
+    HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
+    TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
+    LOG_LEVEL("LEVEL", "info", "error, warn, info or debug.");
+
+    private final String label;
+    private final @Nullable String defaultValue;
+    private final String description;
+
+    Setting(String label, @Nullable String defaultValue, String description) {
+        this.label = label;
+        this.defaultValue = defaultValue;
+        this.description = description;
+    }
+
+    public String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public String flag() {
+        return "--" + key();
+    }
+
+    public String variable() {
+        return "TALLY_" + name();
+    }
+
+    public boolean repeats() {
+        return this == KAFKA || this == TOPIC || this == REDIS || this == SCHEMA;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    public @Nullable String defaultValue() {
+        return defaultValue;
+    }
+
+    public String description() {
+        return description;
+    }
+}

@@ -1,0 +1,180 @@
+package dev.tally.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.event.Resolution;
+import dev.tally.fault.Suggestion;
+import dev.tally.http.HttpSettings;
+import dev.tally.ingest.Start;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.redis.RedisSettings;
+import dev.tally.redis.RedisUrl;
+import dev.tally.store.StoreSettings;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The checked settings of one call of any command. */
+public final class Settings {
+    private final KafkaSettings kafka;
+    private final RedisSettings redis;
+    private final StoreSettings store;
+    private final Start start;
+    private final Duration flushInterval;
+    private final Duration maxFlushInterval;
+    private final Optional<HttpSettings> http;
+    private final JsonNode topics;
+    private final List<Path> schemas;
+    private final String wire;
+    private final @Nullable URI registry;
+    private final LogLevel logLevel;
+
+    /** Throws one SettingException that names every fault. */
+    public Settings(Flags flags, Map<String, String> environment) {
+        Faults faults = new Faults();
+        Sources sources = new Sources(flags, environment, faults);
+        List<RangeTable.Row> ranges = RangeTable.read(sources, faults);
+        topics = sources.section("topics");
+        store = readStore(sources, ranges, faults);
+        redis = readRedis(sources, ranges);
+        kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, faults), faults);
+        start = sources.one(Setting.START, Values::start);
+        flushInterval = sources.one(Setting.FLUSH_INTERVAL, Values::interval);
+        Duration longest = sources.one(Setting.MAX_FLUSH_INTERVAL, Values::interval);
+        boolean crossed = longest.compareTo(flushInterval) < 0;
+        if (crossed && sources.isSet(Setting.MAX_FLUSH_INTERVAL)) {
+            faults.add("max-flush-interval must not be shorter than flush-interval");
+        }
+        maxFlushInterval = crossed ? flushInterval : longest;
+        String token = sources.optional(Setting.TOKEN, Values::token);
+        http = sources.one(Setting.HTTP, text -> Values.http(text, token));
+        schemas = sources.files(Setting.SCHEMA);
+        wire = sources.one(Setting.WIRE, text -> text);
+        registry = sources.optional(Setting.REGISTRY, Values::registry);
+        logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
+        faults.throwIfAny();
+    }
+
+    private static StoreSettings readStore(Sources sources, List<RangeTable.Row> ranges, Faults faults) {
+        Integer shards = sources.optional(Setting.SHARDS, Values::shards);
+        if (shards != null && shards < ranges.size()) {
+            faults.add("shards must be at least " + ranges.size() + ", one for each of the ranges");
+        }
+        return new StoreSettings(
+                sources.one(Setting.NAME, Values::name),
+                sources.optional(Setting.ZONE, Values::zone),
+                sources.optional(Setting.RESOLUTION, text -> Values.choice(Resolution.class, text)),
+                shards,
+                ranges.stream().map(RangeTable.Row::ids).toList(),
+                sources.optional(Setting.RETENTION, Values::months));
+    }
+
+    private static RedisSettings readRedis(Sources sources, List<RangeTable.Row> ranges) {
+        List<RedisUrl> urls = ranges.isEmpty()
+                ? sources.all(Setting.REDIS, Values::redisUrl)
+                : ranges.stream().map(RangeTable.Row::redis).toList();
+        List<Path> caFile = sources.files(Setting.REDIS_CA);
+        return new RedisSettings(urls, !ranges.isEmpty(), caFile.isEmpty() ? null : caFile.get(0));
+    }
+
+    private static KafkaSettings readKafka(
+            Sources sources, String name, Map<String, String> properties, Faults faults) {
+        Set<String> topics = new LinkedHashSet<>();
+        JsonNode mapped = sources.section("topics");
+        if (sources.isSet(Setting.TOPIC) || mapped.isEmpty()) {
+            topics.addAll(sources.all(Setting.TOPIC, Values::topic));
+        }
+        if (!mapped.isObject() && !mapped.isMissingNode()) {
+            faults.add(sources.placeInFile("topics") + " must give each topic's mapping; plain names go under topic");
+        }
+        mapped.fieldNames().forEachRemaining(topics::add);
+        String brokers = String.join(",", sources.all(Setting.KAFKA, Values::broker));
+        KafkaSettings plain = new KafkaSettings(brokers, name, List.copyOf(topics), Map.of());
+        if (topics.contains(plain.deadTopic()) || topics.contains(plain.replayTopic())) {
+            faults.add("the topics " + plain.deadTopic() + " and " + plain.replayTopic() + " are the store's own");
+        }
+        // One at a time, so that every refused key is named.
+        boolean allowed = true;
+        for (Map.Entry<String, String> property : properties.entrySet()) {
+            Map<String, String> alone = Map.of(property.getKey(), property.getValue());
+            allowed &= faults.attempt(() -> new KafkaSettings(brokers, name, List.of(), alone)) != null;
+        }
+        return allowed ? new KafkaSettings(brokers, name, plain.topics(), properties) : plain;
+    }
+
+    /** Variables that look like a mistyped setting. Others pass, as Kubernetes adds its own for a service named tally. */
+    public static List<String> strayVariables(Map<String, String> environment) {
+        List<String> keys = Arrays.stream(Setting.values()).map(Setting::name).toList();
+        List<String> warnings = new ArrayList<>();
+        for (String variable : environment.keySet()) {
+            String key = variable.replaceFirst("^TALLY_", "");
+            if (!key.equals(variable)
+                    && !keys.contains(key)
+                    && !variable.startsWith(KafkaProperties.VARIABLE_PREFIX)
+                    && !variable.matches(".*_(PORT|SERVICE|TEST)(_.*)?")) {
+                Suggestion.nearest(key, keys)
+                        .ifPresent(meant -> warnings.add(variable + " is ignored (did you mean TALLY_" + meant + "?)"));
+            }
+        }
+        return warnings;
+    }
+
+    /** Its topics are those of {@code topic} followed by those under {@code topics}. */
+    public KafkaSettings kafka() {
+        return kafka;
+    }
+
+    public RedisSettings redis() {
+        return redis;
+    }
+
+    public StoreSettings store() {
+        return store;
+    }
+
+    public Start start() {
+        return start;
+    }
+
+    public Duration flushInterval() {
+        return flushInterval;
+    }
+
+    public Duration maxFlushInterval() {
+        return maxFlushInterval;
+    }
+
+    /** Empty if HTTP is off. */
+    public Optional<HttpSettings> http() {
+        return http;
+    }
+
+    /** The file's {@code topics} as written, or a missing node. */
+    public JsonNode topics() {
+        return topics;
+    }
+
+    public List<Path> schemas() {
+        return schemas;
+    }
+
+    public String wire() {
+        return wire;
+    }
+
+    /** May hold a password. */
+    public @Nullable URI registry() {
+        return registry;
+    }
+
+    public LogLevel logLevel() {
+        return logLevel;
+    }
+}
