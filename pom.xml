@@ -12,6 +12,7 @@
 
   <modules>
     <module>schemas</module>
+    <module>local-services</module>
     <module>ingest-worker</module>
   </modules>
 
