@@ -1,0 +1,152 @@
+package dev.tally.decode;
+
+import dev.tally.event.Increments;
+import dev.tally.event.RawRecord;
+import dev.tally.event.Rejection;
+import dev.tally.event.Series;
+import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Source;
+import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One counter's rule, ready to run on a record's cells. A counter without its entity is passed over, as a listing may
+ * have no agency; but a record or list item in which no counter finds one is rejected, so that nothing vanishes.
+ */
+final class Counter {
+    /** Marks a row in which some counter found its entity, or a list to look for it in. */
+    private static final int FOUND = 1;
+
+    private final Cells cells;
+    private final CellChecks checks;
+    private final Field[] lists;
+    private final int[] rows;
+    private final Condition[] conditions;
+    private final byte[] kindPrefix;
+    private final Lookup entity;
+    private final Lookup event;
+    private final Lookup time;
+    private final Lookup count;
+    private final TimeReader times;
+    private final @Nullable TextSet allowedEvents;
+
+    private boolean lackedEntity;
+    // The items of a list mostly share their event and time, which are then read once.
+    private int eventCell;
+    private int timeCell;
+    private int seriesStart;
+    private int seriesLength;
+    private long millis;
+
+    Counter(CounterRule rule, ZoneId storeZone, Field root, Cells cells, CellChecks checks) {
+        this.cells = cells;
+        this.checks = checks;
+        kindPrefix = (rule.kind() + Series.SEPARATOR).getBytes(StandardCharsets.UTF_8);
+        entity = new Lookup(rule.entity(), root);
+        event = new Lookup(rule.event(), root);
+        time = new Lookup(rule.time(), root);
+        count = new Lookup(rule.count(), root);
+        // An entity may be a list of entities without its path saying so.
+        rule.entity().stream()
+                .filter(source -> source.origin() == Source.Origin.FIELD)
+                .forEach(source -> root.descend(source.steps()).each());
+        List<String> innermost = rule.innermostList();
+        root.descend(innermost);
+        Field[] chain = ListChain.of(innermost, root);
+        lists = chain;
+        rows = new int[lists.length + 1];
+        conditions = rule.where().stream()
+                .map(filter -> new Condition(filter, chain, root))
+                .toArray(Condition[]::new);
+        times = new TimeReader(rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name);
+        allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
+    }
+
+    /** Returns whether an entity was lacking somewhere, in which case {@link #requireEntities} must follow. */
+    boolean count(RawRecord record, Increments out) throws Rejection {
+        lackedEntity = false;
+        eventCell = Lookup.NONE;
+        timeCell = Lookup.NONE;
+        visit(0, record, out);
+        return lackedEntity;
+    }
+
+    /** Goes through the record again, once every counter has marked the rows in which it found something. */
+    void requireEntities(RawRecord record) throws Rejection {
+        if (lackedEntity) {
+            visit(0, record, null);
+        }
+    }
+
+    private void visit(int level, RawRecord record, @Nullable Increments out) throws Rejection {
+        for (Condition condition : conditions) {
+            if (condition.level == level && !condition.holds(cells, rows, record)) {
+                return;
+            }
+        }
+        boolean innermost = level == lists.length;
+        int cell = innermost ? entity.find(cells, rows, record) : rows[level] + lists[level].cell;
+        if (cell == Lookup.NONE || cells.type(cell) == Cells.ABSENT) {
+            lackedEntity = true;
+            if (out == null && cells.marks(rows[level]) != FOUND) {
+                throw entity.missing("entity");
+            }
+            return;
+        }
+        cells.mark(rows[level], FOUND);
+        if (!innermost) {
+            visitItems(level, cell, record, out);
+        } else if (out != null) {
+            add(cell, record, out);
+        }
+    }
+
+    private void visitItems(int level, int list, RawRecord record, @Nullable Increments out) throws Rejection {
+        if (cells.type(list) != Cells.LIST) {
+            throw checks.bad(list, "list", entity, "is not a list");
+        }
+        for (int row = cells.next(list); row != Cells.ROOT; row = cells.next(row)) {
+            rows[level + 1] = row;
+            visit(level + 1, record, out);
+        }
+    }
+
+    private void add(int entityCell, RawRecord record, Increments out) throws Rejection {
+        int cell = event.require("event", cells, rows, record);
+        if (cell != eventCell) {
+            spellSeries(cell, out);
+        }
+        cell = time.require("time", cells, rows, record);
+        if (cell != timeCell) {
+            millis = times.read(cells, cell, record.timestamp());
+            timeCell = cell;
+        }
+        long amount = checks.count(count.require("count", cells, rows, record), count);
+        if (cells.type(entityCell) != Cells.LIST) {
+            addOne(entityCell, amount, out);
+            return;
+        }
+        for (int row = cells.next(entityCell); row != Cells.ROOT; row = cells.next(row)) {
+            addOne(row + Cells.ROW_HEADER, amount, out);
+        }
+    }
+
+    private void addOne(int entityCell, long amount, Increments out) throws Rejection {
+        long range = checks.entity(entityCell, entity);
+        out.add(Cells.start(range), Cells.length(range), seriesStart, seriesLength, millis, amount);
+    }
+
+    private void spellSeries(int cell, Increments out) throws Rejection {
+        long name = checks.event(cell, event);
+        if (allowedEvents != null && !allowedEvents.contains(out.text(), Cells.start(name), Cells.length(name))) {
+            throw checks.bad(cell, "event", event, "is not among the mapping's allowed-events");
+        }
+        seriesStart = out.appendText(kindPrefix, 0, kindPrefix.length);
+        out.appendText(out.text(), Cells.start(name), Cells.length(name));
+        seriesLength = kindPrefix.length + Cells.length(name);
+        eventCell = cell;
+    }
+}

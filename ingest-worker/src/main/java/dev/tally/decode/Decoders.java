@@ -1,0 +1,63 @@
+package dev.tally.decode;
+
+import dev.tally.event.Increments;
+import dev.tally.event.RawRecord;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.mapping.Mapping;
+import java.nio.ByteBuffer;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes decoders, which share what has been fetched from the registry. Thread-safe, though no decoder is. */
+public final class Decoders {
+    /** A record with this header is JSON even where all others are bare Avro. */
+    public static final String JSON_HEADER = "tally.json";
+
+    private final @Nullable Registry registry;
+
+    public Decoders(@Nullable RegistrySettings registry) {
+        this.registry = registry == null ? null : new Registry(new RegistryClient(registry));
+    }
+
+    /** The zone is the store's, in which times without an offset are read. */
+    public RecordDecoder create(Mapping mapping, ZoneId zone) {
+        return new MappedDecoder(mapping, zone, new WriterSchemas(mapping, registry));
+    }
+
+    private static final class MappedDecoder implements RecordDecoder {
+        private final Mapping mapping;
+        private final ZoneId zone;
+        private final WriterSchemas schemas;
+        private final Map<String, TopicDecoder> topics = new HashMap<>();
+        private String lastTopic = "";
+        private @Nullable TopicDecoder last;
+
+        MappedDecoder(Mapping mapping, ZoneId zone, WriterSchemas schemas) {
+            this.mapping = mapping;
+            this.zone = zone;
+            this.schemas = schemas;
+        }
+
+        @Override
+        public void decode(RawRecord record, Increments out) throws Rejection {
+            out.clear();
+            ByteBuffer value = record.value();
+            if (value == null) {
+                return;
+            }
+            if (last == null || !lastTopic.equals(record.topic())) {
+                lastTopic = record.topic();
+                last = topics.computeIfAbsent(lastTopic, topic -> new TopicDecoder(mapping.rules(topic), zone, schemas));
+            }
+            last.decode(record, value, out);
+        }
+
+        @Override
+        public int duplicateWindow() {
+            return mapping.duplicateWindow();
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.tally.decode;
+
+import dev.tally.mapping.Source;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a record that some path goes through. Together these form a tree, which tells the readers what to keep
+ * and in which cell of a row of {@link Cells}. The record has one row, and so has each item of a list.
+ */
+final class Field {
+    final Map<String, Field> members = new HashMap<>();
+    /** The record, or the list item, whose row holds this field's cell. */
+    final Field owner;
+    /** How many lists lie around this field. */
+    final int level;
+
+    final int cell;
+    /** What is kept of each item, if this is a list. */
+    @Nullable
+    Field item;
+    /** For an owner, the cells in its rows. */
+    int width = Cells.ROW_HEADER;
+
+    private Field(@Nullable Field owner, int level) {
+        this.owner = owner == null ? this : owner;
+        this.level = level;
+        this.cell = this.owner.addCell();
+    }
+
+    static Field root() {
+        return new Field(null, 0);
+    }
+
+    int addCell() {
+        return width++;
+    }
+
+    /** Adds what the tree lacks of the path. */
+    Field descend(List<String> steps) {
+        Field field = this;
+        for (String step : steps) {
+            field = step.equals(Source.EACH) ? field.each() : field.member(step);
+        }
+        return field;
+    }
+
+    Field each() {
+        if (item == null) {
+            item = new Field(null, level + 1);
+        }
+        return item;
+    }
+
+    private Field member(String name) {
+        // Jackson interns the names it reads, so that look-ups end at the first comparison.
+        return members.computeIfAbsent(name.intern(), unused -> new Field(owner, level));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tally.decode;
+
+import dev.tally.event.RawRecord;
+import dev.tally.event.Rejection;
+import dev.tally.event.Rejection.Reason;
+import dev.tally.mapping.Source;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cell of the first of some sources that has a value. */
+final class Lookup {
+    static final int NONE = -1;
+
+    /** The sources as messages name them. */
+    final String name;
+
+    private final Source.Origin origin;
+    private final int level;
+    private final int offset;
+    private final String header;
+    private final byte[] constant;
+    private final @Nullable Long wholeConstant;
+    private final @Nullable Lookup otherwise;
+
+    /** There must be at least one source. */
+    Lookup(List<Source> sources, Field root) {
+        Source source = sources.get(0);
+        name = sources.stream().map(Source::text).collect(Collectors.joining(" or "));
+        origin = source.origin();
+        Field field = root.descend(source.steps());
+        level = field.level;
+        offset = origin == Source.Origin.FIELD ? field.cell : root.addCell();
+        header = origin == Source.Origin.HEADER ? source.header() : "";
+        constant = source.text().getBytes(StandardCharsets.UTF_8);
+        wholeConstant = source.text().matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(source.text()) : null;
+        otherwise = sources.size() > 1 ? new Lookup(sources.subList(1, sources.size()), root) : null;
+    }
+
+    /** {@code rows} holds the row in hand at each level of lists. */
+    int find(Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = rows[level] + offset;
+        return cells.type(cell) != Cells.ABSENT ? cell : findElsewhere(cells, rows, record);
+    }
+
+    private int findElsewhere(Cells cells, int[] rows, RawRecord record) throws Rejection {
+        for (Lookup next = this; next != null; next = next.otherwise) {
+            int cell = rows[next.level] + next.offset;
+            if (next.origin != Source.Origin.FIELD && cells.type(cell) == Cells.ABSENT) {
+                next.fill(cells, cell, record);
+            }
+            if (cells.type(cell) != Cells.ABSENT) {
+                return cell;
+            }
+        }
+        return NONE;
+    }
+
+    int require(String role, Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = find(cells, rows, record);
+        if (cell == NONE) {
+            throw missing(role);
+        }
+        return cell;
+    }
+
+    Rejection missing(String role) {
+        return new Rejection(Reason.MISSING_FIELD, "no " + role + " at " + name + " (the mapping's " + role + ")");
+    }
+
+    private void fill(Cells cells, int cell, RawRecord record) throws Rejection {
+        switch (origin) {
+            case TIMESTAMP -> cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
+            case KEY -> fillFromKey(cells, cell, record.key());
+            case HEADER -> {
+                byte[] value = record.header(header);
+                if (value != null) {
+                    cells.setText(cell, value, 0, value.length);
+                }
+            }
+            default -> {
+                if (wholeConstant != null) {
+                    cells.set(cell, Cells.WHOLE, wholeConstant);
+                } else {
+                    cells.setText(cell, constant, 0, constant.length);
+                }
+            }
+        }
+    }
+
+    private static void fillFromKey(Cells cells, int cell, @Nullable ByteBuffer key) throws Rejection {
+        if (key == null || !key.hasRemaining()) {
+            return;
+        }
+        // Binary numbers and framed Avro begin so, and would often pass for UTF-8.
+        if (key.get(key.position()) == 0) {
+            throw new Rejection(Reason.BAD_VALUE, "the record's key is binary, and $key reads only text");
+        }
+        cells.setText(cell, key.array(), key.arrayOffset() + key.position(), key.remaining());
+    }
+}

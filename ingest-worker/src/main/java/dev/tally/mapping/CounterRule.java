@@ -1,0 +1,38 @@
+package dev.tally.mapping;
+
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One kind of increment that a record gives. Of each list of sources, the first with a value is taken.
+ *
+ * @param timeZone for times without an offset; null for the store's
+ * @param allowedEvents empty if any name is allowed
+ */
+public record CounterRule(
+        String kind,
+        List<Source> entity,
+        List<Source> event,
+        List<Source> time,
+        TimeFormat timeFormat,
+        @Nullable ZoneId timeZone,
+        List<Source> count,
+        List<Source> visitor,
+        List<Filter> where,
+        List<String> allowedEvents) {
+
+    /** The sources that make up an increment. */
+    public Stream<Source> parts() {
+        return Stream.of(entity, event, time, count, visitor).flatMap(List::stream);
+    }
+
+    /** The steps to the list for each of whose items the rule counts; empty if it counts once a record. */
+    public List<String> innermostList() {
+        return parts().map(Source::list)
+                .max(Comparator.comparingInt(List::size))
+                .orElse(List.of());
+    }
+}

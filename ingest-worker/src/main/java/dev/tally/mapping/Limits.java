@@ -1,0 +1,18 @@
+package dev.tally.mapping;
+
+/** The limits on one record. They decide what counts, so a change to them alters a recount. */
+public final class Limits {
+    public static final int RECORD_BYTES = 8 << 20;
+    /** Of an entity or a record's id. */
+    public static final int ID_BYTES = 2_048;
+    /** Of an event's name or a kind. */
+    public static final int NAME_BYTES = 256;
+    /** Over all of a record's lists that the mapping reads. */
+    public static final int LIST_ITEMS = 50_000;
+
+    public static final int NESTING = 100;
+    /** How far a time may lie after the Kafka record's timestamp. */
+    public static final int HOURS_AHEAD = 24;
+
+    private Limits() {}
+}

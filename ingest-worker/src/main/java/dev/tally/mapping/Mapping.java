@@ -1,0 +1,43 @@
+package dev.tally.mapping;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Everything besides the store's zone that decides what a record counts.
+ *
+ * @param topics by name, with the rules for all others under {@link #OTHER_TOPICS}
+ * @param schemas the site's own writer schemas, as JSON
+ * @param registry whether schemas are looked up in a registry
+ * @param duplicateWindow in offsets of one partition
+ */
+public record Mapping(
+        Map<String, TopicRules> topics, Wire wire, List<String> schemas, boolean registry, int duplicateWindow) {
+    public static final String OTHER_TOPICS = "*";
+    public static final int DEFAULT_DUPLICATE_WINDOW = 20_000;
+
+    /** Tally's own event, on every topic. */
+    public static final Mapping DEFAULT = new Mapping(Map.of(), Wire.AUTO, List.of(), false, DEFAULT_DUPLICATE_WINDOW);
+
+    public Mapping {
+        Map<String, TopicRules> complete = new HashMap<>(topics);
+        complete.computeIfAbsent(OTHER_TOPICS, unused -> RulesReader.ownEvent());
+        topics = Map.copyOf(complete);
+        schemas = schemas.stream().distinct().sorted().toList();
+    }
+
+    public TopicRules rules(String topic) {
+        return Objects.requireNonNull(topics.getOrDefault(topic, topics.get(OTHER_TOPICS)));
+    }
+
+    /** The text that a store keeps. Equal mappings give equal text. */
+    public String toJson() {
+        return MappingText.write(this);
+    }
+
+    public static Mapping fromJson(String text) {
+        return MappingText.read(text);
+    }
+}

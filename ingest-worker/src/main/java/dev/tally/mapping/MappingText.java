@@ -1,0 +1,100 @@
+package dev.tally.mapping;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.fault.TallyException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.TreeMap;
+
+/** A mapping as stores keep it: the configuration's own syntax, in a fixed order and with every default spelled out. */
+final class MappingText {
+    private static final int FORMAT = 1;
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private MappingText() {}
+
+    static String write(Mapping mapping) {
+        ObjectNode root = JSON.createObjectNode()
+                .put("format", FORMAT)
+                .put("wire", mapping.wire().label())
+                .put("registry", mapping.registry())
+                .put("duplicate-window", mapping.duplicateWindow());
+        mapping.schemas().forEach(root.putArray("schemas")::add);
+        ObjectNode topics = root.putObject("topics");
+        new TreeMap<>(mapping.topics()).forEach((name, rules) -> {
+            ObjectNode topic = topics.putObject(name);
+            write(rules.id(), topic.putArray("id"));
+            ArrayNode counters = topic.putArray("counters");
+            rules.counters().forEach(rule -> write(rule, counters.addObject()));
+        });
+        return root.toString();
+    }
+
+    private static void write(CounterRule rule, ObjectNode out) {
+        out.put("kind", rule.kind());
+        write(rule.entity(), out.putArray("entity"));
+        write(rule.event(), out.putArray("event"));
+        write(rule.time(), out.putArray("time"));
+        out.put("time-format", rule.timeFormat().text());
+        if (rule.timeZone() != null) {
+            out.put("time-zone", rule.timeZone().getId());
+        }
+        write(rule.count(), out.putArray("count"));
+        write(rule.visitor(), out.putArray("visitor"));
+        ArrayNode where = out.putArray("where");
+        rule.where().forEach(filter -> write(filter, where.addObject()));
+        rule.allowedEvents().forEach(out.putArray("allowed-events")::add);
+    }
+
+    private static void write(Filter filter, ObjectNode out) {
+        String path = filter.source().text();
+        if (filter.values().isEmpty()) {
+            out.putObject(path).put("present", !filter.negated());
+        } else {
+            ArrayNode values = filter.negated() ? out.putObject(path).putArray("not") : out.putArray(path);
+            filter.values().forEach(values::add);
+        }
+    }
+
+    private static void write(List<Source> sources, ArrayNode out) {
+        for (Source source : sources) {
+            if (source.origin() == Source.Origin.CONSTANT) {
+                out.addObject().put("const", source.text());
+            } else {
+                out.add(source.text());
+            }
+        }
+    }
+
+    static Mapping read(String text) {
+        JsonNode root;
+        try {
+            root = JSON.readTree(text);
+        } catch (JsonProcessingException e) {
+            throw unreadable("it is not JSON");
+        }
+        if (root.path("format").asInt() != FORMAT || !root.path("topics").isObject()) {
+            throw unreadable("its format is not " + FORMAT);
+        }
+        Wire wire = Arrays.stream(Wire.values())
+                .filter(known -> known.label().equals(root.path("wire").asText()))
+                .findAny()
+                .orElseThrow(() -> unreadable("its wire format is unknown"));
+        return new Mapping(
+                RulesReader.read(root.path("topics"), "topics", fault -> {
+                    throw unreadable(fault);
+                }),
+                wire,
+                root.path("schemas").valueStream().map(JsonNode::asText).toList(),
+                root.path("registry").asBoolean(),
+                root.path("duplicate-window").asInt());
+    }
+
+    private static TallyException unreadable(String cause) {
+        return new TallyException("a mapping in the store cannot be read, and may need a newer Tally: " + cause);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.tally.mapping;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.Suggestion;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Parses the value of one key of a mapping. A SettingException says what it must be. */
+final class RuleValues {
+    private RuleValues() {}
+
+    static List<Source> sources(JsonNode node) {
+        return items(node).stream().map(RuleValues::source).toList();
+    }
+
+    static List<Source> someSources(JsonNode node) {
+        List<Source> sources = sources(node);
+        if (sources.isEmpty()) {
+            throw new SettingException("must not be an empty list");
+        }
+        return sources;
+    }
+
+    private static Source source(JsonNode node) {
+        if (node.isObject() && node.size() == 1 && node.has("const")) {
+            return Source.constant(text(node.path("const")));
+        }
+        if (node.isContainerNode()) {
+            throw new SettingException("must be a path, {const: VALUE}, $key, $header.NAME or a list of these");
+        }
+        return Source.path(text(node));
+    }
+
+    static List<Filter> filters(JsonNode node) {
+        List<Filter> filters = new ArrayList<>();
+        for (JsonNode conditions : items(node)) {
+            if (!conditions.isObject()) {
+                throw new SettingException("must give paths and their values, such as {isRobot: false}");
+            }
+            conditions.forEachEntry((path, condition) -> filters.add(filter(Source.path(path), condition)));
+        }
+        return filters;
+    }
+
+    private static Filter filter(Source source, JsonNode condition) {
+        if (condition.size() == 1 && condition.path("present").isBoolean()) {
+            return new Filter(source, List.of(), !condition.path("present").asBoolean());
+        }
+        boolean negated = condition.size() == 1 && condition.has("not");
+        List<JsonNode> values = items(negated ? condition.path("not") : condition);
+        if (values.isEmpty() || !values.stream().allMatch(RuleValues::isText)) {
+            throw new SettingException(source.text()
+                    + " must have a value, a list of values, {not: VALUES}, {present: true} or {present: false}");
+        }
+        return new Filter(source, values.stream().map(JsonNode::asText).distinct().sorted().toList(), negated);
+    }
+
+    static List<String> names(JsonNode node) {
+        return items(node).stream().map(RuleValues::name).distinct().sorted().toList();
+    }
+
+    static String name(JsonNode node) {
+        String name = text(node);
+        if (!isName(name)) {
+            throw new SettingException("must be up to " + Limits.NAME_BYTES + " bytes, with no control characters");
+        }
+        return name;
+    }
+
+    static boolean isName(String text) {
+        return text.getBytes(StandardCharsets.UTF_8).length <= Limits.NAME_BYTES
+                && text.chars().noneMatch(Character::isISOControl);
+    }
+
+    static TimeFormat timeFormat(JsonNode node) {
+        return TimeFormat.parse(text(node));
+    }
+
+    static ZoneId zone(JsonNode node) {
+        try {
+            return ZoneId.of(text(node));
+        } catch (DateTimeException e) {
+            throw new SettingException(
+                    "must be a zone such as UTC" + Suggestion.clause(node.asText(), ZoneId.getAvailableZoneIds()));
+        }
+    }
+
+    private static String text(JsonNode node) {
+        if (!isText(node)) {
+            throw new SettingException("must have one value; text that begins with # needs quotes");
+        }
+        return node.asText();
+    }
+
+    private static boolean isText(JsonNode node) {
+        return node.isValueNode() && !node.isNull() && !node.asText().isEmpty();
+    }
+
+    private static List<JsonNode> items(JsonNode node) {
+        return node.isArray() ? node.valueStream().toList() : List.of(node);
+    }
+}

@@ -1,0 +1,148 @@
+package dev.tally.mapping;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.tally.event.Series;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.Suggestion;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads the {@code topics} section of a configuration. A counter takes what it leaves out from its topic. */
+public final class RulesReader {
+    private static final List<String> COUNTER_KEYS = List.of(
+            "kind", "entity", "event", "time", "time-format", "time-zone", "count", "visitor", "where", "allowed-events");
+    private static final List<String> TOPIC_KEYS =
+            Stream.concat(COUNTER_KEYS.stream(), Stream.of("id", "counters")).toList();
+    private static final List<Source> OWN_ENTITY = List.of(Source.path("entity"));
+    private static final Source ONE = Source.constant("1");
+
+    private record Section(JsonNode node, String place) {}
+
+    private final Section topic;
+    private final Consumer<String> faults;
+
+    private RulesReader(JsonNode topic, String place, Consumer<String> faults) {
+        this.topic = new Section(topic, place);
+        this.faults = faults;
+    }
+
+    /** Reports every fault, each beginning with its place. After one, the result means nothing. */
+    public static Map<String, TopicRules> read(JsonNode topics, String place, Consumer<String> faults) {
+        Map<String, TopicRules> rules = new HashMap<>();
+        topics.forEachEntry((name, node) -> rules.put(name, new RulesReader(node, place + "." + name, faults).rules()));
+        return rules;
+    }
+
+    static TopicRules ownEvent() {
+        return new RulesReader(JsonNodeFactory.instance.objectNode(), "", fault -> {}).rules();
+    }
+
+    private TopicRules rules() {
+        checkKeys(topic, TOPIC_KEYS);
+        JsonNode listed = topic.node().path("counters");
+        List<CounterRule> counters = new ArrayList<>();
+        if (listed.isMissingNode()) {
+            counters.add(counter(new Section(listed, topic.place())));
+        } else if (!listed.isArray() || listed.isEmpty()) {
+            faults.accept(topic.place() + ", counters must be a list, each item with an entity and an event");
+        } else {
+            for (int i = 0; i < listed.size(); i++) {
+                Section section = new Section(listed.path(i), topic.place() + ", counter " + (i + 1));
+                checkKeys(section, COUNTER_KEYS);
+                counters.add(counter(section));
+            }
+        }
+        if (Set.copyOf(counters).size() < counters.size()) {
+            faults.accept(topic.place() + " lists the same counter twice, which would double its counts");
+        }
+        boolean own = counters.stream().allMatch(rule -> rule.entity().equals(OWN_ENTITY));
+        List<Source> id = value(topic, "id", RuleValues::sources).orElse(own ? paths("id") : List.of());
+        if (id.stream().anyMatch(source -> !source.list().isEmpty() || source.origin() == Source.Origin.CONSTANT)) {
+            faults.accept(topic.place() + ", id names a whole record, so it cannot be a constant or lie in a list");
+        }
+        return new TopicRules(id, List.copyOf(counters));
+    }
+
+    private CounterRule counter(Section counter) {
+        List<Source> entity = inherit(counter, "entity", RuleValues::someSources).orElse(OWN_ENTITY);
+        // In any other shape of record, a field named count or id may well mean something else.
+        boolean own = entity.equals(OWN_ENTITY);
+        ZoneId zone = inherit(counter, "time-zone", RuleValues::zone).orElse(null);
+        CounterRule rule = new CounterRule(
+                inherit(counter, "kind", RuleValues::name).orElse(Series.DEFAULT_KIND),
+                entity,
+                inherit(counter, "event", RuleValues::someSources).orElse(paths("event")),
+                inherit(counter, "time", RuleValues::someSources).orElse(paths("time", "$timestamp")),
+                inherit(counter, "time-format", RuleValues::timeFormat).orElse(TimeFormat.AUTO),
+                zone,
+                inherit(counter, "count", RuleValues::someSources)
+                        .orElse(own ? List.of(Source.path("count"), ONE) : List.of(ONE)),
+                inherit(counter, "visitor", RuleValues::sources).orElse(own ? paths("visitor") : List.of()),
+                Stream.of(topic, counter)
+                        .flatMap(section -> value(section, "where", RuleValues::filters).stream())
+                        .flatMap(List::stream)
+                        .sorted(Comparator.comparing(filter -> filter.source().text()))
+                        .toList(),
+                inherit(counter, "allowed-events", RuleValues::names).orElse(List.of()));
+        check(rule, counter.place());
+        return rule;
+    }
+
+    private void check(CounterRule rule, String place) {
+        List<String> innermost = rule.innermostList();
+        rule.parts()
+                .filter(part -> !part.list().equals(innermost.subList(0, part.list().size())))
+                .forEach(part -> faults.accept(
+                        place + ": " + part.text() + " lies in another list than the counter's other paths"));
+        if (!constants(rule.event()).allMatch(RuleValues::isName)) {
+            faults.accept(place + ", event must be up to " + Limits.NAME_BYTES + " bytes, with no control characters");
+        }
+        if (!constants(rule.count()).allMatch(count -> count.matches("-?\\d{1,18}"))) {
+            faults.accept(place + ", count must be a whole number");
+        }
+    }
+
+    private static Stream<String> constants(List<Source> sources) {
+        return sources.stream()
+                .filter(source -> source.origin() == Source.Origin.CONSTANT)
+                .map(Source::text);
+    }
+
+    private <T> Optional<T> inherit(Section counter, String key, Function<JsonNode, T> parser) {
+        return value(counter.node().has(key) ? counter : topic, key, parser);
+    }
+
+    private <T> Optional<T> value(Section section, String key, Function<JsonNode, T> parser) {
+        try {
+            return Optional.ofNullable(section.node().get(key)).map(parser);
+        } catch (SettingException e) {
+            faults.accept(section.place() + ", " + key + " " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private void checkKeys(Section section, List<String> known) {
+        if (!section.node().isObject() && !section.node().isNull()) {
+            faults.accept(section.place() + " must hold keys such as entity and event");
+        }
+        section.node().forEachEntry((key, unused) -> {
+            if (!known.contains(key)) {
+                faults.accept(section.place() + " has the unknown key " + key + Suggestion.clause(key, known));
+            }
+        });
+    }
+
+    private static List<Source> paths(String... paths) {
+        return Stream.of(paths).map(Source::path).toList();
+    }
+}

@@ -1,0 +1,19 @@
+package dev.tally.mapping;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the records of one topic count.
+ *
+ * @param id by which a producer's repeat is known; empty if repeats are not looked for
+ */
+public record TopicRules(List<Source> id, List<CounterRule> counters) {
+    /** Every source that the rules read. */
+    public Stream<Source> sources() {
+        Stream<Source> ofCounters = counters.stream()
+                .flatMap(rule ->
+                        Stream.concat(rule.parts(), rule.where().stream().map(Filter::source)));
+        return Stream.concat(id.stream(), ofCounters);
+    }
+}
