@@ -31,7 +31,11 @@ final class SettingOptions {
                 .usageHelp(true)
                 .description("Shows this help.")
                 .build());
-        spec.usageMessage().abbreviateSynopsis(true).sortOptions(false).width(100).longOptionsMaxWidth(28);
+        spec.usageMessage()
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .width(100)
+                .longOptionsMaxWidth(28);
         if (!listed) {
             spec.usageMessage().footer("%nSettings such as --redis and --config apply here too: see tally --help.");
         }

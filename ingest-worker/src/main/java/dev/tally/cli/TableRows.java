@@ -54,7 +54,9 @@ final class TableRows implements Rows {
             StringBuilder line = new StringBuilder();
             for (int i = 0; i < texts.length; i++) {
                 String padding = " ".repeat(Math.max(0, widths[i] - width(texts[i])));
-                line.append(i == 0 ? "" : "  ").append(numeric[i] ? padding : "").append(texts[i]);
+                line.append(i == 0 ? "" : "  ")
+                        .append(numeric[i] ? padding : "")
+                        .append(texts[i]);
                 line.append(numeric[i] || i == texts.length - 1 ? "" : padding);
             }
             out.append(line).append('\n');

@@ -26,9 +26,8 @@ final class Faults {
 
     void throwIfAny() {
         if (!messages.isEmpty()) {
-            throw new SettingException(
-                    (messages.size() > 1 ? messages.size() + " faults in the settings: " : "")
-                            + String.join("; ", messages));
+            throw new SettingException((messages.size() > 1 ? messages.size() + " faults in the settings: " : "")
+                    + String.join("; ", messages));
         }
     }
 }

@@ -48,7 +48,8 @@ final class KafkaProperties {
                 properties.put(
                         prefix + key, value.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")));
             } else {
-                properties.put(prefix + key, value.isNull() ? "" : value.asText().strip());
+                properties.put(
+                        prefix + key, value.isNull() ? "" : value.asText().strip());
             }
         });
     }

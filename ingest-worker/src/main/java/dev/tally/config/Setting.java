@@ -1,5 +1,6 @@
 package dev.tally.config;
 
+import dev.tally.mapping.Mapping;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,16 @@ public enum Setting {
     FLUSH_INTERVAL("TIME", "100ms", "How often a worker that has caught up writes to Redis."),
     MAX_FLUSH_INTERVAL("TIME", "5s", "How long a batch may grow while a worker is behind."),
     REGISTRY("URL", null, "A schema registry."),
+    REGISTRY_TOKEN("TOKEN", null, "A bearer token for the registry."),
+    REGISTRY_CA("FILE", null, "PEM certificates to trust for the registry."),
+    REGISTRY_KEYSTORE("FILE", null, "A PKCS #12 file with a client certificate for the registry."),
+    REGISTRY_KEYSTORE_PASSWORD("PASSWORD", null, "The password of that file."),
     SCHEMA("FILE.avsc", null, "A writer schema of the site's own."),
     WIRE("FORMAT", "auto", "auto goes by each record's marker; avro-bare takes the one --schema."),
+    DUPLICATE_WINDOW(
+            "N",
+            String.valueOf(Mapping.DEFAULT_DUPLICATE_WINDOW),
+            "How many earlier offsets of a partition are searched for a record's id; 0 for none."),
     HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
     TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
     LOG_LEVEL("LEVEL", "info", "error, warn, info or debug.");

@@ -1,15 +1,16 @@
 package dev.tally.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.decode.RegistrySettings;
 import dev.tally.event.Resolution;
 import dev.tally.fault.Suggestion;
 import dev.tally.http.HttpSettings;
 import dev.tally.ingest.Start;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.Mapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreSettings;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,10 +31,8 @@ public final class Settings {
     private final Duration flushInterval;
     private final Duration maxFlushInterval;
     private final Optional<HttpSettings> http;
-    private final JsonNode topics;
-    private final List<Path> schemas;
-    private final String wire;
-    private final @Nullable URI registry;
+    private final Mapping mapping;
+    private final @Nullable RegistrySettings registry;
     private final LogLevel logLevel;
 
     /** Throws one SettingException that names every fault. */
@@ -41,7 +40,6 @@ public final class Settings {
         Faults faults = new Faults();
         Sources sources = new Sources(flags, environment, faults);
         List<RangeTable.Row> ranges = RangeTable.read(sources, faults);
-        topics = sources.section("topics");
         store = readStore(sources, ranges, faults);
         redis = readRedis(sources, ranges);
         kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, faults), faults);
@@ -55,9 +53,8 @@ public final class Settings {
         maxFlushInterval = crossed ? flushInterval : longest;
         String token = sources.optional(Setting.TOKEN, Values::token);
         http = sources.one(Setting.HTTP, text -> Values.http(text, token));
-        schemas = sources.files(Setting.SCHEMA);
-        wire = sources.one(Setting.WIRE, text -> text);
-        registry = sources.optional(Setting.REGISTRY, Values::registry);
+        mapping = MappingSettings.mapping(sources, faults);
+        registry = MappingSettings.registry(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
         faults.throwIfAny();
     }
@@ -88,13 +85,17 @@ public final class Settings {
             Sources sources, String name, Map<String, String> properties, Faults faults) {
         Set<String> topics = new LinkedHashSet<>();
         JsonNode mapped = sources.section("topics");
-        if (sources.isSet(Setting.TOPIC) || mapped.isEmpty()) {
+        List<String> named = mapped.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(topic -> !topic.equals(Mapping.OTHER_TOPICS))
+                .toList();
+        if (sources.isSet(Setting.TOPIC) || named.isEmpty()) {
             topics.addAll(sources.all(Setting.TOPIC, Values::topic));
         }
         if (!mapped.isObject() && !mapped.isMissingNode()) {
             faults.add(sources.placeInFile("topics") + " must give each topic's mapping; plain names go under topic");
         }
-        mapped.fieldNames().forEachRemaining(topics::add);
+        topics.addAll(named);
         String brokers = String.join(",", sources.all(Setting.KAFKA, Values::broker));
         KafkaSettings plain = new KafkaSettings(brokers, name, List.copyOf(topics), Map.of());
         if (topics.contains(plain.deadTopic()) || topics.contains(plain.replayTopic())) {
@@ -156,21 +157,11 @@ public final class Settings {
         return http;
     }
 
-    /** The file's {@code topics} as written, or a missing node. */
-    public JsonNode topics() {
-        return topics;
+    public Mapping mapping() {
+        return mapping;
     }
 
-    public List<Path> schemas() {
-        return schemas;
-    }
-
-    public String wire() {
-        return wire;
-    }
-
-    /** May hold a password. */
-    public @Nullable URI registry() {
+    public @Nullable RegistrySettings registry() {
         return registry;
     }
 

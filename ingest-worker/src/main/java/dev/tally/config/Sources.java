@@ -137,7 +137,9 @@ final class Sources {
         return new Found(
                 placeInFile(setting.key()),
                 values.stream().allMatch(JsonNode::isValueNode)
-                        ? split(setting, values.stream().filter(value -> !value.isNull()).map(JsonNode::asText))
+                        ? split(
+                                setting,
+                                values.stream().filter(value -> !value.isNull()).map(JsonNode::asText))
                         : List.of());
     }
 

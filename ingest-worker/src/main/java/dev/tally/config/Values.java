@@ -103,7 +103,8 @@ final class Values {
     static Duration interval(String text) {
         Matcher time = DURATION.matcher(text);
         require(time.matches(), "be a time with its unit, such as 100ms or 5s");
-        long millis = Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1_000 : 1));
+        long millis =
+                Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1_000 : 1));
         require(millis >= 1 && millis <= MAX_INTERVAL_MILLIS, "lie between 1ms and 60s");
         return Duration.ofMillis(millis);
     }

@@ -90,13 +90,16 @@ final class CellChecks {
     private long text(int cell, String role, Lookup from, int mostBytes) throws Rejection {
         long range = cells.spell(cell);
         if (range < 0 || Cells.length(range) > mostBytes) {
-            throw range < 0 ? bad(cell, role, from, "is neither text nor a whole number") : tooLong(role, from, mostBytes);
+            throw range < 0
+                    ? bad(cell, role, from, "is neither text nor a whole number")
+                    : tooLong(role, from, mostBytes);
         }
         return range;
     }
 
     private static Rejection tooLong(String role, Lookup from, int mostBytes) {
-        return new Rejection(Reason.OVER_LIMIT, "the " + role + " at " + from.name + " is over " + mostBytes + " bytes");
+        return new Rejection(
+                Reason.OVER_LIMIT, "the " + role + " at " + from.name + " is over " + mostBytes + " bytes");
     }
 
     private boolean isPrintableAscii(long range) {

@@ -5,6 +5,7 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.Limits;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Arrays;
 
 /**
@@ -173,7 +174,7 @@ final class Cells {
             case WHOLE -> Long.toString(values[cell]);
             case FRACTION -> Double.toString(fraction(cell));
             case BOOLEAN -> Boolean.toString(values[cell] != 0);
-            case INSTANT -> java.time.Instant.ofEpochMilli(values[cell]).toString();
+            case INSTANT -> Instant.ofEpochMilli(values[cell]).toString();
             case LOCAL_TIME -> "a local time";
             case LIST -> "a list";
             case OBJECT -> "an object";

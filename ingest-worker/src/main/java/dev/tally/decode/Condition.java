@@ -66,7 +66,8 @@ final class Condition {
         return switch (cells.type(cell)) {
             case Cells.BOOLEAN -> cells.value(cell) != 0 ? takesTrue : takesFalse;
             case Cells.FRACTION -> Arrays.binarySearch(fractions, cells.fraction(cell)) >= 0;
-            case Cells.WHOLE -> isListed(cells, cell) || Arrays.binarySearch(fractions, (double) cells.value(cell)) >= 0;
+            case Cells.WHOLE ->
+                isListed(cells, cell) || Arrays.binarySearch(fractions, (double) cells.value(cell)) >= 0;
             // Spreadsheets write TRUE, and Python writes True.
             case Cells.TEXT ->
                 isListed(cells, cell)

@@ -50,7 +50,8 @@ public final class Decoders {
             }
             if (last == null || !lastTopic.equals(record.topic())) {
                 lastTopic = record.topic();
-                last = topics.computeIfAbsent(lastTopic, topic -> new TopicDecoder(mapping.rules(topic), zone, schemas));
+                last = topics.computeIfAbsent(
+                        lastTopic, topic -> new TopicDecoder(mapping.rules(topic), zone, schemas));
             }
             last.decode(record, value, out);
         }

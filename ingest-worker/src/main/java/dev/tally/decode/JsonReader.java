@@ -11,8 +11,8 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.Limits;
 import java.io.IOException;
-import java.nio.CharBuffer;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -133,7 +133,9 @@ final class JsonReader {
         }
         if (allBits >= 0x80) {
             ByteBuffer target = ByteBuffer.wrap(bytes);
-            if (utf8.reset().encode(CharBuffer.wrap(chars, start, length), target, true).isError()) {
+            if (utf8.reset()
+                    .encode(CharBuffer.wrap(chars, start, length), target, true)
+                    .isError()) {
                 throw new Rejection(Reason.BAD_VALUE, "a mapped text holds half of a surrogate pair");
             }
             length = target.position();
@@ -152,7 +154,8 @@ final class JsonReader {
             return new Rejection(Reason.MALFORMED, "the JSON is cut off");
         }
         // The rest of Jackson's message gives places in the endless stream, or names its own settings.
-        String cause = message.replaceFirst("(?s)( \\(for \\w+ starting at|: enable `| \\(not recognized as one).*", "");
+        String cause =
+                message.replaceFirst("(?s)( \\(for \\w+ starting at|: enable `| \\(not recognized as one).*", "");
         return new Rejection(Reason.MALFORMED, "not JSON: " + Details.shorten(cause, DETAIL_CHARS));
     }
 }

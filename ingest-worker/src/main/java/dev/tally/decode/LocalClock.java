@@ -28,7 +28,9 @@ final class LocalClock {
         Instant instant = placed.toInstant();
         ZoneOffsetTransition last = zone.getRules().previousTransition(instant.plusMillis(1));
         ZoneOffsetTransition next = zone.getRules().nextTransition(instant);
-        from = last == null ? Long.MIN_VALUE : Math.max(millis(last.getDateTimeBefore()), millis(last.getDateTimeAfter()));
+        from = last == null
+                ? Long.MIN_VALUE
+                : Math.max(millis(last.getDateTimeBefore()), millis(last.getDateTimeAfter()));
         until = next == null ? Long.MAX_VALUE : millis(next.getDateTimeBefore());
         offsetMillis = 1_000L * placed.getOffset().getTotalSeconds();
         return instant.toEpochMilli();

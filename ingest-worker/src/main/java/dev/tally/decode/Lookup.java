@@ -72,7 +72,8 @@ final class Lookup {
 
     private void fill(Cells cells, int cell, RawRecord record) throws Rejection {
         switch (origin) {
-            case TIMESTAMP -> cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
+            case TIMESTAMP ->
+                cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
             case KEY -> fillFromKey(cells, cell, record.key());
             case HEADER -> {
                 byte[] value = record.header(header);

@@ -75,7 +75,8 @@ final class Registry {
         }
         if (!type.equals("AVRO")) {
             throw new Rejection(
-                    Reason.UNKNOWN_FORMAT, name + " is " + Details.shorten(type, 20) + ", and Tally reads Avro and JSON");
+                    Reason.UNKNOWN_FORMAT,
+                    name + " is " + Details.shorten(type, 20) + ", and Tally reads Avro and JSON");
         }
         return parse(entry, name, SchemaFiles.parser(), new HashSet<>(), deadline);
     }
@@ -97,7 +98,8 @@ final class Registry {
         try {
             return parser.parse(entry.path("schema").asText());
         } catch (RuntimeException e) {
-            throw new Rejection(Reason.UNKNOWN_SCHEMA, "the registry's " + name + " is not Avro: " + SchemaFiles.cause(e));
+            throw new Rejection(
+                    Reason.UNKNOWN_SCHEMA, "the registry's " + name + " is not Avro: " + SchemaFiles.cause(e));
         }
     }
 

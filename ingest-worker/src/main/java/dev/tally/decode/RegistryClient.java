@@ -3,6 +3,7 @@ package dev.tally.decode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -39,7 +40,7 @@ final class RegistryClient {
         base = settings.toString();
         authorization = authorization(settings);
         if (URI.create(base).getHost() == null) {
-            throw new dev.tally.fault.SettingException("--registry " + base + " needs a host name without underscores");
+            throw new SettingException("--registry " + base + " needs a host name without underscores");
         }
         http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
@@ -69,7 +70,8 @@ final class RegistryClient {
         if (status == HTTP_OK && body.path("schema").isTextual()) {
             return Optional.of(body);
         }
-        if (status == HTTP_NOT_FOUND && NOT_FOUND.contains(body.path("error_code").asInt())) {
+        if (status == HTTP_NOT_FOUND
+                && NOT_FOUND.contains(body.path("error_code").asInt())) {
             return Optional.empty();
         }
         String advice = status == 401 || status == 403

@@ -41,7 +41,8 @@ final class RegistryTls {
             return keys.getKeyManagers();
         } catch (IOException | GeneralSecurityException e) {
             throw new SettingException(
-                    "--registry-keystore " + file + " is not a PKCS #12 file that --registry-keystore-password opens", e);
+                    "--registry-keystore " + file + " is not a PKCS #12 file that --registry-keystore-password opens",
+                    e);
         }
     }
 
@@ -49,7 +50,8 @@ final class RegistryTls {
         try (InputStream pem = Files.newInputStream(file)) {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
-            for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 store.setCertificateEntry("ca" + store.size(), certificate);
             }
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());

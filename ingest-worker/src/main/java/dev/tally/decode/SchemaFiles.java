@@ -1,5 +1,6 @@
 package dev.tally.decode;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.tally.fault.SettingException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
@@ -38,10 +41,10 @@ public final class SchemaFiles {
     }
 
     private static List<String> logicalTypes(String schema) {
-        return java.util.regex.Pattern.compile("\"(?:logicalType|scale)\":[^,}]+")
+        return Pattern.compile("\"(?:logicalType|scale)\":[^,}]+")
                 .matcher(schema)
                 .results()
-                .map(java.util.regex.MatchResult::group)
+                .map(MatchResult::group)
                 .toList();
     }
 
@@ -55,8 +58,9 @@ public final class SchemaFiles {
     }
 
     static String cause(Exception e) {
-        if (e.getCause() instanceof com.fasterxml.jackson.core.JsonProcessingException json) {
-            return "line " + json.getLocation().getLineNr() + ": " + Details.shorten(json.getOriginalMessage(), DETAIL_CHARS);
+        if (e.getCause() instanceof JsonProcessingException json) {
+            return "line " + json.getLocation().getLineNr() + ": "
+                    + Details.shorten(json.getOriginalMessage(), DETAIL_CHARS);
         }
         return Details.shorten(String.valueOf(e.getMessage()), DETAIL_CHARS);
     }

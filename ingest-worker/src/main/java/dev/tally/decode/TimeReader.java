@@ -5,6 +5,8 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.Limits;
 import dev.tally.mapping.TimeFormat;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -78,13 +80,17 @@ final class TimeReader {
         return switch (cells.type(cell)) {
             case Cells.LOCAL_TIME -> value < EARLIEST || value > LATEST ? value : clock.toEpochMillis(value);
             case Cells.WHOLE ->
-                pattern == null ? fromEpoch(value, 0, cells, cell) : fromPattern(pattern, Long.toString(value), cells, cell);
+                pattern == null
+                        ? fromEpoch(value, 0, cells, cell)
+                        : fromPattern(pattern, Long.toString(value), cells, cell);
             case Cells.FRACTION -> {
                 double whole = Math.floor(cells.fraction(cell));
                 yield fromEpoch((long) whole, cells.fraction(cell) - whole, cells, cell);
             }
             case Cells.TEXT ->
-                pattern == null ? fromText(cells, cell) : fromPattern(pattern, cells.string(cell).strip(), cells, cell);
+                pattern == null
+                        ? fromText(cells, cell)
+                        : fromPattern(pattern, cells.string(cell).strip(), cells, cell);
             default -> throw bad(cells, cell, "is not a time");
         };
     }
@@ -102,13 +108,16 @@ final class TimeReader {
         }
         String text = cells.string(cell).strip();
         if (EPOCH_TEXT.matcher(text).matches()) {
-            var exact = new java.math.BigDecimal(text);
-            var whole = exact.setScale(0, java.math.RoundingMode.FLOOR);
+            var exact = new BigDecimal(text);
+            var whole = exact.setScale(0, RoundingMode.FLOOR);
             if (whole.toBigInteger().bitLength() < Long.SIZE) {
                 return fromEpoch(whole.longValue(), exact.subtract(whole).doubleValue(), cells, cell);
             }
         }
-        throw bad(cells, cell, "is neither an ISO 8601 time nor an epoch number; the mapping's time-format takes a pattern");
+        throw bad(
+                cells,
+                cell,
+                "is neither an ISO 8601 time nor an epoch number; the mapping's time-format takes a pattern");
     }
 
     private long fromEpoch(long whole, double fraction, Cells cells, int cell) throws Rejection {
@@ -118,8 +127,11 @@ final class TimeReader {
             if (size < LEAST_EPOCH && size != 0) {
                 throw bad(cells, cell, "is too small to be an epoch time; set the mapping's time-format");
             }
-            perSecond = size < LEAST_EPOCH_MILLIS ? 1 : size < 1_000 * LEAST_EPOCH_MILLIS ? 1_000
-                    : size < 1_000_000 * LEAST_EPOCH_MILLIS ? 1_000_000 : 1_000_000_000;
+            perSecond = size < LEAST_EPOCH_MILLIS
+                    ? 1
+                    : size < 1_000 * LEAST_EPOCH_MILLIS
+                            ? 1_000
+                            : size < 1_000_000 * LEAST_EPOCH_MILLIS ? 1_000_000 : 1_000_000_000;
         }
         if (perSecond == 1) {
             return size > LATEST ? LATEST : 1_000 * whole + (long) (1_000 * fraction);

@@ -92,7 +92,8 @@ final class ValueReader {
         }
         throw new Rejection(
                 Reason.UNKNOWN_FORMAT,
-                "the value begins with bytes " + HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(end, start + 4))
+                "the value begins with bytes "
+                        + HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(end, start + 4))
                         + ", so it is neither a JSON object nor framed Avro; bare Avro needs --wire avro-bare and --schema");
     }
 

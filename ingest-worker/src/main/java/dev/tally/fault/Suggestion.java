@@ -13,7 +13,9 @@ public final class Suggestion {
 
     /** A clause to append to a message, or nothing if no name is near. */
     public static String clause(String typed, Collection<String> names) {
-        return nearest(typed, names).map(name -> " (did you mean " + name + "?)").orElse("");
+        return nearest(typed, names)
+                .map(name -> " (did you mean " + name + "?)")
+                .orElse("");
     }
 
     public static Optional<String> nearest(String typed, Collection<String> names) {

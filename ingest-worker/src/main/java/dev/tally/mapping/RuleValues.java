@@ -56,7 +56,10 @@ final class RuleValues {
             throw new SettingException(source.text()
                     + " must have a value, a list of values, {not: VALUES}, {present: true} or {present: false}");
         }
-        return new Filter(source, values.stream().map(JsonNode::asText).distinct().sorted().toList(), negated);
+        return new Filter(
+                source,
+                values.stream().map(JsonNode::asText).distinct().sorted().toList(),
+                negated);
     }
 
     static List<String> names(JsonNode node) {

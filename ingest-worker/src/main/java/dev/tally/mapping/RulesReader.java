@@ -20,7 +20,16 @@ import java.util.stream.Stream;
 /** Reads the {@code topics} section of a configuration. A counter takes what it leaves out from its topic. */
 public final class RulesReader {
     private static final List<String> COUNTER_KEYS = List.of(
-            "kind", "entity", "event", "time", "time-format", "time-zone", "count", "visitor", "where", "allowed-events");
+            "kind",
+            "entity",
+            "event",
+            "time",
+            "time-format",
+            "time-zone",
+            "count",
+            "visitor",
+            "where",
+            "allowed-events");
     private static final List<String> TOPIC_KEYS =
             Stream.concat(COUNTER_KEYS.stream(), Stream.of("id", "counters")).toList();
     private static final List<Source> OWN_ENTITY = List.of(Source.path("entity"));
@@ -74,7 +83,8 @@ public final class RulesReader {
     }
 
     private CounterRule counter(Section counter) {
-        List<Source> entity = inherit(counter, "entity", RuleValues::someSources).orElse(OWN_ENTITY);
+        List<Source> entity =
+                inherit(counter, "entity", RuleValues::someSources).orElse(OWN_ENTITY);
         // In any other shape of record, a field named count or id may well mean something else.
         boolean own = entity.equals(OWN_ENTITY);
         ZoneId zone = inherit(counter, "time-zone", RuleValues::zone).orElse(null);
@@ -101,7 +111,8 @@ public final class RulesReader {
     private void check(CounterRule rule, String place) {
         List<String> innermost = rule.innermostList();
         rule.parts()
-                .filter(part -> !part.list().equals(innermost.subList(0, part.list().size())))
+                .filter(part ->
+                        !part.list().equals(innermost.subList(0, part.list().size())))
                 .forEach(part -> faults.accept(
                         place + ": " + part.text() + " lies in another list than the counter's other paths"));
         if (!constants(rule.event()).allMatch(RuleValues::isName)) {

@@ -53,7 +53,8 @@ public record TimeFormat(String text) {
             DateTimeFormatter pattern = pattern();
             var parsed = pattern.parse(pattern.format(sample));
             // hh without AM or PM would put every time at midnight.
-            boolean lostHour = parsed.isSupported(ChronoField.HOUR_OF_AMPM) && !parsed.isSupported(ChronoField.HOUR_OF_DAY);
+            boolean lostHour =
+                    parsed.isSupported(ChronoField.HOUR_OF_AMPM) && !parsed.isSupported(ChronoField.HOUR_OF_DAY);
             return !lostHour && LocalDate.from(parsed).equals(sample.toLocalDate());
         } catch (IllegalArgumentException | DateTimeException e) {
             return false;

@@ -1,0 +1,67 @@
+package dev.tally.config;
+
+import dev.tally.decode.RegistrySettings;
+import dev.tally.decode.SchemaFiles;
+import dev.tally.fault.SettingException;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.RulesReader;
+import dev.tally.mapping.Wire;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the settings that decide how records are read. */
+final class MappingSettings {
+    private static final int MAX_DUPLICATE_WINDOW = 10_000_000;
+
+    private MappingSettings() {}
+
+    static Mapping mapping(Sources sources, Faults faults) {
+        Wire wire = sources.one(Setting.WIRE, MappingSettings::wire);
+        List<Path> files = sources.files(Setting.SCHEMA);
+        if (wire == Wire.AVRO_BARE && files.size() != 1) {
+            faults.add("--wire avro-bare needs exactly one --schema");
+        }
+        return new Mapping(
+                RulesReader.read(sources.section("topics"), "topics", faults::add),
+                wire,
+                SchemaFiles.read(files, faults::add),
+                sources.isSet(Setting.REGISTRY),
+                sources.one(Setting.DUPLICATE_WINDOW, MappingSettings::window));
+    }
+
+    static @Nullable RegistrySettings registry(Sources sources) {
+        URI url = sources.optional(Setting.REGISTRY, Values::registry);
+        String token = sources.optional(Setting.REGISTRY_TOKEN, MappingSettings::token);
+        Path caFile = sources.files(Setting.REGISTRY_CA).stream().findAny().orElse(null);
+        Path keyStore =
+                sources.files(Setting.REGISTRY_KEYSTORE).stream().findAny().orElse(null);
+        String password = sources.optional(Setting.REGISTRY_KEYSTORE_PASSWORD, text -> text);
+        return url == null ? null : new RegistrySettings(url, token, caFile, keyStore, password);
+    }
+
+    private static Wire wire(String text) {
+        return Arrays.stream(Wire.values())
+                .filter(wire -> wire.label().equalsIgnoreCase(text))
+                .findAny()
+                .orElseThrow(
+                        () -> new SettingException("must be auto, which covers JSON and framed Avro, or avro-bare"));
+    }
+
+    private static int window(String text) {
+        if (!text.matches("\\d{1,8}") || Integer.parseInt(text) > MAX_DUPLICATE_WINDOW) {
+            throw new SettingException("must be a number of offsets from 0 to " + MAX_DUPLICATE_WINDOW);
+        }
+        return Integer.parseInt(text);
+    }
+
+    // A JWT can be longer than the HTTP API's own token.
+    private static String token(String text) {
+        if (!text.matches("[!-~]+")) {
+            throw new SettingException("must be printable ASCII without spaces");
+        }
+        return text;
+    }
+}
