@@ -11,6 +11,12 @@
   <artifactId>ingest-worker</artifactId>
   <description>The worker, its commands and its HTTP API: tally.jar.</description>
 
+  <properties>
+    <!-- Integration tests mostly wait, so several run at a time. -->
+    <it.threads>3</it.threads>
+    <it.quiet>true</it.quiet>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tally</groupId>
@@ -73,6 +79,12 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tally</groupId>
+      <artifactId>local-services</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -112,6 +124,35 @@
                 </transformer>
               </transformers>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <redirectTestOutputToFile>${it.quiet}</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <tally.jar>${project.build.directory}/tally.jar</tally.jar>
+          </systemPropertyVariables>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.mode.default=concurrent
+              junit.jupiter.execution.parallel.config.executor-service=worker_thread_pool
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=${it.threads}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=${it.threads}
+              junit.jupiter.execution.timeout.default=5m
+            </configurationParameters>
+          </properties>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>

@@ -1,0 +1,37 @@
+package dev.tally.it;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.tally.local.LocalKafka;
+import dev.tally.local.LocalRedis;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What all integration tests share. A test that stops or reconfigures a server starts its own. */
+public final class Shared {
+    private static LocalKafka kafka;
+    private static LocalRedis redis;
+
+    private Shared() {}
+
+    public static synchronized LocalKafka kafka() {
+        if (kafka == null) {
+            kafka = LocalKafka.start();
+        }
+        return kafka;
+    }
+
+    public static synchronized LocalRedis redis() {
+        if (redis == null) {
+            redis = LocalRedis.start();
+        }
+        return redis;
+    }
+
+    /** A file of the public data beside the repository. Skips the test where it is absent. */
+    public static Path data(String name) {
+        Path file = Path.of("../../shared/data", name).toAbsolutePath().normalize();
+        assumeTrue(Files.exists(file), "the public data file " + file + " is absent");
+        return file;
+    }
+}
