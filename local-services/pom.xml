@@ -60,7 +60,6 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <includeScope>compile</includeScope>
               <outputFile>${project.build.outputDirectory}/dev/tally/local/broker.classpath</outputFile>
             </configuration>
           </execution>

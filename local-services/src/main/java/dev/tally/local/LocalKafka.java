@@ -115,7 +115,7 @@ public final class LocalKafka extends LocalServer {
     private static LocalKafka startProcess(
             Map<String, String> config, List<String> jvmOptions, @Nullable String secureProtocol) {
         Path directory = Scratch.directory("kafka");
-        Path data = directory.resolve("data");
+        Path data = directory.resolve(config.getOrDefault("log.dirs", "data"));
         int port = Ports.free();
         String controller = Ports.HOST + ":" + Ports.free();
         String secure = secureProtocol == null ? null : Ports.HOST + ":" + Ports.free();
