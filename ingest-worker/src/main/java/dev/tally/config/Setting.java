@@ -32,6 +32,7 @@ public enum Setting {
             "How many earlier offsets of a partition are searched for a record's id; 0 for none."),
     HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
     TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
+    DRAIN("TIME", "5s", "How long HTTP goes on answering after SIGTERM, if it was in use."),
     LOG_LEVEL("LEVEL", "info", "error, warn, info or debug.");
 
     private final String label;

@@ -52,7 +52,8 @@ public final class Settings {
         }
         maxFlushInterval = crossed ? flushInterval : longest;
         String token = sources.optional(Setting.TOKEN, Values::token);
-        http = sources.one(Setting.HTTP, text -> Values.http(text, token));
+        Duration drain = sources.one(Setting.DRAIN, Values::drain);
+        http = sources.one(Setting.HTTP, text -> Values.http(text, token, drain));
         mapping = MappingSettings.mapping(sources, faults);
         registry = MappingSettings.registry(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));

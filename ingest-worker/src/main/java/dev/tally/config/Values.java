@@ -28,6 +28,7 @@ final class Values {
     private static final int MAX_PORT = 65_535;
     private static final int MAX_SHARDS = 16_384;
     private static final long MAX_INTERVAL_MILLIS = 60_000;
+    private static final long MAX_DRAIN_MILLIS = 15_000;
 
     private Values() {}
 
@@ -101,12 +102,21 @@ final class Values {
     }
 
     static Duration interval(String text) {
-        Matcher time = DURATION.matcher(text);
-        require(time.matches(), "be a time with its unit, such as 100ms or 5s");
-        long millis =
-                Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1_000 : 1));
+        long millis = millis(text);
         require(millis >= 1 && millis <= MAX_INTERVAL_MILLIS, "lie between 1ms and 60s");
         return Duration.ofMillis(millis);
+    }
+
+    static Duration drain(String text) {
+        long millis = text.equals("0") ? 0 : millis(text);
+        require(millis <= MAX_DRAIN_MILLIS, "be at most 15s, to leave time for the rest of a stop");
+        return Duration.ofMillis(millis);
+    }
+
+    private static long millis(String text) {
+        Matcher time = DURATION.matcher(text);
+        require(time.matches(), "be a time with its unit, such as 100ms or 5s");
+        return Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1_000 : 1));
     }
 
     static URI registry(String text) {
@@ -125,7 +135,7 @@ final class Values {
         return text;
     }
 
-    static Optional<HttpSettings> http(String text, @Nullable String token) {
+    static Optional<HttpSettings> http(String text, @Nullable String token, Duration drain) {
         // Tools that write YAML 1.1 turn off into false.
         if (text.equalsIgnoreCase("off") || text.equals("false")) {
             return Optional.empty();
@@ -133,7 +143,7 @@ final class Values {
         Matcher parts = ADDRESS.matcher(text);
         require(parts.matches() && within(parts.group(3), 0, MAX_PORT), "be HOST:PORT, such as 127.0.0.1:8080, or off");
         String host = Objects.requireNonNullElse(parts.group(1), parts.group(2));
-        return Optional.of(new HttpSettings(host, Integer.parseInt(parts.group(3)), token));
+        return Optional.of(new HttpSettings(host, Integer.parseInt(parts.group(3)), token, drain));
     }
 
     private static boolean within(String digits, int least, int most) {

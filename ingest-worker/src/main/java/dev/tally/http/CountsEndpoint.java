@@ -1,0 +1,147 @@
+package dev.tally.http;
+
+import dev.tally.event.Periods;
+import dev.tally.query.Answer;
+import dev.tally.query.Answer.Detail;
+import dev.tally.query.BadParameter;
+import dev.tally.query.Dates;
+import dev.tally.query.Query;
+import dev.tally.query.Step;
+import dev.tally.store.CounterSource;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/** GET and POST /v1/counts: checks a question against the limits and answers it. */
+final class CountsEndpoint implements Routes.Endpoint {
+    static final int MAX_ENTITIES = 20_000;
+    static final int MAX_PERIODS = 10_000;
+    /** Entities times periods, where each entity gets its series. */
+    static final int MAX_ENTITY_PERIODS = 200_000;
+    /** Counts in the entities' series, over all events. */
+    static final int MAX_POINTS = 4_000_000;
+    /** Counters over all entities. */
+    static final int MAX_COUNTERS = 400_000;
+
+    static final Map<String, Integer> PARAMETERS = Map.ofEntries(
+            Map.entry("entity", MAX_ENTITIES),
+            Map.entry("event", Answer.MAX_COUNTERS),
+            Map.entry("all", 1),
+            Map.entry("kind", 1),
+            Map.entry("from", 1),
+            Map.entry("to", 1),
+            Map.entry("last", 1),
+            Map.entry("step", 1),
+            Map.entry("compare", 1),
+            Map.entry("sum", 1),
+            Map.entry("detail", 1));
+
+    private static final int USUAL_DAYS = 30;
+    private static final int LARGE_ENTITY_PERIODS = 20_000;
+
+    private final CounterSource source;
+    private final Clock clock;
+    private final CountsJson json = new CountsJson();
+    // Large answers take turns, which bounds the heap.
+    private final Semaphore largeAnswers = new Semaphore(2, true);
+
+    CountsEndpoint(CounterSource source, Clock clock) {
+        this.source = source;
+        this.clock = clock;
+    }
+
+    @Override
+    public Reply answer(Request request) {
+        Parameters asked = new Parameters(request, PARAMETERS);
+        List<String> ids = Query.checkIds(asked.all("entity"));
+        boolean all = asked.isOn("all", false);
+        if (all != ids.isEmpty()) {
+            throw new BadParameter("entity", all ? "cannot be combined with all" : "is required, unless all is true");
+        }
+        boolean summed = asked.isOn("sum", request.getMethod().equals("POST"));
+        Detail wanted = detail(asked.one("detail"));
+        Instant now = clock.instant();
+        Query query = query(asked, now);
+        long periods = query.whole().size();
+        if (periods > MAX_PERIODS) {
+            throw new BadParameter(
+                    asked.one("last") == null ? "from" : "last",
+                    "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
+        }
+        if (all) {
+            return reply(query, Answer.aboutAll(source, query), Detail.NONE, now);
+        }
+        long entityPeriods = ids.size() * periods;
+        Detail detail = fit(wanted, entityPeriods);
+        int counters = countersEach(query, detail, ids.size(), entityPeriods);
+        boolean withSum = summed || detail != Detail.SERIES;
+        Supplier<Reply> work =
+                () -> reply(query, Answer.about(source, query, ids, detail, withSum, counters), detail, now);
+        return entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+    }
+
+    private Query query(Parameters asked, Instant now) {
+        Dates dates = Dates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
+        Step step = Step.parse(Objects.requireNonNullElse(asked.one("step"), "day"));
+        Query.Filter filter =
+                new Query.Filter(asked.one("kind"), asked.all("event"), dates, step, asked.isOn("compare", false));
+        Periods periods = source.periods();
+        return filter.with(dates.orLastDays(USUAL_DAYS, LocalDate.ofInstant(now, periods.zone())))
+                .on(periods, now);
+    }
+
+    private static @Nullable Detail detail(@Nullable String text) {
+        return text == null
+                ? null
+                : switch (text) {
+                    case "series" -> Detail.SERIES;
+                    case "totals" -> Detail.TOTALS;
+                    case "none" -> Detail.NONE;
+                    default -> throw new BadParameter("detail", "must be series, totals or none");
+                };
+    }
+
+    private static Detail fit(@Nullable Detail wanted, long entityPeriods) {
+        boolean fits = entityPeriods <= MAX_ENTITY_PERIODS;
+        if (wanted == Detail.SERIES && !fits) {
+            throw new BadParameter(
+                    "detail", "can be series only while entities times periods is at most " + MAX_ENTITY_PERIODS);
+        }
+        return wanted != null ? wanted : fits ? Detail.SERIES : Detail.TOTALS;
+    }
+
+    private static int countersEach(Query query, Detail detail, int entities, long entityPeriods) {
+        long room = Math.min(Answer.MAX_COUNTERS, MAX_COUNTERS / entities);
+        if (detail == Detail.SERIES) {
+            room = Math.min(room, MAX_POINTS / entityPeriods);
+        }
+        if (detail != Detail.NONE && query.events().size() > room) {
+            throw new BadParameter("event", "takes at most " + room + " values with this many entities and periods");
+        }
+        return (int) room;
+    }
+
+    private Reply inTurn(Supplier<Reply> work) {
+        if (largeAnswers.getQueueLength() >= HttpService.MAX_THREADS / 2) {
+            throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE_503, "too many large questions are waiting");
+        }
+        largeAnswers.acquireUninterruptibly();
+        try {
+            return work.get();
+        } finally {
+            largeAnswers.release();
+        }
+    }
+
+    private Reply reply(Query query, Answer answer, Detail detail, Instant now) {
+        return Reply.json(HttpStatus.OK_200, out -> json.write(out, query, answer, detail, now));
+    }
+}

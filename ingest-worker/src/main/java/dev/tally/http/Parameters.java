@@ -1,0 +1,122 @@
+package dev.tally.http;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.tally.fault.Suggestion;
+import dev.tally.query.BadParameter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.UrlEncoded;
+import org.jspecify.annotations.Nullable;
+
+/** A request's parameters, from its query string and its JSON body alike. An unknown name is refused. */
+final class Parameters {
+    static final int MAX_BODY_BYTES = 8 * 1024 * 1024;
+
+    private static final Map<String, String> PLURALS = Map.of("entities", "entity", "events", "event");
+
+    private final Map<String, Integer> limits;
+    private final Map<String, List<String>> values = new HashMap<>();
+
+    /** The limits say how many values each known name may have. */
+    Parameters(Request request, Map<String, Integer> limits) {
+        this.limits = limits;
+        String query = request.getHttpURI().getQuery();
+        if (query != null) {
+            try {
+                UrlEncoded.decodeUtf8To(query, 0, query.length(), this::add, false, false, false);
+            } catch (IllegalArgumentException e) {
+                throw new Refusal(HttpStatus.BAD_REQUEST_400, "the query string must be percent-encoded UTF-8");
+            }
+        }
+        if (request.getMethod().equals("POST")) {
+            readBody(request);
+        }
+    }
+
+    private void readBody(Request request) {
+        try (JsonParser json = Reply.JSON.createParser(body(request))) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw notAnObject("");
+            }
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                if (json.nextToken() == JsonToken.START_ARRAY) {
+                    while (json.nextToken() != JsonToken.END_ARRAY) {
+                        add(name, text(name, json));
+                    }
+                } else if (json.currentToken() != JsonToken.VALUE_NULL) {
+                    add(name, text(name, json));
+                }
+            }
+            if (json.nextToken() != null) {
+                throw notAnObject("");
+            }
+        } catch (JsonProcessingException e) {
+            throw notAnObject(": " + e.getOriginalMessage());
+        } catch (IOException e) {
+            throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body could not be read");
+        }
+    }
+
+    private static byte[] body(Request request) throws IOException {
+        if (request.getLength() <= MAX_BODY_BYTES) {
+            byte[] body = Request.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+            if (body.length <= MAX_BODY_BYTES) {
+                return body;
+            }
+        }
+        throw new Refusal(HttpStatus.PAYLOAD_TOO_LARGE_413, "the body may take " + MAX_BODY_BYTES + " bytes");
+    }
+
+    private static Refusal notAnObject(String detail) {
+        return new Refusal(HttpStatus.BAD_REQUEST_400, "the body must be one JSON object" + detail);
+    }
+
+    private static String text(String name, JsonParser json) throws IOException {
+        return switch (json.currentToken()) {
+            case VALUE_STRING, VALUE_NUMBER_INT, VALUE_TRUE, VALUE_FALSE -> json.getText();
+            default -> throw new BadParameter(name, "must hold text or whole numbers");
+        };
+    }
+
+    private void add(String typed, String value) {
+        String name = PLURALS.getOrDefault(typed, typed);
+        Integer limit = limits.get(name);
+        if (limit == null) {
+            throw new BadParameter(typed, "is not a parameter" + Suggestion.clause(typed, limits.keySet()));
+        }
+        List<String> list = values.computeIfAbsent(name, unused -> new ArrayList<>());
+        if (list.size() == limit) {
+            throw new BadParameter(typed, limit == 1 ? "takes one value" : "takes at most " + limit + " values");
+        }
+        list.add(value);
+    }
+
+    List<String> all(String name) {
+        return values.getOrDefault(name, List.of());
+    }
+
+    /** Null also for an empty value, as a form sends for a field left blank. */
+    @Nullable
+    String one(String name) {
+        List<String> all = all(name);
+        return all.isEmpty() || all.get(0).isEmpty() ? null : all.get(0);
+    }
+
+    boolean isOn(String name, boolean usually) {
+        List<String> all = all(name);
+        return all.isEmpty()
+                ? usually
+                : switch (all.get(0)) {
+                    case "true", "1", "" -> true;
+                    case "false", "0" -> false;
+                    default -> throw new BadParameter(name, "must be true or false");
+                };
+    }
+}

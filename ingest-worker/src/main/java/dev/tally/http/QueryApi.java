@@ -1,0 +1,67 @@
+package dev.tally.http;
+
+import dev.tally.fault.TallyException;
+import dev.tally.query.Dates;
+import dev.tally.query.Query;
+import dev.tally.query.Step;
+import dev.tally.store.CounterSource;
+import java.time.Clock;
+import java.util.List;
+import org.eclipse.jetty.http.HttpStatus;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The routes that need only counts. A worker adds its own to them. */
+public final class QueryApi {
+    static final String DESCRIPTION = "/openapi.yaml";
+
+    private static final Logger LOG = LoggerFactory.getLogger(QueryApi.class);
+    private static final Query.Filter TODAY =
+            new Query.Filter(null, List.of(), Dates.parse(null, null, "1d"), Step.TOTAL, false);
+
+    private final CounterSource source;
+    private final Clock clock;
+    private volatile String lastProblem = "";
+
+    private QueryApi(CounterSource source, Clock clock) {
+        this.source = source;
+        this.clock = clock;
+    }
+
+    public static Routes routes(CounterSource source) {
+        return routes(source, Clock.systemUTC());
+    }
+
+    static Routes routes(CounterSource source, Clock clock) {
+        QueryApi api = new QueryApi(source, clock);
+        CountsEndpoint counts = new CountsEndpoint(source, clock);
+        Reply description = Reply.resource("openapi.yaml", "application/yaml");
+        return new Routes()
+                .get("/v1/counts", counts)
+                .post("/v1/counts", counts)
+                .open(DESCRIPTION, request -> description)
+                .open(Routes.LIVE, request -> healthy())
+                .open(Routes.READY, request -> api.readiness());
+    }
+
+    /** Totals come from every shard, so reading them proves that any entity can be read. */
+    private Reply readiness() {
+        try {
+            TODAY.on(source.periods(), clock.instant()).readTotals(source, totals -> {});
+            lastProblem = "";
+            return healthy();
+        } catch (TallyException e) {
+            String problem = String.valueOf(e.getMessage());
+            if (!problem.equals(lastProblem)) {
+                lastProblem = problem;
+                LOG.warn("Not ready: {}", problem);
+            }
+            // The cause names servers, and this path has no token.
+            return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the store cannot be read; the log says why", null);
+        }
+    }
+
+    private static Reply healthy() {
+        return Reply.json(HttpStatus.OK_200, json -> json.writeStringField("status", "ok"));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.tally.http;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
+
+/** A whole response. Nothing is sent before it is complete, so a failure is never a cut-off 200. */
+public record Reply(int status, String contentType, ByteBuffer body) {
+    static final JsonFactory JSON = new JsonFactory();
+    static final String JSON_TYPE = "application/json";
+    private static final int FIRST_BLOCK_BYTES = 16 * 1024;
+
+    /** Writes the members of one object. */
+    public interface Members {
+        void write(JsonGenerator json) throws IOException;
+    }
+
+    public static Reply json(int status, Members members) {
+        ByteArrayBuilder bytes = new ByteArrayBuilder(FIRST_BLOCK_BYTES);
+        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+            json.writeStartObject();
+            members.write(json);
+            json.writeEndObject();
+            json.writeRaw('\n');
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new Reply(status, JSON_TYPE, ByteBuffer.wrap(bytes.toByteArray()));
+    }
+
+    public static Reply error(int status, String message, @Nullable String parameter) {
+        return json(status, json -> {
+            json.writeStringField("error", message);
+            if (parameter != null) {
+                json.writeStringField("parameter", parameter);
+            }
+        });
+    }
+
+    /** A file in the jar, named from this package. */
+    public static Reply resource(String name, String contentType) {
+        try (InputStream in = Objects.requireNonNull(Reply.class.getResourceAsStream(name), name)) {
+            return new Reply(200, contentType, ByteBuffer.wrap(in.readAllBytes()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void send(Response response, Callback callback) {
+        response.setStatus(status);
+        response.getHeaders()
+                .put(HttpHeader.CONTENT_TYPE, contentType)
+                .put(HttpHeader.CACHE_CONTROL, "no-store")
+                .put("X-Content-Type-Options", "nosniff");
+        response.write(true, body.slice(), callback);
+    }
+}

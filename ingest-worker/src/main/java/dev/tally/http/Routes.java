@@ -1,0 +1,43 @@
+package dev.tally.http;
+
+import java.util.Map;
+import java.util.TreeMap;
+import org.eclipse.jetty.server.Request;
+
+/** Exact paths and what answers them. A later entry replaces an earlier one. */
+public final class Routes {
+    public static final String LIVE = "/health/live";
+    public static final String READY = "/health/ready";
+
+    /** May block, and may throw a Refusal, a BadParameter (400) or any other TallyException (503). */
+    public interface Endpoint {
+        Reply answer(Request request);
+    }
+
+    record Route(Endpoint endpoint, boolean guarded) {}
+
+    private final Map<String, Map<String, Route>> byPath = new TreeMap<>();
+
+    public Routes get(String path, Endpoint endpoint) {
+        return add("GET", path, new Route(endpoint, true));
+    }
+
+    public Routes post(String path, Endpoint endpoint) {
+        return add("POST", path, new Route(endpoint, true));
+    }
+
+    /** A GET that needs no token, and so must give away no counts. */
+    public Routes open(String path, Endpoint endpoint) {
+        return add("GET", path, new Route(endpoint, false));
+    }
+
+    private Routes add(String method, String path, Route route) {
+        byPath.computeIfAbsent(path, unused -> new TreeMap<>()).put(method, route);
+        return this;
+    }
+
+    /** By path, then by method. */
+    Map<String, Map<String, Route>> byPath() {
+        return byPath;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tally.query;
+
+import dev.tally.event.Series;
+import dev.tally.store.CounterSource;
+import dev.tally.store.Coverage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The counts of listed entities, in the order asked, and perhaps their sum. */
+public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Coverage coverage) {
+    /** The most counters listed for one entity or sum, besides those of events asked for by name. */
+    public static final int MAX_COUNTERS = 100;
+
+    /** What is kept of each entity. */
+    public enum Detail {
+        SERIES,
+        TOTALS,
+        NONE
+    }
+
+    /** Takes distinct ids, and keeps up to {@code counters} for each. */
+    public static Answer about(
+            CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, int counters) {
+        Map<String, EntityCounts> found = new HashMap<>();
+        Map<Series, Counter> sum = new HashMap<>();
+        Coverage coverage = query.read(source, ids, entity -> {
+            for (Counter counter : entity.counters()) {
+                if (summed) {
+                    sum.computeIfAbsent(counter.series(), Counter::new).add(counter);
+                }
+                if (detail != Detail.SERIES) {
+                    counter.current().dropPeriods();
+                    counter.previous().dropPeriods();
+                }
+            }
+            if (detail != Detail.NONE) {
+                found.put(entity.entity(), limited(entity, query, counters));
+            }
+        });
+        List<EntityCounts> entities = detail == Detail.NONE
+                ? List.of()
+                : ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
+        EntityCounts total = limited(EntityCounts.of("", sum.values()), query, MAX_COUNTERS);
+        String kind = kind(query, summed ? List.of(total) : entities);
+        return new Answer(
+                entities.stream().map(entity -> entity.with(query.events(), kind)).toList(),
+                summed ? total.with(query.events(), kind) : null,
+                coverage);
+    }
+
+    public static Answer aboutAll(CounterSource source, Query query) {
+        List<EntityCounts> found = new ArrayList<>();
+        Coverage coverage = query.readTotals(source, found::add);
+        EntityCounts total = limited(found.get(0), query, MAX_COUNTERS);
+        return new Answer(List.of(), total.with(query.events(), kind(query, found)), coverage);
+    }
+
+    private static EntityCounts limited(EntityCounts entity, Query query, int counters) {
+        return query.events().isEmpty() ? entity.largest(counters) : entity;
+    }
+
+    /** The kind under which a named event without counts is listed. */
+    private static String kind(Query query, List<EntityCounts> found) {
+        if (query.kind() != null) {
+            return query.kind();
+        }
+        return found.stream()
+                .filter(entity -> !entity.counters().isEmpty())
+                .map(entity -> entity.counters().get(0).series().kind())
+                .findFirst()
+                .orElse(Series.DEFAULT_KIND);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tally.query;
+
+import dev.tally.event.Series;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * An entity's counters, ordered by kind and event.
+ *
+ * @param entity empty for a sum over entities
+ * @param omitted how many lesser counters were left out
+ */
+public record EntityCounts(String entity, List<Counter> counters, int omitted) {
+    private static final Comparator<Counter> BY_NAME = Comparator.comparing(
+            Counter::series, Comparator.comparing(Series::kind).thenComparing(Series::event));
+
+    static EntityCounts of(String entity, Collection<Counter> counters) {
+        List<Counter> sorted = new ArrayList<>(counters);
+        sorted.sort(BY_NAME);
+        return new EntityCounts(entity, sorted, 0);
+    }
+
+    /** Keeps the largest counters, so that a flood of junk names cannot bury the real ones. */
+    EntityCounts largest(int limit) {
+        if (counters.size() <= limit) {
+            return this;
+        }
+        List<Counter> kept = counters.stream()
+                .sorted(Comparator.comparingDouble(Counter::magnitude).reversed())
+                .limit(limit)
+                .sorted(BY_NAME)
+                .toList();
+        return new EntityCounts(entity, kept, counters.size() - limit);
+    }
+
+    /** Adds a counter of zeros for each of the events that has none. */
+    EntityCounts with(List<String> events, String kind) {
+        if (events.isEmpty()) {
+            return this;
+        }
+        List<Counter> all = new ArrayList<>(counters);
+        for (String event : events) {
+            if (counters.stream().noneMatch(counter -> counter.series().event().equals(event))) {
+                all.add(new Counter(new Series(kind, event)));
+            }
+        }
+        all.sort(BY_NAME);
+        return new EntityCounts(entity, all, omitted);
+    }
+}

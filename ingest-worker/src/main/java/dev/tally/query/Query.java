@@ -1,0 +1,93 @@
+package dev.tally.query;
+
+import dev.tally.event.Periods;
+import dev.tally.store.CounterSource;
+import dev.tally.store.Coverage;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A question fitted to a store's calendar, to be put about any entities.
+ *
+ * @param kind null for all
+ * @param events empty for all
+ * @param previous the period to compare with, read at the same instant
+ */
+public record Query(
+        @Nullable String kind,
+        List<String> events,
+        Timeline timeline,
+        @Nullable Timeline previous) {
+
+    /** The filters as asked, checked without the store. */
+    public record Filter(@Nullable String kind, List<String> events, Dates dates, Step step, boolean compare) {
+        public Filter {
+            if (kind != null) {
+                checkName("kind", kind);
+            }
+            events.forEach(event -> checkName("event", event));
+            events = events.stream().distinct().toList();
+        }
+
+        private static void checkName(String parameter, String name) {
+            if (name.isEmpty() || name.chars().anyMatch(c -> c < ' ')) {
+                throw new BadParameter(parameter, "must be a name without control characters");
+            }
+        }
+
+        public Filter with(Dates other) {
+            return new Filter(kind, events, other, step, compare);
+        }
+
+        public Query on(Periods periods, Instant now) {
+            LocalDate today = LocalDate.ofInstant(now, periods.zone());
+            return new Query(
+                    kind,
+                    events,
+                    new Timeline(periods, step, dates.range(today)),
+                    compare ? new Timeline(periods, step, dates.previous(today)) : null);
+        }
+    }
+
+    /** The ids without repeats, in the order asked. */
+    public static List<String> checkIds(List<String> ids) {
+        for (String id : ids) {
+            // Half a surrogate pair has no UTF-8, and would be looked up as a question mark.
+            if (id.isEmpty() || id.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+                throw new BadParameter("entity", "must be valid text, and not empty");
+            }
+        }
+        return ids.size() == 1 ? ids : ids.stream().distinct().toList();
+    }
+
+    /** Gives each entity once, in no order. */
+    public Coverage read(CounterSource source, List<String> entities, Consumer<EntityCounts> next) {
+        return source.read(entities, selection(), new Collector(timeline, next));
+    }
+
+    public Coverage readTotals(CounterSource source, Consumer<EntityCounts> next) {
+        return source.readTotals(selection(), new Collector(timeline, next));
+    }
+
+    public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
+        return source.scan(selection(), new Collector(timeline, next));
+    }
+
+    /** All the dates read, the previous period's included. */
+    public Timeline whole() {
+        return previous == null
+                ? timeline
+                : new Timeline(
+                        timeline.periods(),
+                        timeline.step(),
+                        new DateRange(previous.range().from(), timeline.range().to()));
+    }
+
+    private CounterSource.Selection selection() {
+        DateRange range = whole().range();
+        return new CounterSource.Selection(kind, events, range.from(), range.to());
+    }
+}

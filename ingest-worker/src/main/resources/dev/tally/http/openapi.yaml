@@ -1,0 +1,186 @@
+openapi: 3.1.0
+info:
+  title: Tally
+  version: "1"
+  description: Counts of a website's events by entity and calendar period.
+security: [{}, {token: []}]
+paths:
+  /v1/counts:
+    get:
+      operationId: getCounts
+      summary: Totals and zero-filled series for each entity and event
+      description: The URL and headers may take 65536 bytes.
+      parameters:
+        - name: entity
+          in: query
+          schema: {type: array, maxItems: 20000, items: {type: string, minLength: 1}}
+        - name: all
+          in: query
+          schema: &all {type: boolean, description: "The sum over all entities, in place of a list."}
+        - name: kind
+          in: query
+          schema: &kind {type: string, description: Only this kind of entity.}
+        - name: event
+          in: query
+          schema: &events
+            type: array
+            maxItems: 100
+            items: {type: string}
+            description: Only these events, each listed even if it has no counts.
+        - name: from
+          in: query
+          schema: &from {type: string, format: date, description: "The first date. By default the range has 30 days."}
+        - name: to
+          in: query
+          schema: &to {type: string, format: date, description: "The last date, included. By default today."}
+        - name: last
+          in: query
+          schema: &last {type: string, examples: [30d, 4w, 6m, 1y], description: A range that ends today.}
+        - name: step
+          in: query
+          schema: &step
+            type: string
+            enum: [hour, day, week, month, year, total]
+            default: day
+            description: A range may have 10000 periods, those of the previous period included.
+        - name: compare
+          in: query
+          schema: &compare {type: boolean, description: Adds the period just before the range.}
+        - name: sum
+          in: query
+          schema: &sum {type: boolean, description: Adds the sum over the entities. True by default in a POST.}
+        - name: detail
+          in: query
+          schema: &detail
+            type: string
+            enum: [series, totals, none]
+            description: >-
+              What each entity gets. By default series while entities times periods is at most 200000, and totals
+              beyond. With totals or none, the sum is always given.
+      responses: &countResponses
+        "200":
+          description: The counts.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Counts"}}}
+        "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "413": {$ref: "#/components/responses/Error", description: The body is too large.}
+        "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
+        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+    post:
+      operationId: postCounts
+      summary: The same for a long list of entities, with their sum
+      requestBody:
+        required: true
+        description: Up to 8388608 bytes.
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                entities: {type: array, maxItems: 20000, items: {type: [string, integer]}}
+                all: *all
+                kind: *kind
+                events: *events
+                from: *from
+                to: *to
+                last: *last
+                step: *step
+                compare: *compare
+                sum: *sum
+                detail: *detail
+      responses: *countResponses
+  /health/live:
+    get:
+      operationId: live
+      summary: Whether the process works, whatever the state of Redis and Kafka
+      security: []
+      responses:
+        "200": {description: Alive.}
+  /health/ready:
+    get:
+      operationId: ready
+      summary: Whether to send requests here
+      security: []
+      responses:
+        "200": {description: Every shard can be read.}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is stopping."}
+  /openapi.yaml:
+    get:
+      operationId: describe
+      summary: This description
+      security: []
+      responses:
+        "200": {description: OpenAPI in YAML.}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Required if the server was given --token.}
+  responses:
+    Error:
+      description: A refusal.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+        parameter: {type: string, description: "The parameter at fault, if one is."}
+    Counts:
+      type: object
+      required: [zone, step, asOf, ageSeconds, complete, incomplete, from, to, periods, incompletePeriods, detail, entities]
+      properties:
+        zone: {type: string}
+        step: *step
+        asOf:
+          type: [string, "null"]
+          format: date-time
+          description: All that Kafka had committed by then is counted. Null until a first count or a recount catches up.
+        ageSeconds: {type: [integer, "null"], description: How long ago asOf is.}
+        complete: {type: boolean, description: Whether incomplete is empty.}
+        incomplete: {type: array, items: {$ref: "#/components/schemas/Shortfall"}}
+        from: &date {type: string, format: date}
+        to: *date
+        periods: &periods {type: array, items: {type: string}, description: ISO 8601 labels in time order.}
+        incompletePeriods: *periods
+        previous:
+          type: object
+          required: [from, to, periods, incompletePeriods]
+          properties: {from: *date, to: *date, periods: *periods, incompletePeriods: *periods}
+        detail: *detail
+        entities:
+          type: array
+          description: In the order asked, without repeats.
+          items:
+            type: object
+            required: [entity, counters]
+            properties:
+              entity: {type: string}
+              counters: &counters {type: array, items: {$ref: "#/components/schemas/Counter"}}
+              omittedCounters: &omitted
+                type: integer
+                description: How many lesser counters were left out. Naming an event always gets it.
+        sum:
+          type: object
+          required: [counters]
+          properties: {counters: *counters, omittedCounters: *omitted}
+    Counter:
+      type: object
+      required: [kind, event, total]
+      properties:
+        kind: {type: string}
+        event: {type: string}
+        total: &count {type: integer, description: "Exact, also past 64 bits."}
+        series: &series {type: array, items: *count, description: A count for each of the periods.}
+        previous:
+          type: object
+          required: [total]
+          properties: {total: *count, series: *series}
+    Shortfall:
+      type: object
+      required: [reason, from, to, message]
+      properties:
+        reason: {type: string, enum: [catching-up, behind, before-start, gap, expired, overflow]}
+        from: {type: string, format: date-time}
+        to: {type: string, format: date-time}
+        message: {type: string}
