@@ -1,0 +1,109 @@
+package dev.tally.batch;
+
+import dev.tally.event.Increments;
+import dev.tally.event.Periods;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** The sums of one micro-batch. Adding to it allocates nothing, and it is cleared and reused after its flush. */
+public final class Batch {
+    /** Takes a shard's non-zero sums, one group after another. A counter whose sum overflowed comes in parts. */
+    public interface Visitor {
+        void beginGroup(int period, byte[] series) throws IOException;
+
+        void add(byte[] entity, int start, int length, long sum) throws IOException;
+
+        void endGroup() throws IOException;
+    }
+
+    private static final int MAX_GROUPS = 50_000;
+    /** Since 1972 every zone has been a whole number of these from UTC, and has changed its clocks on one. */
+    private static final long QUARTER_HOUR_MILLIS = Duration.ofMinutes(15).toMillis();
+
+    private final Periods periods;
+    private final ShardTable[] tables;
+    private final Groups groups = new Groups();
+    private final int shardLimit;
+    private final long textLimit;
+    private final long[] knownQuarters = new long[1 << 16];
+    private final int[] knownPeriods = new int[knownQuarters.length];
+    private long textBytes;
+    private boolean full;
+
+    /**
+     * @param shardLimit the batch is full once a shard's step would cost this many increments
+     * @param textLimit or once it holds this many bytes of long ids and names
+     */
+    public Batch(Periods periods, int shards, int shardLimit, long textLimit) {
+        this.periods = periods;
+        this.shardLimit = shardLimit;
+        this.textLimit = textLimit;
+        tables = new ShardTable[shards];
+        Arrays.setAll(tables, shard -> new ShardTable());
+        Arrays.fill(knownQuarters, Long.MIN_VALUE);
+    }
+
+    /** Adds one of a record's increments and returns its period. */
+    public int add(int shard, Increments record, int index) {
+        int period = periodAt(record.timeMillis(index));
+        byte[] text = record.text();
+        int group = groups.idOf(period, text, record.seriesStart(index), record.seriesLength(index));
+        ShardTable table = tables[shard];
+        int length = record.entityLength(index);
+        if (table.add(group, text, record.entityStart(index), length, record.count(index))) {
+            textBytes += length > Long.BYTES ? length : 0;
+            full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
+        }
+        return period;
+    }
+
+    private int periodAt(long timeMillis) {
+        long quarter = Math.floorDiv(timeMillis, QUARTER_HOUR_MILLIS);
+        int slot = (int) quarter & (knownQuarters.length - 1);
+        if (knownQuarters[slot] != quarter) {
+            long start = quarter * QUARTER_HOUR_MILLIS;
+            int period = periods.at(start);
+            // Older offsets were odd, so a quarter that two periods share is never remembered.
+            if (period != periods.at(start + QUARTER_HOUR_MILLIS - 1)) {
+                return periods.at(timeMillis);
+            }
+            knownQuarters[slot] = quarter;
+            knownPeriods[slot] = period;
+        }
+        return knownPeriods[slot];
+    }
+
+    public boolean isFull() {
+        return full;
+    }
+
+    /** The number of sums held for the shard. */
+    public int size(int shard) {
+        return tables[shard].size();
+    }
+
+    /** Whether some counter of the shard comes in parts. */
+    public boolean hasSplitSums(int shard) {
+        return tables[shard].hasSplitSums();
+    }
+
+    /** The periods that the shard has sums for, ascending. */
+    public int[] periods(int shard) {
+        return tables[shard].groups().map(groups::period).distinct().sorted().toArray();
+    }
+
+    /** Different shards may be visited at the same time. */
+    public void visit(int shard, Visitor visitor) throws IOException {
+        tables[shard].visit(groups, visitor);
+    }
+
+    public void clear() {
+        for (ShardTable table : tables) {
+            table.clear();
+        }
+        groups.clear();
+        textBytes = 0;
+        full = false;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.tally.redis;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import java.security.cert.CertificateException;
+import java.util.stream.Stream;
+import redis.clients.jedis.exceptions.JedisAccessControlException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** Sorts what Redis says into: send again at once, wait, or mend a setting. */
+final class Failures {
+    private Failures() {}
+
+    /** The call was not applied, and a slot that moves or a script that reloads will soon let it through. */
+    static boolean isBrief(JedisDataException reply) {
+        String message = String.valueOf(reply.getMessage());
+        return Stream.of("MOVED", "ASK", "TRYAGAIN", "NOSCRIPT").anyMatch(message::startsWith)
+                || message.contains("non local key");
+    }
+
+    static boolean isNeedlessAuth(JedisException failure) {
+        return String.valueOf(failure.getMessage()).contains("without any password configured");
+    }
+
+    static TallyException explain(Endpoint server, JedisException failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof JedisAccessControlException
+                || isNeedlessAuth(failure)
+                || message.contains("user executing the script")
+                || message.startsWith("ERR ACL")) {
+            return new SettingException(
+                    "Redis at " + server + " refuses this user (see --redis and its ACL): " + message, failure);
+        }
+        if (message.contains("DB index is out of range") || message.contains("SELECT is not allowed")) {
+            return new SettingException("Redis at " + server + " has no database " + server.database(), failure);
+        }
+        if (failure instanceof JedisDataException reply) {
+            return new UnavailableException(
+                    "Redis at " + server + (isBrief(reply) ? " is moving a slot: " : " answers: ") + message, failure);
+        }
+        Throwable cause = failure.getSuppressed().length > 0 ? failure.getSuppressed()[0] : failure;
+        for (; cause.getCause() != null; cause = cause.getCause()) {
+            if (cause.getCause() instanceof CertificateException) {
+                return new SettingException(
+                        "The certificate of Redis at " + server + " is not trusted (see --redis-ca): "
+                                + cause.getMessage(),
+                        failure);
+            }
+        }
+        return new UnavailableException("Cannot reach Redis at " + server + ": " + cause.getMessage(), failure);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.tally.redis;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.args.Rawable;
+import redis.clients.jedis.args.RawableFactory;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+
+/** One connection, used by one thread at a time. */
+final class Link {
+    private final Connection connection;
+    private final Set<String> sentScripts = new HashSet<>();
+    private volatile long progressNanos = System.nanoTime();
+
+    Link(Connection connection) {
+        this.connection = connection;
+    }
+
+    /** An error reply comes back as an exception object in its call's place. */
+    List<Object> pipeline(List<ScriptCall> calls) {
+        for (ScriptCall call : calls) {
+            connection.sendCommand(command(call));
+            noteProgress();
+        }
+        List<Object> replies = new ArrayList<>(calls.size());
+        while (replies.size() < calls.size()) {
+            replies.addAll(connection.getMany(1));
+            noteProgress();
+        }
+        return replies;
+    }
+
+    Object ask(CommandArguments command) {
+        return connection.executeCommand(command);
+    }
+
+    // Sending the source once on each connection loads it without SCRIPT rights or a round trip.
+    private CommandArguments command(ScriptCall call) {
+        Script script = call.script();
+        CommandArguments command = sentScripts.add(script.digest())
+                ? new CommandArguments(Command.EVAL).add(script.source())
+                : new CommandArguments(Command.EVALSHA).add(script.digest());
+        command.add(call.keys().size());
+        call.keys().forEach(command::add);
+        for (byte[] argument : call.arguments().get()) {
+            Rawable raw = RawableFactory.from(argument);
+            command.add(raw);
+        }
+        return command;
+    }
+
+    void noteProgress() {
+        progressNanos = System.nanoTime();
+    }
+
+    long stalledNanos() {
+        return System.nanoTime() - progressNanos;
+    }
+
+    /** Safe from any thread; a blocked read or write then fails. */
+    void cut() {
+        try {
+            connection.forceDisconnect();
+        } catch (IOException | JedisConnectionException alreadyBroken) {
+            // Nothing is left to release.
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.tally.redis;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.BuilderFactory;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisAccessControlException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** Finds the primaries behind one URL: a lone server, the one that Sentinels name, or those of a Cluster. */
+final class Place {
+    /** A demoted primary takes writes until it is told, so the Sentinels are asked again this often. */
+    private static final Duration SENTINEL_INTERVAL = Duration.ofSeconds(1);
+
+    private static final int OLDEST_MAJOR_VERSION = 7;
+
+    private final RedisUrl url;
+    private final Links links;
+    private final List<HostAndPort> contacts;
+    private volatile NavigableMap<Integer, Endpoint> primaryByFirstSlot = new TreeMap<>();
+    private volatile boolean stale = true;
+    private volatile long askedNanos;
+    private @Nullable RuntimeException lastFailure;
+
+    Place(RedisUrl url, Links links) {
+        this.url = url;
+        this.links = links;
+        this.contacts = new ArrayList<>(url.addresses());
+    }
+
+    Endpoint primaryOf(String key) {
+        Map.Entry<Integer, Endpoint> owner = current().floorEntry(JedisClusterCRC16.getSlot(key));
+        if (owner == null) {
+            invalidate();
+            throw new UnavailableException("The Redis Cluster at " + url + " does not serve all its slots");
+        }
+        return owner.getValue();
+    }
+
+    List<Endpoint> primaries() {
+        return current().values().stream().distinct().toList();
+    }
+
+    void invalidate() {
+        stale = true;
+    }
+
+    private NavigableMap<Integer, Endpoint> current() {
+        long now = System.nanoTime();
+        if (stale || (url.primaryName() != null && now - askedNanos > SENTINEL_INTERVAL.toNanos())) {
+            refresh(now);
+        }
+        return primaryByFirstSlot;
+    }
+
+    private synchronized void refresh(long wantedNanos) {
+        // Callers that queued behind an attempt share its outcome, or each would wait out its own timeouts.
+        if (askedNanos == 0 || askedNanos - wantedNanos < 0) {
+            lastFailure = askContacts();
+            askedNanos = System.nanoTime();
+        }
+        if (stale && lastFailure != null) {
+            throw lastFailure;
+        }
+    }
+
+    private @Nullable RuntimeException askContacts() {
+        RuntimeException failure = null;
+        for (int tried = 0; tried < contacts.size(); tried++) {
+            Endpoint contact = Endpoint.of(url, contacts.get(0));
+            try {
+                String primaryName = url.primaryName();
+                primaryByFirstSlot = primaryName == null ? askServer(contact) : askSentinel(contact, primaryName);
+                stale = false;
+                return null;
+            } catch (JedisException e) {
+                failure = Failures.explain(contact, e);
+                Collections.rotate(contacts, -1);
+            }
+        }
+        // With no Sentinel to ask, the primary last named is the best guess.
+        stale &= url.primaryName() == null || primaryByFirstSlot.isEmpty();
+        return failure;
+    }
+
+    private NavigableMap<Integer, Endpoint> askServer(Endpoint contact) {
+        ServerInfo info = info(links, contact);
+        if (info.text("redis_mode").equals("sentinel")) {
+            throw new SettingException(contact + " is a Sentinel: use --redis redis-sentinel://" + contact + "/NAME");
+        }
+        if (info.number("cluster_enabled") == 0) {
+            return new TreeMap<>(Map.of(0, contact));
+        }
+        NavigableMap<Integer, Endpoint> primaries = new TreeMap<>();
+        Object slots = links.with(contact, link -> link.ask(new CommandArguments(Command.CLUSTER).add("SLOTS")));
+        for (Object entry : (List<?>) slots) {
+            List<?> range = (List<?>) entry;
+            for (Object node : range.subList(2, range.size())) {
+                HostAndPort address = nodeAddress((List<?>) node, contact);
+                primaries.putIfAbsent(((Long) range.get(0)).intValue(), Endpoint.of(url, address));
+                if (!contacts.contains(address)) {
+                    contacts.add(address);
+                }
+            }
+        }
+        return primaries;
+    }
+
+    // A node that gives no host means the one by which it was reached.
+    private static HostAndPort nodeAddress(List<?> node, Endpoint contact) {
+        String host = BuilderFactory.STRING.build(node.get(0));
+        return new HostAndPort(
+                host == null || host.isEmpty() ? contact.address().getHost() : host, ((Long) node.get(1)).intValue());
+    }
+
+    private NavigableMap<Integer, Endpoint> askSentinel(Endpoint sentinel, String primaryName) {
+        CommandArguments question = new CommandArguments(Command.SENTINEL)
+                .add("get-master-addr-by-name")
+                .add(primaryName);
+        Object reply;
+        try {
+            reply = links.with(sentinel, link -> link.ask(question));
+        } catch (JedisException e) {
+            // Sentinels are often left open while the servers behind them have a password.
+            if (sentinel.password() == null || !(e instanceof JedisAccessControlException || Failures.isNeedlessAuth(e))) {
+                throw e;
+            }
+            reply = links.with(sentinel.anonymous(), link -> link.ask(question));
+        }
+        List<String> address = BuilderFactory.STRING_LIST.build(reply);
+        if (address == null) {
+            throw new SettingException("The Sentinel at " + sentinel + " knows no primary named " + primaryName);
+        }
+        return new TreeMap<>(
+                Map.of(0, Endpoint.of(url, new HostAndPort(address.get(0), Integer.parseInt(address.get(1))))));
+    }
+
+    static ServerInfo info(Links links, Endpoint server) {
+        Object reply = links.with(server, link -> link.ask(new CommandArguments(Command.INFO)));
+        ServerInfo info = ServerInfo.parse(server.toString(), BuilderFactory.STRING.build(reply));
+        String version = info.text("redis_version");
+        if (version.matches("\\d\\..*") && version.charAt(0) - '0' < OLDEST_MAJOR_VERSION) {
+            throw new SettingException("Redis at " + server + " is version " + version + "; Tally needs 7.0 or later");
+        }
+        return info;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.tally.redis;
+
+import dev.tally.fault.UnavailableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** The one path to the servers, whatever their topology. It connects when first used. */
+public final class Redis implements ScriptRunner, AutoCloseable {
+    private static final Duration BRIEF_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration BRIEF_PAUSE = Duration.ofMillis(20);
+
+    private final RedisSettings settings;
+    private final Links links;
+    private final List<Place> places;
+    private final ExecutorService senders = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "tally-redis");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    public Redis(RedisSettings settings) {
+        this.settings = settings;
+        links = new Links(settings.caFile());
+        places = settings.urls().stream().map(url -> new Place(url, links)).toList();
+    }
+
+    @Override
+    public List<String> places() {
+        return settings.urls().stream().map(RedisUrl::toString).toList();
+    }
+
+    @Override
+    public boolean ranged() {
+        return settings.ranged();
+    }
+
+    @Override
+    public List<Object> run(List<ScriptCall> calls) {
+        Object[] replies = new Object[calls.size()];
+        List<Integer> open = IntStream.range(0, calls.size()).boxed().toList();
+        long deadline = 0;
+        for (int round = 0; !open.isEmpty(); round++) {
+            if (round == 1) {
+                deadline = System.nanoTime() + BRIEF_PATIENCE.toNanos();
+            } else if (round > 1) {
+                LockSupport.parkNanos(BRIEF_PAUSE.toNanos());
+            }
+            sendToAll(calls, open, replies, round > 0 && System.nanoTime() - deadline > 0);
+            open = open.stream()
+                    .filter(index -> replies[index] instanceof JedisDataException)
+                    .toList();
+        }
+        return Arrays.asList(replies);
+    }
+
+    private void sendToAll(List<ScriptCall> calls, List<Integer> open, Object[] replies, boolean lastRound) {
+        Map<Endpoint, List<Integer>> byServer = new LinkedHashMap<>();
+        for (int index : open) {
+            ScriptCall call = calls.get(index);
+            Endpoint server = places.get(call.place()).primaryOf(call.keys().get(0));
+            byServer.computeIfAbsent(server, unused -> new ArrayList<>()).add(index);
+        }
+        if (byServer.size() == 1) {
+            byServer.forEach((server, indexes) -> send(server, calls, indexes, replies, lastRound));
+            return;
+        }
+        try {
+            CompletableFuture.allOf(byServer.entrySet().stream()
+                            .map(share -> CompletableFuture.runAsync(
+                                    () -> send(share.getKey(), calls, share.getValue(), replies, lastRound), senders))
+                            .toArray(CompletableFuture[]::new))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** Leaves a brief error as the reply, unless this is the last round, and throws for any other. */
+    private void send(
+            Endpoint server, List<ScriptCall> calls, List<Integer> indexes, Object[] replies, boolean lastRound) {
+        List<ScriptCall> share = indexes.stream().map(calls::get).toList();
+        try {
+            List<Object> answers = links.with(server, link -> link.pipeline(share));
+            for (int i = 0; i < answers.size(); i++) {
+                replies[indexes.get(i)] = answers.get(i);
+                if (answers.get(i) instanceof JedisDataException error) {
+                    if (lastRound || !Failures.isBrief(error)) {
+                        throw error;
+                    }
+                    distrust(server);
+                }
+            }
+        } catch (JedisException e) {
+            distrust(server);
+            throw Failures.explain(server, e);
+        }
+    }
+
+    private void distrust(Endpoint server) {
+        links.forget(server);
+        places.forEach(Place::invalidate);
+    }
+
+    @Override
+    public List<ServerInfo> primaries() {
+        List<ServerInfo> infos = new ArrayList<>();
+        for (Endpoint server : places.stream()
+                .flatMap(place -> place.primaries().stream())
+                .distinct()
+                .toList()) {
+            try {
+                infos.add(Place.info(links, server));
+            } catch (JedisException e) {
+                distrust(server);
+                throw Failures.explain(server, e);
+            }
+        }
+        if (infos.isEmpty()) {
+            places.forEach(Place::invalidate);
+            throw new UnavailableException("The Redis Cluster at " + places().get(0) + " serves no slots");
+        }
+        return infos;
+    }
+
+    @Override
+    public void close() {
+        senders.shutdown();
+        links.close();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.tally.redis;
+
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** A Lua script and the digest by which Redis knows it. */
+public record Script(String source, String digest) {
+    public static Script of(String source) {
+        try {
+            byte[] sha1 = MessageDigest.getInstance("SHA-1").digest(source.getBytes(StandardCharsets.UTF_8));
+            return new Script(source, HexFormat.of().formatHex(sha1));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every JVM has SHA-1", e);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tally.redis;
+
+import java.util.List;
+
+/** The servers of a store, as the store sees them. Thread-safe. */
+public interface ScriptRunner {
+    /** The configured URLs, without credentials. */
+    List<String> places();
+
+    /** Whether each place holds one id range's block of shards. */
+    boolean ranged();
+
+    /**
+     * Runs the calls, pipelined on each server and in parallel across them, and returns their replies in order.
+     *
+     * @throws dev.tally.fault.UnavailableException if any failed, in which case each may or may not have been applied
+     */
+    List<Object> run(List<ScriptCall> calls);
+
+    /** What each primary says of itself. */
+    List<ServerInfo> primaries();
+}

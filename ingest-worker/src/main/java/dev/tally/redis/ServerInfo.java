@@ -1,0 +1,31 @@
+package dev.tally.redis;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** A server's reply to INFO, which managed services allow where they block CONFIG. */
+public record ServerInfo(String address, Map<String, String> fields) {
+    static ServerInfo parse(String address, String reply) {
+        Map<String, String> fields = new HashMap<>();
+        reply.lines()
+                .map(line -> line.split(":", 2))
+                .filter(parts -> parts.length == 2)
+                .forEach(parts -> fields.put(parts[0], parts[1]));
+        return new ServerInfo(address, fields);
+    }
+
+    /** Empty if the server does not give the field. */
+    public String text(String field) {
+        return fields.getOrDefault(field, "");
+    }
+
+    /** 0 if the server does not give the field. */
+    public long number(String field) {
+        return Long.parseLong(fields.getOrDefault(field, "0"));
+    }
+
+    /** Whether the server may evict keys that have no TTL, as the store's are. */
+    public boolean evictsAnyKey() {
+        return text("maxmemory_policy").startsWith("allkeys-") && number("maxmemory") > 0;
+    }
+}

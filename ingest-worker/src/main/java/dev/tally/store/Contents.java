@@ -1,0 +1,63 @@
+package dev.tally.store;
+
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which keys a shard lists.
+ *
+ * @param serverTime by the clock of the shard's server
+ * @param sizes by key name; negative for a key that is missing
+ */
+public record Contents(int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes) {
+    public static List<Contents> ofAll(Shards shards) {
+        List<Object> replies = inspect(shards, "contents");
+        return shards.all().stream()
+                .map(shard -> parse(shard, Wire.list(replies.get(shard))))
+                .toList();
+    }
+
+    static List<Object> inspect(Shards shards, String depth) {
+        return shards.run(shards.all().stream()
+                .map(shard -> shards.call(shard, Scripts.INSPECT, Wire.arguments(depth)))
+                .toList());
+    }
+
+    static Contents parse(int shard, List<?> reply) {
+        List<?> names = Wire.list(reply.get(2));
+        Map<String, Long> sizes = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            sizes.put(Wire.text(names.get(i)), Wire.number(Wire.list(reply.get(3)).get(i)));
+        }
+        return new Contents(
+                shard,
+                Instant.ofEpochSecond(Long.parseLong(Wire.text(reply.get(0)))),
+                Keys.floor(Wire.number(reply.get(1))),
+                sizes);
+    }
+
+    public List<String> missingKeys() {
+        return sizes.entrySet().stream()
+                .filter(size -> size.getValue() < 0)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    public long parked() {
+        return Math.max(0, sizes.getOrDefault(Keys.PARKED, 0L));
+    }
+
+    /** Empty if the shard holds no counts. */
+    public Optional<YearMonth> newestMonth() {
+        return sizes.keySet().stream()
+                .filter(name -> Keys.isLive(name) || Keys.isSealed(name))
+                .map(Keys::monthOf)
+                .max(Comparator.naturalOrder());
+    }
+}

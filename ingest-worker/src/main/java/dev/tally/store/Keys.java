@@ -1,0 +1,93 @@
+package dev.tally.store;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** Key names. A shard's keys are its prefix followed by one of these names. */
+final class Keys {
+    static final String META = "meta";
+    static final String FRESH = "fresh";
+    static final String PARKED = "parked";
+    private static final String LIVE = "live:";
+    private static final String RARE = "rare:";
+    private static final String SEALED = "sealed:";
+
+    private static final int BLOCKS = 256;
+    private static final int SLOTS_A_BLOCK = 64;
+
+    private Keys() {}
+
+    /**
+     * Each shard's prefix. Its hash tag is the smallest unused number that falls in its block of Cluster slots. Blocks
+     * go by the shard's reversed bits, so that any number of shards spreads evenly.
+     */
+    static String[] prefixes(String store, int shards) {
+        String[] prefixes = new String[shards];
+        int[] nextShard = new int[BLOCKS];
+        Arrays.setAll(nextShard, block -> Integer.reverse(block) >>> 24);
+        for (int tag = 0, found = 0; found < shards; tag++) {
+            int block = JedisClusterCRC16.getSlot(Integer.toString(tag)) / SLOTS_A_BLOCK;
+            if (nextShard[block] < shards) {
+                prefixes[nextShard[block]] = store + ":{" + tag + "}:";
+                nextShard[block] += BLOCKS;
+                found++;
+            }
+        }
+        return prefixes;
+    }
+
+    static String live(Periods periods, int period) {
+        LocalDate date = periods.date(period);
+        return LIVE + number(date) + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
+    }
+
+    static String rareOf(String liveName) {
+        return RARE + liveName.substring(LIVE.length());
+    }
+
+    static String sealed(YearMonth month) {
+        return SEALED + number(month);
+    }
+
+    static boolean isLive(String name) {
+        return name.startsWith(LIVE);
+    }
+
+    static boolean isSealed(String name) {
+        return name.startsWith(SEALED);
+    }
+
+    static int periodOf(Periods periods, String liveName) {
+        int dateEnd = LIVE.length() + 8;
+        int date = Integer.parseInt(liveName, LIVE.length(), dateEnd, 10);
+        int hour = liveName.length() > dateEnd ? Integer.parseInt(liveName, dateEnd + 1, liveName.length(), 10) : 0;
+        return periods.first(LocalDate.of(date / 10_000, date / 100 % 100, date % 100)) + hour;
+    }
+
+    /** For a live or a sealed name. */
+    static YearMonth monthOf(String name) {
+        int from = name.indexOf(':') + 1;
+        return month(Integer.parseInt(name, from, from + 6, 10));
+    }
+
+    static @Nullable YearMonth floor(long number) {
+        return number == 0 ? null : month((int) number);
+    }
+
+    private static YearMonth month(int number) {
+        return YearMonth.of(number / 100, number % 100);
+    }
+
+    static int number(YearMonth month) {
+        return month.getYear() * 100 + month.getMonthValue();
+    }
+
+    static int number(LocalDate date) {
+        return number(YearMonth.from(date)) * 100 + date.getDayOfMonth();
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tally.store;
+
+import dev.tally.event.IdRange;
+import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
+import dev.tally.event.Sharding;
+import dev.tally.fault.SettingException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is fixed when a store is made. Every shard holds it, and every step compares it. */
+public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution resolution) {
+    private static final int FORMAT_VERSION = 1;
+    private static final int DEFAULT_SHARDS = 256;
+
+    public static Layout forNewStore(StoreSettings settings) {
+        int shards = Objects.requireNonNullElse(settings.shards(), DEFAULT_SHARDS);
+        if (settings.ranges().size() > shards) {
+            throw new SettingException("ranges: there are more ranges than the " + shards + " shards");
+        }
+        return new Layout(
+                shards,
+                settings.ranges(),
+                Objects.requireNonNullElse(settings.zone(), ZoneOffset.UTC),
+                Objects.requireNonNullElse(settings.resolution(), Resolution.DAY));
+    }
+
+    static Layout parse(String text) {
+        String[] words = text.split(" ", -1);
+        if (!words[0].equals(String.valueOf(FORMAT_VERSION))) {
+            throw new SettingException("The store has format version " + words[0] + ", and this Tally reads version "
+                    + FORMAT_VERSION + ": use a newer Tally");
+        }
+        List<IdRange> ranges = Arrays.stream(words, 4, words.length)
+                .map(range -> range.split("\\.\\.", -1))
+                .map(ends -> new IdRange(Long.parseLong(ends[0]), Long.parseLong(ends[1])))
+                .toList();
+        return new Layout(
+                Integer.parseInt(words[1]),
+                ranges,
+                ZoneId.of(words[2]),
+                Resolution.valueOf(words[3].toUpperCase(Locale.ROOT)));
+    }
+
+    String text() {
+        return FORMAT_VERSION + " " + shards + " " + zone.getId() + " " + word(resolution)
+                + ranges.stream().map(range -> " " + range).collect(Collectors.joining());
+    }
+
+    public Periods periods() {
+        return new Periods(zone, resolution);
+    }
+
+    public Sharding sharding() {
+        return new Sharding(shards, ranges);
+    }
+
+    /** Refuses settings that contradict this layout, naming every difference. */
+    void check(StoreSettings settings) {
+        List<String> differences = new ArrayList<>();
+        ZoneId wantedZone = settings.zone();
+        if (wantedZone != null && !wantedZone.getRules().equals(zone.getRules())) {
+            differences.add("zone " + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone) + ", not " + wantedZone);
+        }
+        Resolution wantedResolution = settings.resolution();
+        compare("resolution", word(resolution), wantedResolution == null ? null : word(wantedResolution), differences);
+        compare("shards", shards, settings.shards(), differences);
+        compare("ranges", ranges, settings.ranges().isEmpty() ? null : settings.ranges(), differences);
+        if (!differences.isEmpty()) {
+            throw new SettingException("The store " + settings.name() + " was made with "
+                    + String.join("; ", differences) + ". That cannot change: drop the setting or use another --name");
+        }
+    }
+
+    private static void compare(String setting, Object held, @Nullable Object wanted, List<String> differences) {
+        if (wanted != null && !wanted.equals(held)) {
+            differences.add(setting + " " + held + ", not " + wanted);
+        }
+    }
+
+    private static String word(Resolution resolution) {
+        return resolution.name().toLowerCase(Locale.ROOT);
+    }
+}

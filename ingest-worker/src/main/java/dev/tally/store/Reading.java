@@ -1,0 +1,137 @@
+package dev.tally.store;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Series;
+import dev.tally.fault.TallyException;
+import dev.tally.store.CounterSource.Selection;
+import dev.tally.store.CounterSource.Visitor;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the replies of {@code read.lua} into the addends that a selection asks for. */
+final class Reading {
+    private record Month(int firstPeriod, SeriesNames names, List<?> packed) {}
+
+    private record Live(int period, List<String> series, List<?> counts, Map<Long, List<List<?>>> rareByEntity) {}
+
+    private final Periods periods;
+    private final Selection selection;
+    private final Visitor visitor;
+    private final int firstPeriod;
+    private final int lastPeriod;
+    private final Map<String, Optional<Series>> selected = new HashMap<>();
+    private String lastText = "";
+    private @Nullable Series lastSeries;
+
+    Reading(Periods periods, Selection selection, Visitor visitor) {
+        this.periods = periods;
+        this.selection = selection;
+        this.visitor = visitor;
+        firstPeriod = periods.first(selection.from());
+        lastPeriod = periods.last(selection.to());
+    }
+
+    /** How many of the entities asked for the reply covers. */
+    static int entitiesIn(List<?> reply) {
+        return (int) Wire.number(reply.get(0));
+    }
+
+    static Coverage coverageOf(List<?> reply) {
+        long asOf = Wire.number(reply.get(3));
+        return new Coverage(
+                asOf == 0 ? null : Instant.ofEpochMilli(asOf),
+                Holes.parse(Wire.text(reply.get(4))),
+                Keys.floor(Wire.number(reply.get(5))),
+                Wire.number(reply.get(6)));
+    }
+
+    /** @param entities null to add the counts to an entity that the visitor has already begun */
+    void visit(List<?> reply, @Nullable List<String> entities) {
+        List<Month> months = Wire.list(reply.get(1)).stream().map(this::month).toList();
+        List<Live> lives = Wire.list(reply.get(2)).stream().map(this::live).toList();
+        for (int index = 0; index < entitiesIn(reply); index++) {
+            if (entities != null) {
+                visitor.beginEntity(entities.get(index));
+            }
+            for (Month month : months) {
+                PackedMonth.unpack(
+                        Wire.bytes(month.packed().get(1 + index)),
+                        month.names(),
+                        (series, slot, count) -> add(series, month.firstPeriod() + slot, count));
+            }
+            for (Live live : lives) {
+                visitLive(live, index);
+            }
+            if (entities != null) {
+                visitor.endEntity();
+            }
+        }
+        selected.clear();
+    }
+
+    private void visitLive(Live live, int index) {
+        int width = live.series().size();
+        for (int i = 0; i < width; i++) {
+            addLive(live.series().get(i), live.period(), live.counts().get(index * width + i));
+        }
+        for (List<?> rare : live.rareByEntity().getOrDefault((long) index, List.of())) {
+            addLive(Wire.text(rare.get(1)), live.period(), rare.get(2));
+        }
+    }
+
+    private Month month(Object reply) {
+        List<?> parts = Wire.list(reply);
+        List<?> values = Wire.list(parts.get(1));
+        return new Month(
+                periods.first(Keys.monthOf(Wire.text(parts.get(0))).atDay(1)),
+                new SeriesNames(Wire.text(values.get(0))),
+                values);
+    }
+
+    private Live live(Object reply) {
+        List<?> parts = Wire.list(reply);
+        Map<Long, List<List<?>>> rareByEntity = new HashMap<>();
+        for (Object found : Wire.list(parts.get(3))) {
+            List<?> rare = Wire.list(found);
+            rareByEntity.computeIfAbsent(Wire.number(rare.get(0)), unused -> new ArrayList<>()).add(rare);
+        }
+        return new Live(
+                Keys.periodOf(periods, Wire.text(parts.get(0))),
+                Wire.list(parts.get(1)).stream().map(Wire::text).toList(),
+                Wire.list(parts.get(2)),
+                rareByEntity);
+    }
+
+    private void addLive(String series, int period, @Nullable Object count) {
+        if (count == null) {
+            return;
+        }
+        try {
+            add(series, period, Long.parseLong(Wire.text(count)));
+        } catch (NumberFormatException e) {
+            throw new TallyException("A counter in " + Keys.live(periods, period) + " holds a value that is no number", e);
+        }
+    }
+
+    private void add(String text, int period, long count) {
+        // Counts come in runs of one series.
+        if (!text.equals(lastText)) {
+            lastText = text;
+            lastSeries = selected.computeIfAbsent(text, this::select).orElse(null);
+        }
+        if (lastSeries != null && period >= firstPeriod && period <= lastPeriod) {
+            visitor.add(lastSeries, period, count);
+        }
+    }
+
+    private Optional<Series> select(String text) {
+        return Optional.of(Series.parse(text))
+                .filter(series -> selection.kind() == null || selection.kind().equals(series.kind()))
+                .filter(series -> selection.events().isEmpty() || selection.events().contains(series.event()));
+    }
+}

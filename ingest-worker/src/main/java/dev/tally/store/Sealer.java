@@ -1,0 +1,156 @@
+package dev.tally.store;
+
+import dev.tally.event.Periods;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+
+/** Moves live counts into packed months, in small steps that change no sum. Safe beside flushes and other sealers. */
+public final class Sealer {
+    /** Keeps a step to a few milliseconds of Redis. */
+    private static final int STEP_FIELDS = 1_000;
+    /** Bounds the sealer's memory; what is left over waits for the next pass. */
+    private static final int GATHERED_FIELDS = 60_000;
+    /** What a live key costs in memory and in every read, in fields. */
+    private static final int KEY_WEIGHT = 32;
+
+    private record LiveField(String key, int period, byte[] field, byte[] value, String series, long count) {}
+
+    private final Shards shards;
+    private final Periods periods;
+
+    public Sealer(Shards shards) {
+        this.shards = shards;
+        periods = shards.layout().periods();
+    }
+
+    /** The periods that the shard holds live, ascending. */
+    public List<Integer> livePeriods(Contents contents) {
+        return contents.sizes().keySet().stream()
+                .filter(Keys::isLive)
+                .map(name -> Keys.periodOf(periods, name))
+                .sorted(Comparator.naturalOrder())
+                .toList();
+    }
+
+    /** About how many live fields the shard holds in the chosen periods. */
+    public long backlog(Contents contents, IntPredicate chosen) {
+        return livePeriods(contents).stream()
+                .filter(chosen::test)
+                .mapToLong(period -> KEY_WEIGHT + contents.sizes().getOrDefault(Keys.live(periods, period), 0L))
+                .sum();
+    }
+
+    /** Seals the chosen periods of a shard and returns how many fields moved. Those that change meanwhile stay live. */
+    public long seal(Contents contents, IntPredicate chosen) {
+        Map<YearMonth, List<Integer>> byMonth = new TreeMap<>();
+        livePeriods(contents).stream()
+                .filter(chosen::test)
+                .forEach(period -> byMonth.computeIfAbsent(periods.month(period), unused -> new ArrayList<>())
+                        .add(period));
+        long moved = 0;
+        for (Map.Entry<YearMonth, List<Integer>> month : byMonth.entrySet()) {
+            moved += sealMonth(contents.shard(), month.getKey(), gather(contents.shard(), month.getValue()));
+        }
+        return moved;
+    }
+
+    // By entity, so that each packed month is rewritten once for all its days and events.
+    private Map<String, List<LiveField>> gather(int shard, List<Integer> livePeriods) {
+        Map<String, List<LiveField>> byEntity = new LinkedHashMap<>();
+        int gathered = 0;
+        for (int i = 0; i < livePeriods.size() && gathered < GATHERED_FIELDS; i++) {
+            int period = livePeriods.get(i);
+            String key = Keys.live(periods, period);
+            // A walk may give a field twice, and it must be packed once.
+            Map<String, LiveField> fields = new LinkedHashMap<>();
+            Page.walk(shards, shard, key, true, page -> {
+                for (int j = 0; j < page.fields().size(); j++) {
+                    collect(key, period, Wire.bytes(page.fields().get(j)), Wire.bytes(page.values().get(j)), fields);
+                }
+                return fields.size() < GATHERED_FIELDS;
+            });
+            fields.forEach((text, field) -> byEntity.computeIfAbsent(
+                            text.substring(field.series().length() + 1), unused -> new ArrayList<>())
+                    .add(field));
+            gathered += fields.size();
+        }
+        return byEntity;
+    }
+
+    private static void collect(String key, int period, byte[] field, byte[] value, Map<String, LiveField> fields) {
+        String text = Wire.text(field);
+        int seriesEnd = text.indexOf(GroupWriter.BEFORE_ENTITY);
+        try {
+            long count = Long.parseLong(Wire.text(value));
+            if (seriesEnd > 0) {
+                fields.put(text, new LiveField(key, period, field, value, text.substring(0, seriesEnd), count));
+            }
+        } catch (NumberFormatException foreign) {
+            // Not a count, so not ours to move. A read of that counter reports it.
+        }
+    }
+
+    private long sealMonth(int shard, YearMonth month, Map<String, List<LiveField>> byEntity) {
+        long moved = 0;
+        Map<String, List<LiveField>> step = new LinkedHashMap<>();
+        int size = 0;
+        for (Map.Entry<String, List<LiveField>> entity : byEntity.entrySet()) {
+            for (LiveField field : entity.getValue()) {
+                step.computeIfAbsent(entity.getKey(), unused -> new ArrayList<>()).add(field);
+                if (++size == STEP_FIELDS) {
+                    moved += sealStep(shard, month, step) ? size : 0;
+                    step.clear();
+                    size = 0;
+                }
+            }
+        }
+        return moved + (size > 0 && sealStep(shard, month, step) ? size : 0);
+    }
+
+    private boolean sealStep(int shard, YearMonth month, Map<String, List<LiveField>> byEntity) {
+        String sealed = Keys.sealed(month);
+        List<byte[]> entities = byEntity.keySet().stream().map(Wire::utf8).toList();
+        List<byte[]> question = Wire.arguments(sealed);
+        question.addAll(entities);
+        List<?> held = Wire.list(shards.run(shards.call(shard, Scripts.FETCH, question)));
+
+        String oldNames = held.isEmpty() ? "" : Wire.text(held.get(0));
+        SeriesNames names = new SeriesNames(oldNames);
+        int firstPeriod = periods.first(month.atDay(1));
+        List<byte[]> before = new ArrayList<>();
+        List<byte[]> after = new ArrayList<>();
+        Map<String, List<LiveField>> byKey = new HashMap<>();
+        for (List<LiveField> fields : byEntity.values()) {
+            byte[] packed = Wire.bytes(held.isEmpty() ? null : held.get(1 + before.size()));
+            PackedMonth counts = new PackedMonth();
+            PackedMonth.unpack(packed, names, counts::add);
+            for (LiveField field : fields) {
+                counts.add(field.series(), field.period() - firstPeriod, field.count());
+                byKey.computeIfAbsent(field.key(), unused -> new ArrayList<>()).add(field);
+            }
+            before.add(packed);
+            after.add(counts.pack(names));
+        }
+
+        List<byte[]> arguments = Wire.arguments(shards.layoutText(), sealed, oldNames, names.text(), entities.size());
+        arguments.addAll(entities);
+        arguments.addAll(before);
+        arguments.addAll(after);
+        List<String> written = new ArrayList<>(List.of(sealed));
+        byKey.forEach((key, fields) -> {
+            written.add(key);
+            written.add(Keys.rareOf(key));
+            arguments.addAll(Wire.arguments(key, fields.size()));
+            fields.forEach(field -> arguments.add(field.field()));
+            fields.forEach(field -> arguments.add(field.value()));
+        });
+        return Wire.number(shards.run(shards.call(shard, Scripts.SEAL, written, () -> arguments))) == 1;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tally.store;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.SettingException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a shard records besides its counts, as read from its primary.
+ *
+ * @param origin null if the shard does not exist
+ * @param mappings the text of each mapping, by id
+ * @param freshMillis when each partition was last counted to its end; 0 if it never was
+ * @param holeCauses what the shard lacks for good, in words
+ */
+public record ShardState(
+        Contents contents,
+        @Nullable Origin origin,
+        Map<Partition, Position> positions,
+        Map<String, String> mappings,
+        Map<Partition, Long> freshMillis,
+        List<String> holeCauses) {
+
+    static final String POSITION = "position:";
+    static final String HISTORY = "history:";
+    static final String MAPPING = "mapping:";
+
+    public static List<ShardState> ofAll(Shards shards) {
+        List<Object> replies = Contents.inspect(shards, "whole");
+        // Shards mostly agree, so each distinct text is parsed and kept once.
+        Map<String, Position> positions = new HashMap<>();
+        Map<String, Origin> origins = new HashMap<>();
+        List<ShardState> states = new ArrayList<>();
+        for (int shard : shards.all()) {
+            states.add(parse(shards, shard, Wire.list(replies.get(shard)), positions, origins));
+        }
+        return states;
+    }
+
+    private static ShardState parse(
+            Shards shards, int shard, List<?> reply, Map<String, Position> known, Map<String, Origin> origins) {
+        Contents contents = Contents.parse(shard, reply);
+        Map<String, String> meta = Wire.hash(reply.get(4));
+        String layout = meta.get("layout");
+        if (layout == null) {
+            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), List.of());
+        }
+        if (!layout.equals(shards.layoutText())) {
+            throw new SettingException("Shard " + shard + " of the store " + shards.settings().name()
+                    + " has the layout \"" + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
+        }
+        shards.checkServers(meta.getOrDefault("servers", ""));
+        Map<Partition, Position> positions = new HashMap<>();
+        Map<String, String> mappings = new HashMap<>();
+        meta.forEach((field, value) -> {
+            if (field.startsWith(POSITION)) {
+                String partition = field.substring(POSITION.length());
+                String history = meta.getOrDefault(HISTORY + partition, "");
+                positions.put(
+                        Partition.parse(partition), known.computeIfAbsent(value, text -> Position.parse(text, history)));
+            } else if (field.startsWith(MAPPING)) {
+                mappings.put(field.substring(MAPPING.length()), value);
+            }
+        });
+        Map<Partition, Long> fresh = new HashMap<>();
+        Wire.hash(reply.get(5)).forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
+        return new ShardState(
+                contents,
+                origins.computeIfAbsent(meta.getOrDefault("origin", ""), Origin::parse),
+                positions,
+                mappings,
+                fresh,
+                Holes.causes(meta.getOrDefault("holes", "")));
+    }
+
+    public int shard() {
+        return contents.shard();
+    }
+
+    public boolean exists() {
+        return origin != null;
+    }
+
+    /** Null if the shard has never had all of the partition. */
+    public @Nullable Instant freshAsOf(Partition partition) {
+        long millis = freshMillis.getOrDefault(partition, 0L);
+        return millis == 0 ? null : Instant.ofEpochMilli(millis);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.tally.store;
+
+import dev.tally.event.Sharding;
+import dev.tally.fault.SettingException;
+import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A store's shards: their layout, and which server holds each. Thread-safe. */
+public final class Shards {
+    private final ScriptRunner redis;
+    private final StoreSettings settings;
+    private final Layout layout;
+    private final String layoutText;
+    private final String[] prefixes;
+    private final int places;
+
+    public Shards(ScriptRunner redis, StoreSettings settings, Layout layout) {
+        this(redis, settings, layout, layout.text());
+    }
+
+    private Shards(ScriptRunner redis, StoreSettings settings, Layout layout, String layoutText) {
+        this.redis = redis;
+        this.settings = settings;
+        this.layout = layout;
+        this.layoutText = layoutText;
+        prefixes = Keys.prefixes(settings.name(), layout.shards());
+        places = redis.places().size();
+    }
+
+    /**
+     * The store of this name, if any shard of it exists.
+     *
+     * @throws SettingException if the settings contradict it
+     */
+    public static Optional<Shards> find(ScriptRunner redis, StoreSettings settings) {
+        Shards guess = new Shards(redis, settings, Layout.forNewStore(settings));
+        Optional<Sighting> sighting = guess.look(List.of(0), 1).stream()
+                .findFirst()
+                .or(() -> guess.look(guess.all(), guess.places).stream().findFirst());
+        return sighting.map(seen -> {
+            Layout layout = Layout.parse(seen.layout());
+            layout.check(settings);
+            Shards shards = new Shards(redis, settings, layout, seen.layout());
+            shards.check(seen);
+            return shards;
+        });
+    }
+
+    private record Sighting(int shard, int place, String layout, String servers) {}
+
+    private List<Sighting> look(List<Integer> shards, int firstPlaces) {
+        List<ScriptCall> calls = new ArrayList<>();
+        for (int shard : shards) {
+            for (int place = 0; place < firstPlaces; place++) {
+                calls.add(new ScriptCall(place, Scripts.PROBE, List.of(key(shard, Keys.META)), List::of));
+            }
+        }
+        List<Object> replies = redis.run(calls);
+        List<Sighting> sightings = new ArrayList<>();
+        for (int i = 0; i < replies.size(); i++) {
+            List<?> reply = Wire.list(replies.get(i));
+            if (reply.get(0) != null) {
+                sightings.add(new Sighting(
+                        shards.get(i / firstPlaces), i % firstPlaces, Wire.text(reply.get(0)), Wire.text(reply.get(1))));
+            }
+        }
+        return sightings;
+    }
+
+    /** Refuses to take shards for lost when they are only on another server than the settings say. */
+    public void checkNotElsewhere(List<Integer> missing) {
+        look(missing, places).forEach(this::check);
+    }
+
+    private void check(Sighting seen) {
+        checkServers(seen.servers());
+        if (seen.place() != placeOf(seen.shard())) {
+            throw new SettingException("Shard " + seen.shard() + " of the store " + settings.name() + " is on "
+                    + redis.places().get(seen.place()) + ", but these settings put it on "
+                    + redis.places().get(placeOf(seen.shard()))
+                    + ": list the servers in the order that the store was made with");
+        }
+    }
+
+    void checkServers(String servers) {
+        if (!servers.equals(String.valueOf(places))) {
+            throw new SettingException("The store " + settings.name() + " is spread over " + servers
+                    + " server(s), but the settings list " + places + ": list those that it was made with");
+        }
+    }
+
+    /** Refuses servers that may evict counters. */
+    public void checkEviction() {
+        redis.primaries().stream().filter(server -> server.evictsAnyKey()).findFirst().ifPresent(server -> {
+            throw new SettingException("Redis at " + server.address() + " has maxmemory-policy "
+                    + server.text("maxmemory_policy") + ", which evicts counters: set it to noeviction");
+        });
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public StoreSettings settings() {
+        return settings;
+    }
+
+    String layoutText() {
+        return layoutText;
+    }
+
+    int places() {
+        return places;
+    }
+
+    List<Integer> all() {
+        return IntStream.range(0, layout.shards()).boxed().toList();
+    }
+
+    String key(int shard, String name) {
+        return prefixes[shard] + name;
+    }
+
+    private int placeOf(int shard) {
+        return redis.ranged() ? Sharding.blockOf(shard, layout.shards(), places) : shard % places;
+    }
+
+    /** @param written the names of the keys, besides meta, that the script may write */
+    ScriptCall call(int shard, Script script, List<String> written, Supplier<List<byte[]>> arguments) {
+        List<String> keys = new ArrayList<>(written.size() + 1);
+        keys.add(key(shard, Keys.META));
+        written.forEach(name -> keys.add(key(shard, name)));
+        return new ScriptCall(placeOf(shard), script, keys, arguments);
+    }
+
+    ScriptCall call(int shard, Script script, List<byte[]> arguments) {
+        return call(shard, script, List.of(), () -> arguments);
+    }
+
+    List<Object> run(List<ScriptCall> calls) {
+        return redis.run(calls);
+    }
+
+    Object run(ScriptCall call) {
+        return redis.run(List.of(call)).get(0);
+    }
+}

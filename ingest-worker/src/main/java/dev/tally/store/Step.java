@@ -1,0 +1,159 @@
+package dev.tally.store;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tally.batch.Batch;
+import dev.tally.event.Partition;
+import dev.tally.event.Periods;
+import dev.tally.redis.ScriptCall;
+import dev.tally.store.Coverage.Hole;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One shard's atomic step: what it must hold, and what then changes. The only way that counts or positions move. */
+public final class Step {
+    /** @param refused how many shards did not hold what was expected, and so changed nothing */
+    public record Outcome(int refused, long parked) {}
+
+    private static final JsonFactory JSON = new JsonFactory();
+
+    private final Shards shards;
+    private final int shard;
+    private final List<String> fields = new ArrayList<>();
+    private final List<String> expected = new ArrayList<>();
+    private final List<String> updates = new ArrayList<>();
+    private final List<String> fresh = new ArrayList<>();
+    private final List<String> awaited = new ArrayList<>();
+    private final List<String> retired = new ArrayList<>();
+    private String layout;
+    private String holes = "";
+    private @Nullable Batch batch;
+
+    public Step(Shards shards, int shard) {
+        this.shards = shards;
+        this.shard = shard;
+        layout = shards.layoutText();
+    }
+
+    /** Makes the shard, unless it exists. */
+    public static Step create(Shards shards, int shard, Origin origin) {
+        Step step = new Step(shards, shard);
+        step.layout = "";
+        step.set("layout", shards.layoutText());
+        step.set("servers", String.valueOf(shards.places()));
+        step.set("origin", origin.text());
+        if (origin.missedUntil() != null) {
+            step.recordHole(new Hole(null, origin.missedUntil()), "records from before the store's start");
+        }
+        return step;
+    }
+
+    public static Outcome applyAll(Shards shards, List<Step> steps) {
+        int refused = 0;
+        long parked = 0;
+        for (Object reply : shards.run(steps.stream().map(Step::call).toList())) {
+            refused += Wire.number(reply) < 0 ? 1 : 0;
+            parked += Math.max(0, Wire.number(reply));
+        }
+        return new Outcome(refused, parked);
+    }
+
+    /** The shard must be at {@code from}, or have no position if that is null. */
+    public void move(Partition partition, @Nullable Position from, Position to) {
+        String field = ShardState.POSITION + partition;
+        fields.add(field);
+        expected.add(from == null ? "" : from.toString());
+        if (!to.equals(from)) {
+            set(field, to.toString());
+        }
+        if (from == null || !to.sharesHistory(from)) {
+            set(ShardState.HISTORY + partition, to.history().text());
+        }
+    }
+
+    /** The batch must stay as it is until the step has been applied. */
+    public void count(Batch increments) {
+        batch = increments;
+    }
+
+    public void recordMapping(String id, String text) {
+        set(ShardState.MAPPING + id, text);
+    }
+
+    public void recordHole(Hole hole, String cause) {
+        holes += Holes.line(hole, cause);
+    }
+
+    public void markFresh(Partition partition, Instant asOf) {
+        fresh.add(partition.toString());
+        fresh.add(String.valueOf(asOf.toEpochMilli()));
+    }
+
+    /** Answers are partial until this partition has been marked fresh. */
+    public void await(Partition partition) {
+        awaited.add(partition.toString());
+    }
+
+    /** The partition no longer bears on how fresh answers are. */
+    public void retire(Partition partition) {
+        retired.add(partition.toString());
+    }
+
+    public boolean isEmpty() {
+        return fields.isEmpty() && updates.isEmpty() && awaited.isEmpty() && retired.isEmpty();
+    }
+
+    private void set(String field, String value) {
+        updates.add(field);
+        updates.add(value);
+    }
+
+    private ScriptCall call() {
+        List<String> written = new ArrayList<>(List.of(Keys.FRESH));
+        if (batch != null) {
+            Periods periods = shards.layout().periods();
+            written.add(Keys.PARKED);
+            for (int period : batch.periods(shard)) {
+                String live = Keys.live(periods, period);
+                written.add(live);
+                written.add(Keys.rareOf(live));
+            }
+        }
+        return shards.call(shard, Scripts.STEP, written, () -> List.of(json()));
+    }
+
+    private byte[] json() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(1024 + (batch == null ? 0 : 32 * batch.size(shard)));
+        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+            json.writeStartObject();
+            json.writeStringField("layout", layout);
+            json.writeStringField("holes", holes);
+            write(json, "fields", fields);
+            write(json, "expected", expected);
+            write(json, "updates", updates);
+            write(json, "fresh", fresh);
+            write(json, "awaited", awaited);
+            write(json, "retired", retired);
+            json.writeBooleanField("distinct", batch == null || !batch.hasSplitSums(shard));
+            json.writeArrayFieldStart("groups");
+            if (batch != null) {
+                batch.visit(shard, new GroupWriter(json, shards.layout().periods()));
+            }
+            json.writeEndArray();
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void write(JsonGenerator json, String name, List<String> texts) throws IOException {
+        json.writeFieldName(name);
+        json.writeArray(texts.toArray(String[]::new), 0, texts.size());
+    }
+}

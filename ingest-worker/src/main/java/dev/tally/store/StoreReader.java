@@ -1,0 +1,156 @@
+package dev.tally.store;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Sharding;
+import dev.tally.fault.UnavailableException;
+import dev.tally.redis.ScriptRunner;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The one read path. It needs Redis alone, and finds the store when first asked. */
+public final class StoreReader implements CounterSource {
+    private static final int ENTITIES_A_CALL = 500;
+    /** Bounds the replies that are held at once. */
+    private static final int ENTITIES_A_ROUND = 2_000;
+    /** The entity under which each shard keeps its totals. */
+    private static final String TOTAL = "";
+
+    private record Part(int shard, List<String> entities) {}
+
+    private final ScriptRunner redis;
+    private final StoreSettings settings;
+    private volatile @Nullable Shards found;
+
+    public StoreReader(ScriptRunner redis, StoreSettings settings) {
+        this.redis = redis;
+        this.settings = settings;
+    }
+
+    private Shards shards() {
+        Shards shards = found;
+        if (shards == null) {
+            shards = Shards.find(redis, settings)
+                    .orElseThrow(() -> new UnavailableException("Redis at " + String.join(", ", redis.places())
+                            + " holds no store named " + settings.name() + ": `tally run` makes it"));
+            found = shards;
+        }
+        return shards;
+    }
+
+    @Override
+    public Periods periods() {
+        return shards().layout().periods();
+    }
+
+    @Override
+    public Coverage read(List<String> entities, Selection selection, Visitor visitor) {
+        Shards shards = shards();
+        Sharding sharding = shards.layout().sharding();
+        Map<Integer, List<String>> byShard = new TreeMap<>();
+        for (String entity : new LinkedHashSet<>(entities)) {
+            int shard = entity.equals(TOTAL) ? Sharding.NONE : sharding.shardOf(entity);
+            if (shard == Sharding.NONE) {
+                visitor.beginEntity(entity);
+                visitor.endEntity();
+            } else {
+                byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(entity);
+            }
+        }
+        List<Part> parts = new ArrayList<>();
+        byShard.forEach((shard, ofShard) -> parts.add(new Part(shard, ofShard)));
+        return read(shards, parts.isEmpty() ? List.of(new Part(0, List.of())) : parts, selection, visitor, true);
+    }
+
+    @Override
+    public Coverage readTotals(Selection selection, Visitor visitor) {
+        Shards shards = shards();
+        visitor.beginEntity(TOTAL);
+        Coverage coverage = read(shards, inEveryShard(shards, List.of(TOTAL)), selection, visitor, false);
+        visitor.endEntity();
+        return coverage;
+    }
+
+    @Override
+    public Coverage scan(Selection selection, Visitor visitor) {
+        Shards shards = shards();
+        // Fails before any output if a shard is unsound, and the entities listed later are at least this fresh.
+        AtomicReference<Coverage> coverage =
+                new AtomicReference<>(read(shards, inEveryShard(shards, List.of()), selection, visitor, true));
+        for (int shard : shards.all()) {
+            new EntityScan(shards, shard, selection).forEachPart(entities -> {
+                Coverage part = read(shards, List.of(new Part(shard, entities)), selection, visitor, true);
+                coverage.updateAndGet(all -> all.and(withoutParked(part)));
+            });
+        }
+        return Objects.requireNonNull(coverage.get());
+    }
+
+    private static List<Part> inEveryShard(Shards shards, List<String> entities) {
+        return shards.all().stream().map(shard -> new Part(shard, entities)).toList();
+    }
+
+    private static Coverage withoutParked(Coverage coverage) {
+        return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0);
+    }
+
+    /** @param parts at least one, and at most one for each shard */
+    private Coverage read(Shards shards, List<Part> parts, Selection selection, Visitor visitor, boolean eachEntity) {
+        Reading reading = new Reading(shards.layout().periods(), selection, visitor);
+        Deque<Part> open = new ArrayDeque<>(parts);
+        Coverage coverage = null;
+        while (!open.isEmpty()) {
+            List<Part> round = new ArrayList<>();
+            for (int size = 0; size < ENTITIES_A_ROUND && !open.isEmpty(); ) {
+                size += Math.min(ENTITIES_A_CALL, open.getFirst().entities().size());
+                round.add(open.removeFirst());
+            }
+            List<Object> replies = shards.run(round.stream()
+                    .map(part -> shards.call(part.shard(), Scripts.READ, arguments(shards, part, selection)))
+                    .toList());
+            for (int i = 0; i < round.size(); i++) {
+                Part part = round.get(i);
+                List<?> reply = trusted(shards, part.shard(), replies.get(i));
+                reading.visit(reply, eachEntity ? part.entities() : null);
+                List<String> rest = part.entities().subList(Reading.entitiesIn(reply), part.entities().size());
+                Coverage ofPart = Reading.coverageOf(reply);
+                if (!rest.isEmpty()) {
+                    open.addLast(new Part(part.shard(), rest));
+                    ofPart = withoutParked(ofPart);
+                }
+                coverage = coverage == null ? ofPart : coverage.and(ofPart);
+            }
+        }
+        return Objects.requireNonNull(coverage);
+    }
+
+    private static List<byte[]> arguments(Shards shards, Part part, Selection selection) {
+        List<String> events = selection.events().stream().distinct().toList();
+        List<byte[]> arguments = Wire.arguments(
+                shards.layoutText(), Keys.number(selection.from()), Keys.number(selection.to()), events.size());
+        events.forEach(event -> arguments.add(Wire.utf8(event)));
+        part.entities().stream().limit(ENTITIES_A_CALL).forEach(entity -> arguments.add(Wire.utf8(entity)));
+        return arguments;
+    }
+
+    private List<?> trusted(Shards shards, int shard, Object reply) {
+        if (reply instanceof List<?> counts) {
+            return counts;
+        }
+        String state = Wire.text(reply);
+        if (state.equals("missing")) {
+            shards.checkNotElsewhere(List.of(shard));
+        } else if (state.equals("replaced")) {
+            found = null;
+        }
+        throw new UnavailableException("Shard " + shard + " of the store " + settings.name() + " is " + state
+                + (state.equals("replaced") ? ": ask again" : ": a running worker recounts it, or says why it cannot"));
+    }
+}

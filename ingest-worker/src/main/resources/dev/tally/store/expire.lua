@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- Raises a shard's floor month and unlinks what lies below it.
+local wantedLayout, newFloor = ARGV[1], ARGV[2]
+if layout ~= wantedLayout or tonumber(newFloor) <= floor then
+  return 0
+end
+requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})
+for _, name in ipairs(names) do
+  if (monthOf(name) or math.huge) < tonumber(newFloor) then
+    disown(name)
+  end
+end
+redis.call('HSET', meta, 'floor', newFloor)
+saveList()
+return 1

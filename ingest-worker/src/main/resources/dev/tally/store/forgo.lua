@@ -1,0 +1,10 @@
+#!lua flags=allow-oom
+-- Accepts that a key is lost: takes it off the shard's list and records the hole that it leaves.
+local name, hole = ARGV[1], ARGV[2]
+requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})
+if listed[name] and not exists(name) then
+  disown(name)
+  redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
+  saveList()
+end
+return 1

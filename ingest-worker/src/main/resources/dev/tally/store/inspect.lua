@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
+-- Returns the time, the floor, each key's name and size (-1 if it is missing) and, if asked, meta and freshness.
+local SIZE = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
+
+local sizes = {}
+for i, name in ipairs(names) do
+  sizes[i] = exists(name) and redis.call(SIZE[TYPES[string.match(name, '^%a+')]], prefix .. name) or -1
+end
+local whole = ARGV[1] == 'whole'
+return {
+  redis.call('TIME')[1], floor, names, sizes,
+  whole and redis.call('HGETALL', meta) or {},
+  whole and listed.fresh and redis.call('HGETALL', prefix .. 'fresh') or {},
+}

@@ -1,0 +1,69 @@
+#!lua flags=no-writes
+-- Both tiers of some entities at one instant. It reads as many of them as it can without holding Redis for long.
+-- Returns a word if the shard cannot be trusted.
+local MAX_LOOKUPS = 4000
+
+local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
+local events = takeList(tonumber(take()))
+if layout ~= wantedLayout then
+  return layout == '' and 'missing' or 'replaced'
+elseif not isIntact() then
+  return 'damaged'
+end
+
+local wantedEvents = asSet(events)
+local sealed, live, lookups = {}, {}, 1
+for _, name in ipairs(names) do
+  local tier, digits = string.match(name, '^(%a+):(%d+)')
+  local date = tonumber(digits)
+  if tier == 'sealed' and date >= math.floor(fromDay / 100) and date * 100 <= toDay then
+    sealed[#sealed + 1], lookups = name, lookups + 1
+  elseif tier == 'live' and date >= fromDay and date <= toDay then
+    local wanted = {}
+    for series in string.gmatch(redis.call('HGET', prefix .. name, NAMES), '[^\n]+') do
+      if #events == 0 or wantedEvents[string.match(series, '\t(.*)')] then
+        wanted[#wanted + 1] = series
+      end
+    end
+    live[#live + 1], lookups = {name, wanted}, lookups + #wanted + 1
+  end
+end
+local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
+
+for i, name in ipairs(sealed) do
+  sealed[i] = {name, redis.call('HMGET', prefix .. name, NAMES, unpack(entities))}
+end
+
+-- Each entity's index, a series and its count, for the series that the live hash does not name.
+local function readRare(name)
+  local found = {}
+  for index, entity in ipairs(entities) do
+    for i = 1, math.max(#events, 1) do
+      local from = entity .. APART .. (events[i] and events[i] .. APART or '')
+      for _, member in ipairs(redis.call('ZRANGEBYLEX', prefix .. rareOf(name), '[' .. from, '(' .. from .. APART)) do
+        local event, kind = string.match(member, '([^\255]*)\255([^\255]*)$', #entity + 2)
+        local series = kind .. '\t' .. event
+        found[#found + 1] = {index - 1, series, redis.call('HGET', prefix .. name, series .. '\n' .. entity)}
+      end
+    end
+  end
+  return found
+end
+
+for _, period in ipairs(live) do
+  local name, fields = period[1], {}
+  for _, entity in ipairs(entities) do
+    for _, series in ipairs(period[2]) do
+      fields[#fields + 1] = series .. '\n' .. entity
+    end
+  end
+  period[3] = getAll(prefix .. name, fields)
+  period[4] = listed[rareOf(name)] and readRare(name) or {}
+end
+
+local asOf
+for _, time in ipairs(listed.fresh and redis.call('HVALS', prefix .. 'fresh') or {}) do
+  asOf = math.min(asOf or math.huge, tonumber(time))
+end
+local parked = listed.parked and redis.call('LLEN', prefix .. 'parked') or 0
+return {#entities, sealed, live, asOf or 0, redis.call('HGET', meta, 'holes') or '', floor, parked}

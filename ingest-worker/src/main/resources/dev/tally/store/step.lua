@@ -1,0 +1,112 @@
+#!lua
+-- Compares a shard's positions and, only if they are as expected, applies its increments and moves them.
+-- Returns -1 if it changed nothing, else how many increments it parked.
+
+-- A live hash names this many series, and a reader asks for each. Further ones are indexed by entity.
+local MAX_NAMES = 64
+-- From this size one HMGET and one HSET cost half as much as a HINCRBY each.
+local BULK_FROM = 32
+-- Lua's doubles hold the sum of two such numbers exactly.
+local EXACT_DIGITS = 15
+
+local step = cjson.decode(ARGV[1])
+if layout ~= step.layout or not holds(meta, step.fields, step.expected) or not isIntact() then
+  return -1
+end
+
+requireRights({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta})
+requireWritable('fresh')
+
+local groups, lives = {}, {}
+for _, group in ipairs(step.groups) do
+  if monthOf(group.key) >= floor then
+    local live = lives[group.key]
+    if not live then
+      requireWritable(group.key)
+      live = {names = split(listed[group.key] and redis.call('HGET', prefix .. group.key, NAMES), '[^\n]+')}
+      live.named = asSet(live.names)
+      lives[group.key] = live
+    end
+    if not live.named[group.series] then
+      if #live.names < MAX_NAMES then
+        live.names[#live.names + 1], live.changed = group.series, true
+      else
+        group.rare = true
+        requireWritable(rareOf(group.key))
+      end
+    end
+    groups[#groups + 1] = group
+  end
+end
+if #groups > 0 then
+  requireRights({'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
+  requireWritable('parked')
+end
+
+local parked = 0
+
+local function increment(name, field, count)
+  if type(redis.pcall('HINCRBY', prefix .. name, field, count)) == 'table' then
+    redis.call('RPUSH', own('parked'), name .. ' ' .. count .. ' ' .. field)
+    parked = parked + 1
+  end
+end
+
+local function incrementInBulk(name, fields, counts)
+  local before = getAll(prefix .. name, fields)
+  local writes, size, format, number = {}, 0, string.format, tonumber
+  for i = 1, #fields do
+    local held, sum = before[i], counts[i]
+    if held then
+      local value = #held <= EXACT_DIGITS and #sum <= EXACT_DIGITS and number(held)
+      sum = value and value % 1 == 0 and format('%d', value + sum)
+    end
+    if sum then
+      writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
+    else
+      increment(name, fields[i], counts[i])
+    end
+  end
+  callInChunks('HSET', prefix .. name, writes)
+end
+
+for name, live in pairs(lives) do
+  if live.changed then
+    redis.call('HSET', own(name), NAMES, table.concat(live.names, '\n'))
+  end
+end
+
+for _, group in ipairs(groups) do
+  local fields, counts, totalField = group.fields, group.counts, group.series .. '\n'
+  if #fields >= BULK_FROM and step.distinct then
+    incrementInBulk(group.key, fields, counts)
+  else
+    for i = 1, #fields do
+      increment(group.key, fields[i], counts[i])
+    end
+  end
+  for _, part in ipairs(group.total) do
+    increment(group.key, totalField, part)
+  end
+  if group.rare then
+    local members = {'0', rareMember(totalField)}
+    for i = 1, #fields do
+      members[2 * i + 1], members[2 * i + 2] = '0', rareMember(fields[i])
+    end
+    callInChunks('ZADD', own(rareOf(group.key)), members)
+  end
+end
+
+callInChunks('HSET', meta, step.updates)
+if step.holes ~= '' then
+  redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. step.holes)
+end
+for _, partition in ipairs(step.awaited) do
+  redis.call('HSETNX', own('fresh'), partition, '0')
+end
+if listed.fresh then
+  callInChunks('HSET', prefix .. 'fresh', step.fresh)
+  callInChunks('HDEL', prefix .. 'fresh', step.retired)
+end
+saveList()
+return parked

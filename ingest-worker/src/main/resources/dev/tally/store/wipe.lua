@@ -1,0 +1,8 @@
+#!lua flags=allow-oom
+-- Removes a damaged shard whole, so that it is recounted as a lost one.
+requireRights({'UNLINK', meta})
+redis.call('UNLINK', meta)
+for _, name in ipairs(names) do
+  disown(name)
+end
+return 1
