@@ -32,6 +32,8 @@ import picocli.CommandLine.ParseResult;
         footer = "%nA flag beats a TALLY_* variable, which beats the --config file.",
         subcommands = {
             // One a line, in the order of the help.
+            PublishCommand.class,
+            PreviewCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.

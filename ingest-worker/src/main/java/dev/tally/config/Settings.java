@@ -3,6 +3,7 @@ package dev.tally.config;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.decode.RegistrySettings;
 import dev.tally.event.Resolution;
+import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
 import dev.tally.http.HttpSettings;
 import dev.tally.ingest.Start;
@@ -31,6 +32,7 @@ public final class Settings {
     private final Duration flushInterval;
     private final Duration maxFlushInterval;
     private final Optional<HttpSettings> http;
+    private final List<String> chosenTopics;
     private final Mapping mapping;
     private final @Nullable RegistrySettings registry;
     private final LogLevel logLevel;
@@ -54,6 +56,7 @@ public final class Settings {
         String token = sources.optional(Setting.TOKEN, Values::token);
         Duration drain = sources.one(Setting.DRAIN, Values::drain);
         http = sources.one(Setting.HTTP, text -> Values.http(text, token, drain));
+        chosenTopics = sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, Values::topic) : kafka.topics();
         mapping = MappingSettings.mapping(sources, faults);
         registry = MappingSettings.registry(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
@@ -156,6 +159,19 @@ public final class Settings {
     /** Empty if HTTP is off. */
     public Optional<HttpSettings> http() {
         return http;
+    }
+
+    /** The topics that {@code topic} names, or else all. */
+    public List<String> chosenTopics() {
+        return chosenTopics;
+    }
+
+    /** The topic that a file's records belong to. */
+    public String oneTopic() {
+        if (chosenTopics.size() != 1) {
+            throw new SettingException("choose one of " + String.join(", ", chosenTopics) + " with --topic");
+        }
+        return chosenTopics.get(0);
     }
 
     public Mapping mapping() {

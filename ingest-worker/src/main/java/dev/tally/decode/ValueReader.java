@@ -31,7 +31,7 @@ final class ValueReader {
     private final JsonReader json;
     private final AvroReader avro;
     private final @Nullable AvroPlan bare;
-    private final Map<Schema, AvroPlan> plans = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, AvroPlan> plans = new IdentityHashMap<>();
     private final Map<Long, AvroPlan> byFingerprint = new HashMap<>();
     // Most records have the schema of the one before.
     private long lastFingerprint;

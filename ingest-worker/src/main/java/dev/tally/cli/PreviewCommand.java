@@ -1,0 +1,99 @@
+package dev.tally.cli;
+
+import dev.tally.decode.Decoders;
+import dev.tally.event.Series;
+import dev.tally.fault.SettingException;
+import dev.tally.publish.EventFile;
+import dev.tally.publish.Preview;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "preview",
+        description = "Shows how a file's records, or a topic's latest, would be counted. Writes nothing.")
+final class PreviewCommand extends TallyCommand {
+    private static final int LATEST_RECORDS = 20;
+
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "0..1",
+            description = "A file as publish takes it; without one, the topics.")
+    private @Nullable String name;
+
+    @Option(names = "--limit", paramLabel = "N", description = "Records to show. Default: all of a file, 20 of a topic")
+    private @Nullable Integer limit;
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        if (limit != null && limit < 1) {
+            throw new SettingException("--limit must be at least 1");
+        }
+        ZoneId zone = zone();
+        Preview preview;
+        try (Rows rows =
+                format.open(out(), "record", "result", "kind", "entity", "event", "period", "count", "detail")) {
+            preview = new Preview(
+                    new Decoders(settings().registry()).create(settings().mapping(), zone), new Printer(rows, zone));
+            if (name == null) {
+                preview.topics(
+                        settings().kafka(),
+                        settings().chosenTopics(),
+                        Objects.requireNonNullElse(limit, LATEST_RECORDS));
+            } else {
+                String topic = settings().oneTopic();
+                try (EventFile file = new EventFile(name, in())) {
+                    preview.file(
+                            file, topic, settings().mapping().rules(topic), limit == null ? Long.MAX_VALUE : limit);
+                }
+            }
+        }
+        out().flush();
+        err().println(Arrays.stream(Preview.Result.values())
+                .filter(result -> result == Preview.Result.COUNTED || preview.count(result) > 0)
+                .map(result -> preview.count(result) + " " + label(result))
+                .collect(Collectors.joining(", ", "Records: ", ". Days are those of " + zone + ".")));
+        return ExitCode.OK;
+    }
+
+    private ZoneId zone() {
+        return Objects.requireNonNullElse(settings().store().zone(), ZoneId.of("UTC"));
+    }
+
+    private static String label(Preview.Result result) {
+        return result.name().toLowerCase(Locale.ROOT);
+    }
+
+    private record Printer(Rows rows, ZoneId zone) implements Preview.Listener {
+        @Override
+        public void increment(String place, String entity, Series series, Instant time, long count) {
+            rows.add(
+                    place,
+                    label(Preview.Result.COUNTED),
+                    series.kind(),
+                    entity,
+                    series.event(),
+                    LocalDate.ofInstant(time, zone),
+                    count,
+                    null);
+        }
+
+        @Override
+        public void nothing(String place, Preview.Result result, String detail) {
+            rows.add(place, label(result), null, null, null, null, null, detail);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tally.cli;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+
+/** A progress bar that appears once a job has taken a while. Off a terminal, it prints a line now and then. */
+final class Progress implements AutoCloseable {
+    static final long UNKNOWN = -1;
+
+    private static final Duration QUIET = Duration.ofMillis(500);
+    private static final int WIDTH = 79;
+    private static final int STEPS_PER_LOOK = 1_024;
+
+    private final String task;
+    private final long total;
+    private final PrintWriter err;
+    private final boolean terminal = System.console() != null;
+    private final long start = System.nanoTime();
+    private @Nullable ProgressBar bar;
+    private long done;
+
+    Progress(String task, long total, PrintWriter err) {
+        this.task = task;
+        this.total = total;
+        this.err = err;
+    }
+
+    void step() {
+        stepTo(done + 1);
+    }
+
+    void stepTo(long steps) {
+        done = steps;
+        if (steps % STEPS_PER_LOOK != 0) {
+            return;
+        }
+        if (bar != null) {
+            bar.stepTo(steps);
+        } else if (System.nanoTime() - start > QUIET.toNanos()) {
+            bar = new ProgressBarBuilder()
+                    .setTaskName(task)
+                    .setInitialMax(total)
+                    .startsFrom(steps, Duration.ZERO)
+                    .setStyle(ProgressBarStyle.ASCII)
+                    .setUpdateIntervalMillis(terminal ? 200 : 5_000)
+                    .setConsumer(new DelegatingProgressBarConsumer(this::print, WIDTH))
+                    .build();
+        }
+    }
+
+    private void print(String line) {
+        err.print(terminal ? "\r" + line : line + System.lineSeparator());
+        err.flush();
+    }
+
+    @Override
+    public void close() {
+        if (bar != null) {
+            bar.stepTo(done).close();
+            if (terminal) {
+                err.println();
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tally.cli;
+
+import dev.tally.decode.Decoders;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.mapping.Mapping;
+import dev.tally.publish.EventFile;
+import dev.tally.publish.FileCheck;
+import dev.tally.publish.Publisher;
+import java.time.ZoneOffset;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "publish", description = "Checks a file of events, then sends it to Kafka, each record once.")
+final class PublishCommand extends TallyCommand {
+    @Parameters(
+            paramLabel = "FILE",
+            description = "JSON Lines, CSV or an Avro container, gzipped or not; - for standard input.")
+    private String name = "";
+
+    @Option(names = "--skip-bad", description = "Sends the good records of a file that has bad ones.")
+    private boolean skipBad;
+
+    @Option(names = "--again", description = "Sends a file that was sent before, so that it counts once more.")
+    private boolean again;
+
+    @Option(names = "--partitions", paramLabel = "N", description = "For a topic that has to be made. Default: 6")
+    private int partitions = 6;
+
+    @Override
+    public Integer call() {
+        if (partitions < 1) {
+            throw new SettingException("--partitions must be at least 1");
+        }
+        String topic = settings().oneTopic();
+        Mapping mapping = settings().mapping();
+        // The zone only moves a time by hours here; the worker places it in the store's own.
+        var zone = Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC);
+        try (EventFile file = new EventFile(name, in())) {
+            Publisher publisher =
+                    new Publisher(settings().kafka(), topic, file, mapping, new Decoders(null).create(mapping, zone));
+            FileCheck check = check(publisher);
+            if (check.records() == 0) {
+                err().println("The file holds no records.");
+            } else {
+                send(publisher, check, topic);
+            }
+        }
+        return ExitCode.OK;
+    }
+
+    private FileCheck check(Publisher publisher) {
+        FileCheck check;
+        try (Progress progress = new Progress("Checking", Progress.UNKNOWN, err())) {
+            check = publisher.check(progress::step);
+        }
+        check.firstFaults().forEach(fault -> err().println(SafeText.forTerminal(fault)));
+        if (check.bad() > 0 && (!skipBad || check.bad() == check.records())) {
+            throw new TallyException(check.bad() + " of " + check.records() + " records are bad, so nothing was sent: "
+                    + (check.bad() == check.records()
+                            ? "records of another shape than Tally's event need a mapping in --config"
+                            : "mend them, or leave them out with --skip-bad"));
+        }
+        return check;
+    }
+
+    private void send(Publisher publisher, FileCheck check, String topic) {
+        StopSignal stop = stopSignal();
+        Publisher.Outcome outcome;
+        try (Progress progress = new Progress("Sending", check.records(), err())) {
+            outcome = publisher.send(
+                    check, new Publisher.Options(partitions, again), progress::stepTo, stop::isRequested);
+        }
+        if (outcome.to() < check.records()) {
+            throw new TallyException("stopped after " + outcome.to() + " of " + check.records()
+                    + " records; the same command goes on from there");
+        }
+        if (outcome.from() == check.records()) {
+            err().println("These " + check.records() + " records were already published to " + topic
+                    + ", so nothing was sent. --again would count them once more.");
+            return;
+        }
+        err().println("Published " + (check.records() - check.bad()) + " records to " + topic
+                + (outcome.from() > 0 ? ", going on after record " + outcome.from() : "")
+                + (check.countingNothing() > 0 ? "; " + check.countingNothing() + " of them are filtered" : "")
+                + (check.bad() > 0 ? "; left out " + check.bad() + " bad ones" : "") + ".");
+    }
+}

@@ -1,0 +1,99 @@
+package dev.tally.publish;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.fault.TallyException;
+import dev.tally.mapping.Source;
+import dev.tally.mapping.TopicRules;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
+final class CsvHeader {
+    private final List<String> names;
+    /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
+    private final List<List<String>> targets = new ArrayList<>();
+
+    CsvHeader(List<String> names, TopicRules rules) {
+        this.names = names;
+        List<List<String>> paths = paths(rules);
+        for (String name : names) {
+            // An unmapped column must not take the place of a mapped object.
+            boolean taken = name.isBlank()
+                    || paths.stream().anyMatch(path -> path.get(0).equals(name));
+            targets.add(taken ? List.of() : List.of(name));
+        }
+        for (List<String> path : paths) {
+            String wanted = String.join(".", path);
+            List<Integer> alike = IntStream.range(0, names.size())
+                    .filter(column -> plain(names.get(column)).equals(plain(wanted)))
+                    .boxed()
+                    .toList();
+            if (alike.size() > 1 && Collections.frequency(names, wanted) != 1) {
+                throw new TallyException(
+                        "the header has " + alike.size() + " columns named " + wanted + ": rename all but one");
+            }
+            if (!alike.isEmpty()) {
+                targets.set(alike.size() == 1 ? alike.get(0) : names.indexOf(wanted), path);
+            }
+        }
+    }
+
+    /** How many of the mapping's paths these cells name. */
+    static long matches(List<String> cells, TopicRules rules) {
+        List<String> plain = cells.stream().map(CsvHeader::plain).toList();
+        return paths(rules).stream()
+                .filter(path -> plain.contains(plain(String.join(".", path))))
+                .count();
+    }
+
+    static List<List<String>> paths(TopicRules rules) {
+        return rules.sources()
+                .map(Source::steps)
+                .filter(steps -> !steps.isEmpty() && !steps.contains(Source.EACH))
+                .distinct()
+                .toList();
+    }
+
+    private static String plain(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v_\\uFEFF-]", "");
+    }
+
+    int width() {
+        return names.size();
+    }
+
+    /** Separators at the end of the header name no column that a row must have. */
+    int namedWidth() {
+        int width = names.size();
+        while (width > 0 && names.get(width - 1).isBlank()) {
+            width--;
+        }
+        return width;
+    }
+
+    /** Files that were joined with cat repeat their header, and with it any byte-order mark. */
+    boolean isRepeatedBy(List<String> cells) {
+        return cells.size() == names.size()
+                && IntStream.range(0, names.size())
+                        .allMatch(i -> cells.get(i).replace("\uFEFF", "").equals(names.get(i)));
+    }
+
+    ObjectNode toJson(List<String> cells) {
+        ObjectNode record = JsonNodeFactory.instance.objectNode();
+        for (int column = 0; column < Math.min(cells.size(), names.size()); column++) {
+            List<String> path = targets.get(column);
+            if (!path.isEmpty() && !cells.get(column).isEmpty()) {
+                ObjectNode parent = record;
+                for (String step : path.subList(0, path.size() - 1)) {
+                    parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.putObject(step);
+                }
+                parent.put(path.get(path.size() - 1), cells.get(column));
+            }
+        }
+        return record;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.tally.publish;
+
+import dev.tally.event.Rejection.Reason;
+import dev.tally.fault.TallyException;
+import dev.tally.mapping.Limits;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** Splits JSON Lines into records, bytes intact. Unlike a BufferedReader, it never holds more than the longest record. */
+final class JsonLines implements FileRecords {
+    private final InputStream in;
+    private final boolean recordsAreLists;
+    private final byte[] buffer = new byte[64 * 1024];
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private int position;
+    private int limit;
+    private long number;
+    private boolean afterReturn;
+    private boolean first = true;
+
+    JsonLines(InputStream in, boolean recordsAreLists) {
+        this.in = in;
+        this.recordsAreLists = recordsAreLists;
+    }
+
+    @Override
+    public @Nullable FileRecord next() throws IOException {
+        while (readLine()) {
+            byte[] bytes = line.toByteArray();
+            if (isBlank(bytes)) {
+                continue;
+            }
+            if (first) {
+                first = false;
+                refuseOneDocument(new String(bytes, StandardCharsets.UTF_8).strip());
+            }
+            return bytes.length > Limits.RECORD_BYTES
+                    ? FileRecord.badLine(
+                            number, Reason.OVER_LIMIT, "the line is over " + (Limits.RECORD_BYTES >> 20) + " MiB")
+                    : FileRecord.line(number, bytes);
+        }
+        return null;
+    }
+
+    private void refuseOneDocument(String firstLine) {
+        if (firstLine.startsWith("[") && !recordsAreLists) {
+            throw new TallyException("the file is a JSON array, not JSON Lines: convert it with jq -c '.[]'");
+        }
+        if (firstLine.equals("{")) {
+            throw new TallyException("the file spreads a JSON object over several lines: convert it with jq -c .");
+        }
+    }
+
+    private static boolean isBlank(byte[] bytes) {
+        for (byte next : bytes) {
+            if (next != ' ' && next != '\t') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean readLine() throws IOException {
+        line.reset();
+        number++;
+        while (position < limit || fill()) {
+            if (afterReturn && buffer[position] == '\n') {
+                position++;
+            }
+            afterReturn = false;
+            int start = position;
+            while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
+                position++;
+            }
+            if (line.size() <= Limits.RECORD_BYTES) {
+                line.write(buffer, start, position - start);
+            }
+            if (position < limit) {
+                afterReturn = buffer[position++] == '\r';
+                return true;
+            }
+        }
+        return line.size() > 0;
+    }
+
+    private boolean fill() throws IOException {
+        position = 0;
+        limit = in.readNBytes(buffer, 0, buffer.length);
+        return limit > 0;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tally.publish;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A set of places in Kafka. Dead letters come in runs of offsets, so that each costs little more than a bit. */
+final class OriginSet {
+    private static final int PAGE_BITS = 10;
+
+    private record Page(String partition, long number) {}
+
+    private final Map<Page, BitSet> pages = new HashMap<>();
+
+    /** Returns whether the place is new to the set. */
+    boolean add(String partition, long offset) {
+        BitSet page = pages.computeIfAbsent(new Page(partition, offset >> PAGE_BITS), unused -> new BitSet());
+        int bit = (int) (offset & ((1 << PAGE_BITS) - 1));
+        boolean isNew = !page.get(bit);
+        page.set(bit);
+        return isNew;
+    }
+}

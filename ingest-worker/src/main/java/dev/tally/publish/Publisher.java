@@ -1,0 +1,168 @@
+package dev.tally.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.decode.Decoders;
+import dev.tally.event.Increments;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.Source;
+import dev.tally.mapping.TopicRules;
+import dev.tally.mapping.Wire;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * Sends a file to a topic, each record once. Every transaction carries, in the topic {@code <name>.published}, how far
+ * into the file it reaches, so a later run goes on from there, on any machine.
+ */
+public final class Publisher {
+    /** Room for the key, the headers and Kafka's own framing. */
+    private static final int RECORD_OVERHEAD_BYTES = 4_096;
+
+    private final KafkaSettings kafka;
+    private final String topic;
+    private final EventFile file;
+    private final TopicRules rules;
+    private final RecordDecoder decoder;
+    private final boolean needsJsonHeader;
+    private final boolean mappingReadsKey;
+    private final Increments increments = new Increments();
+    private long position;
+
+    /**
+     * @param partitions for a topic that has to be made
+     * @param again whether a file that has been sent whole is sent anew
+     */
+    public record Options(int partitions, boolean again) {}
+
+    /** Earlier runs had dealt with the file's records up to {@code from}, and this one went on up to {@code to}. */
+    public record Outcome(long from, long to) {}
+
+    public Publisher(KafkaSettings kafka, String topic, EventFile file, Mapping mapping, RecordDecoder decoder) {
+        this.kafka = kafka;
+        this.topic = topic;
+        this.file = file;
+        this.rules = mapping.rules(topic);
+        this.decoder = decoder;
+        needsJsonHeader = mapping.wire() == Wire.AVRO_BARE;
+        mappingReadsKey = rules.sources().anyMatch(source -> source.origin() == Source.Origin.KEY);
+    }
+
+    public FileCheck check(Runnable onRecord) {
+        return new FileCheck(file, topic, rules, decoder, onRecord);
+    }
+
+    /** Sends the good records, telling {@code progress} how far it is, until the end or until it should stop. */
+    public Outcome send(FileCheck check, Options options, LongConsumer progress, BooleanSupplier shouldStop) {
+        return Brokers.use(kafka, brokers -> {
+            TopicDescription target = brokers.describeOrCreate(topic, options.partitions(), Map.of());
+            brokers.config(topic).ifPresent(config -> checkTopic(config, check));
+            String name = kafka.name() + ".published";
+            TopicDescription positions = brokers.describeOrCreate(
+                    name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+            // By its id, as a topic that is made again holds nothing of the file.
+            String key = target.topicId() + "." + check.fingerprint();
+            try (Transactions out = new Transactions(kafka, name + "." + key)) {
+                long earlier = lastPosition(brokers, positions, key.getBytes(UTF_8));
+                // Piping the same event in twice is the plain way to count it twice.
+                boolean anew = earlier == check.records() && (options.again() || file.isPiped());
+                long from = anew ? 0 : earlier;
+                Runnable commit = () -> {
+                    out.send(new ProducerRecord<>(
+                            name,
+                            0,
+                            key.getBytes(UTF_8),
+                            Long.toString(position).getBytes(UTF_8)));
+                    out.commit();
+                };
+                position = 0;
+                if (from < check.records()) {
+                    file.forEach(rules, record -> {
+                        if (++position > from) {
+                            send(record, target.partitions().size(), out, check);
+                        }
+                        if (out.isDue()) {
+                            commit.run();
+                        }
+                        progress.accept(position);
+                        return position < check.records() && !shouldStop.getAsBoolean();
+                    });
+                }
+                if (position > from) {
+                    commit.run();
+                }
+                return new Outcome(from, Math.max(from, position));
+            }
+        });
+    }
+
+    private void checkTopic(Config config, FileCheck check) {
+        var policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        if (policy != null && policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            throw new SettingException("the topic " + topic + " is compacted, which would drop events before they are"
+                    + " counted: publish to another");
+        }
+        var most = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+        if (most != null && check.longestBytes() + RECORD_OVERHEAD_BYTES > Long.parseLong(most.value())) {
+            throw new TallyException(file.name() + ", " + check.longestPlace() + " has " + check.longestBytes()
+                    + " bytes, too many for the topic's max.message.bytes of " + most.value() + "; nothing was sent");
+        }
+    }
+
+    private static long lastPosition(Brokers brokers, TopicDescription positions, byte[] key) {
+        long[] last = {0};
+        brokers.scan(positions, record -> {
+            if (Arrays.equals(record.key(), key)) {
+                last[0] = record.value() == null ? 0 : Long.parseLong(new String(record.value(), UTF_8));
+            }
+        });
+        return last[0];
+    }
+
+    private void send(FileRecord record, int partitions, Transactions out, FileCheck check) {
+        // Not the event's own time: retention goes by this one, and Kafka refuses one that lies ahead.
+        long now = System.currentTimeMillis();
+        try {
+            record.decode(decoder, topic, now, increments);
+        } catch (Rejection e) {
+            if (check.bad() == 0) {
+                throw new TallyException(file.name() + " changed while it was being sent, at " + record.place());
+            }
+            return;
+        }
+        byte[] key = key();
+        var message = new ProducerRecord<>(
+                topic,
+                Utils.toPositive(Utils.murmur2(key)) % partitions,
+                now,
+                mappingReadsKey ? null : key,
+                record.json());
+        if (needsJsonHeader) {
+            message.headers().add(Decoders.JSON_HEADER, new byte[0]);
+        }
+        out.send(message);
+    }
+
+    /** Records with one id must meet in one partition to be known as repeats. */
+    private byte[] key() {
+        boolean hasId = increments.idLength() > 0;
+        if (!hasId && increments.size() == 0) {
+            return new byte[0];
+        }
+        int start = hasId ? increments.idStart() : increments.entityStart(0);
+        int length = hasId ? increments.idLength() : increments.entityLength(0);
+        return Arrays.copyOfRange(increments.text(), start, start + length);
+    }
+}
