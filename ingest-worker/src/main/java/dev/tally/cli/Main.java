@@ -33,6 +33,9 @@ import picocli.CommandLine.ParseResult;
         subcommands = {
             // One a line, in the order of the help.
             PublishCommand.class,
+            QueryCommand.class,
+            ExportCommand.class,
+            ServeCommand.class,
             PreviewCommand.class,
         })
 public final class Main {

@@ -1,0 +1,32 @@
+package dev.tally.cli;
+
+import dev.tally.query.Query;
+import dev.tally.store.Coverage;
+import java.time.Instant;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "export", description = "Streams every counter that is not zero.")
+final class ExportCommand extends ReadingCommand {
+    @Mixin
+    private FilterOptions filters = new FilterOptions();
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        Query.Filter filter = filters.filter(false);
+        withCounts(source -> {
+            Query query = filter.on(source.periods(), Instant.now());
+            CountRows rows = new CountRows(query, format, out());
+            Coverage coverage;
+            try (rows) {
+                coverage = query.scan(source, rows::add);
+            }
+            rows.explain(coverage, err());
+        });
+        return ExitCode.OK;
+    }
+}

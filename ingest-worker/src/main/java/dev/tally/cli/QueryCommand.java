@@ -1,0 +1,57 @@
+package dev.tally.cli;
+
+import dev.tally.fault.SettingException;
+import dev.tally.query.EntityCounts;
+import dev.tally.query.Query;
+import dev.tally.store.Coverage;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "query", description = "Shows the counts of some entities, or of all together.")
+final class QueryCommand extends ReadingCommand {
+    @Parameters(paramLabel = "ID", description = "Entities. Put -- before an id that begins with a dash.")
+    private List<String> ids = new ArrayList<>();
+
+    @Option(names = "--all", description = "The sum over all entities, in place of ids.")
+    private boolean all;
+
+    @Option(names = "--compare", description = "Adds the period just before the range. The step defaults to total.")
+    private boolean compare;
+
+    @Mixin
+    private FilterOptions filters = new FilterOptions();
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        if (all != ids.isEmpty()) {
+            throw new SettingException("query takes either ids or --all");
+        }
+        List<String> entities = Query.checkIds(ids);
+        Query.Filter filter = filters.filter(compare);
+        withCounts(source -> {
+            Query query = filter.on(source.periods(), Instant.now());
+            Map<String, EntityCounts> found = new HashMap<>();
+            Consumer<EntityCounts> keep = counts -> found.put(counts.entity(), counts);
+            Coverage coverage = all ? query.readTotals(source, keep) : query.read(source, entities, keep);
+            CountRows rows = new CountRows(query, format, out());
+            try (rows) {
+                (all ? List.of("") : entities).forEach(id -> rows.add(Objects.requireNonNull(found.get(id))));
+            }
+            rows.explain(coverage, err());
+        });
+        return ExitCode.OK;
+    }
+}

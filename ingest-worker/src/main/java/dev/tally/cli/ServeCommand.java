@@ -1,0 +1,24 @@
+package dev.tally.cli;
+
+import dev.tally.fault.SettingException;
+import dev.tally.http.HttpService;
+import dev.tally.http.HttpSettings;
+import dev.tally.http.QueryApi;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+
+@Command(name = "serve", description = "Serves the query API alone, needing only Redis.")
+final class ServeCommand extends ReadingCommand {
+    @Override
+    public Integer call() {
+        StopSignal stop = stopSignal();
+        HttpSettings http =
+                settings().http().orElseThrow(() -> new SettingException("serve needs an address, but --http is off"));
+        withCounts(source -> {
+            try (HttpService service = HttpService.start(http, QueryApi.routes(source))) {
+                stop.await();
+            }
+        });
+        return ExitCode.OK;
+    }
+}
