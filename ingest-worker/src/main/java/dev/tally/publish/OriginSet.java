@@ -6,16 +6,17 @@ import java.util.Map;
 
 /** A set of places in Kafka. Dead letters come in runs of offsets, so that each costs little more than a bit. */
 final class OriginSet {
-    private static final int PAGE_BITS = 10;
+    private static final int PAGE_BITS = 12;
 
-    private record Page(String partition, long number) {}
+    private record Page(String topicId, int partition, long number) {}
 
     private final Map<Page, BitSet> pages = new HashMap<>();
 
     /** Returns whether the place is new to the set. */
-    boolean add(String partition, long offset) {
-        BitSet page = pages.computeIfAbsent(new Page(partition, offset >> PAGE_BITS), unused -> new BitSet());
-        int bit = (int) (offset & ((1 << PAGE_BITS) - 1));
+    boolean add(Letter.Place place) {
+        Page key = new Page(place.topicId(), place.partition(), place.offset() >> PAGE_BITS);
+        BitSet page = pages.computeIfAbsent(key, unused -> new BitSet());
+        int bit = (int) (place.offset() & ((1 << PAGE_BITS) - 1));
         boolean isNew = !page.get(bit);
         page.set(bit);
         return isNew;

@@ -42,6 +42,8 @@ public final class Publisher {
     private long position;
 
     /**
+     * What the user chose.
+     *
      * @param partitions for a topic that has to be made
      * @param again whether a file that has been sent whole is sent anew
      */

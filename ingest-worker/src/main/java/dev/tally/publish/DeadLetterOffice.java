@@ -1,0 +1,97 @@
+package dev.tally.publish;
+
+import dev.tally.event.Increments;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.fault.TallyException;
+import dev.tally.kafka.KafkaSettings;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists and replays the dead letters that are waiting: those with no copy in the replay topic yet. That topic is the
+ * only record of what has been replayed, so nothing can get out of step with it.
+ */
+public final class DeadLetterOffice {
+    private final KafkaSettings kafka;
+    private final Predicate<Letter> chosen;
+
+    /** How a replay went. The example is the rejection of one of the letters that are left. */
+    public static final class Replay {
+        private long sent;
+        private long left;
+        private @Nullable Rejection example;
+
+        public long sent() {
+            return sent;
+        }
+
+        public long left() {
+            return left;
+        }
+
+        public @Nullable Rejection example() {
+            return example;
+        }
+    }
+
+    public DeadLetterOffice(KafkaSettings kafka, Predicate<Letter> chosen) {
+        this.kafka = kafka;
+        this.chosen = chosen;
+    }
+
+    /** Hands over each waiting letter once, with its value. */
+    public void list(BiConsumer<Letter, byte[]> visitor) {
+        Brokers.use(kafka, brokers -> {
+            forEachWaiting(brokers, (letter, record) -> visitor.accept(letter, record.value() == null ? new byte[0] : record.value()));
+            return true;
+        });
+    }
+
+    /** Copies to the replay topic each waiting letter that the decoder accepts. */
+    public Replay replay(RecordDecoder decoder) {
+        return Brokers.use(kafka, brokers -> {
+            Replay replay = new Replay();
+            Increments unused = new Increments();
+            require(brokers, kafka.deadTopic());
+            // Opened before anything is read, so that no other replay can add to what this one finds.
+            try (Transactions out = new Transactions(kafka, kafka.replayTopic())) {
+                forEachWaiting(brokers, (letter, record) -> {
+                    try {
+                        decoder.decode(letter.original(record), unused);
+                        out.send(new ProducerRecord<>(kafka.replayTopic(), null, record.key(), record.value(), record.headers()));
+                        replay.sent++;
+                    } catch (Rejection e) {
+                        replay.left++;
+                        replay.example = e;
+                    }
+                    if (out.isDue()) {
+                        out.commit();
+                    }
+                });
+                out.commit();
+            }
+            return replay;
+        });
+    }
+
+    private void forEachWaiting(Brokers brokers, BiConsumer<Letter, ConsumerRecord<byte[], byte[]>> visitor) {
+        TopicDescription dead = require(brokers, kafka.deadTopic());
+        // A worker that crashes writes some letters again.
+        OriginSet seen = new OriginSet();
+        brokers.scan(require(brokers, kafka.replayTopic()), copy -> Letter.of(copy).ifPresent(letter -> seen.add(letter.last())));
+        brokers.scan(dead, record -> Letter.of(record)
+                .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
+                .ifPresent(letter -> visitor.accept(letter, record)));
+    }
+
+    private TopicDescription require(Brokers brokers, String topic) {
+        return brokers.describe(topic)
+                .orElseThrow(() -> new TallyException(
+                        "the topic " + topic + " does not exist: no worker has run with --name " + kafka.name()));
+    }
+}
