@@ -46,11 +46,14 @@ final class DeadLettersCommand extends TallyCommand {
 
     @Override
     public Integer call() {
-        List<String> reasons = Arrays.stream(Rejection.Reason.values()).map(Rejection.Reason::label).toList();
+        List<String> reasons = Arrays.stream(Rejection.Reason.values())
+                .map(Rejection.Reason::label)
+                .toList();
         if (reason != null && !reasons.contains(reason)) {
             throw new SettingException("--reason must be one of " + String.join(", ", reasons));
         }
-        var office = new DeadLetterOffice(settings().kafka(), letter -> reason == null || reason.equals(letter.reason()));
+        var office =
+                new DeadLetterOffice(settings().kafka(), letter -> reason == null || reason.equals(letter.reason()));
         switch (action) {
             case SUMMARY -> summarise(office);
             case LIST -> list(office);
@@ -91,14 +94,16 @@ final class DeadLettersCommand extends TallyCommand {
 
     private void replay(DeadLetterOffice office) {
         var zone = Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC);
-        var replay = office.replay(new Decoders(settings().registry()).create(settings().mapping(), zone));
+        var replay = office.replay(
+                new Decoders(settings().registry()).create(settings().mapping(), zone));
         try (Rows rows = format.open(out(), "replayed", "left")) {
             rows.add(replay.sent(), replay.left());
         }
         Rejection example = replay.example();
         if (example != null) {
             out().flush();
-            err().println(SafeText.forTerminal("The mapping still rejects those left, such as for " + example.getMessage()));
+            err().println(SafeText.forTerminal(
+                    "The mapping still rejects those left, such as for " + example.getMessage()));
         }
     }
 }

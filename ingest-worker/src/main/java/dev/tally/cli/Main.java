@@ -37,6 +37,7 @@ import picocli.CommandLine.ParseResult;
             ExportCommand.class,
             ServeCommand.class,
             PreviewCommand.class,
+            DeadLettersCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.

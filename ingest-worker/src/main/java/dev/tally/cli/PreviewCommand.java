@@ -3,6 +3,7 @@ package dev.tally.cli;
 import dev.tally.decode.Decoders;
 import dev.tally.event.Series;
 import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.Preview;
 import java.time.Instant;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "preview",
         description = "Shows how a file's records, or a topic's latest, would be counted. Writes nothing.")
-final class PreviewCommand extends TallyCommand {
+final class PreviewCommand extends ReadingCommand {
     private static final int LATEST_RECORDS = 20;
 
     @Parameters(
@@ -69,8 +70,17 @@ final class PreviewCommand extends TallyCommand {
         return ExitCode.OK;
     }
 
+    /** A preview is mostly wanted before there is a store to ask. */
     private ZoneId zone() {
-        return Objects.requireNonNullElse(settings().store().zone(), ZoneId.of("UTC"));
+        ZoneId[] zone = {settings().store().zone()};
+        try {
+            if (zone[0] == null) {
+                withCounts(counts -> zone[0] = counts.periods().zone());
+            }
+            return zone[0];
+        } catch (UnavailableException e) {
+            return ZoneId.of("UTC");
+        }
     }
 
     private static String label(Preview.Result result) {

@@ -122,6 +122,10 @@ final class TimeReader {
 
     private long fromEpoch(long whole, double fraction, Cells cells, int cell) throws Rejection {
         long size = Math.abs(Math.max(whole, -Long.MAX_VALUE));
+        if (size == Long.MAX_VALUE) {
+            // Either end of the range stands for "no time", as in pandas, or for an overflow.
+            return LATEST;
+        }
         long perSecond = statedUnit;
         if (perSecond == 0) {
             if (size < LEAST_EPOCH && size != 0) {

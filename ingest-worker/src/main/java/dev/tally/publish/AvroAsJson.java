@@ -98,15 +98,16 @@ final class AvroAsJson implements DatumReader<byte[]> {
 
     private void writeBytes(Schema schema, ByteBuffer bytes, JsonGenerator out) throws IOException {
         AvroLogical logical = logical(schema);
+        int start = bytes.arrayOffset() + bytes.position();
         int length = bytes.remaining();
         if (logical != null) {
-            out.writeString(logical.text(schema, bytes.array(), 0, length));
+            out.writeString(logical.text(schema, bytes.array(), start, length));
             return;
         }
         try {
             out.writeString(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
         } catch (CharacterCodingException e) {
-            out.writeBinary(bytes.array(), 0, length);
+            out.writeBinary(bytes.array(), start, length);
         }
     }
 

@@ -47,7 +47,9 @@ public final class DeadLetterOffice {
     /** Hands over each waiting letter once, with its value. */
     public void list(BiConsumer<Letter, byte[]> visitor) {
         Brokers.use(kafka, brokers -> {
-            forEachWaiting(brokers, (letter, record) -> visitor.accept(letter, record.value() == null ? new byte[0] : record.value()));
+            forEachWaiting(
+                    brokers,
+                    (letter, record) -> visitor.accept(letter, record.value() == null ? new byte[0] : record.value()));
             return true;
         });
     }
@@ -63,7 +65,8 @@ public final class DeadLetterOffice {
                 forEachWaiting(brokers, (letter, record) -> {
                     try {
                         decoder.decode(letter.original(record), unused);
-                        out.send(new ProducerRecord<>(kafka.replayTopic(), null, record.key(), record.value(), record.headers()));
+                        out.send(new ProducerRecord<>(
+                                kafka.replayTopic(), null, record.key(), record.value(), record.headers()));
                         replay.sent++;
                     } catch (Rejection e) {
                         replay.left++;
@@ -83,10 +86,14 @@ public final class DeadLetterOffice {
         TopicDescription dead = require(brokers, kafka.deadTopic());
         // A worker that crashes writes some letters again.
         OriginSet seen = new OriginSet();
-        brokers.scan(require(brokers, kafka.replayTopic()), copy -> Letter.of(copy).ifPresent(letter -> seen.add(letter.last())));
-        brokers.scan(dead, record -> Letter.of(record)
-                .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
-                .ifPresent(letter -> visitor.accept(letter, record)));
+        brokers.scan(
+                require(brokers, kafka.replayTopic()),
+                copy -> Letter.of(copy).ifPresent(letter -> seen.add(letter.last())));
+        brokers.scan(
+                dead,
+                record -> Letter.of(record)
+                        .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
+                        .ifPresent(letter -> visitor.accept(letter, record)));
     }
 
     private TopicDescription require(Brokers brokers, String topic) {
