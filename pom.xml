@@ -155,6 +155,13 @@
   </build>
 
   <profiles>
+    <!-- Kept out of the plain build, which would otherwise have to fetch Flink. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <!-- Error Prone on all code and NullAway on main sources. Kept out of the plain build, which it would slow. -->
     <profile>
       <id>lint</id>

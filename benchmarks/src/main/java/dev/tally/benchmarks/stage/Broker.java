@@ -1,0 +1,69 @@
+package dev.tally.benchmarks.stage;
+
+import dev.tally.benchmarks.workload.Topics;
+import dev.tally.local.LocalKafka;
+import dev.tally.local.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import javax.management.JMException;
+import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+
+/** The one broker that every contender reads, with its own count of the bytes that it has sent. */
+public final class Broker implements AutoCloseable {
+    private final LocalKafka kafka;
+    private final JMXConnector jmx;
+    private final Topics topics;
+
+    /** Takes up the topics that an earlier broker left in the directory. */
+    @SuppressWarnings("BanJNDI") // The address is that of the broker started here, on loopback.
+    public Broker(Path directory) throws IOException {
+        Files.createDirectories(directory);
+        int jmxPort = Ports.free();
+        kafka = LocalKafka.start(
+                Map.of(
+                        "log.dirs", directory.resolve("kafka").toAbsolutePath().toString(),
+                        "socket.send.buffer.bytes", "-1",
+                        "log.cleaner.backoff.ms", "86400000"),
+                List.of(
+                        "-Xmx1g",
+                        "-Dcom.sun.management.jmxremote.port=" + jmxPort,
+                        "-Dcom.sun.management.jmxremote.host=" + Ports.HOST,
+                        "-Djava.rmi.server.hostname=" + Ports.HOST,
+                        "-Dcom.sun.management.jmxremote.authenticate=false",
+                        "-Dcom.sun.management.jmxremote.ssl=false"));
+        jmx = JMXConnectorFactory.connect(
+                new JMXServiceURL("service:jmx:rmi:///jndi/rmi://" + Ports.HOST + ":" + jmxPort + "/jmxrmi"));
+        topics = new Topics(kafka.address(), directory, LocalDate.now(ZoneOffset.UTC));
+    }
+
+    public String address() {
+        return kafka.address();
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    public long bytesSent(String topic) throws IOException, JMException {
+        ObjectName meter = new ObjectName("kafka.server:type=BrokerTopicMetrics,name=BytesOutPerSec,topic=" + topic);
+        MBeanServerConnection beans = jmx.getMBeanServerConnection();
+        return beans.isRegistered(meter) ? (Long) beans.getAttribute(meter, "Count") : 0;
+    }
+
+    /** Cleanly, so that the next broker need not recover the logs. */
+    @Override
+    public void close() throws IOException {
+        jmx.close();
+        kafka.stop();
+        kafka.close();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tally.benchmarks.stage;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.Properties;
+import java.util.stream.Stream;
+import redis.clients.jedis.Jedis;
+
+/**
+ * One reading of INFO.
+ *
+ * @param changes grows with every write, as snapshots are off
+ * @param cpuSeconds of all threads, and of the children that have finished rewriting the append-only file
+ */
+public record RedisGauges(long changes, double cpuSeconds, long usedMemory, long residentMemory, boolean busyWithDisk) {
+    public static RedisGauges read(Jedis redis) {
+        Properties info = new Properties();
+        try {
+            info.load(new StringReader(redis.info()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new RedisGauges(
+                Long.parseLong(info.getProperty("rdb_changes_since_last_save")),
+                Stream.of("sys", "user", "sys_children", "user_children")
+                        .mapToDouble(part -> Double.parseDouble(info.getProperty("used_cpu_" + part)))
+                        .sum(),
+                Long.parseLong(info.getProperty("used_memory")),
+                Long.parseLong(info.getProperty("used_memory_rss")),
+                Stream.of("loading", "aof_rewrite_in_progress", "aof_rewrite_scheduled")
+                        .anyMatch(flag -> "1".equals(info.getProperty(flag))));
+    }
+}

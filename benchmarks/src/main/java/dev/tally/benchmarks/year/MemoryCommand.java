@@ -1,0 +1,116 @@
+package dev.tally.benchmarks.year;
+
+import dev.tally.benchmarks.report.Table;
+import dev.tally.benchmarks.stage.AppendOnlyFile;
+import dev.tally.benchmarks.stage.Broker;
+import dev.tally.benchmarks.stage.BrokerOptions;
+import dev.tally.benchmarks.stage.JvmOptions;
+import dev.tally.benchmarks.stage.RedisGauges;
+import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.workload.Listings.Ids;
+import dev.tally.local.LocalRedis;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import redis.clients.jedis.Jedis;
+
+@Command(name = "memory", description = "Redis's used_memory and restart time for a year, beside other layouts.")
+public final class MemoryCommand implements Callable<Integer> {
+    /** Fills a server and returns the number of non-zero counters. */
+    private interface Load {
+        long into(LocalRedis server, Jedis redis) throws Exception;
+    }
+
+    private static final int CROSS_CHECK_EVERY = 2_000;
+
+    @Option(names = "--ids", split = ",")
+    List<Ids> ids = List.of(Ids.values());
+
+    @Option(names = "--events-a-day", split = ",")
+    List<Long> eventsADay = List.of(Year.REFERENCE_EVENTS_A_DAY, 300_000L);
+
+    @Option(names = "--every", description = "Tally holds one listing in this many; 1 loads the full million.")
+    int every = 20;
+
+    @Option(names = "--peer-every", description = "The same for the other layouts; 0 leaves them out.")
+    int peerEvery = 500;
+
+    @Option(names = "--no-cross-check", description = "Do not compare the loader with the real pipeline first.")
+    boolean skipCrossCheck;
+
+    @Mixin
+    BrokerOptions brokerOptions = new BrokerOptions();
+
+    @Mixin
+    JvmOptions jvms = new JvmOptions();
+
+    @Override
+    public Integer call() throws Exception {
+        try (Broker broker = brokerOptions.start()) {
+            RealPipeline pipeline = new RealPipeline(broker, jvms);
+            List<Year> years = eventsADay.stream()
+                    .flatMap(events -> ids.stream()
+                            .map(kind -> new Year(
+                                    kind, events, every, broker.topics().day())))
+                    .toList();
+            if (!skipCrossCheck) {
+                double ratio = pipeline.loaderRatio(years.get(0).sampled(CROSS_CHECK_EVERY));
+                System.out.printf("The loader gives the real pipeline's counts, in %.3f times its memory.%n%n", ratio);
+            }
+            System.out.print(Table.header(
+                    "Layout",
+                    "Ids",
+                    "Events a day",
+                    "Listings loaded",
+                    "Counters",
+                    "used_memory, MB",
+                    "Resident MB",
+                    "Bytes a counter",
+                    "GB for a million listings",
+                    "Restart, s",
+                    "MB after restart"));
+            for (Year year : years) {
+                measure("Tally", year, (server, redis) -> {
+                    try (TallyStore store = pipeline.newStore(server)) {
+                        return YearLoader.load(year, store);
+                    }
+                });
+                for (PeerLayout layout : PeerLayout.values()) {
+                    if (peerEvery > 0 && layout.takes(year.ids())) {
+                        Year sample = year.sampled(peerEvery);
+                        measure(layout.label(), sample, (server, redis) -> layout.load(sample, redis));
+                    }
+                }
+            }
+        }
+        return 0;
+    }
+
+    private static void measure(String layout, Year year, Load load) throws Exception {
+        try (LocalRedis server = LocalRedis.start();
+                Jedis redis = server.connect()) {
+            // Scaling a sample up must not multiply what an empty server takes.
+            long empty = year.every() == 1 ? 0 : RedisGauges.read(redis).usedMemory();
+            long counters = AppendOnlyFile.bypass(server, () -> load.into(server, redis));
+            RedisGauges full = RedisGauges.read(redis);
+            double bytes = (double) (full.usedMemory() - empty);
+            double restartSeconds = AppendOnlyFile.restart(server);
+            try (Jedis restarted = server.connect()) {
+                System.out.print(Table.row(
+                        layout,
+                        year.ids(),
+                        year.eventsADay(),
+                        year.listings(),
+                        counters,
+                        full.usedMemory() / 1e6,
+                        full.residentMemory() / 1e6,
+                        bytes / counters,
+                        bytes * year.every() / 1e9,
+                        restartSeconds,
+                        RedisGauges.read(restarted).usedMemory() / 1e6));
+            }
+        }
+    }
+}
