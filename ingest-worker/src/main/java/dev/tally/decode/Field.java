@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Field {
     final Map<String, Field> members = new HashMap<>();
+    final NameOrder names = new NameOrder(members);
     /** The record, or the list item, whose row holds this field's cell. */
     final Field owner;
     /** How many lists lie around this field. */
@@ -55,7 +56,6 @@ final class Field {
     }
 
     private Field member(String name) {
-        // Jackson interns the names it reads, so that look-ups end at the first comparison.
-        return members.computeIfAbsent(name.intern(), unused -> new Field(owner, level));
+        return members.computeIfAbsent(name, unused -> new Field(owner, level));
     }
 }

@@ -94,8 +94,9 @@ final class JsonReader {
 
     private void readObject(JsonParser json, Field field, int row) throws IOException, Rejection {
         cells.set(row + field.cell, Cells.OBJECT, 0);
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            Field member = field.members.get(name);
+        NameOrder order = field.names;
+        for (NameOrder.Name name = order.first(json); name != null; name = order.after(name, json)) {
+            Field member = name.field;
             JsonToken token = json.nextToken();
             if (member != null) {
                 read(json, token, member, row);

@@ -1,0 +1,79 @@
+package dev.tally.decode;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the member names of one JSON object after another. A producer writes them in the same order each time, and
+ * Jackson confirms an expected name much faster than it looks one up. A wrong guess costs only time.
+ */
+final class NameOrder {
+    /** Objects that are used as maps have endless names. */
+    private static final int MOST_NAMES = 512;
+
+    private static final int LONGEST_NAME = 100;
+
+    /** A member's name, with its field if it is mapped. */
+    static final class Name {
+        final @Nullable Field field;
+        private final SerializedString text;
+        private @Nullable Name next;
+
+        private Name(String text, @Nullable Field field) {
+            this.text = new SerializedString(text);
+            this.field = field;
+        }
+    }
+
+    private final Map<String, Field> members;
+    private final Map<String, Name> known = new HashMap<>();
+    private final Name start = new Name("", null);
+    private final Name other = new Name("", null);
+
+    NameOrder(Map<String, Field> members) {
+        this.members = members;
+    }
+
+    @Nullable
+    Name first(JsonParser json) throws IOException {
+        return after(start, json);
+    }
+
+    /** Null at the object's end. */
+    @Nullable
+    Name after(Name previous, JsonParser json) throws IOException {
+        Name expected = previous.next;
+        if (expected == null) {
+            json.nextToken();
+        } else if (json.nextFieldName(expected.text)) {
+            return expected;
+        }
+        if (!json.hasToken(JsonToken.FIELD_NAME)) {
+            return null;
+        }
+        Name name = lookUp(json.currentName());
+        previous.next = name == other ? null : name;
+        return name;
+    }
+
+    private Name lookUp(String text) {
+        Name name = known.get(text);
+        if (name == null) {
+            Field field = members.get(text);
+            boolean worthKeeping = known.size() < MOST_NAMES
+                    && text.length() <= LONGEST_NAME
+                    && text.chars().noneMatch(c -> Character.isSurrogate((char) c));
+            if (field == null && !worthKeeping) {
+                return other;
+            }
+            name = new Name(text, field);
+            known.put(text, name);
+        }
+        return name;
+    }
+}
