@@ -1,0 +1,124 @@
+package dev.tally.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Site;
+import dev.tally.it.TallyProcess;
+import dev.tally.it.TallyThread;
+import dev.tally.it.Topics;
+import dev.tally.local.Ports;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PublishIT {
+    private static final String VIEW = "{\"entity\": 1, \"event\": \"view\", \"time\": \"2024-03-01\"}\n";
+
+    @AutoClose
+    private final Site site = new Site();
+
+    @TempDir
+    private Path directory;
+
+    private String file(String name, String content) throws IOException {
+        return Files.writeString(directory.resolve(name), content).toString();
+    }
+
+    private void assertViews(long count) {
+        site.expected().add("entity", "1", "view", "2024-03-01", count);
+        site.catchUp();
+        site.assertExact();
+    }
+
+    @Test
+    void aFileWithBadLinesIsNotSentUnlessTheyAreToBeSkipped() throws IOException {
+        String file = file("events.jsonl", VIEW + "{\"entity\": 2}\n" + VIEW + "oops\n");
+
+        assertThat(site.call("publish", file).assertFailure(1, "2 of 4 records are bad", "--skip-bad").err())
+                .contains("line 2: no event", "line 4: ");
+        site.call("publish", file, "--skip-bad").assertSuccess();
+        assertViews(2);
+    }
+
+    @Test
+    void aFileCountsOnceUnlessAskedForAgainWhileAPipeCountsEachTime() throws IOException {
+        site.call("publish", file("events.jsonl", VIEW)).assertSuccess();
+        String copy = file("copy.jsonl", VIEW.replace("\n", "\r\n"));
+        assertThat(site.call("publish", copy).assertSuccess().err()).contains("already published");
+        site.call("publish", copy, "--again").assertSuccess();
+        new TallyThread(site.args("publish", "-"), Map.of(), VIEW.getBytes(UTF_8)).await().assertSuccess();
+
+        assertViews(3);
+    }
+
+    @Test
+    void aYearOfCountsInASmallHeapSurvivesAKillWithoutCountingTwice() throws IOException {
+        site.createTopic(1);
+        Path file = directory.resolve("year.csv");
+        try (Writer out = Files.newBufferedWriter(file)) {
+            out.write("entity,event,time,count\n");
+            for (int row = 0; row < 200_000; row++) {
+                String day = LocalDate.of(2023, 1, 1).plusDays(row % 365).toString();
+                out.write(row % 7 + ",view," + day + "," + row + "\n");
+                site.expected().add("entity", String.valueOf(row % 7), "view", day, row);
+            }
+        }
+        // A request for every few records makes sending outlast several transactions.
+        TallyProcess slow = site.spawn(List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=512", "-X", "buffer.memory=8192");
+        site.await(() -> {
+            assertThat(end(IsolationLevel.READ_COMMITTED)).isPositive().isLessThan(end(IsolationLevel.READ_UNCOMMITTED));
+        });
+        slow.process().kill();
+
+        assertThat(site.call("publish", file.toString()).assertSuccess().err()).contains("going on after record");
+        site.catchUp();
+        site.assertExact();
+    }
+
+    private long end(IsolationLevel isolation) {
+        TopicPartition partition = new TopicPartition(site.topic(), 0);
+        return Topics.get(site.kafka().admin()
+                        .listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
+                        .partitionResult(partition))
+                .offset();
+    }
+
+    @Test
+    void aFileCountsOnATopicOfBareAvroAndShowsInItsPreview() throws IOException {
+        site.set("--wire", "avro-bare").set("--schema", file("site.avsc", "\"string\"")).inZone("UTC");
+        site.call("publish", file("events.jsonl", VIEW + VIEW)).assertSuccess();
+
+        assertThat(site.call("preview", "--limit", "1", "--format", "csv").assertSuccess().out().lines().skip(1))
+                .singleElement().asString().contains("@1,counted,entity,1,view,2024-03-01,1");
+        assertViews(2);
+    }
+
+    @Test
+    void aTopicThatWouldLoseOrRefuseRecordsIsNamedBeforeAnyIsSent() throws IOException {
+        site.kafka().createTopic(site.topic(), 1, Map.of("cleanup.policy", "compact"));
+        site.call("publish", file("events.jsonl", VIEW)).assertFailure(2, "compacted");
+
+        String large = file("large.jsonl", VIEW + VIEW.replace("}", " ".repeat(2 << 20) + "}"));
+        site.call("publish", large, "--topic", site.topic() + "-plain").assertFailure(1, "line 2", "max.message.bytes");
+    }
+
+    @Test
+    void anUnreachableKafkaGetsOneLine() throws IOException {
+        String nowhere = "127.0.0.1:" + Ports.free();
+
+        site.call("publish", file("events.jsonl", VIEW), "--kafka", nowhere, "-X", "default.api.timeout.ms=300", "-X", "request.timeout.ms=300")
+                .assertFailure(1, nowhere, "--kafka");
+    }
+}
