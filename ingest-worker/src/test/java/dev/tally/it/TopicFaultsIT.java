@@ -1,0 +1,170 @@
+package dev.tally.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.schemas.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TopicFaultsIT {
+    @AutoClose
+    private final Site site = new Site();
+
+    @AutoClose
+    private final Admin admin = site.kafka().admin();
+
+    private final Positions positions = new Positions(site);
+
+    @Test
+    void anAddedPartitionCountsFromItsFirstRecordWhereverTheStoreStarted() {
+        site.createTopic(1).set("--start", "latest").set("-X", "metadata.max.age.ms=1000");
+        site.catchUp();
+        site.start("run");
+        site.send(100);
+        site.awaitExact();
+
+        Topics.get(admin.createPartitions(Map.of(site.topic(), NewPartitions.increaseTo(3))).all());
+        site.expect(sendTo(1, 200));
+        site.expect(sendTo(2, 200));
+
+        site.awaitExact();
+    }
+
+    @Test
+    void abortedRecordsAreNotCountedAndTheLagEndsAtZero() {
+        site.createTopic(2).start("run");
+        try (var producer = Topics.producer(site.kafka(), Map.of("transactional.id", site.topic()))) {
+            producer.initTransactions();
+            for (boolean commit : new boolean[] {false, true, true, false, true, false}) {
+                List<Event> events = site.traffic().next(200);
+                producer.beginTransaction();
+                events.forEach(event -> producer.send(site.record(null, event)));
+                producer.flush();
+                if (commit) {
+                    producer.commitTransaction();
+                    site.expect(events);
+                } else {
+                    producer.abortTransaction();
+                }
+            }
+        }
+        // Each transaction leaves a marker in both partitions.
+        site.await(() -> assertThat(positions.committedSum()).isEqualTo(6 * (200 + 2)));
+        site.await(positions::assertNoLag);
+        site.assertExact();
+    }
+
+    @Test
+    void compactionsGapsAreNotTakenForLoss() {
+        site.kafka()
+                .createTopic(
+                        site.topic(),
+                        1,
+                        Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0.01"));
+        site.send(10);
+        site.catchUp();
+        List<Event> events = new ArrayList<>(sendTo(0, 2_000));
+        List<Long> left = new ArrayList<>();
+        site.await(() -> {
+            // Only a new record closes a segment, and only a closed one is compacted. This key is never replaced.
+            Event filler = Event.of("filler-" + events.size(), "view").withTime(events.get(0).time());
+            site.sendRecords(List.of(site.record(0, filler)));
+            events.add(filler);
+            left.clear();
+            Topics.read(site.kafka(), site.topic(), record -> left.add(record.offset()));
+            assertThat(left).doesNotContain(10L).hasSizeLessThan(1_500);
+        });
+        Topics.get(admin.incrementalAlterConfigs(Map.of()).all());
+
+        site.catchUp();
+
+        left.stream().filter(offset -> offset >= 10).forEach(offset -> site.expect(List.of(events.get((int) (offset - 10)))));
+        site.assertExact();
+    }
+
+    @Test
+    void aGapStopsItsPartitionAloneUntilAcceptedAndStaysOnRecord() {
+        site.createTopic(2).expect(sendTo(0, 100));
+        site.catchUp();
+        List<Event> afterGap = sendTo(0, 100).subList(50, 100);
+        deleteBefore(150);
+
+        site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "100", "--accept");
+        Tally worker = site.start("run");
+        site.expect(sendTo(1, 100));
+        site.awaitExact();
+        worker.awaitLog(site.topic(), "100", "--accept");
+        assertThat(positions.shown().get(0).get("state").asText()).contains("gap");
+
+        site.call("offsets", "--accept").assertSuccess();
+        site.expect(afterGap);
+        site.awaitExact();
+        site.await(positions::assertNoLag);
+        assertThat(positions.shown().get(0).toString()).contains("accepted");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"50, false", "400, false", "400, true"})
+    void aTopicMadeAgainIsNoticed(int records, boolean underARunningWorker) {
+        site.createTopic(1).send(200);
+        site.catchUp();
+        Tally worker = underARunningWorker ? site.start("run") : null;
+        if (underARunningWorker) {
+            site.send(1);
+            site.awaitExact();
+        }
+
+        Topics.get(admin.deleteTopics(List.of(site.topic())).all());
+        site.createTopic(1);
+        List<Event> fresh = sendTo(0, records);
+
+        if (underARunningWorker) {
+            worker.awaitLog(site.topic(), "--accept");
+        } else {
+            site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "--accept");
+        }
+        site.assertExact();
+
+        site.call("offsets", "--accept").assertSuccess();
+        if (!underARunningWorker) {
+            site.catchUp();
+        }
+        site.expect(fresh);
+        site.awaitExact();
+    }
+
+    @Test
+    void aNewStoreStartsAtTheOldestRecordLeftAndSaysSo() {
+        site.createTopic(1).expect(sendTo(0, 300).subList(120, 300));
+        deleteBefore(120);
+
+        assertThat(site.catchUp().err()).contains("120");
+
+        site.assertExact();
+        assertThat(site.call("export").assertSuccess().err()).containsIgnoringCase("incomplete");
+    }
+
+    /** With a producer of its own, which has no stale picture of the topic. Nothing is expected of the events yet. */
+    private List<Event> sendTo(int partition, int count) {
+        List<Event> events = site.traffic().next(count);
+        try (var producer = Topics.producer(site.kafka(), Map.of())) {
+            events.stream().map(event -> site.record(partition, event)).forEach(producer::send);
+        }
+        return events;
+    }
+
+    private void deleteBefore(long offset) {
+        Topics.get(admin.deleteRecords(Map.of(new TopicPartition(site.topic(), 0), RecordsToDelete.beforeOffset(offset)))
+                .all());
+    }
+}

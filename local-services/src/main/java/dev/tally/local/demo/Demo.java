@@ -1,0 +1,121 @@
+package dev.tally.local.demo;
+
+import dev.tally.local.ChildProcess;
+import dev.tally.local.LocalKafka;
+import dev.tally.local.LocalRedis;
+import dev.tally.local.Ports;
+import dev.tally.local.Scratch;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Runs tally.jar on local servers with sample traffic. Arguments: the jar, and optionally the seconds to run. */
+public final class Demo {
+    private static final int HISTORY_DAYS = 30;
+    private static final int EVENTS_A_PAST_DAY = 2_000;
+    private static final int EVENTS_A_TICK = 200;
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final String jar;
+    private final LocalKafka kafka;
+    private final LocalRedis redis;
+    private final SampleSite site;
+    private final Path output = Scratch.directory("demo").resolve("output");
+
+    private Demo(String jar, LocalKafka kafka, LocalRedis redis, SampleSite site) {
+        this.jar = jar;
+        this.kafka = kafka;
+        this.redis = redis;
+        this.site = site;
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        System.err.println("Starting Kafka and Redis...");
+        boolean exact;
+        try (LocalRedis redis = LocalRedis.start();
+                LocalKafka kafka = LocalKafka.start();
+                SampleSite site = new SampleSite(kafka.address())) {
+            kafka.createTopic(SampleSite.TOPIC, 4);
+            Instant end = args.length > 1 ? Instant.now().plusSeconds(Long.parseLong(args[1])) : Instant.MAX;
+            exact = new Demo(args[0], kafka, redis, site).runUntil(end);
+        }
+        System.exit(exact ? 0 : 1);
+    }
+
+    private boolean runUntil(Instant end) throws InterruptedException {
+        String http = Ports.HOST + ":" + Ports.free();
+        try (ChildProcess worker = ChildProcess.start(tally("run", "--http", http))) {
+            System.out.printf("""
+                    Tally is at http://%1$s/ until Ctrl-C. In another terminal, try:
+                      curl 'http://%1$s/v1/counts?entity=1&last=7d'
+                      java -jar %2$s query 1 2 --last 7d --redis %3$s
+                      echo '{"entity": "mine", "event": "view"}' | java -jar %2$s publish - --kafka %4$s
+                    """, http, jar, redis.url(), kafka.address());
+            for (int daysAgo = HISTORY_DAYS; daysAgo > 0; daysAgo--) {
+                site.send(EVENTS_A_PAST_DAY, Instant.now().minus(Duration.ofDays(daysAgo)));
+            }
+            Instant nextReport = Instant.now().plus(REPORT_INTERVAL);
+            while (worker.isAlive() && Instant.now().isBefore(end)) {
+                site.send(EVENTS_A_TICK, Instant.now());
+                Thread.sleep(TICK.toMillis());
+                if (Instant.now().isAfter(nextReport)) {
+                    showCounts();
+                    nextReport = Instant.now().plus(REPORT_INTERVAL);
+                }
+            }
+            if (!worker.isAlive()) {
+                System.err.println("The worker has stopped.");
+                return false;
+            }
+            return check() && worker.terminate() == 0;
+        }
+    }
+
+    private void showCounts() {
+        String today = LocalDate.now(ZoneOffset.UTC).toString();
+        String table = call("query", "1", "2", "--from", today, "--to", today);
+        System.out.printf("%nSent %,d events. Listings 1 and 2, today:%n%s", site.sent(), table);
+    }
+
+    private boolean check() {
+        Set<String> expected = site.expectedRows();
+        Instant limit = Instant.now().plus(PATIENCE);
+        List<String> rows;
+        boolean exact;
+        do {
+            rows = call("export", "--format", "csv").lines().skip(1).toList();
+            exact = rows.size() == expected.size() && Set.copyOf(rows).equals(expected);
+        } while (!exact && Instant.now().isBefore(limit));
+        showCounts();
+        if (exact) {
+            System.out.printf("%nAll %,d counters equal the %,d events sent.%n", rows.size(), site.sent());
+        } else {
+            long right = rows.stream().filter(expected::contains).count();
+            System.out.printf("%nWRONG: %,d counters expected, %,d stored, %,d right.%n", expected.size(), rows.size(), right);
+        }
+        return exact;
+    }
+
+    private String call(String... command) {
+        ChildProcess.start(tally(command).redirectOutput(output.toFile())).awaitExit(PATIENCE);
+        return ChildProcess.read(output);
+    }
+
+    private ProcessBuilder tally(String... command) {
+        List<String> line = new ArrayList<>(List.of(ChildProcess.JAVA, "-Djava.io.tmpdir=" + output.getParent(), "-jar", jar));
+        line.addAll(List.of(command));
+        line.addAll(List.of("--kafka", kafka.address(), "--redis", redis.url()));
+        ProcessBuilder builder = new ProcessBuilder(line).redirectError(Redirect.INHERIT);
+        // The user's own settings could point at real servers.
+        builder.environment().keySet().removeIf(name -> name.startsWith("TALLY_"));
+        return builder;
+    }
+}

@@ -1,0 +1,5 @@
+/** What scripts/demo runs. */
+@NullMarked
+package dev.tally.local.demo;
+
+import org.jspecify.annotations.NullMarked;
