@@ -42,15 +42,7 @@ have_redis() {
   return 1
 }
 
-need_redis() {
-  if [[ ${TEST_CONTAINERS:-} == true ]] || have_redis; then
-    return
-  fi
-  if have docker && docker info >/dev/null 2>&1; then
-    echo "Redis 7 or later is not on PATH: using a container." >&2
-    if have redis-server; then export TEST_CONTAINERS=true; fi
-    return
-  fi
+install_redis() {
   if have apt-get && ! have redis-server; then
     # Debian's redis-server package would leave a service running. It only links to this program from redis-tools.
     have redis-check-rdb || install_package "Redis" redis-tools redis redis
@@ -61,6 +53,18 @@ need_redis() {
     install_package "Redis 7 or later" redis-server redis redis
   fi
   have_redis || fail "the system's Redis is older than 7: put a newer redis-server or valkey-server on PATH"
+}
+
+need_redis() {
+  if [[ ${TEST_CONTAINERS:-} == true ]] || have_redis; then
+    return
+  fi
+  if have docker && docker info >/dev/null 2>&1; then
+    echo "Redis 7 or later is not on PATH: using a container." >&2
+    if have redis-server; then export TEST_CONTAINERS=true; fi
+    return
+  fi
+  install_redis
 }
 
 need_shellcheck() {

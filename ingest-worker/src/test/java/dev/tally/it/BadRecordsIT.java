@@ -7,6 +7,7 @@ import dev.tally.schemas.EventAvro;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -61,7 +62,7 @@ class BadRecordsIT {
         site.kafka().createTopic(site.topic(), 1, Map.of("max.message.bytes", "4000000"));
         site.send(1);
         byte[] noise = new byte[3_000_000];
-        new java.util.Random(1).nextBytes(noise);
+        new Random(1).nextBytes(noise);
         try (var producer = Topics.producer(site.kafka(), Map.of("max.request.size", 4_000_000))) {
             var unused = producer.send(record(noise));
         }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -54,8 +55,8 @@ class BrokerFaultsIT {
             }
             kafka.restart();
             List<Event> later = site.traffic().next(300);
-            try (var producer = Topics.producer(kafka, java.util.Map.of())) {
-                later.forEach(event -> producer.send(site.record(0, event)));
+            try (var producer = Topics.producer(kafka, Map.of())) {
+                later.stream().map(event -> site.record(0, event)).forEach(producer::send);
             }
 
             site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "truncat");

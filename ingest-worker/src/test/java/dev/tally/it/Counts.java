@@ -36,7 +36,10 @@ public final class Counts {
     }
 
     public Counts add(String kind, String entity, String event, String period, long count) {
-        counts.merge(new Counter(kind, entity, event, period), count, (a, b) -> a + b == 0 ? null : a + b);
+        counts.compute(new Counter(kind, entity, event, period), (counter, before) -> {
+            long sum = count + (before == null ? 0 : before);
+            return sum == 0 ? null : sum;
+        });
         return this;
     }
 

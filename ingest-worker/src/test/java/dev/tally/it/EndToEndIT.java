@@ -34,10 +34,7 @@ class EndToEndIT {
         Path file = Shared.data("otto-events.jsonl");
         for (String line : Files.readAllLines(file)) {
             JsonNode event = new ObjectMapper().readTree(line);
-            JsonNode time = event.get("time");
-            Instant at = time.isNumber()
-                    ? Instant.ofEpochMilli(time.asLong())
-                    : OffsetDateTime.parse(time.asText()).toInstant();
+            Instant at = Instant.ofEpochMilli(event.get("time").longValue());
             site.expect(List.of(Event.of(event.get("entity").asText(), event.get("event").asText())
                     .withTime(at)));
         }

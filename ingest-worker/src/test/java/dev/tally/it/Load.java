@@ -25,6 +25,10 @@ public final class Load implements AutoCloseable {
                 task -> new Thread(task, "load").start());
     }
 
+    public boolean isSending() {
+        return !sending.isDone();
+    }
+
     /** Returns once the last send has, and throws if any failed. */
     @Override
     public void close() {

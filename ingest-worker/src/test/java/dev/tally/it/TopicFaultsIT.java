@@ -1,8 +1,12 @@
 package dev.tally.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.schemas.Event;
+import dev.tally.schemas.EventAvro;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +52,7 @@ class TopicFaultsIT {
             for (boolean commit : new boolean[] {false, true, true, false, true, false}) {
                 List<Event> events = site.traffic().next(200);
                 producer.beginTransaction();
-                events.forEach(event -> producer.send(site.record(null, event)));
+                events.stream().map(event -> site.record(null, event)).forEach(producer::send);
                 producer.flush();
                 if (commit) {
                     producer.commitTransaction();
@@ -66,29 +70,28 @@ class TopicFaultsIT {
 
     @Test
     void compactionsGapsAreNotTakenForLoss() {
-        site.kafka()
-                .createTopic(
-                        site.topic(),
-                        1,
-                        Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0.01"));
-        site.send(10);
+        Map<String, String> eager = Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0.01", "segment.ms", "60000");
+        site.kafka().createTopic(site.topic(), 1, eager);
+        site.send(1);
         site.catchUp();
-        List<Event> events = new ArrayList<>(sendTo(0, 2_000));
-        List<Long> left = new ArrayList<>();
+        // Each key's last record survives, so the first to go is the one at the store's own offset.
+        List<Event> events = site.traffic().next(20);
+        Event last = site.traffic().next();
+        for (int round = 0; round < 3; round++) {
+            site.sendRecords(events.stream().map(event -> keyed("key-" + events.indexOf(event), event, 0)).toList());
+        }
+        // Only a closed segment is compacted, and a timestamp ten minutes later closes it.
+        site.sendRecords(List.of(keyed("last", last, 10)));
         site.await(() -> {
-            // Only a new record closes a segment, and only a closed one is compacted. This key is never replaced.
-            Event filler = Event.of("filler-" + events.size(), "view").withTime(events.get(0).time());
-            site.sendRecords(List.of(site.record(0, filler)));
-            events.add(filler);
-            left.clear();
+            List<Long> left = new ArrayList<>();
             Topics.read(site.kafka(), site.topic(), record -> left.add(record.offset()));
-            assertThat(left).doesNotContain(10L).hasSizeLessThan(1_500);
+            assertThat(left).hasSize(1 + 20 + 1);
         });
-        Topics.get(admin.incrementalAlterConfigs(Map.of()).all());
 
         site.catchUp();
 
-        left.stream().filter(offset -> offset >= 10).forEach(offset -> site.expect(List.of(events.get((int) (offset - 10)))));
+        site.expect(events);
+        site.expect(List.of(last));
         site.assertExact();
     }
 
@@ -161,6 +164,11 @@ class TopicFaultsIT {
             events.stream().map(event -> site.record(partition, event)).forEach(producer::send);
         }
         return events;
+    }
+
+    private ProducerRecord<byte[], byte[]> keyed(String key, Event event, int minutesAhead) {
+        long timestamp = Instant.now().plus(Duration.ofMinutes(minutesAhead)).toEpochMilli();
+        return new ProducerRecord<>(site.topic(), 0, timestamp, key.getBytes(UTF_8), EventAvro.encode(event));
     }
 
     private void deleteBefore(long offset) {

@@ -2,6 +2,7 @@ package dev.tally.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
@@ -110,6 +111,6 @@ class WorkerFaultsIT {
     /** Nothing outside shows that a worker has fetched, so this leaves it time to. */
     private void sendIntoOpenBatch() {
         site.send(2_000);
-        Waiting.patiently().pollDelay(java.time.Duration.ofSeconds(3)).until(() -> true);
+        Waiting.patiently().pollDelay(Duration.ofSeconds(3)).until(() -> true);
     }
 }

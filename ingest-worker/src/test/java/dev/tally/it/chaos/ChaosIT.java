@@ -1,0 +1,145 @@
+package dev.tally.it.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Counts;
+import dev.tally.it.Load;
+import dev.tally.it.Positions;
+import dev.tally.it.Site;
+import dev.tally.it.Topics;
+import dev.tally.it.Traffic;
+import dev.tally.it.Waiting;
+import dev.tally.it.chaos.Schedule.Blow;
+import dev.tally.local.LocalCluster;
+import dev.tally.local.LocalKafka;
+import dev.tally.local.LocalRedis;
+import dev.tally.local.Ports;
+import dev.tally.schemas.Event;
+import dev.tally.schemas.EventAvro;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.message.BinaryMessageDecoder;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
+import redis.clients.jedis.Jedis;
+
+/** Workers, a replicated Cluster and the broker under load and random faults. scripts/chaos runs it at length. */
+@Isolated("it fills a small machine by itself")
+class ChaosIT {
+    private static final long SEED = Long.getLong("chaos.seed", 1);
+    private static final int FAULTS = Integer.getInteger("chaos.faults", Fault.values().length);
+    private static final long EVENTS = Long.getLong("chaos.events", 100_000);
+
+    private static final double SECONDS_A_FAULT = 4.5;
+    private static final int PARTITIONS = 6;
+    private static final int ENTITIES = 2_000;
+    /** Reaches into three months, so that sealing always has work. */
+    private static final int DAYS = 65;
+
+    private final Traffic traffic = new Traffic(SEED, ENTITIES, DAYS);
+    private final Ledger ledger = new Ledger(
+            IntStream.of(0, 3, 10, 35, 100, 999).mapToObj(Traffic::entity).toList());
+    private final AtomicLong confirmed = new AtomicLong();
+    private final Instant start = Instant.now();
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void everyCounterIsExactAfterRandomFaults() {
+        System.out.printf("Chaos, seed %d: %d faults over %,d events or more%n", SEED, FAULTS, EVENTS);
+        try (LocalCluster cluster = LocalCluster.start(3, 1);
+                LocalKafka kafka = LocalKafka.start();
+                Site site = new Site(kafka, cluster.url())) {
+            site.createTopic(PARTITIONS).set("-X", "session.timeout.ms=3000");
+            Saboteur saboteur = new Saboteur(site, cluster);
+            String http = Ports.HOST + ":" + Ports.free();
+            site.start("serve", "--http", http, "--drain", "0");
+            new Positions(site).awaitMembers(3);
+
+            Reader reader = new Reader(http, DAYS + 2, ledger, saboteur::lossPhase);
+            strikeUnderLoad(site, saboteur, reader);
+            site.await(new Positions(site)::assertNoLag);
+            Reader.Summary read = reader.stop();
+            saboteur.stopWorkers();
+
+            Counts inKafka = countLog(site);
+            site.counts().assertEqualTo(inKafka);
+            assertThat(inKafka.total()).isGreaterThanOrEqualTo(confirmed.get());
+            assertThat(read.answers()).as("answers checked").isGreaterThan(FAULTS);
+            assertThat(cluster.primaries()).as("sealing has run").allMatch(ChaosIT::holdsSealedMonths);
+            System.out.printf(
+                    "Exact: %,d counters of %,d events, after %d faults in %d s (seed %d).%n"
+                            + "Reads: %,d answers within bounds, of which %d dipped when Redis lost writes; %d refused (503).%n",
+                    inKafka.asMap().size(), inKafka.total(), FAULTS, seconds(), SEED,
+                    read.answers(), read.dips(), read.refusals());
+        }
+    }
+
+    private void strikeUnderLoad(Site site, Saboteur saboteur, Reader reader) {
+        Positions positions = new Positions(site);
+        try (KafkaProducer<byte[], byte[]> producer = Topics.producer(site.kafka(), Map.of("linger.ms", 10));
+                Load load = new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
+            positions.awaitProgress();
+            for (List<Blow> round : Schedule.rounds(SEED, FAULTS)) {
+                System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round.stream().map(Blow::fault).toList());
+                saboteur.strike(round);
+                // So that the next fault meets workers at work.
+                positions.awaitProgress();
+                saboteur.assertNoWorkerGaveUp();
+                reader.check();
+            }
+            Waiting.patiently().forever().until(() -> confirmed.get() >= EVENTS || !load.isSending());
+        }
+    }
+
+    private void send(Site site, KafkaProducer<byte[], byte[]> producer, int count) {
+        for (Event event : traffic.next(count)) {
+            ledger.sending(event);
+            var unused = producer.send(site.record(null, event), (metadata, failure) -> {
+                if (failure == null) {
+                    ledger.confirm(event);
+                    confirmed.incrementAndGet();
+                }
+            });
+        }
+    }
+
+    /** Only the log knows whether a send without an answer was committed. It is read with Avro's own decoder. */
+    private static Counts countLog(Site site) {
+        Counts counts = new Counts();
+        BinaryMessageDecoder<GenericRecord> avro = new BinaryMessageDecoder<>(GenericData.get(), EventAvro.SCHEMA);
+        Topics.read(site.kafka(), site.topic(), record -> {
+            try {
+                GenericRecord event = avro.decode(record.value());
+                LocalDate day = LocalDate.ofInstant(Instant.ofEpochMilli((Long) event.get("time")), ZoneOffset.UTC);
+                counts.add("entity", event.get("entity").toString(), event.get("event").toString(), day.toString(), (Long) event.get("count"));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        return counts;
+    }
+
+    private static boolean holdsSealedMonths(LocalRedis node) {
+        try (Jedis redis = node.connect()) {
+            return !redis.keys("*:sealed:*").isEmpty();
+        }
+    }
+
+    private long seconds() {
+        return Duration.between(start, Instant.now()).toSeconds();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.tally.it.chaos;
+
+/** What the chaos run does, and to what. */
+enum Fault {
+    KILL_WORKER(Target.WORKER),
+    PAUSE_WORKER(Target.WORKER),
+    KILL_REDIS(Target.REDIS),
+    PAUSE_REDIS(Target.REDIS),
+    /** The replica that takes over lacks writes that the primary had confirmed. */
+    KILL_REDIS_AHEAD_OF_REPLICA(Target.REDIS),
+    KILL_BROKER(Target.BROKER),
+    PAUSE_BROKER(Target.BROKER);
+
+    enum Target {
+        WORKER,
+        REDIS,
+        BROKER
+    }
+
+    final Target target;
+
+    Fault(Target target) {
+        this.target = target;
+    }
+}
