@@ -32,7 +32,8 @@ class BadRecordsIT {
                 new byte[] {(byte) 0xFE, 0, (byte) 0x80},
                 Arrays.copyOf(good, good.length - 6),
                 "{\"event\": \"view\"}".getBytes(UTF_8));
-        List<RecordMetadata> origins = site.sendRecords(bad.stream().map(this::record).toList());
+        List<RecordMetadata> origins =
+                site.sendRecords(bad.stream().map(this::record).toList());
         site.sendRecords(List.of(record(null)));
         site.send(1);
 

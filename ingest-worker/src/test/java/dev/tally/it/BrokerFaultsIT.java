@@ -3,7 +3,6 @@ package dev.tally.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.local.LocalKafka;
-import dev.tally.local.Scratch;
 import dev.tally.schemas.Event;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

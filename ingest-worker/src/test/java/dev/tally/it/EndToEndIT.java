@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
@@ -35,14 +34,17 @@ class EndToEndIT {
         for (String line : Files.readAllLines(file)) {
             JsonNode event = new ObjectMapper().readTree(line);
             Instant at = Instant.ofEpochMilli(event.get("time").longValue());
-            site.expect(List.of(Event.of(event.get("entity").asText(), event.get("event").asText())
-                    .withTime(at)));
+            site.expect(List.of(
+                    Event.of(event.get("entity").asText(), event.get("event").asText())
+                            .withTime(at)));
         }
 
         site.spawn("publish", file.toString()).await().assertSuccess();
         site.spawn("run", "--until-caught-up").await().assertSuccess();
-        Counts counts = Counts.of(
-                site.spawn("export", "--format", "jsonl").await().assertSuccess().rows());
+        Counts counts = Counts.of(site.spawn("export", "--format", "jsonl")
+                .await()
+                .assertSuccess()
+                .rows());
 
         counts.assertEqualTo(site.expected());
         assertThat(counts.asMap().entrySet().stream()

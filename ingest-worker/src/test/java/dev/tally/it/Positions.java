@@ -24,7 +24,8 @@ public record Positions(Site site) {
     public void assertNoLag() {
         assertThat(shown().values())
                 .isNotEmpty()
-                .allSatisfy(row -> assertThat(row.get("lag").asText()).as("%s", row).isEqualTo("0"));
+                .allSatisfy(
+                        row -> assertThat(row.get("lag").asText()).as("%s", row).isEqualTo("0"));
     }
 
     /** The group's committed offsets in the site's topic, by partition. */

@@ -32,7 +32,8 @@ class StartUpIT {
     void aCommandFailsInOneLineWithoutKafka() {
         site.createTopic(1).catchUp();
         String nobody = Ports.HOST + ":" + Ports.free();
-        Result result = site.call("offsets", "--kafka", nobody, "-X", "default.api.timeout.ms=500", "-X", "request.timeout.ms=500");
+        Result result = site.call(
+                "offsets", "--kafka", nobody, "-X", "default.api.timeout.ms=500", "-X", "request.timeout.ms=500");
         assertThat(result.assertFailure(1, nobody).err()).hasLineCount(1);
     }
 
@@ -43,7 +44,8 @@ class StartUpIT {
             site.set("--redis", "redis://:" + PASSWORD + "@" + redis.address());
             site.set("-X", "ssl.key.password=" + PASSWORD, "basic.auth.user.info=tally:" + PASSWORD);
 
-            Result run = site.spawn("run", "--until-caught-up", "--log-level", "debug").await();
+            Result run = site.spawn("run", "--until-caught-up", "--log-level", "debug")
+                    .await();
             assertThat(run.assertSuccess().err()).isNotEmpty().doesNotContain(PASSWORD);
             site.assertExact();
 

@@ -37,7 +37,8 @@ class TopicFaultsIT {
         site.send(100);
         site.awaitExact();
 
-        Topics.get(admin.createPartitions(Map.of(site.topic(), NewPartitions.increaseTo(3))).all());
+        Topics.get(admin.createPartitions(Map.of(site.topic(), NewPartitions.increaseTo(3)))
+                .all());
         site.expect(sendTo(1, 200));
         site.expect(sendTo(2, 200));
 
@@ -70,7 +71,8 @@ class TopicFaultsIT {
 
     @Test
     void compactionsGapsAreNotTakenForLoss() {
-        Map<String, String> eager = Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0.01", "segment.ms", "60000");
+        Map<String, String> eager =
+                Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0.01", "segment.ms", "60000");
         site.kafka().createTopic(site.topic(), 1, eager);
         site.send(1);
         site.catchUp();
@@ -78,7 +80,9 @@ class TopicFaultsIT {
         List<Event> events = site.traffic().next(20);
         Event last = site.traffic().next();
         for (int round = 0; round < 3; round++) {
-            site.sendRecords(events.stream().map(event -> keyed("key-" + events.indexOf(event), event, 0)).toList());
+            site.sendRecords(events.stream()
+                    .map(event -> keyed("key-" + events.indexOf(event), event, 0))
+                    .toList());
         }
         // Only a closed segment is compacted, and a timestamp ten minutes later closes it.
         site.sendRecords(List.of(keyed("last", last, 10)));
@@ -172,7 +176,8 @@ class TopicFaultsIT {
     }
 
     private void deleteBefore(long offset) {
-        Topics.get(admin.deleteRecords(Map.of(new TopicPartition(site.topic(), 0), RecordsToDelete.beforeOffset(offset)))
-                .all());
+        Topics.get(
+                admin.deleteRecords(Map.of(new TopicPartition(site.topic(), 0), RecordsToDelete.beforeOffset(offset)))
+                        .all());
     }
 }

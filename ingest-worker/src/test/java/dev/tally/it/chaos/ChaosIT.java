@@ -24,7 +24,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -83,18 +82,29 @@ class ChaosIT {
             System.out.printf(
                     "Exact: %,d counters of %,d events, after %d faults in %d s (seed %d).%n"
                             + "Reads: %,d answers within bounds, of which %d dipped when Redis lost writes; %d refused (503).%n",
-                    inKafka.asMap().size(), inKafka.total(), FAULTS, seconds(), SEED,
-                    read.answers(), read.dips(), read.refusals());
+                    inKafka.asMap().size(),
+                    inKafka.total(),
+                    FAULTS,
+                    seconds(),
+                    SEED,
+                    read.answers(),
+                    read.dips(),
+                    read.refusals());
         }
     }
 
     private void strikeUnderLoad(Site site, Saboteur saboteur, Reader reader) {
         Positions positions = new Positions(site);
         try (KafkaProducer<byte[], byte[]> producer = Topics.producer(site.kafka(), Map.of("linger.ms", 10));
-                Load load = new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
+                Load load =
+                        new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
             positions.awaitProgress();
             for (List<Blow> round : Schedule.rounds(SEED, FAULTS)) {
-                System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round.stream().map(Blow::fault).toList());
+                System.out.printf(
+                        "%4d s %,12d events  %s%n",
+                        seconds(),
+                        confirmed.get(),
+                        round.stream().map(Blow::fault).toList());
                 saboteur.strike(round);
                 // So that the next fault meets workers at work.
                 positions.awaitProgress();
@@ -125,7 +135,12 @@ class ChaosIT {
             try {
                 GenericRecord event = avro.decode(record.value());
                 LocalDate day = LocalDate.ofInstant(Instant.ofEpochMilli((Long) event.get("time")), ZoneOffset.UTC);
-                counts.add("entity", event.get("entity").toString(), event.get("event").toString(), day.toString(), (Long) event.get("count"));
+                counts.add(
+                        "entity",
+                        event.get("entity").toString(),
+                        event.get("event").toString(),
+                        day.toString(),
+                        (Long) event.get("count"));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -32,7 +32,9 @@ final class Ledger {
 
     synchronized void confirm(Event event) {
         if (watched.contains(event.entities().get(0))) {
-            confirmed.computeIfAbsent(counter(event), unused -> new ArrayList<>()).add(Instant.now());
+            confirmed
+                    .computeIfAbsent(counter(event), unused -> new ArrayList<>())
+                    .add(Instant.now());
         }
     }
 

@@ -27,10 +27,13 @@ final class Schedule {
                 Collections.shuffle(deck, random);
             }
             Blow blow = new Blow(
-                    deck.remove(0), random.nextInt(Integer.MAX_VALUE), Duration.ofMillis(random.nextInt(MAX_HOLD_MILLIS)));
+                    deck.remove(0),
+                    random.nextInt(Integer.MAX_VALUE),
+                    Duration.ofMillis(random.nextInt(MAX_HOLD_MILLIS)));
             boolean joins = !rounds.isEmpty()
                     && random.nextBoolean()
-                    && rounds.get(rounds.size() - 1).stream().noneMatch(other -> other.fault.target == blow.fault.target);
+                    && rounds.get(rounds.size() - 1).stream()
+                            .noneMatch(other -> other.fault.target == blow.fault.target);
             if (!joins) {
                 rounds.add(new ArrayList<>());
             }

@@ -99,7 +99,8 @@ public final class Demo {
             System.out.printf("%nAll %,d counters equal the %,d events sent.%n", rows.size(), site.sent());
         } else {
             long right = rows.stream().filter(expected::contains).count();
-            System.out.printf("%nWRONG: %,d counters expected, %,d stored, %,d right.%n", expected.size(), rows.size(), right);
+            System.out.printf(
+                    "%nWRONG: %,d counters expected, %,d stored, %,d right.%n", expected.size(), rows.size(), right);
         }
         return exact;
     }
@@ -110,7 +111,8 @@ public final class Demo {
     }
 
     private ProcessBuilder tally(String... command) {
-        List<String> line = new ArrayList<>(List.of(ChildProcess.JAVA, "-Djava.io.tmpdir=" + output.getParent(), "-jar", jar));
+        List<String> line =
+                new ArrayList<>(List.of(ChildProcess.JAVA, "-Djava.io.tmpdir=" + output.getParent(), "-jar", jar));
         line.addAll(List.of(command));
         line.addAll(List.of("--kafka", kafka.address(), "--redis", redis.url()));
         ProcessBuilder builder = new ProcessBuilder(line).redirectError(Redirect.INHERIT);
