@@ -65,7 +65,7 @@ class BadRecordsIT {
         byte[] noise = new byte[3_000_000];
         new Random(1).nextBytes(noise);
         try (var producer = Topics.producer(site.kafka(), Map.of("max.request.size", 4_000_000))) {
-            var unused = producer.send(record(noise));
+            Topics.send(producer, List.of(record(noise)));
         }
         site.send(1);
 

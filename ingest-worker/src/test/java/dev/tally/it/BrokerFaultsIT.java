@@ -53,10 +53,7 @@ class BrokerFaultsIT {
                 log.truncate(kept);
             }
             kafka.restart();
-            List<Event> later = site.traffic().next(300);
-            try (var producer = Topics.producer(kafka, Map.of())) {
-                later.stream().map(event -> site.record(0, event)).forEach(producer::send);
-            }
+            List<Event> later = site.sendTo(0, 300);
 
             site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "truncat");
             site.assertExact();

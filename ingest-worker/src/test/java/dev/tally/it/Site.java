@@ -112,16 +112,17 @@ public final class Site implements AutoCloseable {
 
     /** Returns once Kafka has them all, and expects nothing of them. */
     public List<RecordMetadata> sendRecords(List<ProducerRecord<byte[], byte[]>> records) {
-        List<RecordMetadata> sent = new ArrayList<>();
-        try {
-            for (Future<RecordMetadata> reply :
-                    records.stream().map(producer::send).toList()) {
-                sent.add(reply.get());
-            }
-        } catch (InterruptedException | ExecutionException e) {
-            throw new AssertionError("Kafka did not take a record", e);
+        return Topics.send(producer, records);
+    }
+
+    /** Sends so many events to a partition, and expects nothing of them. */
+    public List<Event> sendTo(int partition, int count) {
+        List<Event> events = traffic.next(count);
+        // A new producer has no stale picture of a topic that was changed behind its back.
+        try (KafkaProducer<byte[], byte[]> fresh = Topics.producer(kafka, Map.of())) {
+            Topics.send(fresh, events.stream().map(event -> record(partition, event)).toList());
         }
-        return sent;
+        return events;
     }
 
     public Load startLoad(int perSecond) {

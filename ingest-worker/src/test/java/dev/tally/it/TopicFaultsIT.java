@@ -39,8 +39,8 @@ class TopicFaultsIT {
 
         Topics.get(admin.createPartitions(Map.of(site.topic(), NewPartitions.increaseTo(3)))
                 .all());
-        site.expect(sendTo(1, 200));
-        site.expect(sendTo(2, 200));
+        site.expect(site.sendTo(1, 200));
+        site.expect(site.sendTo(2, 200));
 
         site.awaitExact();
     }
@@ -53,8 +53,7 @@ class TopicFaultsIT {
             for (boolean commit : new boolean[] {false, true, true, false, true, false}) {
                 List<Event> events = site.traffic().next(200);
                 producer.beginTransaction();
-                events.stream().map(event -> site.record(null, event)).forEach(producer::send);
-                producer.flush();
+                Topics.send(producer, events.stream().map(event -> site.record(null, event)).toList());
                 if (commit) {
                     producer.commitTransaction();
                     site.expect(events);
@@ -101,14 +100,14 @@ class TopicFaultsIT {
 
     @Test
     void aGapStopsItsPartitionAloneUntilAcceptedAndStaysOnRecord() {
-        site.createTopic(2).expect(sendTo(0, 100));
+        site.createTopic(2).expect(site.sendTo(0, 100));
         site.catchUp();
-        List<Event> afterGap = sendTo(0, 100).subList(50, 100);
+        List<Event> afterGap = site.sendTo(0, 100).subList(50, 100);
         deleteBefore(150);
 
         site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "100", "--accept");
         Tally worker = site.start("run");
-        site.expect(sendTo(1, 100));
+        site.expect(site.sendTo(1, 100));
         site.awaitExact();
         worker.awaitLog(site.topic(), "100", "--accept");
         assertThat(positions.shown().get(0).get("state").asText()).contains("gap");
@@ -133,7 +132,7 @@ class TopicFaultsIT {
 
         Topics.get(admin.deleteTopics(List.of(site.topic())).all());
         site.createTopic(1);
-        List<Event> fresh = sendTo(0, records);
+        List<Event> fresh = site.sendTo(0, records);
 
         if (underARunningWorker) {
             worker.awaitLog(site.topic(), "--accept");
@@ -152,22 +151,13 @@ class TopicFaultsIT {
 
     @Test
     void aNewStoreStartsAtTheOldestRecordLeftAndSaysSo() {
-        site.createTopic(1).expect(sendTo(0, 300).subList(120, 300));
+        site.createTopic(1).expect(site.sendTo(0, 300).subList(120, 300));
         deleteBefore(120);
 
         assertThat(site.catchUp().err()).contains("120");
 
         site.assertExact();
         assertThat(site.call("export").assertSuccess().err()).containsIgnoringCase("incomplete");
-    }
-
-    /** With a producer of its own, which has no stale picture of the topic. Nothing is expected of the events yet. */
-    private List<Event> sendTo(int partition, int count) {
-        List<Event> events = site.traffic().next(count);
-        try (var producer = Topics.producer(site.kafka(), Map.of())) {
-            events.stream().map(event -> site.record(partition, event)).forEach(producer::send);
-        }
-        return events;
     }
 
     private ProducerRecord<byte[], byte[]> keyed(String key, Event event, int minutesAhead) {

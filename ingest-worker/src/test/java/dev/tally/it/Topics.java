@@ -2,7 +2,12 @@ package dev.tally.it;
 
 import dev.tally.local.LocalKafka;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -32,6 +37,20 @@ public final class Topics {
                 64 * 1024));
         config.putAll(extra);
         return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** Returns once Kafka has them all. */
+    public static List<RecordMetadata> send(KafkaProducer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records) {
+        List<RecordMetadata> sent = new ArrayList<>();
+        try {
+            for (Future<RecordMetadata> reply :
+                    records.stream().map(producer::send).toList()) {
+                sent.add(reply.get());
+            }
+        } catch (InterruptedException | ExecutionException e) {
+            throw new AssertionError("Kafka did not take a record", e);
+        }
+        return sent;
     }
 
     /** Passes on every committed record that the topic now holds. */
