@@ -11,8 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -120,7 +118,9 @@ public final class Site implements AutoCloseable {
         List<Event> events = traffic.next(count);
         // A new producer has no stale picture of a topic that was changed behind its back.
         try (KafkaProducer<byte[], byte[]> fresh = Topics.producer(kafka, Map.of())) {
-            Topics.send(fresh, events.stream().map(event -> record(partition, event)).toList());
+            Topics.send(
+                    fresh,
+                    events.stream().map(event -> record(partition, event)).toList());
         }
         return events;
     }

@@ -53,7 +53,9 @@ class TopicFaultsIT {
             for (boolean commit : new boolean[] {false, true, true, false, true, false}) {
                 List<Event> events = site.traffic().next(200);
                 producer.beginTransaction();
-                Topics.send(producer, events.stream().map(event -> site.record(null, event)).toList());
+                Topics.send(
+                        producer,
+                        events.stream().map(event -> site.record(null, event)).toList());
                 if (commit) {
                     producer.commitTransaction();
                     site.expect(events);
