@@ -5,6 +5,9 @@ import dev.tally.event.Periods;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** The sums of one micro-batch. Adding to it allocates nothing, and it is cleared and reused after its flush. */
 public final class Batch {
@@ -52,6 +55,7 @@ public final class Batch {
         ShardTable table = tables[shard];
         int length = record.entityLength(index);
         if (table.add(group, text, record.entityStart(index), length, record.count(index))) {
+            groups.countSum(group);
             textBytes += length > Long.BYTES ? length : 0;
             full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
@@ -81,6 +85,18 @@ public final class Batch {
     /** The number of sums held for the shard. */
     public int size(int shard) {
         return tables[shard].size();
+    }
+
+    /** The number of sums held for the chosen periods, in all shards. */
+    public long size(IntPredicate chosenPeriods) {
+        return IntStream.range(0, groups.size())
+                .filter(group -> chosenPeriods.test(groups.period(group)))
+                .mapToLong(groups::sums)
+                .sum();
+    }
+
+    public OptionalInt newestPeriod() {
+        return IntStream.range(0, groups.size()).map(groups::period).max();
     }
 
     /** Whether some counter of the shard comes in parts. */

@@ -14,6 +14,7 @@ final class Groups {
 
     private int[] periods = new int[INITIAL_SLOTS / 4];
     private byte[][] series = new byte[INITIAL_SLOTS / 4][];
+    private int[] sums = new int[INITIAL_SLOTS / 4];
     private int size;
 
     int idOf(int period, byte[] text, int start, int length) {
@@ -23,6 +24,7 @@ final class Groups {
         }
         int id = size++;
         periods[id] = period;
+        sums[id] = 0;
         series[id] = Arrays.copyOfRange(text, start, start + length);
         slots[slot] = size;
         if (size == periods.length) {
@@ -45,6 +47,7 @@ final class Groups {
 
     private void grow() {
         periods = Arrays.copyOf(periods, 2 * size);
+        sums = Arrays.copyOf(sums, 2 * size);
         series = Arrays.copyOf(series, 2 * size);
         slots = new int[2 * slots.length];
         for (int id = 0; id < size; id++) {
@@ -54,6 +57,14 @@ final class Groups {
 
     int size() {
         return size;
+    }
+
+    void countSum(int id) {
+        sums[id]++;
+    }
+
+    int sums(int id) {
+        return sums[id];
     }
 
     int period(int id) {

@@ -45,7 +45,8 @@ final class ShardTable {
         long[] table = slots;
         int slot = home(head, id);
         for (int at = slot * WIDTH; table[at] != 0; at = slot * WIDTH) {
-            if (table[at] == head && (inline ? table[at + 1] == id : isLongId(table[at + 1], id, text, start, length))) {
+            if (table[at] == head
+                    && (inline ? table[at + 1] == id : isLongId(table[at + 1], id, text, start, length))) {
                 long before = table[at + 2];
                 long sum = before + count;
                 // A sum that would overflow stays as it is, and the count begins another.

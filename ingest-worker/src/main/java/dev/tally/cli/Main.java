@@ -32,12 +32,14 @@ import picocli.CommandLine.ParseResult;
         footer = "%nA flag beats a TALLY_* variable, which beats the --config file.",
         subcommands = {
             // One a line, in the order of the help.
+            RunCommand.class,
             PublishCommand.class,
             QueryCommand.class,
             ExportCommand.class,
             ServeCommand.class,
             PreviewCommand.class,
             DeadLettersCommand.class,
+            OffsetsCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.

@@ -28,8 +28,7 @@ final class Guard {
         if (!host.equalsIgnoreCase(settings.host())
                 && !NOT_FROM_DNS.matcher(host).matches()) {
             throw new Refusal(
-                    HttpStatus.FORBIDDEN_403,
-                    "without --token, the Host header must be localhost or an IP address");
+                    HttpStatus.FORBIDDEN_403, "without --token, the Host header must be localhost or an IP address");
         }
     }
 

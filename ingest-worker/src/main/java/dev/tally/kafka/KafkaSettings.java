@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -49,6 +50,13 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
 
     public String replayTopic() {
         return name + ".replay";
+    }
+
+    /** The site's topics, and the replay topic. */
+    public List<String> consumedTopics() {
+        return Stream.concat(topics.stream(), Stream.of(replayTopic()))
+                .distinct()
+                .toList();
     }
 
     public Map<String, Object> admin() {

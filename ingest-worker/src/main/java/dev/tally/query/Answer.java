@@ -47,7 +47,9 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
         EntityCounts total = limited(EntityCounts.of("", sum.values()), query, MAX_COUNTERS);
         String kind = kind(query, summed ? List.of(total) : entities);
         return new Answer(
-                entities.stream().map(entity -> entity.with(query.events(), kind)).toList(),
+                entities.stream()
+                        .map(entity -> entity.with(query.events(), kind))
+                        .toList(),
                 summed ? total.with(query.events(), kind) : null,
                 coverage);
     }

@@ -47,7 +47,10 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
             all.add(
                     from == null
                             ? new Shortfall(
-                                    Reason.BEFORE_START, start, hole.to(), "records up to " + until + " were not counted")
+                                    Reason.BEFORE_START,
+                                    start,
+                                    hole.to(),
+                                    "records up to " + until + " were not counted")
                             : new Shortfall(
                                     Reason.GAP,
                                     from,
@@ -81,7 +84,10 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
                 }
             }
         }
-        return IntStream.range(0, keys.length).filter(i -> touched[i]).map(i -> keys[i]).toArray();
+        return IntStream.range(0, keys.length)
+                .filter(i -> touched[i])
+                .map(i -> keys[i])
+                .toArray();
     }
 
     private Shortfall within(Instant start, Instant end) {
@@ -89,6 +95,9 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
     }
 
     private static String shown(Instant time, ZoneId zone) {
-        return time.truncatedTo(ChronoUnit.SECONDS).atZone(zone).toOffsetDateTime().toString();
+        return time.truncatedTo(ChronoUnit.SECONDS)
+                .atZone(zone)
+                .toOffsetDateTime()
+                .toString();
     }
 }

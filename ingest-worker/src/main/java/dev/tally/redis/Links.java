@@ -45,7 +45,8 @@ final class Links implements AutoCloseable {
                     @Override
                     public void run() {
                         lent.stream()
-                                .filter(link -> link.stalledNanos() > STALL_TIMEOUT.plusSeconds(1).toNanos())
+                                .filter(link -> link.stalledNanos()
+                                        > STALL_TIMEOUT.plusSeconds(1).toNanos())
                                 .forEach(Link::cut);
                     }
                 },
@@ -117,7 +118,8 @@ final class Links implements AutoCloseable {
         try (InputStream pem = Files.newInputStream(caFile)) {
             KeyStore certificates = KeyStore.getInstance(KeyStore.getDefaultType());
             certificates.load(null, null);
-            for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 certificates.setCertificateEntry("ca-" + certificates.size(), certificate);
             }
             if (certificates.size() == 0) {

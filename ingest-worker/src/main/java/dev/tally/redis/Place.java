@@ -133,7 +133,8 @@ final class Place {
             reply = links.with(sentinel, link -> link.ask(question));
         } catch (JedisException e) {
             // Sentinels are often left open while the servers behind them have a password.
-            if (sentinel.password() == null || !(e instanceof JedisAccessControlException || Failures.isNeedlessAuth(e))) {
+            if (sentinel.password() == null
+                    || !(e instanceof JedisAccessControlException || Failures.isNeedlessAuth(e))) {
                 throw e;
             }
             reply = links.with(sentinel.anonymous(), link -> link.ask(question));
@@ -142,8 +143,8 @@ final class Place {
         if (address == null) {
             throw new SettingException("The Sentinel at " + sentinel + " knows no primary named " + primaryName);
         }
-        return new TreeMap<>(
-                Map.of(0, Endpoint.of(url, new HostAndPort(address.get(0), Integer.parseInt(address.get(1))))));
+        return new TreeMap<>(Map.of(
+                0, Endpoint.of(url, new HostAndPort(address.get(0), Integer.parseInt(address.get(1))))));
     }
 
     static ServerInfo info(Links links, Endpoint server) {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
  */
-public record Contents(int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes) {
+public record Contents(
+        int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes) {
     public static List<Contents> ofAll(Shards shards) {
         List<Object> replies = inspect(shards, "contents");
         return shards.all().stream()
@@ -33,7 +34,8 @@ public record Contents(int shard, Instant serverTime, @Nullable YearMonth floor,
         List<?> names = Wire.list(reply.get(2));
         Map<String, Long> sizes = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {
-            sizes.put(Wire.text(names.get(i)), Wire.number(Wire.list(reply.get(3)).get(i)));
+            sizes.put(
+                    Wire.text(names.get(i)), Wire.number(Wire.list(reply.get(3)).get(i)));
         }
         return new Contents(
                 shard,

@@ -43,7 +43,9 @@ final class Keys {
 
     static String live(Periods periods, int period) {
         LocalDate date = periods.date(period);
-        return LIVE + number(date) + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
+        return LIVE
+                + number(date)
+                + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
     }
 
     static String rareOf(String liveName) {

@@ -30,8 +30,9 @@ public record Origin(Map<Partition, Entry> starts, @Nullable Instant missedUntil
     String text() {
         return Holes.timeText(missedUntil)
                 + starts.entrySet().stream()
-                        .map(start -> "\n" + start.getKey() + " " + start.getValue().topicId() + " "
-                                + start.getValue().offset())
+                        .map(start ->
+                                "\n" + start.getKey() + " " + start.getValue().topicId() + " "
+                                        + start.getValue().offset())
                         .sorted()
                         .collect(Collectors.joining());
     }

@@ -12,10 +12,7 @@ public final class Position {
     private final String historyDigest;
     private final String text;
 
-    /**
-     * @param offset the next to count
-     * @param epoch the leader epoch of the record before it
-     */
+    /** The offset is the next to count, and the epoch is the leader's for the record before it. */
     public Position(long offset, int epoch, History history) {
         this(offset, epoch, history, History.digest(history.text()));
     }

@@ -50,7 +50,7 @@ final class Reading {
                 Wire.number(reply.get(6)));
     }
 
-    /** @param entities null to add the counts to an entity that the visitor has already begun */
+    /** With null for the entities, the counts go to one that the visitor has already begun. */
     void visit(List<?> reply, @Nullable List<String> entities) {
         List<Month> months = Wire.list(reply.get(1)).stream().map(this::month).toList();
         List<Live> lives = Wire.list(reply.get(2)).stream().map(this::live).toList();
@@ -98,7 +98,9 @@ final class Reading {
         Map<Long, List<List<?>>> rareByEntity = new HashMap<>();
         for (Object found : Wire.list(parts.get(3))) {
             List<?> rare = Wire.list(found);
-            rareByEntity.computeIfAbsent(Wire.number(rare.get(0)), unused -> new ArrayList<>()).add(rare);
+            rareByEntity
+                    .computeIfAbsent(Wire.number(rare.get(0)), unused -> new ArrayList<>())
+                    .add(rare);
         }
         return new Live(
                 Keys.periodOf(periods, Wire.text(parts.get(0))),
@@ -114,7 +116,8 @@ final class Reading {
         try {
             add(series, period, Long.parseLong(Wire.text(count)));
         } catch (NumberFormatException e) {
-            throw new TallyException("A counter in " + Keys.live(periods, period) + " holds a value that is no number", e);
+            throw new TallyException(
+                    "A counter in " + Keys.live(periods, period) + " holds a value that is no number", e);
         }
     }
 
@@ -132,6 +135,7 @@ final class Reading {
     private Optional<Series> select(String text) {
         return Optional.of(Series.parse(text))
                 .filter(series -> selection.kind() == null || selection.kind().equals(series.kind()))
-                .filter(series -> selection.events().isEmpty() || selection.events().contains(series.event()));
+                .filter(series ->
+                        selection.events().isEmpty() || selection.events().contains(series.event()));
     }
 }

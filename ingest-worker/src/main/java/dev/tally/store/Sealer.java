@@ -72,7 +72,12 @@ public final class Sealer {
             Map<String, LiveField> fields = new LinkedHashMap<>();
             Page.walk(shards, shard, key, true, page -> {
                 for (int j = 0; j < page.fields().size(); j++) {
-                    collect(key, period, Wire.bytes(page.fields().get(j)), Wire.bytes(page.values().get(j)), fields);
+                    collect(
+                            key,
+                            period,
+                            Wire.bytes(page.fields().get(j)),
+                            Wire.bytes(page.values().get(j)),
+                            fields);
                 }
                 return fields.size() < GATHERED_FIELDS;
             });
@@ -103,7 +108,8 @@ public final class Sealer {
         int size = 0;
         for (Map.Entry<String, List<LiveField>> entity : byEntity.entrySet()) {
             for (LiveField field : entity.getValue()) {
-                step.computeIfAbsent(entity.getKey(), unused -> new ArrayList<>()).add(field);
+                step.computeIfAbsent(entity.getKey(), unused -> new ArrayList<>())
+                        .add(field);
                 if (++size == STEP_FIELDS) {
                     moved += sealStep(shard, month, step) ? size : 0;
                     step.clear();

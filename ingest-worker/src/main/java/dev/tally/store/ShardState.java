@@ -50,8 +50,9 @@ public record ShardState(
             return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), List.of());
         }
         if (!layout.equals(shards.layoutText())) {
-            throw new SettingException("Shard " + shard + " of the store " + shards.settings().name()
-                    + " has the layout \"" + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
+            throw new SettingException(
+                    "Shard " + shard + " of the store " + shards.settings().name() + " has the layout \""
+                            + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
         }
         shards.checkServers(meta.getOrDefault("servers", ""));
         Map<Partition, Position> positions = new HashMap<>();
@@ -61,7 +62,8 @@ public record ShardState(
                 String partition = field.substring(POSITION.length());
                 String history = meta.getOrDefault(HISTORY + partition, "");
                 positions.put(
-                        Partition.parse(partition), known.computeIfAbsent(value, text -> Position.parse(text, history)));
+                        Partition.parse(partition),
+                        known.computeIfAbsent(value, text -> Position.parse(text, history)));
             } else if (field.startsWith(MAPPING)) {
                 mappings.put(field.substring(MAPPING.length()), value);
             }

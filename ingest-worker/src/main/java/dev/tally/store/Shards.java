@@ -2,6 +2,7 @@ package dev.tally.store;
 
 import dev.tally.event.Sharding;
 import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
@@ -52,6 +53,13 @@ public final class Shards {
         });
     }
 
+    /** As {@link #find}, for a command that needs the store to exist. */
+    public static Shards open(ScriptRunner redis, StoreSettings settings) {
+        return find(redis, settings)
+                .orElseThrow(() -> new UnavailableException("Redis at " + String.join(", ", redis.places())
+                        + " holds no store named " + settings.name() + ": `tally run` makes it"));
+    }
+
     private record Sighting(int shard, int place, String layout, String servers) {}
 
     private List<Sighting> look(List<Integer> shards, int firstPlaces) {
@@ -67,7 +75,10 @@ public final class Shards {
             List<?> reply = Wire.list(replies.get(i));
             if (reply.get(0) != null) {
                 sightings.add(new Sighting(
-                        shards.get(i / firstPlaces), i % firstPlaces, Wire.text(reply.get(0)), Wire.text(reply.get(1))));
+                        shards.get(i / firstPlaces),
+                        i % firstPlaces,
+                        Wire.text(reply.get(0)),
+                        Wire.text(reply.get(1))));
             }
         }
         return sightings;
@@ -97,10 +108,20 @@ public final class Shards {
 
     /** Refuses servers that may evict counters. */
     public void checkEviction() {
-        redis.primaries().stream().filter(server -> server.evictsAnyKey()).findFirst().ifPresent(server -> {
-            throw new SettingException("Redis at " + server.address() + " has maxmemory-policy "
-                    + server.text("maxmemory_policy") + ", which evicts counters: set it to noeviction");
-        });
+        redis.primaries().stream()
+                .filter(server -> server.evictsAnyKey())
+                .findFirst()
+                .ifPresent(server -> {
+                    throw new SettingException("Redis at " + server.address() + " has maxmemory-policy "
+                            + server.text("maxmemory_policy") + ", which evicts counters: set it to noeviction");
+                });
+    }
+
+    /** Whether a server is at or near its memory limit. */
+    public boolean isShortOfMemory() {
+        return redis.primaries().stream()
+                .anyMatch(server -> server.number("maxmemory") > 0
+                        && server.number("used_memory") > server.number("maxmemory") / 10 * 9);
     }
 
     public Layout layout() {
@@ -131,7 +152,7 @@ public final class Shards {
         return redis.ranged() ? Sharding.blockOf(shard, layout.shards(), places) : shard % places;
     }
 
-    /** @param written the names of the keys, besides meta, that the script may write */
+    /** Declares meta, and the other keys that the script may write. */
     ScriptCall call(int shard, Script script, List<String> written, Supplier<List<byte[]>> arguments) {
         List<String> keys = new ArrayList<>(written.size() + 1);
         keys.add(key(shard, Keys.META));

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's atomic step: what it must hold, and what then changes. The only way that counts or positions move. */
 public final class Step {
-    /** @param refused how many shards did not hold what was expected, and so changed nothing */
+    /** A shard that refused did not hold what was expected, and changed nothing. */
     public record Outcome(int refused, long parked) {}
 
     private static final JsonFactory JSON = new JsonFactory();

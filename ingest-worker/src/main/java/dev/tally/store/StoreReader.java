@@ -37,9 +37,7 @@ public final class StoreReader implements CounterSource {
     private Shards shards() {
         Shards shards = found;
         if (shards == null) {
-            shards = Shards.find(redis, settings)
-                    .orElseThrow(() -> new UnavailableException("Redis at " + String.join(", ", redis.places())
-                            + " holds no store named " + settings.name() + ": `tally run` makes it"));
+            shards = Shards.open(redis, settings);
             found = shards;
         }
         return shards;
@@ -101,7 +99,7 @@ public final class StoreReader implements CounterSource {
         return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0);
     }
 
-    /** @param parts at least one, and at most one for each shard */
+    /** There is at least one part, and at most one for each shard. */
     private Coverage read(Shards shards, List<Part> parts, Selection selection, Visitor visitor, boolean eachEntity) {
         Reading reading = new Reading(shards.layout().periods(), selection, visitor);
         Deque<Part> open = new ArrayDeque<>(parts);
@@ -119,7 +117,8 @@ public final class StoreReader implements CounterSource {
                 Part part = round.get(i);
                 List<?> reply = trusted(shards, part.shard(), replies.get(i));
                 reading.visit(reply, eachEntity ? part.entities() : null);
-                List<String> rest = part.entities().subList(Reading.entitiesIn(reply), part.entities().size());
+                List<String> rest = part.entities()
+                        .subList(Reading.entitiesIn(reply), part.entities().size());
                 Coverage ofPart = Reading.coverageOf(reply);
                 if (!rest.isEmpty()) {
                     open.addLast(new Part(part.shard(), rest));

@@ -13,7 +13,8 @@ class RowsTest {
     private final StringWriter out = new StringWriter();
 
     private Rows open(String format) {
-        return CommandLine.populateCommand(new FormatOption(), "--format", format).open(new PrintWriter(out), "id", "count");
+        return CommandLine.populateCommand(new FormatOption(), "--format", format)
+                .open(new PrintWriter(out), "id", "count");
     }
 
     @Test
@@ -22,7 +23,8 @@ class RowsTest {
             rows.add("é\033[2J", 7L);
             rows.add(null, -1_234_567L);
         }
-        assertThat(out.toString().lines()).containsExactly("ID             COUNT", "é\\u001b[2J         7", "-           -1234567");
+        assertThat(out.toString().lines())
+                .containsExactly("ID             COUNT", "é\\u001b[2J         7", "-           -1234567");
     }
 
     @Test
@@ -60,6 +62,7 @@ class RowsTest {
             rows.add("=😀\u009b", BigInteger.TWO.pow(64));
             rows.add(null, 1L);
         }
-        assertThat(out).hasToString("{\"id\":\"=😀\\u009b\",\"count\":18446744073709551616}\n{\"id\":null,\"count\":1}\n");
+        assertThat(out)
+                .hasToString("{\"id\":\"=😀\\u009b\",\"count\":18446744073709551616}\n{\"id\":null,\"count\":1}\n");
     }
 }

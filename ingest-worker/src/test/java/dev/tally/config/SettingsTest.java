@@ -54,8 +54,10 @@ class SettingsTest {
     void defaultsArePinned() throws IOException {
         Settings settings = read("# nothing yet\n");
 
-        assertThat(settings.kafka()).isEqualTo(new KafkaSettings("localhost:9092", "tally", List.of("events"), Map.of()));
-        assertThat(settings.redis()).isEqualTo(new RedisSettings(List.of(RedisUrl.parse("redis://localhost:6379")), false, null));
+        assertThat(settings.kafka())
+                .isEqualTo(new KafkaSettings("localhost:9092", "tally", List.of("events"), Map.of()));
+        assertThat(settings.redis())
+                .isEqualTo(new RedisSettings(List.of(RedisUrl.parse("redis://localhost:6379")), false, null));
         assertThat(settings.store()).isEqualTo(new StoreSettings("tally", null, null, null, List.of(), null));
         assertThat(settings.start()).isEqualTo(new Start.Earliest());
         assertThat(settings.flushInterval()).hasMillis(100);
@@ -71,10 +73,24 @@ class SettingsTest {
         String file = file("{name: file, topic: [f], shards: 8, X: {a.b: file, c.d: file, e: {f: file}}}", UTF_8);
         Settings settings = new Settings(
                 new Flags(Map.of(Setting.NAME, List.of("flag"), Setting.CONFIG, List.of(file)), List.of("a.b=x=y")),
-                Map.of("TALLY_NAME", "env", "TALLY_TOPIC", "a, b", "TALLY_SHARDS", "", "TALLY_X_A_B", "env", "TALLY_X_C_D", "env"));
+                Map.of(
+                        "TALLY_NAME",
+                        "env",
+                        "TALLY_TOPIC",
+                        "a, b",
+                        "TALLY_SHARDS",
+                        "",
+                        "TALLY_X_A_B",
+                        "env",
+                        "TALLY_X_C_D",
+                        "env"));
 
         assertThat(settings.kafka())
-                .isEqualTo(new KafkaSettings("localhost:9092", "flag", List.of("a", "b"), Map.of("a.b", "x=y", "c.d", "env", "e.f", "file")));
+                .isEqualTo(new KafkaSettings(
+                        "localhost:9092",
+                        "flag",
+                        List.of("a", "b"),
+                        Map.of("a.b", "x=y", "c.d", "env", "e.f", "file")));
         assertThat(settings.store().shards()).isEqualTo(8);
     }
 
@@ -92,7 +108,8 @@ class SettingsTest {
         for (Charset charset : List.of(UTF_8, UTF_16LE)) {
             Settings settings = read(yaml, charset);
 
-            assertThat(settings.store()).isEqualTo(new StoreSettings("007", ZoneId.of("+05:30"), Resolution.HOUR, null, List.of(), 13));
+            assertThat(settings.store())
+                    .isEqualTo(new StoreSettings("007", ZoneId.of("+05:30"), Resolution.HOUR, null, List.of(), 13));
             assertThat(settings.kafka().topics()).containsExactly("007");
             assertThat(settings.http()).isEmpty();
             assertThat(settings.start()).isEqualTo(new Start.OnDate(LocalDate.of(2027, 1, 4)));
@@ -104,7 +121,8 @@ class SettingsTest {
     @Test
     void mappedTopicsAreReadWithoutBeingListed() throws IOException {
         assertThat(read("topics: {clicks: {entity: id}}").kafka().topics()).containsExactly("clicks");
-        assertThat(read("topic: own\ntopics: {clicks: {entity: id}}").kafka().topics()).containsExactly("own", "clicks");
+        assertThat(read("topic: own\ntopics: {clicks: {entity: id}}").kafka().topics())
+                .containsExactly("own", "clicks");
     }
 
     @Test
@@ -117,10 +135,7 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '`',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             retension: 13                       | unknown key retension (did you mean retention?)
             flush_interval: 1s                  | (did you mean flush-interval?)
             zone: Europe/Berlim                 | (did you mean Europe/Berlin?)
@@ -165,15 +180,28 @@ class SettingsTest {
         Map<String, String> environment = Map.of("TALLY_START", "now", "TALLY_CONFIG", file("zone: Mars", UTF_8));
 
         assertThatThrownBy(() -> new Settings(flags, environment))
-                .hasMessageContainingAll("5 faults", "--shards must", "TALLY_START must", "zone in ", "-X acks", "-X group.id");
+                .hasMessageContainingAll(
+                        "5 faults", "--shards must", "TALLY_START must", "zone in ", "-X acks", "-X group.id");
     }
 
     @Test
     void onlyAMistypedVariableIsRemarkedOn() {
         Map<String, String> environment = Map.of(
-                "TALLY_REDIS_URL", "x", "TALLY_REDIS_PORT", "x", "TALLY_SERVICE_HOST", "x", "TALLY_ZONE", "x", "NAME", "x");
+                "TALLY_REDIS_URL",
+                "x",
+                "TALLY_REDIS_PORT",
+                "x",
+                "TALLY_SERVICE_HOST",
+                "x",
+                "TALLY_ZONE",
+                "x",
+                "NAME",
+                "x");
 
-        assertThat(Settings.strayVariables(environment)).singleElement().asString().startsWith("TALLY_REDIS_URL is ignored");
+        assertThat(Settings.strayVariables(environment))
+                .singleElement()
+                .asString()
+                .startsWith("TALLY_REDIS_URL is ignored");
     }
 
     @Test
@@ -187,9 +215,18 @@ class SettingsTest {
     void theReferenceListsEverySettingWithItsDefaultAndItsExamplesLoad() throws IOException {
         String page = Files.readString(Path.of("../docs/settings.md"));
 
-        assertThat(Pattern.compile("(?m)^\\| `(--[\\w-]+)` \\| (?:`(.*?)` )?\\|").matcher(page).results().map(row -> row.group(1) + "=" + row.group(2)))
-                .containsExactlyInAnyOrderElementsOf(Arrays.stream(Setting.values()).map(setting -> setting.flag() + "=" + setting.defaultValue()).toList());
-        List<String> examples = Pattern.compile("(?s)```yaml\n(.*?)```").matcher(page).results().map(block -> block.group(1)).toList();
+        assertThat(Pattern.compile("(?m)^\\| `(--[\\w-]+)` \\| (?:`(.*?)` )?\\|")
+                        .matcher(page)
+                        .results()
+                        .map(row -> row.group(1) + "=" + row.group(2)))
+                .containsExactlyInAnyOrderElementsOf(Arrays.stream(Setting.values())
+                        .map(setting -> setting.flag() + "=" + setting.defaultValue())
+                        .toList());
+        List<String> examples = Pattern.compile("(?s)```yaml\n(.*?)```")
+                .matcher(page)
+                .results()
+                .map(block -> block.group(1))
+                .toList();
         Settings settings = read(String.join("", examples));
         assertThat(settings.store().ranges()).hasSize(2);
         assertThat(settings.kafka().overrides()).containsEntry("security.protocol", "SASL_SSL");

@@ -81,7 +81,8 @@ class CountsEndpointTest {
 
     @Test
     void listsANamedEventThatHasNoCounts() {
-        assertThat(get("entity=unseen&event=view" + DAYS).at("/entities/0/counters/0/series")).isEqualTo("[0,0,0]");
+        assertThat(get("entity=unseen&event=view" + DAYS).at("/entities/0/counters/0/series"))
+                .isEqualTo("[0,0,0]");
     }
 
     @Test
@@ -114,7 +115,8 @@ class CountsEndpointTest {
 
     @Test
     void totalsAllEntitiesOfAKind() {
-        assertThat(get("all=true&kind=entity&event=view" + DAYS).at("/sum/counters/0/series")).isEqualTo("[2,1,7]");
+        assertThat(get("all=true&kind=entity&event=view" + DAYS).at("/sum/counters/0/series"))
+                .isEqualTo("[2,1,7]");
     }
 
     @Test
@@ -137,12 +139,14 @@ class CountsEndpointTest {
             assertThat(got.json().findValuesAsText("event")).hasSize(100).contains("view");
             assertThat(got.json().findValue("omittedCounters").asInt()).isEqualTo(19_901);
         }
-        assertThat(get("entity=flooded&event=junk9999&to=2020-01-01").at("/entities/0/counters/0/total")).isEqualTo("1");
+        assertThat(get("entity=flooded&event=junk9999&to=2020-01-01").at("/entities/0/counters/0/total"))
+                .isEqualTo("1");
     }
 
     @Test
     void marksPeriodsThatMayFallShort() {
-        source.coverage = new Coverage(NOW, List.of(new Coverage.Hole(null, Instant.parse("2027-01-02T08:00:00Z"))), null, 0);
+        source.coverage =
+                new Coverage(NOW, List.of(new Coverage.Hole(null, Instant.parse("2027-01-02T08:00:00Z"))), null, 0);
         Client.Got late = get("entity=123" + DAYS);
         assertThat(late.at("/complete") + late.at("/incompletePeriods")).isEqualTo("false['2027-01-02']");
 
@@ -225,25 +229,41 @@ class CountsEndpointTest {
     @Test
     void theDescriptionAndThePageNameEveryRouteParameterAndLimit() throws IOException {
         JsonNode paths = OpenApi.DOCUMENT.get("paths");
-        assertThat(paths.fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes.byPath().keySet());
+        assertThat(paths.fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrderElementsOf(routes.byPath().keySet());
         JsonNode parameters = paths.at("/~1v1~1counts/get/parameters");
         assertThat(parameters).hasSameSizeAs(CountsEndpoint.PARAMETERS.keySet());
         parameters.forEach(described -> assertThat(CountsEndpoint.PARAMETERS)
-                .containsEntry(described.get("name").asText(), described.at("/schema/maxItems").asInt(1)));
+                .containsEntry(
+                        described.get("name").asText(),
+                        described.at("/schema/maxItems").asInt(1)));
         paths.at("/~1v1~1counts/post/requestBody/content/application~1json/schema/properties")
                 .fieldNames()
-                .forEachRemaining(name -> assertThat(post("{'" + name + "':'x'}").body()).doesNotContain("not a parameter"));
+                .forEachRemaining(
+                        name -> assertThat(post("{'" + name + "':'x'}").body()).doesNotContain("not a parameter"));
 
         String description = client.get("/openapi.yaml").body();
         String page = Files.readString(Path.of("../docs/queries.md"));
         for (String text : List.of(description, page)) {
             assertThat(text)
                     .contains(Arrays.stream(Step.values()).map(Step::label).toList())
-                    .contains(Arrays.stream(Shortfall.Reason.values()).map(Shortfall.Reason::label).toList());
+                    .contains(Arrays.stream(Shortfall.Reason.values())
+                            .map(Shortfall.Reason::label)
+                            .toList());
         }
-        IntStream.of(CountsEndpoint.MAX_PERIODS, CountsEndpoint.MAX_ENTITY_PERIODS, Parameters.MAX_BODY_BYTES, HttpService.MAX_HEADER_BYTES)
+        IntStream.of(
+                        CountsEndpoint.MAX_PERIODS,
+                        CountsEndpoint.MAX_ENTITY_PERIODS,
+                        Parameters.MAX_BODY_BYTES,
+                        HttpService.MAX_HEADER_BYTES)
                 .forEach(limit -> assertThat(description).containsPattern("\\b" + limit + "\\b"));
-        IntStream.of(CountsEndpoint.MAX_ENTITIES, CountsEndpoint.MAX_PERIODS, CountsEndpoint.MAX_ENTITY_PERIODS, CountsEndpoint.MAX_COUNTERS, CountsEndpoint.MAX_POINTS)
+        IntStream.of(
+                        CountsEndpoint.MAX_ENTITIES,
+                        CountsEndpoint.MAX_PERIODS,
+                        CountsEndpoint.MAX_ENTITY_PERIODS,
+                        CountsEndpoint.MAX_COUNTERS,
+                        CountsEndpoint.MAX_POINTS)
                 .forEach(limit -> assertThat(page).contains(String.format(Locale.ROOT, "| %,d |", limit)));
     }
 }

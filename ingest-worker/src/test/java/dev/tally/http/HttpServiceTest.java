@@ -40,8 +40,10 @@ class HttpServiceTest {
         try (HttpService service = start("s3cret")) {
             Client client = new Client(service.port());
 
-            assertThat(client.get(COUNTS, "Authorization", "Bearer s3cret").status()).isEqualTo(200);
-            assertThat(client.get(COUNTS, "Authorization", "Bearer S3CRET").status()).isEqualTo(401);
+            assertThat(client.get(COUNTS, "Authorization", "Bearer s3cret").status())
+                    .isEqualTo(200);
+            assertThat(client.get(COUNTS, "Authorization", "Bearer S3CRET").status())
+                    .isEqualTo(401);
             assertThat(OpenApi.checkCounts(client.get(COUNTS)).status()).isEqualTo(401);
             assertThat(client.post("/v1/counts", "{'entities':[1]}").status()).isEqualTo(401);
             assertThat(client.get("/health/ready").status()).isEqualTo(200);
@@ -75,9 +77,13 @@ class HttpServiceTest {
             assertThat(raw(service, "GET /v1/count", host)).contains(" 404 ", "{\"error\"", "did you mean /v1/counts");
             assertThat(raw(service, "PUT /v1/counts", host)).contains(" 405 ", "Allow: GET, POST", "{\"error\"");
             assertThat(raw(service, "GET /%zz", host)).contains(" 400 ", "{\"error\"");
-            assertThat(raw(service, "GET /bug", host)).contains(" 500 ", "{\"error\"").doesNotContain("deliberate");
-            assertThat(raw(service, "POST /v1/counts", host, "Content-Length: 9000000")).contains(" 413 ", "{\"error\"");
-            assertThat(raw(service, "GET /" + "x".repeat(HttpService.MAX_HEADER_BYTES), host)).contains(" 414 ", "POST");
+            assertThat(raw(service, "GET /bug", host))
+                    .contains(" 500 ", "{\"error\"")
+                    .doesNotContain("deliberate");
+            assertThat(raw(service, "POST /v1/counts", host, "Content-Length: 9000000"))
+                    .contains(" 413 ", "{\"error\"");
+            assertThat(raw(service, "GET /" + "x".repeat(HttpService.MAX_HEADER_BYTES), host))
+                    .contains(" 414 ", "POST");
         }
     }
 
@@ -108,7 +114,8 @@ class HttpServiceTest {
 
         CompletableFuture<Void> closed = CompletableFuture.runAsync(service::close, THREADS);
 
-        await().pollInterval(Duration.ofMillis(5)).until(() -> client.get("/health/ready").status() == 503);
+        await().pollInterval(Duration.ofMillis(5))
+                .until(() -> client.get("/health/ready").status() == 503);
         assertThat(client.get(COUNTS).status()).isEqualTo(200);
         assertThat(slow.join().status()).isEqualTo(200);
         closed.join();

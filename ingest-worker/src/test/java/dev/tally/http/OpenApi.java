@@ -35,8 +35,12 @@ final class OpenApi {
         if (schema.has("enum")) {
             assertThat(schema.get("enum")).as(place).contains(value);
         }
-        schema.path("required").forEach(name -> assertThat(value.has(name.asText())).as("%s has %s", place, name).isTrue());
-        value.forEachEntry((name, member) -> check(member, schema.path("properties").path(name), place + "/" + name));
+        schema.path("required")
+                .forEach(name -> assertThat(value.has(name.asText()))
+                        .as("%s has %s", place, name)
+                        .isTrue());
+        value.forEachEntry(
+                (name, member) -> check(member, schema.path("properties").path(name), place + "/" + name));
         if (value.isArray()) {
             value.valueStream().limit(5).forEach(element -> check(element, schema.path("items"), place));
         }

@@ -61,7 +61,9 @@ class QueryTest {
                     (count, key) -> found.put(query.timeline().label(key), new BigInteger(count.toString())));
             assertThat(found).isEqualTo(expected);
             assertThat(sums.total().toString())
-                    .isEqualTo(expected.values().stream().reduce(BigInteger.ZERO, BigInteger::add).toString());
+                    .isEqualTo(expected.values().stream()
+                            .reduce(BigInteger.ZERO, BigInteger::add)
+                            .toString());
         }
     }
 
@@ -75,9 +77,14 @@ class QueryTest {
     })
     void aDayHasTheHoursOfItsZone(String zone, String date, int hours, String first, String last) {
         Periods periods = new Periods(ZoneId.of(zone), Resolution.HOUR);
-        Timeline timeline = query(periods, Dates.parse(date, date, null), Step.HOUR, false).timeline();
+        Timeline timeline =
+                query(periods, Dates.parse(date, date, null), Step.HOUR, false).timeline();
 
-        assertThat(labels(timeline, timeline.keys())).hasSize(hours).doesNotHaveDuplicates().startsWith(first).endsWith(last);
+        assertThat(labels(timeline, timeline.keys()))
+                .hasSize(hours)
+                .doesNotHaveDuplicates()
+                .startsWith(first)
+                .endsWith(last);
     }
 
     @ParameterizedTest
@@ -99,7 +106,9 @@ class QueryTest {
     void todayIsTheStoresToday() {
         Periods kiritimati = new Periods(ZoneId.of("Pacific/Kiritimati"), Resolution.DAY);
 
-        assertThat(query(kiritimati, Dates.parse(null, null, "1d"), Step.DAY, false).timeline().range())
+        assertThat(query(kiritimati, Dates.parse(null, null, "1d"), Step.DAY, false)
+                        .timeline()
+                        .range())
                 .hasToString("2027-01-05/2027-01-05");
     }
 
@@ -115,10 +124,12 @@ class QueryTest {
                 Instant.parse("2027-01-03T23:00:00Z"),
                 List.of(
                         new Coverage.Hole(null, Instant.parse("2026-06-01T00:00:00Z")),
-                        new Coverage.Hole(Instant.parse("2026-12-09T23:00:00Z"), Instant.parse("2026-12-10T01:00:00Z"))),
+                        new Coverage.Hole(
+                                Instant.parse("2026-12-09T23:00:00Z"), Instant.parse("2026-12-10T01:00:00Z"))),
                 YearMonth.of(2026, 12),
                 0);
-        Timeline timeline = query(UTC_DAYS, Dates.parse("2026-11-30", "2027-01-04", null), Step.DAY, false).timeline();
+        Timeline timeline = query(UTC_DAYS, Dates.parse("2026-11-30", "2027-01-04", null), Step.DAY, false)
+                .timeline();
 
         List<Shortfall> shortfalls = Shortfall.find(coverage, timeline, NOW);
 

@@ -1,0 +1,52 @@
+package dev.tally.cli;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.tally.config.Settings;
+import dev.tally.fault.TallyException;
+import dev.tally.http.HttpService;
+import dev.tally.http.QueryApi;
+import dev.tally.ingest.Meters;
+import dev.tally.redis.Redis;
+import dev.tally.store.StoreReader;
+import dev.tally.worker.Worker;
+import dev.tally.worker.WorkerSettings;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "Counts the topics' events into Redis, and serves them over HTTP.")
+final class RunCommand extends TallyCommand {
+    @Option(names = "--until-caught-up", description = "Exits once all that the topics hold now is in Redis.")
+    boolean untilCaughtUp;
+
+    @Option(
+            names = "--reject-unreadable",
+            description = "Lets a new store go on although its first records are all bad.")
+    boolean rejectUnreadable;
+
+    @Override
+    public Integer call() {
+        StopSignal stop = stopSignal();
+        Settings settings = settings();
+        WorkerSettings wanted = new WorkerSettings(
+                settings.kafka(),
+                settings.store(),
+                settings.start(),
+                settings.mapping(),
+                settings.registry(),
+                settings.flushInterval(),
+                settings.maxFlushInterval(),
+                untilCaughtUp,
+                rejectUnreadable);
+        try (Redis redis = new Redis(settings.redis());
+                HttpService http = settings.http()
+                        .map(address ->
+                                HttpService.start(address, QueryApi.routes(new StoreReader(redis, settings.store()))))
+                        .orElse(null)) {
+            if (!new Worker(wanted, redis, new Meters(new MetricRegistry()), stop::isRequested).run()) {
+                throw new TallyException("stopped before it had caught up");
+            }
+            return ExitCode.OK;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tally.ingest;
+
+import dev.tally.batch.DuplicateWindow;
+import dev.tally.event.Increments;
+import dev.tally.event.Partition;
+import dev.tally.event.RecordDecoder;
+import dev.tally.store.History;
+import dev.tally.store.Position;
+import java.util.List;
+
+/** One partition's reading, unbroken since its resume. For the poll loop alone; a flush has its {@link Ledger}. */
+final class Cursor {
+    final Partition partition;
+    final Survey survey;
+    final Standing standing;
+    final Ledger ledger;
+
+    private final List<History.Span> spans;
+    private final RecordDecoder[] decoders;
+    private final long[] countedBelow;
+    private final long countedByAnyBelow;
+    private final DuplicateWindow ids;
+    private int span;
+    private long nextSpanFrom;
+    private long next;
+    private int epoch;
+    private long handedOver;
+    private boolean held;
+    private boolean announced;
+
+    Cursor(Survey survey, Partition partition, History history, Mappings mappings) {
+        this.partition = partition;
+        this.survey = survey;
+        standing = survey.standing(partition);
+        ledger = new Ledger(standing, history, survey.bounds().time());
+        spans = history.spans();
+        decoders = spans.stream()
+                .map(each -> mappings.decoder(each.mappingId(), survey))
+                .toArray(RecordDecoder[]::new);
+        countedBelow = standing.positions().stream().mapToLong(Position::offset).toArray();
+        countedByAnyBelow = standing.furthest().offset();
+
+        int window = 0;
+        for (RecordDecoder decoder : decoders) {
+            window = Math.max(window, decoder.duplicateWindow());
+        }
+        ids = new DuplicateWindow(window);
+        // Reading begins a window early, since which records repeat must follow from the log alone.
+        long lowest = standing.lowest();
+        long firstReadable = Math.max(standing.firstOffset(), standing.extent().start());
+        next = Math.min(lowest, Math.max(firstReadable, lowest - window));
+        epoch = next == countedByAnyBelow ? standing.furthest().epoch() : Position.NO_EPOCH;
+        handedOver = next;
+        enterSpan(0);
+    }
+
+    private void enterSpan(int index) {
+        span = index;
+        nextSpanFrom = index + 1 < spans.size() ? spans.get(index + 1).from() : Long.MAX_VALUE;
+    }
+
+    /** The decoder of the mapping in force at the offset. Offsets ascend. */
+    RecordDecoder decoderAt(long offset) {
+        while (offset >= nextSpanFrom) {
+            enterSpan(span + 1);
+        }
+        return decoders[span];
+    }
+
+    RejectedAt rejectedAt(long offset) {
+        return new RejectedAt(
+                partition, offset, standing.extent().topicId(), spans.get(span).mappingId());
+    }
+
+    /** Notes a valid record's id, and says whether it is a producer's repeat. */
+    boolean repeats(long offset, Increments record) {
+        int window = decoders[span].duplicateWindow();
+        return record.idLength() > 0
+                && window > 0
+                && ids.repeats(offset, record.text(), record.idStart(), record.idLength(), window);
+    }
+
+    /** Whether no shard had passed the offset at the resume. Otherwise its dead letter, if any, was written. */
+    boolean isNew(long offset) {
+        return offset >= countedByAnyBelow;
+    }
+
+    boolean isLackedBy(int shard, long offset) {
+        return offset >= countedBelow[shard];
+    }
+
+    /** A record already counted cannot be of a later epoch than the last one counted, unless the log was rewritten. */
+    boolean contradicts(int epochOfOldRecord) {
+        int counted = standing.furthest().epoch();
+        return counted != Position.NO_EPOCH && epochOfOldRecord > counted;
+    }
+
+    void moveTo(long offset, int epochBefore) {
+        next = offset;
+        epoch = epochBefore;
+    }
+
+    long next() {
+        return next;
+    }
+
+    int epoch() {
+        return epoch;
+    }
+
+    boolean hasUnflushedProgress() {
+        return next > handedOver;
+    }
+
+    /** Gives the progress so far to a flush. */
+    Flush.Progress handOver(boolean toEveryShard) {
+        handedOver = next;
+        announced |= toEveryShard && isCaughtUp();
+        return new Flush.Progress(ledger, next, epoch);
+    }
+
+    /** Whether it has read all that the partition held at the resume. */
+    boolean isCaughtUp() {
+        return next >= standing.extent().end();
+    }
+
+    /** Whether every shard has been told that it caught up. */
+    boolean isAnnounced() {
+        return announced;
+    }
+
+    /** The next record cannot be judged yet. The cursor is flushed and dropped, and the partition resumed later. */
+    void hold() {
+        held = true;
+    }
+
+    boolean isHeld() {
+        return held;
+    }
+}

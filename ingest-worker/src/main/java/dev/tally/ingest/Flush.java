@@ -1,0 +1,120 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.store.Position;
+import dev.tally.store.Shards;
+import dev.tally.store.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes one batch after another: its dead letters first, then one step for each shard. */
+final class Flush {
+    /** How far a partition had been read when its batch closed. */
+    record Progress(Ledger ledger, long next, int epoch) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Flush.class);
+    private static final Duration BOUNDS_INTERVAL = Duration.ofSeconds(1);
+
+    private final Shards shards;
+    private final Log log;
+    private final DeadLetters deadLetters;
+    private final Upkeep upkeep;
+    private final Meters meters;
+    private final InstantSource clock;
+    private Instant boundsAt = Instant.MIN;
+
+    Flush(Shards shards, Log log, DeadLetters deadLetters, Upkeep upkeep, Meters meters, InstantSource clock) {
+        this.shards = shards;
+        this.log = log;
+        this.deadLetters = deadLetters;
+        this.upkeep = upkeep;
+        this.meters = meters;
+        this.clock = clock;
+    }
+
+    /**
+     * Returns the offsets to commit. If it throws, any of the shards may have taken its step.
+     *
+     * @param toEveryShard also to those that the batch has nothing for, which would otherwise pin the resume point
+     */
+    Map<Partition, Long> write(MicroBatch batch, List<Progress> progress, boolean toEveryShard) {
+        Log.Bounds bounds = checkTopics(progress, toEveryShard);
+        deadLetters.write(batch.letters);
+        upkeep.beforeFlush(batch.sums);
+
+        long started = System.nanoTime();
+        Step[] steps = new Step[shards.layout().shards()];
+        List<Step> wanted = new ArrayList<>();
+        for (int shard = 0; shard < steps.length; shard++) {
+            if (toEveryShard || batch.sums.size(shard) > 0) {
+                steps[shard] = new Step(shards, shard);
+                steps[shard].count(batch.sums);
+                wanted.add(steps[shard]);
+            }
+        }
+        Map<Partition, Long> confirmed = new HashMap<>();
+        for (Progress read : progress) {
+            move(steps, read, read.ledger().freshAsOf(read.next(), bounds), toEveryShard);
+            confirmed.put(read.ledger().partition, read.ledger().confirmed(read.next()));
+        }
+        Step.Outcome outcome = Step.applyAll(shards, wanted);
+        if (outcome.parked() > 0) {
+            LOG.error(
+                    "{} increments would overflow their counter, or met a value that is no count, and were parked",
+                    outcome.parked());
+        }
+        if (outcome.refused() > 0) {
+            throw new Overtaken();
+        }
+        upkeep.afterFlush(batch.sums);
+        meters.flushed(batch, upkeep.floorPeriod(), outcome.parked(), System.nanoTime() - started);
+        return confirmed;
+    }
+
+    // The ledger moves ahead of the reply: after any failure it is thrown away.
+    private static void move(@Nullable Step[] steps, Progress read, @Nullable Instant freshAsOf, boolean evenIfStill) {
+        Ledger ledger = read.ledger();
+        Position end = ledger.positions[0].at(read.next(), read.epoch());
+        for (int shard = 0; shard < steps.length; shard++) {
+            Step step = steps[shard];
+            Position held = ledger.positions[shard];
+            boolean advances = held.offset() < end.offset();
+            if (step != null && (advances || evenIfStill)) {
+                ledger.positions[shard] = advances ? end : held;
+                step.move(ledger.partition, held, ledger.positions[shard]);
+                if (freshAsOf != null) {
+                    step.markFresh(ledger.partition, freshAsOf);
+                }
+            }
+        }
+    }
+
+    /** A consumer reads on at the same offsets in a topic that was made again, so this is asked after the reading. */
+    private Log.@Nullable Bounds checkTopics(List<Progress> progress, boolean wantBounds) {
+        Log.Bounds bounds = null;
+        Map<String, String> topicIds = new HashMap<>();
+        if (wantBounds || boundsAt.isBefore(clock.instant().minus(BOUNDS_INTERVAL))) {
+            bounds = log.bounds();
+            boundsAt = bounds.time();
+            bounds.extents().forEach((partition, extent) -> topicIds.put(partition.topic(), extent.topicId()));
+        } else {
+            topicIds.putAll(log.topicIds());
+        }
+        for (Progress read : progress) {
+            if (!read.ledger()
+                    .topicId
+                    .equals(topicIds.get(read.ledger().partition.topic()))) {
+                throw new Overtaken();
+            }
+        }
+        return bounds;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Rejection;
+import dev.tally.fault.SettingException;
+import java.util.List;
+
+/** Keeps a new store with a wrong setting from turning a whole topic into dead letters. */
+final class FormatGuard {
+    /** Fewer bad records than this may be just that. */
+    private static final int ENOUGH = 5;
+
+    private boolean armed;
+    private int letThrough;
+
+    FormatGuard(boolean armed) {
+        this.armed = armed;
+    }
+
+    /** For good, once a record has been read or the store is seen to hold counts. */
+    void disarm() {
+        armed = false;
+    }
+
+    /** Whether these letters should wait for a readable record to turn up. */
+    boolean doubts(List<DeadLetters.Letter> letters) {
+        return armed && !letters.isEmpty();
+    }
+
+    /** Call when there is nothing more to wait for. Returns whether the letters are too many to be chance. */
+    boolean objects(List<DeadLetters.Letter> letters) {
+        letThrough += letters.size();
+        return letThrough >= ENOUGH;
+    }
+
+    SettingException refusal(List<DeadLetters.Letter> letters) {
+        DeadLetters.Letter first = letters.get(0);
+        RejectedAt place = first.places().get(first.places().size() - 1);
+        Rejection.Reason reason = first.rejection().reason();
+        String likely = switch (reason) {
+            case UNKNOWN_FORMAT, UNKNOWN_SCHEMA, MALFORMED -> "--wire, --schema and --registry";
+            case OUT_OF_RANGE -> "the ranges";
+            default -> "the topic's mapping under topics: in --config";
+        };
+        return new SettingException("None of the first " + letThrough + " records can be counted (" + place.partition()
+                + " at " + place.offset() + ": " + first.rejection().getMessage() + "). Check " + likely
+                + "; or, if they really are bad, run with --reject-unreadable");
+    }
+}

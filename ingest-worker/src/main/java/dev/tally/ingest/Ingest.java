@@ -1,0 +1,303 @@
+package dev.tally.ingest;
+
+import dev.tally.batch.Batch;
+import dev.tally.event.Partition;
+import dev.tally.fault.UnavailableException;
+import dev.tally.store.Shards;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+
+/**
+ * The poll loop. It fills one batch while the last is written, and commits a batch once every shard has confirmed it.
+ * After any failure it drops all that is unflushed and resumes from what the shards hold. One thread calls it.
+ */
+public final class Ingest implements Source.Listener {
+    /** What the loop works with. {@code ticker} gives milliseconds and never steps back. */
+    public record Parts(
+            Shards shards,
+            Log log,
+            Source source,
+            DeadLetters deadLetters,
+            Mappings mappings,
+            Upkeep upkeep,
+            Meters meters,
+            Background background,
+            InstantSource clock,
+            LongSupplier ticker) {}
+
+    private static final Duration BUSY_POLL = Duration.ofMillis(5);
+    private static final Duration IDLE_POLL = Duration.ofMillis(100);
+    /** How long a rebalance waits for each flush. Giving up is safe: the new owner resumes from the shards. */
+    private static final Duration HAND_OVER = Duration.ofSeconds(2);
+
+    private static final Duration LAST_FLUSH = Duration.ofSeconds(8);
+    private static final long BEHIND_RECORDS = 5_000;
+
+    private final Parts parts;
+    private final Source source;
+    private final Errand errand;
+    private final Resumer resumer;
+    private final Flush flush;
+    private final RecordReader reader;
+    private final Schedule schedule;
+    private final FormatGuard guard;
+    private final Progress progress = new Progress();
+
+    private final Set<Partition> assigned = new LinkedHashSet<>();
+    private final Map<Partition, Cursor> cursors = new LinkedHashMap<>();
+    private final Deque<Slice> unread = new ArrayDeque<>();
+    private MicroBatch filling;
+    private MicroBatch spare;
+    private boolean joined;
+    private boolean handingOver;
+
+    /** With {@code guardFormat}, a new store whose first records are all bad stops rather than rejects them. */
+    public Ingest(Parts parts, Pacing pacing, boolean guardFormat) {
+        this.parts = parts;
+        source = parts.source();
+        errand = new Errand(parts.background(), this::recover);
+        resumer = new Resumer(parts.shards(), parts.log(), parts.mappings());
+        flush = new Flush(
+                parts.shards(), parts.log(), parts.deadLetters(), parts.upkeep(), parts.meters(), parts.clock());
+        reader = new RecordReader(parts.shards().layout().sharding(), parts.mappings(), parts.log());
+        schedule = new Schedule(pacing, now());
+        guard = new FormatGuard(guardFormat);
+        filling = newBatch(parts.shards(), pacing);
+        spare = newBatch(parts.shards(), pacing);
+    }
+
+    private static MicroBatch newBatch(Shards shards, Pacing pacing) {
+        return new MicroBatch(new Batch(
+                shards.layout().periods(), shards.layout().shards(), pacing.shardLimit(), pacing.textLimit()));
+    }
+
+    public void step() {
+        if (errand.finish(filling.isFull() ? IDLE_POLL : Duration.ZERO)) {
+            dropHeldCursors();
+            if (cursors.size() < assigned.size() && schedule.isResumeDue(now())) {
+                startResume();
+            } else if (isFlushDue()) {
+                startFlush(false);
+            }
+        }
+        try {
+            if (filling.isFull()) {
+                source.poll(Set.of(), Duration.ZERO);
+            } else if (unread.isEmpty()) {
+                boolean busy = errand.isOut() || hasUnflushedProgress();
+                unread.addAll(source.poll(readable(), busy ? BUSY_POLL : IDLE_POLL));
+            }
+            while (!unread.isEmpty() && read(unread.getFirst())) {
+                unread.removeFirst();
+            }
+        } catch (UnavailableException e) {
+            recover(e);
+        }
+    }
+
+    private Set<Partition> readable() {
+        return cursors.values().stream()
+                .filter(cursor -> !cursor.isHeld())
+                .map(cursor -> cursor.partition)
+                .collect(Collectors.toSet());
+    }
+
+    /** Returns whether the slice is done with. */
+    private boolean read(Slice slice) {
+        Cursor cursor = cursors.get(slice.partition());
+        if (cursor == null || cursor.isHeld()) {
+            return true;
+        }
+        try {
+            return reader.read(slice, cursor, filling, parts.upkeep().expiryHorizon());
+        } catch (Overtaken e) {
+            throw e;
+        } catch (UnavailableException e) {
+            cursor.hold();
+            progress.held(cursor.partition, e);
+            return true;
+        }
+    }
+
+    private void dropHeldCursors() {
+        if (cursors.values().removeIf(cursor -> cursor.isHeld() && !cursor.hasUnflushedProgress())) {
+            schedule.resumeLater(now());
+        }
+    }
+
+    private void startResume() {
+        Set<Partition> waiting = new LinkedHashSet<>(assigned);
+        waiting.removeAll(cursors.keySet());
+        errand.start(() -> resumer.resume(waiting), result -> {
+            schedule.resumed(now(), cursors.isEmpty());
+            result.ready().forEach((partition, history) -> {
+                Cursor cursor = new Cursor(result.survey(), partition, history, parts.mappings());
+                cursors.put(partition, cursor);
+                source.seek(partition, cursor.next(), cursor.epoch());
+            });
+            if (!cursors.keySet().containsAll(waiting)) {
+                schedule.resumeLater(now());
+            }
+            if (result.survey().holdsCounts()) {
+                guard.disarm();
+            }
+            if (!result.ready().isEmpty()) {
+                parts.meters().resumed();
+            }
+            progress.resumed(result);
+        });
+    }
+
+    private boolean isFlushDue() {
+        if (cursors.isEmpty()) {
+            return false;
+        }
+        if (reader.sawReadable()) {
+            guard.disarm();
+        }
+        if (filling.isFull() || (hasCaughtUp() && !isAnnounced())) {
+            return true;
+        }
+        if (guard.doubts(filling.letters) && !hasCaughtUp()) {
+            return false;
+        }
+        return hasUnflushedProgress() ? schedule.isFlushDue(now(), isBehind()) : schedule.isAdvanceDue(now());
+    }
+
+    private void startFlush(boolean last) {
+        long started = now();
+        boolean toEveryShard = last || schedule.isAdvanceDue(started) || (hasCaughtUp() && !isAnnounced());
+        boolean idle = !hasUnflushedProgress();
+        boolean large = filling.isFull() || isBehind() || !isAnnounced();
+        MicroBatch batch = filling;
+        boolean objected = guard.doubts(batch.letters) && guard.objects(batch.letters);
+        List<Flush.Progress> read = cursors.values().stream()
+                .map(cursor -> cursor.handOver(toEveryShard))
+                .toList();
+        filling = spare;
+        filling.clear();
+        spare = batch;
+        schedule.flushStarted(started, toEveryShard);
+        errand.start(
+                () -> {
+                    // Another worker may have counted something since this one resumed.
+                    if (objected && !new Survey(parts.shards(), parts.log()).holdsCounts()) {
+                        throw guard.refusal(batch.letters);
+                    }
+                    return flush.write(batch, read, toEveryShard);
+                },
+                confirmed -> {
+                    source.commit(confirmed, handingOver);
+                    schedule.flushEnded(now() - started, idle, large);
+                    progress.flushed(confirmed);
+                    if (objected) {
+                        guard.disarm();
+                    }
+                });
+    }
+
+    private void recover(UnavailableException failure) {
+        progress.failed(failure);
+        abandon();
+        schedule.resumeAfterFailure(now());
+    }
+
+    /** Drops all that is unflushed. */
+    public void abandon() {
+        errand.abandon();
+        cursors.clear();
+        unread.clear();
+        filling.clear();
+    }
+
+    @Override
+    public void assigned(Collection<Partition> partitions) {
+        joined = true;
+        if (assigned.addAll(partitions)) {
+            schedule.resumeNow(now());
+        }
+    }
+
+    @Override
+    public void revoked(Collection<Partition> partitions, boolean orderly) {
+        if (partitions.isEmpty()) {
+            return;
+        }
+        // The batch mixes all partitions, so those that stay are resumed too unless it is flushed.
+        if (!orderly || !flushAll(HAND_OVER)) {
+            abandon();
+        }
+        assigned.removeAll(partitions);
+        cursors.keySet().removeAll(partitions);
+        unread.removeIf(slice -> partitions.contains(slice.partition()));
+        progress.left(partitions);
+    }
+
+    /** Flushes and commits what has been read. What cannot be flushed stays in Kafka for the next worker. */
+    public void finish() {
+        flushAll(LAST_FLUSH);
+    }
+
+    private boolean flushAll(Duration patience) {
+        handingOver = true;
+        try {
+            if (cursors.isEmpty() || !errand.finish(patience) || cursors.isEmpty()) {
+                return false;
+            }
+            if (!reader.sawReadable() && guard.doubts(filling.letters)) {
+                return false;
+            }
+            startFlush(true);
+            return errand.finish(patience);
+        } finally {
+            handingOver = false;
+        }
+    }
+
+    /** Whether each of this worker's partitions is stopped, or flushed as far as it reached at its resume. */
+    public boolean isSettled() {
+        return joined
+                && !errand.isOut()
+                && isAnnounced()
+                && assigned.stream().allMatch(each -> cursors.containsKey(each) || progress.isStopped(each));
+    }
+
+    /** Safe to read from any thread. */
+    public Progress progress() {
+        return progress;
+    }
+
+    private boolean hasUnflushedProgress() {
+        return cursors.values().stream().anyMatch(Cursor::hasUnflushedProgress);
+    }
+
+    private boolean hasCaughtUp() {
+        return cursors.values().stream().allMatch(cursor -> cursor.isCaughtUp() || cursor.isHeld());
+    }
+
+    private boolean isAnnounced() {
+        return cursors.values().stream().allMatch(cursor -> cursor.isAnnounced() || cursor.isHeld());
+    }
+
+    private boolean isBehind() {
+        long lag = cursors.values().stream()
+                .filter(cursor -> !cursor.isHeld())
+                .mapToLong(cursor -> Math.max(0, cursor.ledger.knownEnd() - cursor.next()))
+                .sum();
+        return lag > BEHIND_RECORDS;
+    }
+
+    private long now() {
+        return parts.ticker().getAsLong();
+    }
+}

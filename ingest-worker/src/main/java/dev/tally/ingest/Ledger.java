@@ -1,0 +1,65 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.store.History;
+import dev.tally.store.Position;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker last read from or wrote to each shard for one partition. One flush at a time changes it. */
+final class Ledger {
+    final Partition partition;
+    final String topicId;
+    final Position[] positions;
+
+    private final long lowestAtResume;
+    // The partition ended at this offset at this time, so a shard that gets there is fresh as of then.
+    private long markedEnd;
+    private Instant markedAt;
+    private @Nullable Instant freshAsOf;
+    private volatile long knownEnd;
+
+    Ledger(Standing standing, History history, Instant surveyedAt) {
+        partition = standing.partition();
+        topicId = history.topicId();
+        Map<Position, Position> amended = new HashMap<>();
+        positions = standing.positions().stream()
+                .map(position ->
+                        amended.computeIfAbsent(position, old -> new Position(old.offset(), old.epoch(), history)))
+                .toArray(Position[]::new);
+        lowestAtResume = standing.lowest();
+        markedEnd = standing.extent().end();
+        markedAt = surveyedAt;
+        knownEnd = markedEnd;
+    }
+
+    /** As of when a shard is fresh once it has all records below {@code next}, given the log's bounds if they are new. */
+    @Nullable
+    Instant freshAsOf(long next, Log.@Nullable Bounds bounds) {
+        boolean reached = next >= markedEnd;
+        if (reached) {
+            freshAsOf = markedAt;
+        }
+        Log.Extent extent = bounds == null ? null : bounds.extents().get(partition);
+        if (bounds != null && extent != null) {
+            knownEnd = extent.end();
+            if (reached) {
+                markedEnd = extent.end();
+                markedAt = bounds.time();
+                freshAsOf = next >= markedEnd ? markedAt : freshAsOf;
+            }
+        }
+        return freshAsOf;
+    }
+
+    /** Reading may have begun below what every shard has, to refill the duplicate window. */
+    long confirmed(long next) {
+        return Math.max(next, lowestAtResume);
+    }
+
+    long knownEnd() {
+        return knownEnd;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import java.time.Instant;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** What can be asked about the topics. Thread-safe; a call may block, and throws if Kafka does not answer. */
+public interface Log {
+    /**
+     * What a partition holds.
+     *
+     * @param end the offset up to which committed records can be read
+     * @param epoch the present leader's, or negative if unknown
+     */
+    record Extent(String topicId, long start, long end, int epoch) {}
+
+    /** The ends were read just after the time given. */
+    record Bounds(Instant time, Map<Partition, Extent> extents) {}
+
+    Bounds bounds();
+
+    Map<String, String> topicIds();
+
+    /** Whether the topic holds replayed dead letters rather than a site's records. */
+    boolean isReplay(String topic);
+
+    /** Whether the store's group has committed any offset. */
+    boolean hasCommits();
+
+    /** The first offset with a timestamp at or after this time. */
+    OptionalLong offsetAt(Partition partition, Instant time);
+
+    /** The timestamp of the first record at or after the offset, or the present if there is none. */
+    Instant timeAt(Partition partition, long offset);
+
+    /** Where the log parts from the one in which this offset was reached in this epoch, if it does so earlier. */
+    OptionalLong divergence(Partition partition, long offset, int epoch);
+}

@@ -1,0 +1,56 @@
+package dev.tally.ingest;
+
+import com.codahale.metrics.MetricRegistry;
+import com.codahale.metrics.Timer;
+import dev.tally.event.Rejection;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/** What a worker has done. A record is entered once its batch is safely flushed, so a dropped batch is not. */
+public final class Meters {
+    private final MetricRegistry registry;
+    private final Timer flushes;
+
+    public Meters(MetricRegistry registry) {
+        this.registry = registry;
+        flushes = registry.timer("flush");
+    }
+
+    void flushed(MicroBatch batch, int floorPeriod, long parked, long nanos) {
+        long expired = batch.oldRecords.entrySet().stream()
+                .filter(old -> old.getKey() < floorPeriod)
+                .mapToLong(old -> old.getValue())
+                .sum();
+        for (Outcome outcome : Outcome.values()) {
+            registry.counter(name(outcome)).inc(batch.records[outcome.ordinal()]);
+        }
+        registry.counter(name(Outcome.COUNTED)).dec(expired);
+        registry.counter(name(Outcome.EXPIRED)).inc(expired);
+        batch.letters.forEach(
+                letter -> registry.counter(name(letter.rejection().reason())).inc());
+        registry.counter("events").inc(batch.events);
+        registry.counter("increments").inc(batch.sums.size(period -> true));
+        registry.counter("parked").inc(parked);
+        flushes.update(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    void resumed() {
+        registry.counter("resumes").inc();
+    }
+
+    public long records(Outcome outcome) {
+        return registry.counter(name(outcome)).getCount();
+    }
+
+    public long rejected(Rejection.Reason reason) {
+        return registry.counter(name(reason)).getCount();
+    }
+
+    private static String name(Outcome outcome) {
+        return "records." + outcome.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static String name(Rejection.Reason reason) {
+        return "rejected." + reason.label();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.tally.ingest;
+
+import dev.tally.batch.Batch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All that is flushed or dropped together: the sums, the dead letters, and what became of each new record. */
+final class MicroBatch {
+    private static final int MAX_LETTERS = 10_000;
+    private static final int MAX_LETTER_BYTES = 8 << 20;
+
+    final Batch sums;
+    final List<DeadLetters.Letter> letters = new ArrayList<>();
+    /** By {@link Outcome}. Those that turn out to be expired are among the counted. */
+    final long[] records = new long[Outcome.values().length];
+    /** Counted records that retention may expire, by their newest period. */
+    final Map<Integer, Long> oldRecords = new HashMap<>();
+
+    long events;
+    private long letterBytes;
+
+    MicroBatch(Batch sums) {
+        this.sums = sums;
+    }
+
+    void note(Outcome outcome) {
+        records[outcome.ordinal()]++;
+    }
+
+    void reject(DeadLetters.Letter letter) {
+        letters.add(letter);
+        letterBytes += letter.bytes();
+    }
+
+    boolean isFull() {
+        return sums.isFull() || letterBytes >= MAX_LETTER_BYTES || letters.size() >= MAX_LETTERS;
+    }
+
+    void clear() {
+        sums.clear();
+        letters.clear();
+        oldRecords.clear();
+        Arrays.fill(records, 0);
+        events = 0;
+        letterBytes = 0;
+    }
+}

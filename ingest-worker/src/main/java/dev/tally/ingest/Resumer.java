@@ -1,0 +1,142 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.UnavailableException;
+import dev.tally.store.Coverage.Hole;
+import dev.tally.store.History;
+import dev.tally.store.Origin;
+import dev.tally.store.Position;
+import dev.tally.store.Repairs;
+import dev.tally.store.ShardState;
+import dev.tally.store.Shards;
+import dev.tally.store.Step;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one recovery path: reads where the shards stand, checks that against the log, and readies them for counting. */
+final class Resumer {
+    /** A partition that is ready comes with the history that every shard now holds for it. */
+    record Result(Survey survey, Map<Partition, History> ready, Map<Partition, Stop> stopped) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Resumer.class);
+
+    private final Shards shards;
+    private final Log log;
+    private final Mappings mappings;
+    private @Nullable Origin knownOrigin;
+
+    Resumer(Shards shards, Log log, Mappings mappings) {
+        this.shards = shards;
+        this.log = log;
+        this.mappings = mappings;
+    }
+
+    Result resume(Set<Partition> partitions) {
+        shards.checkEviction();
+        Survey survey = surveyWhole(shards, log, knownOrigin);
+        knownOrigin = survey.origin().orElse(knownOrigin);
+        List<Partition> present = partitions.stream().filter(survey::has).toList();
+        recountUnsound(survey, present);
+
+        Map<Partition, History> ready = new LinkedHashMap<>();
+        Map<Partition, Stop> stopped = new LinkedHashMap<>();
+        for (Partition partition : present) {
+            survey.stop(partition)
+                    .ifPresentOrElse(
+                            stop -> stopped.put(partition, stop),
+                            () -> ready.put(
+                                    partition, survey.standing(partition).historyWith(mappings.id())));
+        }
+        if (survey.damaged().isEmpty()) {
+            ready(survey, ready);
+        }
+        return new Result(survey, ready, stopped);
+    }
+
+    /** A survey in which every shard exists: a lost one is made again, empty, at the store's start. */
+    static Survey surveyWhole(Shards shards, Log log, @Nullable Origin knownOrigin) {
+        Survey survey = new Survey(shards, log);
+        Origin origin = survey.origin().orElse(Objects.requireNonNullElse(knownOrigin, Origin.UNKNOWN));
+        List<Partition> unread =
+                survey.states().stream().allMatch(ShardState::exists) ? List.of() : survey.unreadPartitions();
+        List<Step> creations = new ArrayList<>();
+        for (ShardState state : survey.states()) {
+            if (!state.exists()) {
+                Step step = Step.create(shards, state.shard(), origin);
+                if (!unread.isEmpty()) {
+                    step.recordHole(
+                            new Hole(null, survey.bounds().time()),
+                            "the shard was lost, and " + unread.get(0).topic() + " is no longer read");
+                }
+                creations.add(step);
+            }
+        }
+        if (creations.isEmpty()) {
+            return survey;
+        }
+        if (Step.applyAll(shards, creations).refused() < creations.size()) {
+            LOG.warn("{} of the store's shards are missing from Redis: recounting them from the log", creations.size());
+        }
+        Survey again = new Survey(shards, log);
+        if (!again.states().stream().allMatch(ShardState::exists)) {
+            throw new UnavailableException("Redis lost a shard again while it was being made");
+        }
+        return again;
+    }
+
+    private void recountUnsound(Survey survey, List<Partition> partitions) {
+        Set<Integer> unsound = new TreeSet<>();
+        survey.damaged().forEach(state -> unsound.add(state.shard()));
+        partitions.forEach(
+                partition -> unsound.addAll(survey.standing(partition).shardsAtOdds()));
+        if (!unsound.isEmpty() && survey.canRecount()) {
+            Repairs.wipe(shards, List.copyOf(unsound));
+            throw new UnavailableException("Damaged shards were removed, to be recounted from the log: " + unsound);
+        }
+    }
+
+    // Nothing is counted under a new history until every shard holds it, which shuts out any worker with another.
+    private void ready(Survey survey, Map<Partition, History> histories) {
+        List<Step> steps = new ArrayList<>();
+        for (ShardState state : survey.states()) {
+            Step step = new Step(shards, state.shard());
+            histories.forEach((partition, history) -> amend(step, survey, state, partition, history));
+            for (Partition partition : survey.partitions()) {
+                if (!state.freshMillis().containsKey(partition)) {
+                    step.await(partition);
+                }
+            }
+            state.freshMillis().keySet().stream()
+                    .filter(each -> !survey.has(each))
+                    .forEach(step::retire);
+            if (!step.isEmpty()) {
+                steps.add(step);
+            }
+        }
+        if (Step.applyAll(shards, steps).refused() > 0) {
+            throw new Overtaken();
+        }
+    }
+
+    private void amend(Step step, Survey survey, ShardState state, Partition partition, History history) {
+        Position stands = survey.standing(partition).positions().get(state.shard());
+        if (stands.history().equals(history)) {
+            return;
+        }
+        step.move(partition, state.positions().get(partition), new Position(stands.offset(), stands.epoch(), history));
+        for (History.Span span : history.spans()) {
+            String id = span.mappingId();
+            if (!state.mappings().containsKey(id)) {
+                step.recordMapping(id, id.equals(mappings.id()) ? mappings.text() : survey.mappingText(id));
+            }
+        }
+    }
+}

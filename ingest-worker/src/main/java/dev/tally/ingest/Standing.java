@@ -1,0 +1,156 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.store.History;
+import dev.tally.store.Origin;
+import dev.tally.store.Position;
+import dev.tally.store.ShardState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Where every shard stands in one partition, and whether the log continues from there. */
+public final class Standing {
+    /** A shard's position that the log does not continue from, and the offset at which it could be rejoined. */
+    record Break(int shard, Stop stop, long rejoinAt) {}
+
+    private final Partition partition;
+    private final Log.Extent extent;
+    private final Position atOrigin;
+    private final List<Position> positions;
+    private final Position furthest;
+    private final long lowest;
+
+    Standing(Partition partition, Log.Extent extent, List<ShardState> states, Origin origin) {
+        this.partition = partition;
+        this.extent = extent;
+        atOrigin = startIn(origin);
+        positions = states.stream()
+                .map(state -> Objects.requireNonNullElseGet(
+                        state.positions().get(partition),
+                        () -> startIn(Objects.requireNonNullElse(state.origin(), origin))))
+                .toList();
+        furthest = positions.stream()
+                .max(Comparator.comparingLong(Position::offset)
+                        .thenComparing(position -> position.history().revision()))
+                .orElseThrow();
+        lowest = positions.stream().mapToLong(Position::offset).min().orElseThrow();
+    }
+
+    private Position startIn(Origin origin) {
+        Origin.Entry start = origin.starts().getOrDefault(partition, new Origin.Entry(extent.topicId(), 0));
+        return new Position(start.offset(), Position.NO_EPOCH, History.of(start.topicId()));
+    }
+
+    public Partition partition() {
+        return partition;
+    }
+
+    public Log.Extent extent() {
+        return extent;
+    }
+
+    /** Every shard has all records below this offset. */
+    public long lowest() {
+        return lowest;
+    }
+
+    public Position furthest() {
+        return furthest;
+    }
+
+    /** By shard; one that has stored no position stands at the store's start. */
+    List<Position> positions() {
+        return positions;
+    }
+
+    /** No record below this offset is the store's to count. */
+    long firstOffset() {
+        return isOfThisTopic(atOrigin) ? atOrigin.offset() : 0;
+    }
+
+    boolean reachesBackToOrigin() {
+        return isOfThisTopic(atOrigin) && atOrigin.offset() >= extent.start();
+    }
+
+    private boolean isOfThisTopic(Position position) {
+        return position.history().topicId().equals(extent.topicId());
+    }
+
+    /** Keeps every span that some shard has counted under, and gives the offsets after them to this mapping. */
+    History historyWith(String mappingId) {
+        List<History.Span> spans = furthest.history().spansBelow(furthest.offset());
+        if (spans.isEmpty()) {
+            spans.add(new History.Span(lowest, mappingId));
+        } else if (!spans.get(spans.size() - 1).mappingId().equals(mappingId)) {
+            spans.add(new History.Span(furthest.offset(), mappingId));
+        }
+        History held = furthest.history();
+        if (held.spans().equals(spans)
+                && positions.stream().allMatch(each -> each.history().equals(held))) {
+            return held;
+        }
+        int revision = positions.stream()
+                .mapToInt(position -> position.history().revision())
+                .max()
+                .orElseThrow();
+        return new History(extent.topicId(), revision + 1, spans);
+    }
+
+    /** Shards that counted some records under another mapping than the furthest did, as only a rollback can cause. */
+    List<Integer> shardsAtOdds() {
+        return IntStream.range(0, positions.size())
+                .filter(shard -> {
+                    Position position = positions.get(shard);
+                    List<History.Span> counted = position.history().spansBelow(position.offset());
+                    return !counted.isEmpty()
+                            && !counted.equals(furthest.history().spansBelow(position.offset()));
+                })
+                .boxed()
+                .toList();
+    }
+
+    List<Break> breaks(Log log) {
+        Map<Integer, Long> validUpTo = validUpToByEpoch(log);
+        List<Break> breaks = new ArrayList<>();
+        for (int shard = 0; shard < positions.size(); shard++) {
+            Position position = positions.get(shard);
+            long valid = validUpTo.getOrDefault(position.epoch(), extent.end());
+            if (!isOfThisTopic(position)) {
+                String message =
+                        "The topic of " + partition + " was deleted and made again: the store stands at offset "
+                                + position.offset() + " of the old one";
+                breaks.add(new Break(shard, new Stop(Stop.Kind.RECREATED, message), extent.start()));
+            } else if (position.offset() < extent.start()) {
+                String message = partition + " has a gap: Kafka no longer holds offsets " + lowest + " to "
+                        + (extent.start() - 1) + ", which Redis lacks";
+                breaks.add(new Break(shard, new Stop(Stop.Kind.GAP, message), extent.start()));
+            } else if (position.offset() > valid) {
+                String message = partition + " was truncated: the store has counted up to offset " + furthest.offset()
+                        + ", but the log has lost its records from " + valid;
+                breaks.add(new Break(shard, new Stop(Stop.Kind.TRUNCATED, message), Math.max(valid, extent.start())));
+            }
+        }
+        return breaks;
+    }
+
+    // An epoch's greatest offset answers for all its others. The present epoch ends where the log does.
+    private Map<Integer, Long> validUpToByEpoch(Log log) {
+        Map<Integer, Long> greatest = positions.stream()
+                .filter(position -> isOfThisTopic(position) && position.offset() >= extent.start())
+                .filter(position -> position.epoch() != Position.NO_EPOCH && position.epoch() != extent.epoch())
+                .collect(Collectors.toMap(Position::epoch, Position::offset, Math::max));
+        Map<Integer, Long> validUpTo = new HashMap<>();
+        greatest.forEach((epoch, offset) -> {
+            OptionalLong divergence = log.divergence(partition, offset, epoch);
+            validUpTo.put(epoch, Math.min(extent.end(), divergence.orElse(extent.end())));
+        });
+        return validUpTo;
+    }
+}

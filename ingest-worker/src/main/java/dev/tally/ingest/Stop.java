@@ -1,0 +1,15 @@
+package dev.tally.ingest;
+
+/** Why a partition cannot go on until an operator accepts a loss or restores what is missing. */
+public record Stop(Kind kind, String message) {
+    public enum Kind {
+        GAP,
+        TRUNCATED,
+        RECREATED,
+        DAMAGED
+    }
+
+    public String advice() {
+        return message + ". To go on and mark those counts as incomplete, run `tally offsets --accept`";
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Layout;
+import dev.tally.store.Origin;
+import dev.tally.store.Shards;
+import dev.tally.store.Step;
+import dev.tally.store.StoreSettings;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds a worker's store, or makes it. */
+public final class StoreOpener {
+    private StoreOpener() {}
+
+    public static Shards open(ScriptRunner redis, StoreSettings settings, Log log, Start start) {
+        Optional<Shards> found = Shards.find(redis, settings);
+        while (found.isEmpty()) {
+            Shards shards = new Shards(redis, settings, Layout.forNewStore(settings));
+            shards.checkEviction();
+            // Commits without shards mean that the store was lost, and with it the record of its start.
+            Origin origin = log.hasCommits()
+                    ? Origin.UNKNOWN
+                    : originAt(start, log, shards.layout().zone());
+            // Of workers that start together, the one that makes shard 0 decides.
+            if (Step.applyAll(shards, List.of(Step.create(shards, 0, origin))).refused() == 0) {
+                Step.applyAll(
+                        shards,
+                        IntStream.range(1, shards.layout().shards())
+                                .mapToObj(shard -> Step.create(shards, shard, origin))
+                                .toList());
+            }
+            found = Shards.find(redis, settings);
+        }
+        return found.get();
+    }
+
+    private static Origin originAt(Start start, Log log, ZoneId zone) {
+        Map<Partition, Origin.Entry> starts = new HashMap<>();
+        List<Instant> missedUntil = new ArrayList<>();
+        log.bounds().extents().forEach((partition, extent) -> {
+            // Copies that an earlier store of this name replayed are no business of this one.
+            boolean replay = log.isReplay(partition.topic());
+            long offset = replay || start instanceof Start.Latest ? extent.end() : extent.start();
+            if (!replay && start instanceof Start.OnDate onDate) {
+                Instant midnight = onDate.date().atStartOfDay(zone).toInstant();
+                offset = log.offsetAt(partition, midnight).orElse(extent.end());
+                if (offset > extent.start()) {
+                    missedUntil.add(midnight.minusMillis(1));
+                } else if (offset > 0) {
+                    missedUntil.add(log.timeAt(partition, offset));
+                }
+            } else if (!replay && offset > 0) {
+                missedUntil.add(log.timeAt(partition, offset));
+            }
+            starts.put(partition, new Origin.Entry(extent.topicId(), offset));
+        });
+        return new Origin(
+                starts, missedUntil.stream().max(Comparator.naturalOrder()).orElse(null));
+    }
+}

@@ -1,0 +1,123 @@
+package dev.tally.ingest;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
+import dev.tally.store.Origin;
+import dev.tally.store.ShardState;
+import dev.tally.store.Shards;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Every shard's state beside the log's bounds: all that a resume, or an operator, decides from. */
+public final class Survey {
+    private final Log log;
+    private final List<ShardState> states;
+    private final Log.Bounds bounds;
+    private final Map<Partition, Standing> standings = new ConcurrentHashMap<>();
+
+    /** Reads the shards first, so that no other worker's progress can seem to lie past the end of the log. */
+    public Survey(Shards shards, Log log) {
+        this.log = log;
+        states = ShardState.ofAll(shards);
+        List<Integer> missing = states.stream()
+                .filter(state -> !state.exists())
+                .map(ShardState::shard)
+                .toList();
+        shards.checkNotElsewhere(missing);
+        bounds = log.bounds();
+    }
+
+    public List<ShardState> states() {
+        return states;
+    }
+
+    public Log.Bounds bounds() {
+        return bounds;
+    }
+
+    public List<Partition> partitions() {
+        return bounds.extents().keySet().stream()
+                .sorted(Comparator.comparing(Partition::topic).thenComparing(Partition::number))
+                .toList();
+    }
+
+    public boolean has(Partition partition) {
+        return bounds.extents().containsKey(partition);
+    }
+
+    public Standing standing(Partition partition) {
+        return standings.computeIfAbsent(
+                partition,
+                unused -> new Standing(
+                        partition,
+                        Objects.requireNonNull(bounds.extents().get(partition)),
+                        states,
+                        origin().orElse(Origin.UNKNOWN)));
+    }
+
+    /** Empty if the partition can be counted. May ask the log. */
+    public Optional<Stop> stop(Partition partition) {
+        List<ShardState> damaged = damaged();
+        if (!damaged.isEmpty() && !canRecount()) {
+            ShardState first = damaged.get(0);
+            return Optional.of(new Stop(
+                    Stop.Kind.DAMAGED,
+                    "Shard " + first.shard() + " is damaged: it has lost its key "
+                            + first.contents().missingKeys().get(0)
+                            + ", and the log no longer reaches back far enough to recount it"));
+        }
+        return standing(partition).breaks(log).stream().findFirst().map(Standing.Break::stop);
+    }
+
+    /** Whether every shard is sound and has the partition's records below the offset, as far as the log has them. */
+    public boolean isCountedUpTo(Partition partition, long offset) {
+        Standing standing = standing(partition);
+        return states.stream().allMatch(state -> state.freshAsOf(partition) != null)
+                && damaged().isEmpty()
+                && standing.lowest() >= Math.min(offset, standing.extent().end());
+    }
+
+    Optional<Origin> origin() {
+        return states.stream().map(ShardState::origin).filter(Objects::nonNull).findFirst();
+    }
+
+    List<ShardState> damaged() {
+        return states.stream()
+                .filter(state -> !state.contents().missingKeys().isEmpty())
+                .toList();
+    }
+
+    /** Whether the log still holds every record that the store has counted. */
+    boolean canRecount() {
+        return unreadPartitions().isEmpty()
+                && partitions().stream()
+                        .allMatch(partition -> standing(partition).reachesBackToOrigin());
+    }
+
+    /** Those that the store has counted from, but that are not among this worker's topics. */
+    List<Partition> unreadPartitions() {
+        return states.stream()
+                .flatMap(state -> state.positions().entrySet().stream())
+                .filter(position ->
+                        !has(position.getKey()) && position.getValue().offset() > 0)
+                .map(Map.Entry::getKey)
+                .distinct()
+                .toList();
+    }
+
+    boolean holdsCounts() {
+        return states.stream().anyMatch(state -> state.contents().newestMonth().isPresent());
+    }
+
+    String mappingText(String id) {
+        return states.stream()
+                .map(state -> state.mappings().get(id))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow(() -> new TallyException("The store is damaged: no shard holds the mapping " + id));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tally.ingest;
+
+import dev.tally.batch.Batch;
+import dev.tally.event.Periods;
+import dev.tally.store.Contents;
+import dev.tally.store.Retention;
+import dev.tally.store.Sealer;
+import dev.tally.store.Shards;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
+
+/** Decides when to seal and to expire. Every worker does so for every shard, as neither can harm the other. */
+public final class Upkeep {
+    /** Live counters in finished periods, about 300 MB of Redis, beyond which a backfill's flush seals first. */
+    private static final long BACKLOG_LIMIT = 4_000_000;
+    /** A flush with more late sums than this is part of a backfill. */
+    private static final int BACKFILL_SUMS = 1_000;
+    /** Sealing waits this long after a backfill's last flush, so as not to pack the same counters over and over. */
+    private static final Duration QUIET = Duration.ofSeconds(5);
+
+    private static final Duration SURVEY_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration STRAGGLERS = Duration.ofMinutes(10);
+    private static final Duration FAR_AHEAD = Duration.ofDays(1);
+
+    private final Shards shards;
+    private final Periods periods;
+    private final Sealer sealer;
+    private final Retention retention;
+    private final InstantSource clock;
+    /** At most this many, by the last survey and the flushes since. */
+    private final AtomicLong backlog = new AtomicLong();
+
+    private volatile Instant backfilledAt;
+    private volatile Instant surveyedAt = Instant.MIN;
+    private volatile boolean stopping;
+
+    public Upkeep(Shards shards, InstantSource clock) {
+        this.shards = shards;
+        this.clock = clock;
+        periods = shards.layout().periods();
+        sealer = new Sealer(shards);
+        retention = new Retention(shards, clock);
+        backfilledAt = clock.instant();
+    }
+
+    /** Call every few seconds. It asks Redis little unless there is something to do. */
+    public void tick() {
+        Instant now = clock.instant();
+        if (shards.isShortOfMemory()) {
+            pass(period -> true, 0, false);
+        } else if (backfilledAt.isBefore(now.minus(QUIET))
+                && (backlog.get() > 0 || surveyedAt.isBefore(now.minus(SURVEY_INTERVAL)))) {
+            pass(finished(), 0, false);
+        }
+    }
+
+    /** For a worker that will not live to tick. Each shard's newest period stays live for the next run to add to. */
+    public void finish() {
+        pass(finished(), 0, true);
+    }
+
+    /** Cuts short any pass, now and later. */
+    public void stop() {
+        stopping = true;
+    }
+
+    void beforeFlush(Batch batch) {
+        batch.newestPeriod().ifPresent(period -> retention.admit(periods.month(period)));
+        if (backlog.get() > BACKLOG_LIMIT && batch.size(finished()) > BACKFILL_SUMS) {
+            pass(finished(), BACKLOG_LIMIT, false);
+        }
+    }
+
+    void afterFlush(Batch batch) {
+        long late = batch.size(finished());
+        backlog.addAndGet(late);
+        if (late > BACKFILL_SUMS) {
+            backfilledAt = clock.instant();
+        }
+    }
+
+    private synchronized void pass(IntPredicate chosen, long tolerated, boolean sparingNewest) {
+        surveyedAt = clock.instant();
+        long estimate = backlog.get();
+        List<Contents> all = new ArrayList<>(Contents.ofAll(shards));
+        retention.enforce(all);
+        long found =
+                all.stream().mapToLong(each -> sealer.backlog(each, chosen)).sum();
+        backlog.addAndGet(found - estimate);
+        if (found <= tolerated) {
+            return;
+        }
+        // Workers that seal at once then seldom meet in a shard.
+        Collections.shuffle(all);
+        for (int i = 0; i < all.size() && !stopping; i++) {
+            Contents contents = all.get(i);
+            List<Integer> live = sealer.livePeriods(contents);
+            sealer.seal(
+                    contents, period -> chosen.test(period) && !(sparingNewest && period == live.get(live.size() - 1)));
+            // What a flush kept from being sealed is on the backlog again by that flush, or by the next survey.
+            backlog.addAndGet(-sealer.backlog(contents, chosen));
+        }
+    }
+
+    private IntPredicate finished() {
+        Instant now = clock.instant();
+        int first = periods.at(now.minus(STRAGGLERS).toEpochMilli());
+        int last = periods.at(now.plus(FAR_AHEAD).toEpochMilli());
+        return period -> period < first || period > last;
+    }
+
+    /** About how many live counters await sealing. */
+    public long backlog() {
+        return Math.max(0, backlog.get());
+    }
+
+    /** Periods below this one are dropped. */
+    int floorPeriod() {
+        YearMonth floor = retention.floor();
+        return floor == null ? Integer.MIN_VALUE : periods.first(floor.atDay(1));
+    }
+
+    /** No period from this one on can be dropped just now. */
+    int expiryHorizon() {
+        Integer months = shards.settings().retentionMonths();
+        if (months == null) {
+            return floorPeriod();
+        }
+        YearMonth oldestKept =
+                YearMonth.from(clock.instant().atZone(periods.zone())).minusMonths(months - 1L);
+        return Math.max(floorPeriod(), periods.first(oldestKept.atDay(1)));
+    }
+}

@@ -1,0 +1,154 @@
+package dev.tally.kafka;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.DeadLetters;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteBufferSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes dead letters, and makes the two topics that are the store's own. */
+public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
+    /** Well above Kafka's default for a record, and the most that managed services commonly allow. */
+    private static final int MAX_LETTER_BYTES = 8 * 1024 * 1024;
+
+    private final KafkaSettings settings;
+    private final Admin admin;
+    private volatile @Nullable Producer<ByteBuffer, ByteBuffer> producer;
+
+    public KafkaDeadLetters(KafkaSettings settings, Admin admin) {
+        this.settings = settings;
+        this.admin = admin;
+    }
+
+    /** Both keep their records forever: a letter must not vanish, and a recount reads the replayed copies again. */
+    public void ensureTopics() {
+        for (String topic : List.of(settings.deadTopic(), settings.replayTopic())) {
+            try {
+                KafkaFailures.await(
+                        settings, admin.describeTopics(List.of(topic)).allTopicNames());
+            } catch (UnavailableException e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
+                create(topic);
+            }
+        }
+    }
+
+    private void create(String topic) {
+        NewTopic wanted = new NewTopic(topic, Optional.of(1), Optional.empty())
+                .configs(Map.of(
+                        "cleanup.policy", "delete",
+                        "retention.ms", "-1",
+                        "retention.bytes", "-1",
+                        "max.message.bytes", String.valueOf(MAX_LETTER_BYTES)));
+        try {
+            KafkaFailures.await(settings, admin.createTopics(List.of(wanted)).all());
+        } catch (SettingException e) {
+            throw cannotCreate(topic, e);
+        } catch (UnavailableException e) {
+            if (e.getCause() instanceof PolicyViolationException
+                    || e.getCause() instanceof InvalidConfigurationException) {
+                throw cannotCreate(topic, e);
+            }
+            if (!(e.getCause() instanceof TopicExistsException)) {
+                throw e;
+            }
+        }
+    }
+
+    private static SettingException cannotCreate(String topic, RuntimeException cause) {
+        return new SettingException(
+                "Cannot make the topic " + topic + "; make it yourself, with retention.ms=-1. " + cause.getMessage(),
+                cause);
+    }
+
+    @Override
+    public void write(List<Letter> letters) {
+        if (letters.isEmpty()) {
+            return;
+        }
+        try {
+            if (producer == null) {
+                ensureTopics();
+            }
+            List<Future<RecordMetadata>> sent = new ArrayList<>();
+            letters.forEach(letter -> sent.add(send(letter, true)));
+            for (int i = 0; i < sent.size(); i++) {
+                await(sent.get(i), letters.get(i));
+            }
+        } catch (KafkaException e) {
+            close();
+            throw KafkaFailures.explain(settings, e);
+        } catch (UnavailableException e) {
+            // The next try begins afresh, in case the topic was deleted.
+            close();
+            throw e;
+        }
+    }
+
+    private void await(Future<RecordMetadata> sent, Letter letter) {
+        try {
+            KafkaFailures.await(settings, sent);
+        } catch (UnavailableException e) {
+            if (!(e.getCause() instanceof RecordTooLargeException)) {
+                throw e;
+            }
+            KafkaFailures.await(settings, send(letter, false));
+        }
+    }
+
+    private Future<RecordMetadata> send(Letter letter, boolean whole) {
+        return producer()
+                .send(new ProducerRecord<>(
+                        settings.deadTopic(),
+                        null,
+                        whole ? letter.key() : null,
+                        whole ? letter.value() : null,
+                        DeadLetter.headersOf(letter, whole)));
+    }
+
+    // Made on first use, as most workers never need one.
+    private Producer<ByteBuffer, ByteBuffer> producer() {
+        Producer<ByteBuffer, ByteBuffer> open = producer;
+        if (open == null) {
+            Map<String, Object> config = settings.producer();
+            config.putIfAbsent("max.request.size", MAX_LETTER_BYTES);
+            config.putIfAbsent("buffer.memory", 2L * MAX_LETTER_BYTES);
+            config.putIfAbsent("delivery.timeout.ms", 35_000);
+            open = KafkaFailures.construct(
+                    settings,
+                    () -> new KafkaProducer<>(config, new ByteBufferSerializer(), new ByteBufferSerializer()));
+            producer = open;
+        }
+        return open;
+    }
+
+    @Override
+    public void close() {
+        Producer<ByteBuffer, ByteBuffer> open = producer;
+        producer = null;
+        if (open != null) {
+            open.close(Duration.ZERO);
+        }
+    }
+}

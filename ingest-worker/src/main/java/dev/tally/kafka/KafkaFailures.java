@@ -1,0 +1,72 @@
+package dev.tally.kafka;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/** Sorts what the Kafka clients throw into what is worth waiting for and what needs a setting mended. */
+public final class KafkaFailures {
+    private KafkaFailures() {}
+
+    /** Makes a client. A broker's name that does not resolve yet is waited for; any other failure is a setting's. */
+    public static <T> T construct(KafkaSettings settings, Supplier<T> constructor) {
+        try {
+            return constructor.get();
+        } catch (KafkaException e) {
+            Throwable root = e;
+            while (root.getCause() != null && !(root instanceof ConfigException)) {
+                root = root.getCause();
+            }
+            String message = String.valueOf(root.getMessage());
+            if (message.contains("No resolvable bootstrap urls")) {
+                throw new UnavailableException("Cannot reach Kafka at " + settings + ": the name does not resolve", e);
+            }
+            // A parser's complaint about the JAAS text may quote the password in it.
+            boolean mayQuote = root instanceof IllegalArgumentException
+                    && settings.overrides().containsKey("sasl.jaas.config");
+            throw new SettingException("A Kafka setting is wrong (see --kafka and -X): "
+                    + (mayQuote ? "check sasl.jaas.config" : message));
+        }
+    }
+
+    public static <T> T await(KafkaSettings settings, Future<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw explain(settings, e.getCause() == null ? e : e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UnavailableException("Interrupted while waiting for Kafka", e);
+        }
+    }
+
+    public static TallyException explain(KafkaSettings settings, Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof AuthenticationException
+                    || cause instanceof AuthorizationException
+                    || cause instanceof InvalidTopicException
+                    || cause instanceof InvalidSessionTimeoutException
+                    || cause instanceof InconsistentGroupProtocolException
+                    || cause instanceof FencedInstanceIdException
+                    || cause instanceof UnsupportedVersionException) {
+                return new SettingException("Kafka at " + settings + " refuses: " + cause.getMessage(), failure);
+            }
+        }
+        return failure instanceof TimeoutException
+                ? new UnavailableException("Cannot reach Kafka at " + settings, failure)
+                : new UnavailableException("Kafka at " + settings + " answers: " + failure.getMessage(), failure);
+    }
+}

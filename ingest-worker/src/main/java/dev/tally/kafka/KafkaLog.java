@@ -1,0 +1,194 @@
+package dev.tally.kafka;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Log;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The site's topics and the replay topic, as Kafka's admin API and a consumer outside the group see them. */
+public final class KafkaLog implements Log, AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final KafkaSettings settings;
+    private final String replayTopic;
+    private final Admin admin;
+
+    public KafkaLog(KafkaSettings settings) {
+        this.settings = settings;
+        replayTopic = settings.replayTopic();
+        admin = KafkaFailures.construct(settings, () -> Admin.create(settings.admin()));
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    @Override
+    public Bounds bounds() {
+        Instant time = Instant.now();
+        Map<TopicPartition, String> topicIds = new HashMap<>();
+        for (TopicDescription topic : describe()) {
+            topic.partitions()
+                    .forEach(partition -> topicIds.put(
+                            new TopicPartition(topic.name(), partition.partition()),
+                            topic.topicId().toString()));
+        }
+        var starts = offsets(topicIds.keySet().stream().toList(), OffsetSpec.earliest());
+        var ends = offsets(topicIds.keySet().stream().toList(), OffsetSpec.latest());
+        Map<TopicPartition, ListOffsetsResultInfo> startOf = KafkaFailures.await(settings, starts);
+        Map<Partition, Extent> extents = new HashMap<>();
+        KafkaFailures.await(settings, ends)
+                .forEach((partition, end) -> extents.put(
+                        partitionOf(partition),
+                        new Extent(
+                                Objects.requireNonNull(topicIds.get(partition)),
+                                Objects.requireNonNull(startOf.get(partition)).offset(),
+                                end.offset(),
+                                end.leaderEpoch().orElse(-1))));
+        return new Bounds(time, extents);
+    }
+
+    private KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+            List<TopicPartition> partitions, OffsetSpec spec) {
+        return admin.listOffsets(
+                        partitions.stream().collect(Collectors.toMap(Function.identity(), unused -> spec)),
+                        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                .all();
+    }
+
+    @Override
+    public Map<String, String> topicIds() {
+        return describe().stream()
+                .collect(Collectors.toMap(
+                        TopicDescription::name, topic -> topic.topicId().toString()));
+    }
+
+    private List<TopicDescription> describe() {
+        List<TopicDescription> found = new ArrayList<>();
+        admin.describeTopics(settings.consumedTopics()).topicNameValues().forEach((topic, description) -> {
+            try {
+                found.add(KafkaFailures.await(settings, description));
+            } catch (UnavailableException e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
+                if (!isReplay(topic)) {
+                    throw new MissingTopicException(settings, topic);
+                }
+            }
+        });
+        return found;
+    }
+
+    @Override
+    public boolean isReplay(String topic) {
+        return replayTopic.equals(topic);
+    }
+
+    @Override
+    public boolean hasCommits() {
+        return !KafkaFailures.await(
+                        settings,
+                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata())
+                .isEmpty();
+    }
+
+    @Override
+    public OptionalLong offsetAt(Partition partition, Instant time) {
+        OffsetSpec spec = OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli()));
+        return KafkaFailures.await(settings, offsets(List.of(topicPartitionOf(partition)), spec)).values().stream()
+                .mapToLong(ListOffsetsResultInfo::offset)
+                .filter(offset -> offset >= 0)
+                .findFirst();
+    }
+
+    @Override
+    public Instant timeAt(Partition partition, long offset) {
+        TopicPartition wanted = topicPartitionOf(partition);
+        return withReader(wanted, reader -> {
+            reader.seek(wanted, offset);
+            long end = Objects.requireNonNull(
+                    reader.endOffsets(List.of(wanted), PATIENCE).get(wanted));
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
+            while (reader.position(wanted, PATIENCE) < end && System.nanoTime() - deadline < 0) {
+                for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
+                    if (record.timestamp() >= 0) {
+                        return Instant.ofEpochMilli(record.timestamp());
+                    }
+                }
+            }
+            return Instant.now();
+        });
+    }
+
+    @Override
+    public OptionalLong divergence(Partition partition, long offset, int epoch) {
+        TopicPartition wanted = topicPartitionOf(partition);
+        return withReader(wanted, reader -> {
+            try {
+                // The leader's epoch must be known before the seek, or the client skips the check.
+                reader.endOffsets(List.of(wanted), PATIENCE);
+                reader.seek(wanted, new OffsetAndMetadata(offset, Optional.of(epoch), ""));
+                reader.position(wanted, PATIENCE);
+                return OptionalLong.empty();
+            } catch (LogTruncationException truncation) {
+                OffsetAndMetadata divergent = truncation.divergentOffsets().get(wanted);
+                return OptionalLong.of(divergent == null ? 0 : divergent.offset());
+            }
+        });
+    }
+
+    private <T> T withReader(TopicPartition partition, Function<Consumer<byte[], byte[]>, T> question) {
+        Consumer<byte[], byte[]> reader = KafkaFailures.construct(
+                settings,
+                () -> new KafkaConsumer<>(settings.reader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        try {
+            reader.assign(List.of(partition));
+            return question.apply(reader);
+        } catch (KafkaException e) {
+            throw KafkaFailures.explain(settings, e);
+        } finally {
+            reader.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    static Partition partitionOf(TopicPartition partition) {
+        return new Partition(partition.topic(), partition.partition());
+    }
+
+    static TopicPartition topicPartitionOf(Partition partition) {
+        return new TopicPartition(partition.topic(), partition.number());
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.tally.kafka;
+
+import dev.tally.event.Partition;
+import dev.tally.event.Rejection;
+import dev.tally.ingest.DeadLetters;
+import dev.tally.ingest.RejectedAt;
+import dev.tally.ingest.Slice;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** What one poll brought of one partition. */
+final class KafkaSlice implements Slice {
+    private final Partition partition;
+    private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
+    private final OffsetAndMetadata end;
+    private final boolean replay;
+    private int next;
+    private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
+    private List<RejectedAt> earlierRejections = List.of();
+
+    KafkaSlice(
+            Partition partition,
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+            OffsetAndMetadata end,
+            boolean replay) {
+        this.partition = partition;
+        this.records = records;
+        this.end = end;
+        this.replay = replay;
+    }
+
+    @Override
+    public boolean advance() {
+        if (next == records.size()) {
+            return false;
+        }
+        current = records.get(next++);
+        if (replay) {
+            earlierRejections = DeadLetter.places(current.headers());
+        }
+        return true;
+    }
+
+    private ConsumerRecord<ByteBuffer, ByteBuffer> record() {
+        return Objects.requireNonNull(current);
+    }
+
+    @Override
+    public Partition partition() {
+        return partition;
+    }
+
+    @Override
+    public String topic() {
+        return (earlierRejections.isEmpty()
+                        ? partition
+                        : earlierRejections.get(0).partition())
+                .topic();
+    }
+
+    @Override
+    public @Nullable ByteBuffer key() {
+        return record().key();
+    }
+
+    @Override
+    public @Nullable ByteBuffer value() {
+        return record().value();
+    }
+
+    @Override
+    public byte @Nullable [] header(String name) {
+        Header header = record().headers().lastHeader(name);
+        return header == null ? null : header.value();
+    }
+
+    @Override
+    public long timestamp() {
+        return replay ? DeadLetter.originalTimestamp(record().headers()) : record().timestamp();
+    }
+
+    @Override
+    public long offset() {
+        return record().offset();
+    }
+
+    @Override
+    public int epoch() {
+        return record().leaderEpoch().orElse(-1);
+    }
+
+    @Override
+    public long endOffset() {
+        return end.offset();
+    }
+
+    @Override
+    public int endEpoch() {
+        return end.leaderEpoch().orElse(-1);
+    }
+
+    @Override
+    public List<RejectedAt> earlierRejections() {
+        return earlierRejections;
+    }
+
+    @Override
+    public DeadLetters.Letter toDeadLetter(RejectedAt place, Rejection rejection) {
+        List<DeadLetters.Header> headers = new ArrayList<>();
+        for (Header header : record().headers()) {
+            byte[] value = header.value();
+            headers.add(new DeadLetters.Header(header.key(), value == null ? null : ByteBuffer.wrap(value)));
+        }
+        List<RejectedAt> places = new ArrayList<>(earlierRejections);
+        places.add(place);
+        return new DeadLetters.Letter(copy(key()), copy(value()), headers, timestamp(), places, rejection);
+    }
+
+    // A view would keep the whole fetch in memory.
+    private static @Nullable ByteBuffer copy(@Nullable ByteBuffer view) {
+        return view == null
+                ? null
+                : ByteBuffer.allocate(view.remaining()).put(view.duplicate()).flip();
+    }
+}

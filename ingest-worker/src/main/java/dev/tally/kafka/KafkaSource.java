@@ -1,0 +1,144 @@
+package dev.tally.kafka;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
+import dev.tally.ingest.Slice;
+import dev.tally.ingest.Source;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The worker's consumer. Kafka decides which partitions it has, and the store where it reads them. */
+public final class KafkaSource implements Source, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private final KafkaSettings settings;
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final Set<Partition> flowing = new HashSet<>();
+
+    public KafkaSource(KafkaSettings settings) {
+        this.settings = settings;
+        // Buffers are views of the fetched bytes, where arrays would be copies.
+        consumer = KafkaFailures.construct(
+                settings,
+                () -> new KafkaConsumer<>(
+                        settings.groupMember(), new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+    }
+
+    @Override
+    public void subscribe(Listener listener) {
+        consumer.subscribe(settings.consumedTopics(), new ConsumerRebalanceListener() {
+            @Override
+            public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                park(partitions);
+                listener.assigned(ours(partitions));
+            }
+
+            @Override
+            public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+                ours(partitions).forEach(flowing::remove);
+                listener.revoked(ours(partitions), true);
+            }
+
+            @Override
+            public void onPartitionsLost(Collection<TopicPartition> partitions) {
+                ours(partitions).forEach(flowing::remove);
+                listener.revoked(ours(partitions), false);
+            }
+        });
+    }
+
+    // Even a paused partition needs a position, and one without an epoch is never checked against the log.
+    private void park(Collection<TopicPartition> partitions) {
+        consumer.pause(partitions);
+        partitions.forEach(partition -> consumer.seek(partition, 0));
+        ours(partitions).forEach(flowing::remove);
+    }
+
+    @Override
+    public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+        try {
+            if (!flowing.equals(wanted)) {
+                consumer.pause(consumer.assignment());
+                consumer.resume(wanted.stream().map(KafkaLog::topicPartitionOf).toList());
+                flowing.clear();
+                flowing.addAll(wanted);
+            }
+            ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(timeout);
+            List<Slice> slices = new ArrayList<>();
+            records.nextOffsets()
+                    .forEach((partition, next) -> slices.add(new KafkaSlice(
+                            KafkaLog.partitionOf(partition),
+                            records.records(partition),
+                            next,
+                            partition.topic().equals(settings.replayTopic()))));
+            return slices;
+        } catch (KafkaException e) {
+            if (e.getCause() instanceof TallyException fromListener) {
+                throw fromListener;
+            }
+            park(consumer.assignment());
+            throw KafkaFailures.explain(settings, e);
+        }
+    }
+
+    @Override
+    public void seek(Partition partition, long offset, int epoch) {
+        consumer.seek(
+                KafkaLog.topicPartitionOf(partition),
+                new OffsetAndMetadata(offset, epoch < 0 ? Optional.empty() : Optional.of(epoch), ""));
+    }
+
+    @Override
+    public void commit(Map<Partition, Long> offsets, boolean wait) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+        offsets.forEach((partition, offset) ->
+                commits.put(KafkaLog.topicPartitionOf(partition), new OffsetAndMetadata(offset)));
+        try {
+            if (wait) {
+                consumer.commitSync(commits, PATIENCE);
+            } else {
+                consumer.commitAsync(commits, (committed, failure) -> {
+                    if (failure != null) {
+                        LOG.debug("A commit failed; the next flush commits again", failure);
+                    }
+                });
+            }
+        } catch (KafkaException e) {
+            LOG.debug("A commit failed; the next flush commits again", e);
+        }
+    }
+
+    private static List<Partition> ours(Collection<TopicPartition> partitions) {
+        return partitions.stream().map(KafkaLog::partitionOf).toList();
+    }
+
+    /** Leaves the group. */
+    @Override
+    public void close() {
+        try {
+            consumer.close(CloseOptions.timeout(PATIENCE));
+        } catch (KafkaException e) {
+            LOG.debug("The consumer did not close cleanly", e);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package dev.tally.worker;
+
+import dev.tally.decode.Decoders;
+import dev.tally.event.Rejection;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Complaints;
+import dev.tally.ingest.Ingest;
+import dev.tally.ingest.Log;
+import dev.tally.ingest.Mappings;
+import dev.tally.ingest.Meters;
+import dev.tally.ingest.Outcome;
+import dev.tally.ingest.Pacing;
+import dev.tally.ingest.StoreOpener;
+import dev.tally.ingest.Upkeep;
+import dev.tally.kafka.KafkaDeadLetters;
+import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.KafkaSource;
+import dev.tally.kafka.MissingTopicException;
+import dev.tally.mapping.Mapping;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Shards;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One worker, from waiting for Kafka and Redis to leaving its group. */
+public final class Worker {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final Duration RETRY = Duration.ofMillis(500);
+    private static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
+
+    private final WorkerSettings settings;
+    private final ScriptRunner redis;
+    private final Meters meters;
+    private final BooleanSupplier stopRequested;
+
+    public Worker(WorkerSettings settings, ScriptRunner redis, Meters meters, BooleanSupplier stopRequested) {
+        this.settings = settings;
+        this.redis = redis;
+        this.meters = meters;
+        this.stopRequested = stopRequested;
+    }
+
+    /** Returns false if it was stopped before it had caught up, where that was asked for. */
+    public boolean run() {
+        try (KafkaLog log = patiently(() -> new KafkaLog(settings.kafka()));
+                KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), log.admin())) {
+            Log.Bounds atStart = patiently(() -> {
+                log.topicIds();
+                deadLetters.ensureTopics();
+                return log.bounds();
+            });
+            Shards shards = patiently(() -> StoreOpener.open(redis, settings.store(), log, settings.start()));
+            LOG.info(
+                    "Counting {} into the store {} at {}",
+                    String.join(", ", settings.kafka().topics()),
+                    settings.store().name(),
+                    String.join(", ", redis.places()));
+            boolean caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart));
+            LOG.info("{}. {}", caughtUp ? "Caught up" : "Stopped", summary());
+            return caughtUp || !settings.untilCaughtUp();
+        } catch (CancellationException stoppedWhileWaiting) {
+            return !settings.untilCaughtUp();
+        }
+    }
+
+    private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish) {
+        InstantSource clock = InstantSource.system();
+        Upkeep upkeep = new Upkeep(shards, clock);
+        ScheduledExecutorService sealer =
+                Executors.newSingleThreadScheduledExecutor(WriterThread.daemon("tally-upkeep"));
+        Complaints complaints = new Complaints();
+        var unused = sealer.scheduleWithFixedDelay(
+                () -> keepUp(upkeep::tick, complaints),
+                UPKEEP_INTERVAL.toMillis(),
+                UPKEEP_INTERVAL.toMillis(),
+                TimeUnit.MILLISECONDS);
+        try {
+            boolean caughtUp = false;
+            try (WriterThread writer = new WriterThread();
+                    KafkaSource source = patiently(() -> new KafkaSource(settings.kafka()))) {
+                Ingest ingest = new Ingest(
+                        new Ingest.Parts(
+                                shards,
+                                log,
+                                source,
+                                deadLetters,
+                                mappings(shards),
+                                upkeep,
+                                meters,
+                                writer,
+                                clock,
+                                () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
+                        pacing(shards),
+                        !settings.rejectUnreadable());
+                source.subscribe(ingest);
+                try {
+                    while (!caughtUp && !stopRequested.getAsBoolean()) {
+                        ingest.step();
+                        caughtUp = settings.untilCaughtUp() && ingest.isSettled() && finish.isReached();
+                    }
+                    if (!caughtUp) {
+                        upkeep.stop();
+                    }
+                    ingest.finish();
+                } finally {
+                    ingest.abandon();
+                }
+            }
+            if (caughtUp) {
+                keepUp(upkeep::finish, complaints);
+            }
+            return caughtUp;
+        } finally {
+            upkeep.stop();
+            sealer.shutdownNow();
+        }
+    }
+
+    private Mappings mappings(Shards shards) {
+        Decoders decoders = new Decoders(settings.registry());
+        return new Mappings(
+                settings.mapping().toJson(),
+                text -> decoders.create(Mapping.fromJson(text), shards.layout().zone()));
+    }
+
+    private Pacing pacing(Shards shards) {
+        return Pacing.within(
+                Runtime.getRuntime().maxMemory(),
+                shards.layout().shards(),
+                settings.flushInterval(),
+                settings.maxFlushInterval());
+    }
+
+    // No count depends on upkeep, so its failure never ends the worker.
+    private static void keepUp(Runnable work, Complaints complaints) {
+        try {
+            work.run();
+        } catch (UnavailableException e) {
+            LOG.debug("Sealing waits", e);
+        } catch (TallyException e) {
+            complaints.say("Cannot seal: " + e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("Sealing failed", e);
+        }
+    }
+
+    private <T> T patiently(Supplier<T> attempt) {
+        Complaints complaints = new Complaints();
+        while (!stopRequested.getAsBoolean()) {
+            try {
+                return attempt.get();
+            } catch (UnavailableException e) {
+                if (e instanceof MissingTopicException && settings.untilCaughtUp()) {
+                    throw new SettingException(String.valueOf(e.getMessage()), e);
+                }
+                complaints.say(e.getMessage() + "; waiting");
+                LockSupport.parkNanos(RETRY.toNanos());
+            }
+        }
+        throw new CancellationException();
+    }
+
+    private String summary() {
+        StringJoiner parts = new StringJoiner(", ", "Records: ", "");
+        for (Outcome outcome : Outcome.values()) {
+            if (outcome == Outcome.COUNTED || meters.records(outcome) > 0) {
+                parts.add(meters.records(outcome) + " " + outcome.name().toLowerCase(Locale.ROOT));
+            }
+        }
+        for (Rejection.Reason reason : Rejection.Reason.values()) {
+            if (meters.rejected(reason) > 0) {
+                parts.add(meters.rejected(reason) + " rejected as " + reason.label());
+            }
+        }
+        return parts.toString();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tally.worker;
+
+import dev.tally.ingest.Background;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** The thread on which a worker flushes and resumes. */
+final class WriterThread implements Background, AutoCloseable {
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(daemon("tally-writer"));
+    private Future<?> last = CompletableFuture.completedFuture(null);
+
+    static ThreadFactory daemon(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    @Override
+    public void start(Runnable task) {
+        last = thread.submit(task);
+    }
+
+    @Override
+    public boolean awaitIdle(Duration timeout) {
+        if (timeout.isZero() && !last.isDone()) {
+            return false;
+        }
+        try {
+            last.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (TimeoutException stillRunning) {
+            return false;
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException("the writer's task did not end by itself", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+}
