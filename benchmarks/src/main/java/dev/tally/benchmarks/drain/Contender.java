@@ -8,14 +8,14 @@ enum Contender {
     TALLY("Tally", Long.MAX_VALUE),
     FLINK("Flink", Long.MAX_VALUE),
     TEXTBOOK("Textbook micro-batch", Long.MAX_VALUE),
-    STREAMS("Kafka Streams", Long.MAX_VALUE),
+    STREAMS("Kafka Streams", 10_000_000),
     PIPELINED("HINCRBY an event, pipelined", 3_000_000),
     UNPIPELINED("HINCRBY an event", 200_000);
 
     private final String label;
     private final long eventLimit;
 
-    /** @param eventLimit for those that sum nothing, whose slow pace does not depend on the backlog's length */
+    /** @param eventLimit keeps the slowest from taking most of the benchmark's time */
     Contender(String label, long eventLimit) {
         this.label = label;
         this.eventLimit = eventLimit;
