@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -29,7 +31,7 @@ import picocli.CommandLine.ParseResult;
 @Command(
         name = "tally",
         description = "Counts a website's events from Kafka into Redis, exactly once.%n",
-        footer = "%nA flag beats a TALLY_* variable, which beats the --config file.",
+        footer = "%nDefaults are in brackets. A flag beats a TALLY_* variable, which beats the --config file.",
         subcommands = {
             // One a line, in the order of the help.
             RunCommand.class,
@@ -65,9 +67,16 @@ public final class Main {
     private static void finish(StopSignal stop, CompletableFuture<Integer> exitCode) {
         if (stop.isHeeded() && !exitCode.isDone()) {
             stop.request();
-            Runtime.getRuntime()
-                    .halt(exitCode.completeOnTimeout(ExitCode.SOFTWARE, STOP_SECONDS, TimeUnit.SECONDS)
-                            .join());
+            Runtime.getRuntime().halt(awaitExit(exitCode));
+        }
+    }
+
+    private static int awaitExit(CompletableFuture<Integer> exitCode) {
+        try {
+            return exitCode.get(STOP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException | ExecutionException | TimeoutException e) {
+            System.err.println("tally: gave up on a clean stop after " + STOP_SECONDS + " seconds");
+            return ExitCode.SOFTWARE;
         }
     }
 

@@ -23,7 +23,7 @@ final class SettingOptions {
         for (Setting setting : Setting.values()) {
             String description = setting.description()
                     + (setting.repeats() ? " May be repeated." : "")
-                    + (setting.defaultValue() == null ? "" : " Default: " + setting.defaultValue());
+                    + (setting.defaultValue() == null ? "" : " [" + setting.defaultValue() + "]");
             spec.addOption(option(setting.flag(), setting.label(), description, listed));
         }
         spec.addOption(option(KAFKA_PROPERTY, "KEY=VALUE", "Any Kafka client setting. May be repeated.", listed));
