@@ -151,7 +151,7 @@ class ServeIT {
         assertThat(client.get(ONE).status()).isEqualTo(503);
         assertThat(client.get("/health/ready").status()).isEqualTo(503);
         assertThat(client.get("/health/live").status()).isEqualTo(200);
-        assertThat(of.call("query", "0").assertFailure(1).out()).isEmpty();
+        assertThat(of.call("query", "0").assertFailure(1, "tally: ").out()).isEmpty();
     }
 
     @Test
