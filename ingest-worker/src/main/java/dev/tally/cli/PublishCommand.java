@@ -86,6 +86,7 @@ final class PublishCommand extends TallyCommand {
         err().println("Published " + (check.records() - check.bad()) + " records to " + topic
                 + (outcome.from() > 0 ? ", going on after record " + outcome.from() : "")
                 + (check.countingNothing() > 0 ? "; " + check.countingNothing() + " of them are filtered" : "")
+                + (check.undated() > 0 ? "; " + check.undated() + " have no time and count as of now" : "")
                 + (check.bad() > 0 ? "; left out " + check.bad() + " bad ones" : "") + ".");
     }
 }

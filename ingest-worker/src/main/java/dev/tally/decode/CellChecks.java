@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Takes a cell as an entity, an event's name, an id or a count, or says why it is none. */
 final class CellChecks {
-    private static final Pattern PADDED_WHOLE = Pattern.compile("[-+]?\\d{1,30}(\\.0{1,30})?");
+    private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,30}(\\.\\d{1,30})?([eE]\\+?\\d{1,2})?");
     private static final int SAFE_DIGITS = 18;
 
     private final Cells cells;
@@ -36,7 +36,10 @@ final class CellChecks {
     }
 
     long event(int cell, Lookup from) throws Rejection {
-        long range = text(cell, "event", from, Limits.NAME_BYTES);
+        long range = withoutSpacesAround(text(cell, "event", from, Limits.NAME_BYTES));
+        if (Cells.length(range) == 0) {
+            throw bad(cell, "event", from, "is blank");
+        }
         if (!isPrintableAscii(range)) {
             if (!decode(range)) {
                 throw bad(cell, "event", from, "is not UTF-8");
@@ -48,6 +51,19 @@ final class CellChecks {
             }
         }
         return range;
+    }
+
+    private long withoutSpacesAround(long range) {
+        byte[] text = cells.text();
+        int start = Cells.start(range);
+        int end = start + Cells.length(range);
+        while (start < end && text[start] == ' ') {
+            start++;
+        }
+        while (start < end && text[end - 1] == ' ') {
+            end--;
+        }
+        return Cells.range(start, end - start);
     }
 
     long count(int cell, Lookup from) throws Rejection {
@@ -64,9 +80,12 @@ final class CellChecks {
             }
             String text = cells.string(cell).strip();
             // 1.000 is a thousand in much of the world.
-            if (PADDED_WHOLE.matcher(text).matches() && !text.matches("[-+]?[1-9]\\d{0,2}\\.000")) {
-                var number = new BigDecimal(text).toBigInteger();
-                if (number.bitLength() < Long.SIZE) {
+            if (NUMBER.matcher(text).matches() && !text.matches("[-+]?[1-9]\\d{0,2}\\.000")) {
+                BigDecimal number = new BigDecimal(text);
+                // A spreadsheet's 1.2E+07 has lost its last digits.
+                boolean exact =
+                        number.scale() >= 0 && number.stripTrailingZeros().scale() <= 0;
+                if (exact && number.toBigInteger().bitLength() < Long.SIZE) {
                     return number.longValue();
                 }
             }

@@ -6,12 +6,21 @@ import dev.tally.mapping.Limits;
 
 /** Wording that several kinds of rejection share. */
 final class Details {
+    static final int CAUSE_CHARS = 200;
+
     private Details() {}
 
     /** Makes a record's own text fit for one line of a log or terminal. */
     static String shorten(String text, int most) {
         String start = text.length() > most ? text.substring(0, most) + "..." : text;
         return start.replaceAll("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]", "?");
+    }
+
+    /** The rest of Jackson's message gives places in its own stream, or names its own settings. */
+    static String ofJackson(String message) {
+        return shorten(
+                message.replaceFirst("(?s)( \\(for \\w+ starting at|: enable `| \\(not recognized as one).*", ""),
+                CAUSE_CHARS);
     }
 
     static Rejection tooDeep() {

@@ -42,7 +42,9 @@ final class IsoTime {
             this.end--;
         }
         failed = false;
-        if (this.end - at < DATE_LENGTH || text[at + 4] != '-' || text[at + 7] != '-') {
+        if (this.end - at < DATE_LENGTH
+                || (text[at + 4] != '-' && text[at + 4] != '/')
+                || text[at + 7] != text[at + 4]) {
             return INVALID;
         }
         long local = date();

@@ -25,7 +25,6 @@ final class JsonReader {
     /** A parser remembers every field name, and records can hold endless new ones. */
     private static final int BYTES_PER_PARSER = 2 << 20;
 
-    private static final int DETAIL_CHARS = 160;
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             // Whether it overflows depends on the records before.
@@ -154,9 +153,6 @@ final class JsonReader {
         if (e instanceof JsonEOFException || message.contains("end-of-input")) {
             return new Rejection(Reason.MALFORMED, "the JSON is cut off");
         }
-        // The rest of Jackson's message gives places in the endless stream, or names its own settings.
-        String cause =
-                message.replaceFirst("(?s)( \\(for \\w+ starting at|: enable `| \\(not recognized as one).*", "");
-        return new Rejection(Reason.MALFORMED, "not JSON: " + Details.shorten(cause, DETAIL_CHARS));
+        return new Rejection(Reason.MALFORMED, "not JSON: " + Details.ofJackson(message));
     }
 }

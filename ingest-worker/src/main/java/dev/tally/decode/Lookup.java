@@ -28,7 +28,10 @@ final class Lookup {
     /** There must be at least one source. */
     Lookup(List<Source> sources, Field root) {
         Source source = sources.get(0);
-        name = sources.stream().map(Source::text).collect(Collectors.joining(" or "));
+        name = sources.stream()
+                .filter(named -> named.equals(source) || named.origin() == Source.Origin.FIELD)
+                .map(Source::text)
+                .collect(Collectors.joining(" or "));
         origin = source.origin();
         Field field = root.descend(source.steps());
         level = field.level;

@@ -18,8 +18,6 @@ import org.apache.avro.SchemaNormalization;
 
 /** Reads a site's {@code .avsc} files into the texts that a mapping holds. */
 public final class SchemaFiles {
-    private static final int DETAIL_CHARS = 200;
-
     private SchemaFiles() {}
 
     public static List<String> read(List<Path> files, Consumer<String> faults) {
@@ -59,10 +57,9 @@ public final class SchemaFiles {
 
     static String cause(Exception e) {
         if (e.getCause() instanceof JsonProcessingException json) {
-            return "line " + json.getLocation().getLineNr() + ": "
-                    + Details.shorten(json.getOriginalMessage(), DETAIL_CHARS);
+            return "line " + json.getLocation().getLineNr() + ": " + Details.ofJackson(json.getOriginalMessage());
         }
-        return Details.shorten(String.valueOf(e.getMessage()), DETAIL_CHARS);
+        return Details.shorten(String.valueOf(e.getMessage()), Details.CAUSE_CHARS);
     }
 
     static Schema parse(String text) {

@@ -5,18 +5,26 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
+import dev.tally.fault.SettingException;
+import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What a pass over a whole file found, before anything is sent. */
 public final class FileCheck {
     private static final int FAULTS_NAMED = 20;
+    private static final Pattern TIME_LIKE =
+            Pattern.compile("(?i)\"(date|day|period|time|timestamp|datetime|ts)\"\\s*:");
 
     private final HashStream128 content = Hashing.xxh3_128().hashStream();
     private final List<String> firstFaults = new ArrayList<>();
     private long records;
     private long bad;
+    private long undated;
     private long countingNothing;
     private int longestBytes;
     private String longestPlace = "";
@@ -27,7 +35,11 @@ public final class FileCheck {
             records++;
             content.putByteArray(record.json());
             try {
-                record.decode(decoder, topic, System.currentTimeMillis(), increments);
+                long now = System.currentTimeMillis();
+                record.decode(decoder, topic, now, increments);
+                if (increments.size() > 0 && increments.timeMillis(0) == now && undated++ == 0) {
+                    refuseOverlookedTime(file, record, rules);
+                }
                 countingNothing += increments.size() == 0 ? 1 : 0;
                 if (record.json().length > longestBytes) {
                     longestBytes = record.json().length;
@@ -41,6 +53,25 @@ public final class FileCheck {
             onRecord.run();
             return true;
         });
+    }
+
+    /** A year of history would otherwise land on today, for good. */
+    private static void refuseOverlookedTime(EventFile file, FileRecord record, TopicRules rules) {
+        boolean askedFor =
+                rules.counters().stream().anyMatch(rule -> rule.time().get(0).origin() == Source.Origin.TIMESTAMP);
+        Matcher time = TIME_LIKE.matcher(new String(record.json(), StandardCharsets.UTF_8));
+        if (!askedFor
+                && time.find()
+                && rules.sources().noneMatch(source -> source.steps().contains(time.group(1)))) {
+            throw new SettingException(file.name() + ", " + record.place() + " has no time, but it has " + time.group(1)
+                    + ": rename that, or map it with time: " + time.group(1)
+                    + ", or count all as of now with time: $timestamp");
+        }
+    }
+
+    /** Records that count at the moment they are sent. */
+    public long undated() {
+        return undated;
     }
 
     /** Of the records, so that it is the same under another name, gzipped, or with other line ends. */

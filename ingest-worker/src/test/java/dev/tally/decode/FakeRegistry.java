@@ -46,7 +46,8 @@ public final class FakeRegistry implements AutoCloseable {
     }
 
     public static byte[] value(int record) {
-        return HexFormat.of().parseHex(FIXTURES.get("records").get(record).get("value").asText());
+        return HexFormat.of()
+                .parseHex(FIXTURES.get("records").get(record).get("value").asText());
     }
 
     /** Null if the schema's id is in front of the value. */
@@ -70,7 +71,8 @@ public final class FakeRegistry implements AutoCloseable {
 
     private void answer(HttpExchange exchange) throws IOException {
         // A slash in a subject's name has to arrive encoded.
-        String path = exchange.getRequestURI().getRawPath().replace("shop/", "?").replace("%2F", "/");
+        String path =
+                exchange.getRequestURI().getRawPath().replace("shop/", "?").replace("%2F", "/");
         requests.add(path);
         authorizations.add(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
         int failing = failure;

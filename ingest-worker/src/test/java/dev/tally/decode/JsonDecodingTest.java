@@ -25,6 +25,7 @@ class JsonDecodingTest {
             {'entity': [1, 'b', 1], 'event': 'v'}                            | entity 1 v 1; entity b v 1; entity 1 v 1
             {'entity': 'a:{b} é😀\\u00e9', 'event': 'größe'}                  | entity a:{b} é😀é größe 1
             {'other': {'entity': 2}, 'event': 'view', 'entity': 1}           | entity 1 view 1
+            {'entity': 1, 'event': ' view ', 'count': '1.200E+03'}           | entity 1 view 1200
             {'entity': [], 'event': 'view', 'id': 'x'}                       | ``
             """)
     void tallysOwnEventNeedsNoMapping(String record, String counted) {
@@ -50,6 +51,8 @@ class JsonDecodingTest {
             {'entity': '\\ud83d', 'event': 'view'}                    | bad-value: a mapped text holds half
             {'entity': 1, 'event': 'a\\tb'}                           | bad-value: the event at event, "a?b", holds a control
             {'entity': 1, 'event': 'a\\u0085'}                        | bad-value: the event
+            {'entity': 1, 'event': ' '}                               | bad-value: the event
+            {'entity': 1, 'event': 'v', 'count': '1.2E+07'}           | bad-value: the count
             {'entity': 1, 'event': 'v', 'count': 1.5}                 | bad-value: the count
             {'entity': 1, 'event': 'v', 'count': '1.000'}             | bad-value: the count
             {'entity': 1, 'event': 'v', 'count': 9223372036854775808} | bad-value: the count

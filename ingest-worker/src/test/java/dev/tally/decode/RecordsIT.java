@@ -1,6 +1,5 @@
 package dev.tally.decode;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +8,6 @@ import dev.tally.it.Result;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
 import dev.tally.it.TallyProcess;
-import dev.tally.it.Topics;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.io.IOException;
@@ -17,12 +15,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -45,7 +43,9 @@ class RecordsIT {
     private Path directory;
 
     private void send(byte[]... values) {
-        site.sendRecords(Stream.of(values).map(value -> new ProducerRecord<byte[], byte[]>(site.topic(), 0, null, value)).toList());
+        site.sendRecords(Stream.of(values)
+                .map(value -> new ProducerRecord<byte[], byte[]>(site.topic(), 0, null, value))
+                .toList());
     }
 
     /** Single quotes stand for double ones. */
@@ -54,11 +54,17 @@ class RecordsIT {
     }
 
     private String config(String rules) throws IOException {
-        return Files.writeString(Files.createTempFile(directory, "tally", ".yaml"), "topics: {" + site.topic() + ": " + rules + "}").toString();
+        return Files.writeString(
+                        Files.createTempFile(directory, "tally", ".yaml"),
+                        "topics: {" + site.topic() + ": " + rules + "}")
+                .toString();
     }
 
     private List<String> reasons() {
-        return site.deadLetters().stream().map(letter -> new String(letter.headers().lastHeader("tally.reason").value(), UTF_8)).toList();
+        return site.deadLetters().stream()
+                .map(letter ->
+                        new String(letter.headers().lastHeader("tally.reason").value(), UTF_8))
+                .toList();
     }
 
     @Test
@@ -86,9 +92,31 @@ class RecordsIT {
 
     @Test
     void oddIdsKeepTheirOwnCountsAndComeBackUnchanged() {
-        List<String> ids = List.of("a", "a ", " a", "A", "a:b", "a|b", "a\tb", "a\nb", "a\0b", "{a}", "}{", "é", "e\u0301", "😀",
-                "123", "0123", "-0", "=1+1", "\"", "x".repeat(2_048));
-        site.send(IntStream.range(0, ids.size()).mapToObj(i -> Event.of(ids.get(i), "view").withTime(VIEW.time()).withCount(i + 1)).toList());
+        List<String> ids = List.of(
+                "a",
+                "a ",
+                " a",
+                "A",
+                "a:b",
+                "a|b",
+                "a\tb",
+                "a\nb",
+                "a\0b",
+                "{a}",
+                "}{",
+                "é",
+                "e\u0301",
+                "😀",
+                "123",
+                "0123",
+                "-0",
+                "=1+1",
+                "\"",
+                "x".repeat(2_048));
+        site.send(IntStream.range(0, ids.size())
+                .mapToObj(
+                        i -> Event.of(ids.get(i), "view").withTime(VIEW.time()).withCount(i + 1))
+                .toList());
         send(json("{'entity': 123, 'event': 'view', 'time': '" + DAY + "'}"));
         site.expected().add("entity", "123", "view", DAY, 1);
 
@@ -99,7 +127,8 @@ class RecordsIT {
     @Test
     void schemaVersionsFromARegistryThatFailsAtFirstAreAllCounted() throws IOException {
         try (FakeRegistry registry = new FakeRegistry()) {
-            site.set("--config", config(FakeRegistry.RULES)).set("--registry", "http://me:hunter2@" + registry.address());
+            site.set("--config", config(FakeRegistry.RULES))
+                    .set("--registry", "http://me:hunter2@" + registry.address());
             for (int i : new int[] {0, 2, 1, 3}) {
                 var record = new ProducerRecord<byte[], byte[]>(site.topic(), 0, null, FakeRegistry.value(i));
                 if (FakeRegistry.header(i) != null) {
@@ -126,8 +155,15 @@ class RecordsIT {
     void timesOfAnyUnitGetTheirDayOrTheirReasonAndAReplayJudgesThemAlike() {
         long sent = Instant.now().minus(Duration.ofDays(5)).toEpochMilli();
         // The last was days ahead when it was sent, and has since come to pass.
-        site.sendRecords(Stream.of(1709294400L, 1709294400000L, 1709294400000000L, 0L, sent + Duration.ofDays(21).toMillis(), sent + Duration.ofDays(3).toMillis())
-                .map(time -> new ProducerRecord<byte[], byte[]>(site.topic(), 0, sent, null, json("{'entity': 1, 'event': 'view', 'time': " + time + "}")))
+        site.sendRecords(Stream.of(
+                        1709294400L,
+                        1709294400000L,
+                        1709294400000000L,
+                        0L,
+                        sent + Duration.ofDays(21).toMillis(),
+                        sent + Duration.ofDays(3).toMillis())
+                .map(time -> new ProducerRecord<byte[], byte[]>(
+                        site.topic(), 0, sent, null, json("{'entity': 1, 'event': 'view', 'time': " + time + "}")))
                 .toList());
         site.expected().add("entity", "1", "view", DAY, 3);
 
@@ -142,13 +178,18 @@ class RecordsIT {
     void daysFollowTheStoresZoneThroughClockChangesWhateverTheJvms(String zone) {
         site.inZone(zone);
         site.send(Stream.of("2024-03-29", "2024-04-05", "2024-10-04", "2024-10-25")
-                .flatMap(day -> IntStream.range(0, 4 * 24 * 4).mapToObj(quarter -> Instant.parse(day + "T00:00:00Z").plusSeconds(900L * quarter)))
+                .flatMap(day -> IntStream.range(0, 4 * 24 * 4)
+                        .mapToObj(quarter -> Instant.parse(day + "T00:00:00Z").plusSeconds(900L * quarter)))
                 .flatMap(time -> Stream.of(VIEW.withTime(time), VIEW.withTime(time.minusMillis(1))))
                 .toList());
-        send(json("{'entity': 2, 'event': 'view', 'time': '2024-03-31 23:59'}"), json("{'entity': 2, 'event': 'view', 'time': '2024-10-27'}"));
+        send(
+                json("{'entity': 2, 'event': 'view', 'time': '2024-03-31 23:59'}"),
+                json("{'entity': 2, 'event': 'view', 'time': '2024-10-27'}"));
         site.expected().add("entity", "2", "view", "2024-03-31", 1).add("entity", "2", "view", "2024-10-27", 1);
 
-        site.spawn(List.of("-Duser.timezone=America/St_Johns"), "run", "--until-caught-up").await().assertSuccess();
+        site.spawn(List.of("-Duser.timezone=America/St_Johns"), "run", "--until-caught-up")
+                .await()
+                .assertSuccess();
         site.assertExact();
     }
 
@@ -196,37 +237,57 @@ class RecordsIT {
 
         Map<String, String> kinds = site.counts().asMap().keySet().stream()
                 .collect(Collectors.toMap(counter -> counter.entity(), counter -> counter.kind()));
-        assertThat(kinds).hasSize(2 * sent.size()).containsEntry("a0", "old").containsEntry("a" + (sent.size() - 1), "new");
+        assertThat(kinds)
+                .hasSize(2 * sent.size())
+                .containsEntry("a0", "old")
+                .containsEntry("a" + (sent.size() - 1), "new");
         // A record's two entities mostly lie in different shards, which must agree on its mapping.
-        assertThat(sent).allMatch(event -> kinds.get(event.entities().get(0)).equals(kinds.get(event.entities().get(1))));
+        assertThat(sent)
+                .allMatch(event -> kinds.get(event.entities().get(0))
+                        .equals(kinds.get(event.entities().get(1))));
     }
 
     @Test
     void aFloodOfJunkNamesDoesNotLockOutARealOne() {
-        site.send(IntStream.range(0, 20_000).mapToObj(i -> Event.of(i % 50, "junk" + i).withTime(VIEW.time())).toList());
+        site.send(IntStream.range(0, 20_000)
+                .mapToObj(i -> Event.of(i % 50, "junk" + i).withTime(VIEW.time()))
+                .toList());
         site.send(List.of(VIEW));
 
         site.catchUp();
         site.assertExact();
-        assertThat(site.call("query", "1", "--event", "view", "--format", "jsonl").assertSuccess().rows())
-                .singleElement().extracting(row -> row.get("count").asLong()).isEqualTo(1L);
+        assertThat(site.call("query", "1", "--event", "view", "--format", "jsonl")
+                        .assertSuccess()
+                        .rows())
+                .singleElement()
+                .extracting(row -> row.get("count").asLong())
+                .isEqualTo(1L);
     }
 
     private String replay() {
-        JsonNode row = site.call("dead-letters", "replay", "--format", "jsonl").assertSuccess().rows().get(0);
+        JsonNode row = site.call("dead-letters", "replay", "--format", "jsonl")
+                .assertSuccess()
+                .rows()
+                .get(0);
         return "replayed " + row.get("replayed") + ", left " + row.get("left");
     }
 
     @Test
     void deadLettersAreReplayedOnceEachHoweverOftenTheyWereWrittenOrReplayed() throws IOException {
         site.send(List.of(VIEW));
-        send(json("{'listing': 2, 'event': 'view', 'time': '" + DAY + "'}"), json("{'listing': 3, 'event': 'view', 'time': '" + DAY + "'}"), json("oops"));
+        send(
+                json("{'listing': 2, 'event': 'view', 'time': '" + DAY + "'}"),
+                json("{'listing': 3, 'event': 'view', 'time': '" + DAY + "'}"),
+                json("oops"));
         site.catchUp();
         // As after a crash between writing them and the flush.
         site.sendRecords(site.deadLetters().stream()
-                .map(letter -> new ProducerRecord<>(letter.topic(), null, letter.key(), letter.value(), letter.headers()))
+                .map(letter ->
+                        new ProducerRecord<>(letter.topic(), null, letter.key(), letter.value(), letter.headers()))
                 .toList());
-        assertThat(site.call("dead-letters", "--format", "jsonl").assertSuccess().rows())
+        assertThat(site.call("dead-letters", "--format", "jsonl")
+                        .assertSuccess()
+                        .rows())
                 .extracting(row -> row.get("reason").asText() + " " + row.get("count"))
                 .containsExactly("missing-field 2", "unknown-format 1");
         assertThat(replay()).isEqualTo("replayed 0, left 3");
@@ -238,7 +299,9 @@ class RecordsIT {
         site.assertExact();
 
         site.set("--config", fixed);
-        List<Tally> rivals = Stream.generate(() -> site.start("dead-letters", "replay")).limit(3).toList();
+        List<Tally> rivals = Stream.generate(() -> site.start("dead-letters", "replay"))
+                .limit(3)
+                .toList();
         for (Tally rival : rivals) {
             Result result = rival.await();
             if (result.exit() != 0) {
@@ -250,8 +313,12 @@ class RecordsIT {
 
         site.expected().add("entity", "2", "view", DAY, 1).add("entity", "3", "view", DAY, 1);
         site.assertExact();
-        assertThat(site.call("dead-letters", "list", "--format", "jsonl").assertSuccess().rows())
+        assertThat(site.call("dead-letters", "list", "--format", "jsonl")
+                        .assertSuccess()
+                        .rows())
                 .extracting(row -> row.get("offset") + " " + row.get("value").asText())
-                .singleElement().asString().endsWith(" oops");
+                .singleElement()
+                .asString()
+                .endsWith(" oops");
     }
 }

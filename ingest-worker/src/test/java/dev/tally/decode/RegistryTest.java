@@ -1,6 +1,5 @@
 package dev.tally.decode;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Arrays;
 import java.util.Base64;
 import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.AutoClose;
@@ -31,7 +31,8 @@ class RegistryTest {
     @AutoClose
     private final FakeRegistry registry = new FakeRegistry();
 
-    private final Decoding clicks = decoding(new RegistrySettings(URI.create("http://me:s3%40c+t@" + registry.address() + "/")));
+    private final Decoding clicks =
+            decoding(new RegistrySettings(URI.create("http://me:s3%40c+t@" + registry.address() + "/")));
 
     RegistryTest() throws IOException {}
 
@@ -40,7 +41,10 @@ class RegistryTest {
     }
 
     private static byte[] joined(byte[] prefix, byte[] body) {
-        return ByteBuffer.allocate(prefix.length + body.length).put(prefix).put(body).array();
+        return ByteBuffer.allocate(prefix.length + body.length)
+                .put(prefix)
+                .put(body)
+                .array();
     }
 
     @Test
@@ -57,7 +61,8 @@ class RegistryTest {
 
     @Test
     void aGuidMayStandInFront() {
-        assertThat(clicks.decode(joined(FakeRegistry.header(1), FakeRegistry.value(1)))).startsWith("entity 102 call");
+        assertThat(clicks.decode(joined(FakeRegistry.header(1), FakeRegistry.value(1))))
+                .startsWith("entity 102 call");
     }
 
     @Test
@@ -71,10 +76,12 @@ class RegistryTest {
     @Test
     void credentialsComeFromTheUrlOrAToken() {
         clicks.decode(FakeRegistry.value(0));
-        decoding(new RegistrySettings(URI.create("http://" + registry.address()), "t0ken", null, null, null)).decode(FakeRegistry.value(0));
+        decoding(new RegistrySettings(URI.create("http://" + registry.address()), "t0ken", null, null, null))
+                .decode(FakeRegistry.value(0));
 
         assertThat(registry.authorizations)
-                .containsOnly("Basic " + Base64.getEncoder().encodeToString("me:s3@c+t".getBytes(UTF_8)), "Bearer t0ken");
+                .containsOnly(
+                        "Basic " + Base64.getEncoder().encodeToString("me:s3@c+t".getBytes(UTF_8)), "Bearer t0ken");
     }
 
     @ParameterizedTest
@@ -92,7 +99,8 @@ class RegistryTest {
 
     @Test
     void aSchemaThatTheRegistryDeniesIsARejection() {
-        assertThat(clicks.decode(new byte[] {0, 0, 0, 0, 99, 1})).startsWith("unknown-schema: the registry has no schema 99");
+        assertThat(clicks.decode(new byte[] {0, 0, 0, 0, 99, 1}))
+                .startsWith("unknown-schema: the registry has no schema 99");
         assertThat(clicks.decode(new byte[] {0, 0, 0})).startsWith("unknown-format");
     }
 
@@ -109,7 +117,8 @@ class RegistryTest {
     @Test
     void anEarlierMappingIsDecodedAsItWasWhateverIsSetNow() {
         RegistrySettings settings = new RegistrySettings(URI.create("http://" + registry.address()));
-        assertThat(new Decoding(Decoding.mapping(FakeRegistry.RULES, Wire.AUTO, false), "UTC", settings).decode(FakeRegistry.value(0)))
+        assertThat(new Decoding(Decoding.mapping(FakeRegistry.RULES, Wire.AUTO, false), "UTC", settings)
+                        .decode(FakeRegistry.value(0)))
                 .startsWith("unknown-schema");
         assertThatThrownBy(() -> decoding(null).decode(FakeRegistry.value(0))).isInstanceOf(UnavailableException.class);
     }
@@ -117,12 +126,31 @@ class RegistryTest {
     @Test
     void tlsChecksTheServerAndPresentsAClientCertificate(@TempDir Path directory) throws Exception {
         Path keys = directory.resolve("keys.p12");
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        assertThat(new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1",
-                        "-keystore", keys.toString(), "-storepass", "secret").start().waitFor()).isZero();
-        byte[] certificate = KeyStore.getInstance(keys.toFile(), "secret".toCharArray()).getCertificate("mykey").getEncoded();
-        Path ca = Files.writeString(directory.resolve("ca.pem"),
-                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate) + "\n-----END CERTIFICATE-----\n");
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        assertThat(new ProcessBuilder(
+                                keytool,
+                                "-genkeypair",
+                                "-keyalg",
+                                "EC",
+                                "-dname",
+                                "CN=test",
+                                "-ext",
+                                "san=ip:127.0.0.1",
+                                "-keystore",
+                                keys.toString(),
+                                "-storepass",
+                                "secret")
+                        .start()
+                        .waitFor())
+                .isZero();
+        byte[] certificate = KeyStore.getInstance(keys.toFile(), "secret".toCharArray())
+                .getCertificate("mykey")
+                .getEncoded();
+        Path ca = Files.writeString(
+                directory.resolve("ca.pem"),
+                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate)
+                        + "\n-----END CERTIFICATE-----\n");
         HttpsServer server = HttpsServer.create(FakeRegistry.FREE_PORT, 0);
         URI url = URI.create("https://127.0.0.1:" + server.getAddress().getPort());
         RegistrySettings both = new RegistrySettings(url, null, ca, keys, "secret");
@@ -138,7 +166,8 @@ class RegistryTest {
         try (FakeRegistry secure = new FakeRegistry(server)) {
             assertThatThrownBy(() -> decoding(new RegistrySettings(url)).decode(FakeRegistry.value(0)))
                     .isInstanceOf(UnavailableException.class);
-            assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, ca, null, null)).decode(FakeRegistry.value(0)))
+            assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, ca, null, null))
+                            .decode(FakeRegistry.value(0)))
                     .isInstanceOf(UnavailableException.class);
             assertThat(secure.requests()).isEmpty();
             assertThat(decoding(both).decode(FakeRegistry.value(0))).isEqualTo(FIRST);

@@ -51,15 +51,18 @@ class MappingTest {
     @Test
     void howAMappingIsLaidOutDoesNotChangeItsText() throws IOException {
         assertThat(read("{b: {}, a: {entity: x, where: {p: [1, 2], q: 3}}}").toJson())
-                .isEqualTo(read("{a: {counters: [{where: {q: '3', p: [2, 1]}, entity: [x]}]}, b: {}}").toJson());
+                .isEqualTo(read("{a: {counters: [{where: {q: '3', p: [2, 1]}, entity: [x]}]}, b: {}}")
+                        .toJson());
     }
 
     @Test
     void aTextFromALaterVersionIsRefused() {
         String text = Mapping.DEFAULT.toJson();
 
-        assertThatThrownBy(() -> Mapping.fromJson(text.replace("\"format\":1", "\"format\":2"))).hasMessageContaining("newer Tally");
-        assertThatThrownBy(() -> Mapping.fromJson(text.replace("visitor\":", "split\":"))).hasMessageContaining("newer Tally");
+        assertThatThrownBy(() -> Mapping.fromJson(text.replace("\"format\":1", "\"format\":2")))
+                .hasMessageContaining("newer Tally");
+        assertThatThrownBy(() -> Mapping.fromJson(text.replace("visitor\":", "split\":")))
+                .hasMessageContaining("newer Tally");
     }
 
     @ParameterizedTest

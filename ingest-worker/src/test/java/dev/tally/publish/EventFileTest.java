@@ -1,6 +1,5 @@
 package dev.tally.publish;
 
-import org.apache.avro.generic.GenericData;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -21,6 +20,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
@@ -31,7 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class EventFileTest {
     private static final List<String> COUNTED = List.of("entity 007 view 2024-03-01 2", "entity a,é call 2024-03-02 1");
-    private static final String FIRST = "{\"entity\": \"007\", \"event\": \"view\", \"time\": \"2024-03-01\", \"count\": 2}";
+    private static final String FIRST =
+            "{\"entity\": \"007\", \"event\": \"view\", \"time\": \"2024-03-01\", \"count\": 2}";
     private static final String SECOND = "{\"entity\": \"a,é\", \"event\": \"call\", \"time\": \"2024-03-02\"}";
     private static final String CSV = "entity,event,time,count\n007,view,2024-03-01,2\n\"a,é\",call,2024-03-02,\n";
 
@@ -59,16 +60,17 @@ class EventFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        FIRST + "\n" + SECOND + "\n",
-        "\uFEFF\r\n" + FIRST + "\r\n \t\r\n" + SECOND,
-        FIRST + "\r" + SECOND + "\r",
-        CSV,
-        "\uFEFFEntity;EVENT; Time ;Count\r\n\r\n007;view;2024-03-01;2\r\n;;;\r\na,é;call;2024-03-02;",
-        "sep=;\nEvents of March\n\nentity;event;time;count;\n007;view;2024-03-01;2.0\na,é;call;2024-03-02;;\n",
-        "note\tentity\tevent\ttime\tcount\n\"two\nlines\"\t007\tview\t2024-03-01\t2\n\ta,é\tcall\t2024-03-02\t\n",
-        "entity, event, time, count\n007, view, 2024-03-01, 2\nentity, event, time, count\n\"a,é\", \"call\", 2024-03-02, 1\n"
-    })
+    @ValueSource(
+            strings = {
+                FIRST + "\n" + SECOND + "\n",
+                "\uFEFF\r\n" + FIRST + "\r\n \t\r\n" + SECOND,
+                FIRST + "\r" + SECOND + "\r",
+                CSV,
+                "\uFEFFEntity;EVENT; Time ;Count\r\n\r\n007;view;2024-03-01;2\r\n;;;\r\na,é;call;2024-03-02;",
+                "sep=;\nEvents of March\n\nentity;event;time;count;\n007;view;2024-03-01;2.0\na,é;call;2024-03-02;;\n",
+                "note\tentity\tevent\ttime\tcount\n\"two\nlines\"\t007\tview\t2024-03-01\t2\n\ta,é\tcall\t2024-03-02\t\n",
+                "entity, event, time, count\n007, view, 2024-03-01, 2\nentity, event, time, count\n\"a,é\", \"call\", 2024-03-02, 1\n"
+            })
     void aFileAsPeopleSaveItCountsLikeACleanOne(String content) throws IOException {
         assertThat(preview(content.getBytes(UTF_8))).isEqualTo(COUNTED);
         assertThat(preview(gzip(content.getBytes(UTF_8)))).isEqualTo(COUNTED);
@@ -84,11 +86,14 @@ class EventFileTest {
 
     @Test
     void columnsStandForNestedPathsToo() throws IOException {
-        Path config = Files.writeString(directory.resolve("tally.yaml"),
+        Path config = Files.writeString(
+                directory.resolve("tally.yaml"),
                 "topics: {t: {entity: listing.agencyId, time: seenAt, where: {isRobot: false}}}");
-        Path csv = file("Listing.Agency ID,event,seen_at,is robot\n7,view,2024-03-01,FALSE\n8,view,2024-03-01,TRUE".getBytes(UTF_8));
+        Path csv = file("Listing.Agency ID,event,seen_at,is robot\n7,view,2024-03-01,FALSE\n8,view,2024-03-01,TRUE"
+                .getBytes(UTF_8));
 
-        assertThat(Previews.lines("--zone", "UTC", "--config", config, csv)).containsExactly("entity 7 view 2024-03-01 1", "line 3 filtered");
+        assertThat(Previews.lines("--zone", "UTC", "--config", config, csv))
+                .containsExactly("entity 7 view 2024-03-01 1", "line 3 filtered");
     }
 
     @Test
@@ -116,7 +121,10 @@ class EventFileTest {
             for (int i = 0; i < 2; i++) {
                 writer.append(new GenericRecordBuilder(schema)
                         .set("entity", List.of(i == 0 ? "007" : "a,é"))
-                        .set("event", new GenericData.EnumSymbol(schema.getField("event").schema(), i == 0 ? "view" : "call"))
+                        .set(
+                                "event",
+                                new GenericData.EnumSymbol(
+                                        schema.getField("event").schema(), i == 0 ? "view" : "call"))
                         .set("time", 19_783 + i)
                         .set("count", i == 0 ? (Object) 2.0 : null)
                         .set("props", Map.of("a", true))
@@ -157,7 +165,8 @@ class EventFileTest {
             }
 
             List<String> split = new ArrayList<>();
-            JsonLines records = new JsonLines(new ByteArrayInputStream(text.toString().getBytes(UTF_8)), false);
+            JsonLines records =
+                    new JsonLines(new ByteArrayInputStream(text.toString().getBytes(UTF_8)), false);
             for (FileRecord record = records.next(); record != null; record = records.next()) {
                 split.add(record.place() + new String(record.json(), UTF_8));
             }

@@ -15,35 +15,42 @@ class ExamplesTest {
 
     @Test
     void listings() {
-        assertThat(preview("listings.yaml", "searches", "listings-searches.jsonl")).containsExactly(
-                "listing 123 impression 2024-03-02 1",
-                "listing 456 impression 2024-03-02 1",
-                "category flats search 2024-03-02 1",
-                "category castles search 2024-03-02 1",
-                "line 3 filtered");
-        assertThat(preview("listings.yaml", "clicks", "listings-clicks.jsonl")).containsExactly(
-                "listing 123 view 2024-03-02 1", "agency a7 view 2024-03-02 1", "line 2 duplicate", "listing 456 phone 2024-03-02 1");
+        assertThat(preview("listings.yaml", "searches", "listings-searches.jsonl"))
+                .containsExactly(
+                        "listing 123 impression 2024-03-02 1",
+                        "listing 456 impression 2024-03-02 1",
+                        "category flats search 2024-03-02 1",
+                        "category castles search 2024-03-02 1",
+                        "line 3 filtered");
+        assertThat(preview("listings.yaml", "clicks", "listings-clicks.jsonl"))
+                .containsExactly(
+                        "listing 123 view 2024-03-02 1",
+                        "agency a7 view 2024-03-02 1",
+                        "line 2 duplicate",
+                        "listing 456 phone 2024-03-02 1");
     }
 
     @Test
     void segment() {
-        assertThat(preview("segment.yaml", "segment", "segment.jsonl")).containsExactly(
-                "line 1 filtered",
-                "product p1 Product Listed 2024-03-01 1",
-                "product p2 Product Listed 2024-03-01 1",
-                "product p1 Product Viewed 2024-03-01 1",
-                "product p1 Units Sold 2024-03-02 3",
-                "product p2 Units Sold 2024-03-02 1");
+        assertThat(preview("segment.yaml", "segment", "segment.jsonl"))
+                .containsExactly(
+                        "line 1 filtered",
+                        "product p1 Product Listed 2024-03-01 1",
+                        "product p2 Product Listed 2024-03-01 1",
+                        "product p1 Product Viewed 2024-03-01 1",
+                        "product p1 Units Sold 2024-03-02 3",
+                        "product p2 Units Sold 2024-03-02 1");
     }
 
     @Test
     void snowplow() {
-        assertThat(preview("snowplow.yaml", "enriched", "snowplow.jsonl")).containsExactly(
-                "page /flats/123 page_view 2024-03-01 1",
-                "listing 123 page_view 2024-03-01 1",
-                "listing 123 phone 2024-03-02 1",
-                "line 3 filtered",
-                "line 4 filtered");
+        assertThat(preview("snowplow.yaml", "enriched", "snowplow.jsonl"))
+                .containsExactly(
+                        "page /flats/123 page_view 2024-03-01 1",
+                        "listing 123 page_view 2024-03-01 1",
+                        "listing 123 phone 2024-03-02 1",
+                        "line 3 filtered",
+                        "line 4 filtered");
     }
 
     @Test

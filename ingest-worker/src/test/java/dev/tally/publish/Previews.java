@@ -18,7 +18,11 @@ final class Previews {
     static List<String> lines(Object... args) {
         return call(args).assertSuccess().rows().stream()
                 .map(row -> row.get("result").asText().equals("counted")
-                        ? String.join(" ", List.of("kind", "entity", "event", "period", "count").stream().map(column -> row.get(column).asText()).toList())
+                        ? String.join(
+                                " ",
+                                List.of("kind", "entity", "event", "period", "count").stream()
+                                        .map(column -> row.get(column).asText())
+                                        .toList())
                         : row.get("record").asText() + " " + row.get("result").asText())
                 .toList();
     }

@@ -28,10 +28,20 @@ class PublicDataIT {
     /** Also checks that every counter is what preview said it would be. */
     private Counts count(String name, String rules) throws IOException {
         String file = Shared.data(name).toString();
-        site.set("--config", Files.writeString(directory.resolve("tally.yaml"), "topics: {" + site.topic() + ": " + rules + "}").toString());
-        for (JsonNode row : site.call("preview", file, "--format", "jsonl").assertSuccess().rows()) {
+        site.set(
+                "--config",
+                Files.writeString(directory.resolve("tally.yaml"), "topics: {" + site.topic() + ": " + rules + "}")
+                        .toString());
+        for (JsonNode row :
+                site.call("preview", file, "--format", "jsonl").assertSuccess().rows()) {
             if (row.get("result").asText().equals("counted")) {
-                site.expected().add(row.get("kind").asText(), row.get("entity").asText(), row.get("event").asText(), row.get("period").asText(), row.get("count").asLong());
+                site.expected()
+                        .add(
+                                row.get("kind").asText(),
+                                row.get("entity").asText(),
+                                row.get("event").asText(),
+                                row.get("period").asText(),
+                                row.get("count").asLong());
             }
         }
         site.call("publish", file, "--partitions", "2").assertSuccess();
@@ -44,11 +54,13 @@ class PublicDataIT {
     private static Map<String, Long> sums(Counts counts, String kind, Function<Counter, String> group) {
         return counts.asMap().entrySet().stream()
                 .filter(counter -> counter.getKey().kind().equals(kind))
-                .collect(Collectors.groupingBy(counter -> group.apply(counter.getKey()), Collectors.summingLong(Map.Entry::getValue)));
+                .collect(Collectors.groupingBy(
+                        counter -> group.apply(counter.getKey()), Collectors.summingLong(Map.Entry::getValue)));
     }
 
     private static void assertOtto(Counts counts) {
-        assertThat(sums(counts, "entity", Counter::event)).isEqualTo(Map.of("clicks", 800L, "carts", 52L, "orders", 10L));
+        assertThat(sums(counts, "entity", Counter::event))
+                .isEqualTo(Map.of("clicks", 800L, "carts", 52L, "orders", 10L));
         assertThat(sums(counts, "entity", Counter::entity)).hasSize(510);
     }
 
@@ -94,7 +106,10 @@ class PublicDataIT {
     void anAvroContainerFromBefore1970() throws IOException {
         Counts counts = count("weather.avro", "{entity: station, event: {const: reading}}");
 
-        assertThat(sums(counts, "entity", counter -> counter.entity() + " " + counter.period().substring(0, 4)))
+        assertThat(sums(
+                        counts,
+                        "entity",
+                        counter -> counter.entity() + " " + counter.period().substring(0, 4)))
                 .isEqualTo(Map.of("011990-99999 1950", 3L, "012650-99999 1949", 2L));
     }
 }

@@ -46,7 +46,9 @@ class PublishIT {
     void aFileWithBadLinesIsNotSentUnlessTheyAreToBeSkipped() throws IOException {
         String file = file("events.jsonl", VIEW + "{\"entity\": 2}\n" + VIEW + "oops\n");
 
-        assertThat(site.call("publish", file).assertFailure(1, "2 of 4 records are bad", "--skip-bad").err())
+        assertThat(site.call("publish", file)
+                        .assertFailure(1, "2 of 4 records are bad", "--skip-bad")
+                        .err())
                 .contains("line 2: no event", "line 4: ");
         site.call("publish", file, "--skip-bad").assertSuccess();
         assertViews(2);
@@ -58,7 +60,9 @@ class PublishIT {
         String copy = file("copy.jsonl", VIEW.replace("\n", "\r\n"));
         assertThat(site.call("publish", copy).assertSuccess().err()).contains("already published");
         site.call("publish", copy, "--again").assertSuccess();
-        new TallyThread(site.args("publish", "-"), Map.of(), VIEW.getBytes(UTF_8)).await().assertSuccess();
+        new TallyThread(site.args("publish", "-"), Map.of(), VIEW.getBytes(UTF_8))
+                .await()
+                .assertSuccess();
 
         assertViews(3);
     }
@@ -76,9 +80,12 @@ class PublishIT {
             }
         }
         // A request for every few records makes sending outlast several transactions.
-        TallyProcess slow = site.spawn(List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=512", "-X", "buffer.memory=8192");
+        TallyProcess slow = site.spawn(
+                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=512", "-X", "buffer.memory=8192");
         site.await(() -> {
-            assertThat(end(IsolationLevel.READ_COMMITTED)).isPositive().isLessThan(end(IsolationLevel.READ_UNCOMMITTED));
+            assertThat(end(IsolationLevel.READ_COMMITTED))
+                    .isPositive()
+                    .isLessThan(end(IsolationLevel.READ_UNCOMMITTED));
         });
         slow.process().kill();
 
@@ -89,7 +96,8 @@ class PublishIT {
 
     private long end(IsolationLevel isolation) {
         TopicPartition partition = new TopicPartition(site.topic(), 0);
-        return Topics.get(site.kafka().admin()
+        return Topics.get(site.kafka()
+                        .admin()
                         .listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
                         .partitionResult(partition))
                 .offset();
@@ -97,11 +105,19 @@ class PublishIT {
 
     @Test
     void aFileCountsOnATopicOfBareAvroAndShowsInItsPreview() throws IOException {
-        site.set("--wire", "avro-bare").set("--schema", file("site.avsc", "\"string\"")).inZone("UTC");
+        site.set("--wire", "avro-bare")
+                .set("--schema", file("site.avsc", "\"string\""))
+                .inZone("UTC");
         site.call("publish", file("events.jsonl", VIEW + VIEW)).assertSuccess();
 
-        assertThat(site.call("preview", "--limit", "1", "--format", "csv").assertSuccess().out().lines().skip(1))
-                .singleElement().asString().contains("@1,counted,entity,1,view,2024-03-01,1");
+        assertThat(site.call("preview", "--limit", "1", "--format", "csv")
+                        .assertSuccess()
+                        .out()
+                        .lines()
+                        .skip(1))
+                .singleElement()
+                .asString()
+                .contains("@1,counted,entity,1,view,2024-03-01,1");
         assertViews(2);
     }
 
@@ -115,10 +131,24 @@ class PublishIT {
     }
 
     @Test
+    void aDateUnderAnotherNameIsNotSilentlyTakenForToday() throws IOException {
+        site.call("publish", file("year.csv", "entity,event,Date,count\n1,view,2023-01-01,5\n"))
+                .assertFailure(2, "line 2", "time: Date");
+    }
+
+    @Test
     void anUnreachableKafkaGetsOneLine() throws IOException {
         String nowhere = "127.0.0.1:" + Ports.free();
 
-        site.call("publish", file("events.jsonl", VIEW), "--kafka", nowhere, "-X", "default.api.timeout.ms=300", "-X", "request.timeout.ms=300")
+        site.call(
+                        "publish",
+                        file("events.jsonl", VIEW),
+                        "--kafka",
+                        nowhere,
+                        "-X",
+                        "default.api.timeout.ms=300",
+                        "-X",
+                        "request.timeout.ms=300")
                 .assertFailure(1, nowhere, "--kafka");
     }
 }
