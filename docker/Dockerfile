@@ -1,0 +1,15 @@
+# From the repository's root: docker build -f docker/Dockerfile -t tally .
+FROM maven:3.9-eclipse-temurin-17 AS build
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/root/.m2 \
+    mvn --batch-mode --quiet -Dmaven.test.skip --projects ingest-worker --also-make package
+
+# No shell or package manager. It has glibc, which Kafka's compression libraries need.
+FROM gcr.io/distroless/java17-debian12:nonroot
+COPY --from=build /source/ingest-worker/target/tally.jar /tally.jar
+ENV LANG=C.UTF-8
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["java", "-XX:MaxRAMPercentage=65", "-XX:+ExitOnOutOfMemoryError", "-jar", "/tally.jar"]
+CMD ["run"]

@@ -1,0 +1,14 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files: [alerts.yml]
+
+scrape_configs:
+  - job_name: tally
+    # Docker's DNS gives an address for each worker, so --scale needs no change here.
+    dns_sd_configs:
+      - names: [worker]
+        type: A
+        port: 8080
+        refresh_interval: 10s
