@@ -65,13 +65,13 @@ final class DeadLettersCommand extends TallyCommand {
     private void summarise(DeadLetterOffice office) {
         Map<String, Group> groups = new TreeMap<>();
         office.list((letter, value) -> groups.merge(
-                letter.reason() + " " + letter.first().topic(),
+                letter.reason() + " " + letter.topic(),
                 new Group(1, letter),
                 (earlier, later) -> new Group(earlier.count() + 1, later.example())));
         try (Rows rows = format.open(out(), "reason", "topic", "count", "example")) {
             for (Group group : groups.values()) {
                 Letter example = group.example();
-                rows.add(example.reason(), example.first().topic(), group.count(), example.detail());
+                rows.add(example.reason(), example.topic(), group.count(), example.detail());
             }
         }
         if (groups.isEmpty()) {
@@ -83,8 +83,8 @@ final class DeadLettersCommand extends TallyCommand {
         try (Rows rows = format.open(out(), "reason", "topic", "partition", "offset", "timestamp", "detail", "value")) {
             office.list((letter, value) -> rows.add(
                     letter.reason(),
-                    letter.first().topic(),
-                    letter.first().partition(),
+                    letter.topic(),
+                    letter.first().partition().number(),
                     letter.first().offset(),
                     letter.timestamp() < 0 ? null : Instant.ofEpochMilli(letter.timestamp()),
                     letter.detail(),

@@ -5,6 +5,7 @@ import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.event.Series;
 import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Limits;
 import dev.tally.mapping.Source;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
@@ -135,6 +136,9 @@ final class Counter {
     }
 
     private void addOne(int entityCell, long amount, Increments out) throws Rejection {
+        if (out.size() == Limits.INCREMENTS) {
+            throw Details.tooManyIncrements();
+        }
         long range = checks.entity(entityCell, entity);
         out.add(Cells.start(range), Cells.length(range), seriesStart, seriesLength, millis, amount);
     }

@@ -23,6 +23,10 @@ final class Details {
                 CAUSE_CHARS);
     }
 
+    static Rejection tooManyIncrements() {
+        return new Rejection(Reason.OVER_LIMIT, "the record adds to over " + Limits.INCREMENTS + " counters");
+    }
+
     static Rejection tooDeep() {
         return new Rejection(Reason.OVER_LIMIT, "the record is nested over " + Limits.NESTING + " levels deep");
     }

@@ -25,6 +25,9 @@ final class JsonReader {
     /** A parser remembers every field name, and records can hold endless new ones. */
     private static final int BYTES_PER_PARSER = 2 << 20;
 
+    /** Enough of a text to see that it is past every limit. */
+    private static final int KEPT_CHARS = 2 * Limits.ID_BYTES;
+
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             // Whether it overflows depends on the records before.
@@ -37,7 +40,7 @@ final class JsonReader {
     private final Cells cells;
     private final RecordFeed feed = new RecordFeed();
     private final CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
-    private byte[] encoded = new byte[256];
+    private final byte[] encoded = new byte[3 * KEPT_CHARS];
     private @Nullable JsonParser idle;
     private int bytesParsed;
 
@@ -121,9 +124,9 @@ final class JsonReader {
     private void readText(JsonParser json, int cell) throws IOException, Rejection {
         char[] chars = json.getTextCharacters();
         int start = json.getTextOffset();
-        int length = json.getTextLength();
-        if (encoded.length < 3 * length) {
-            encoded = new byte[3 * length];
+        int length = Math.min(json.getTextLength(), KEPT_CHARS);
+        if (length == KEPT_CHARS && Character.isHighSurrogate(chars[start + length - 1])) {
+            length--;
         }
         byte[] bytes = encoded;
         int allBits = 0;

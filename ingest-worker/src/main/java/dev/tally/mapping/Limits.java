@@ -10,6 +10,9 @@ public final class Limits {
     /** Over all of a record's lists that the mapping reads. */
     public static final int LIST_ITEMS = 50_000;
 
+    /** Lists multiply if the entities are in one and the events in another. */
+    public static final int INCREMENTS = 200_000;
+
     public static final int NESTING = 100;
     /** How far a time may lie after the Kafka record's timestamp. */
     public static final int HOURS_AHEAD = 24;

@@ -4,6 +4,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.TallyException;
+import dev.tally.kafka.DeadLetter;
 import dev.tally.kafka.KafkaSettings;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -64,7 +65,11 @@ public final class DeadLetterOffice {
             try (Transactions out = new Transactions(kafka, kafka.replayTopic())) {
                 forEachWaiting(brokers, (letter, record) -> {
                     try {
-                        decoder.decode(letter.original(record), unused);
+                        if (record.headers().lastHeader(DeadLetter.OMITTED) != null) {
+                            throw new Rejection(
+                                    Rejection.Reason.OVER_LIMIT, "the record was too large for " + kafka.deadTopic());
+                        }
+                        decoder.decode(new Fetched(record, letter.topic(), letter.timestamp()), unused);
                         out.send(new ProducerRecord<>(
                                 kafka.replayTopic(), null, record.key(), record.value(), record.headers()));
                         replay.sent++;
@@ -86,14 +91,16 @@ public final class DeadLetterOffice {
         TopicDescription dead = require(brokers, kafka.deadTopic());
         // A worker that crashes writes some letters again.
         OriginSet seen = new OriginSet();
-        brokers.scan(
-                require(brokers, kafka.replayTopic()),
-                copy -> Letter.of(copy).ifPresent(letter -> seen.add(letter.last())));
-        brokers.scan(
-                dead,
-                record -> Letter.of(record)
-                        .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
-                        .ifPresent(letter -> visitor.accept(letter, record)));
+        brokers.reader()
+                .scan(
+                        require(brokers, kafka.replayTopic()),
+                        copy -> Letter.of(copy.headers()).ifPresent(letter -> seen.add(letter.last())));
+        brokers.reader()
+                .scan(
+                        dead,
+                        record -> Letter.of(record.headers())
+                                .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
+                                .ifPresent(letter -> visitor.accept(letter, record)));
     }
 
     private TopicDescription require(Brokers brokers, String topic) {

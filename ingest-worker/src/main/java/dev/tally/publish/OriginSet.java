@@ -1,5 +1,6 @@
 package dev.tally.publish;
 
+import dev.tally.ingest.RejectedAt;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,8 +14,8 @@ final class OriginSet {
     private final Map<Page, BitSet> pages = new HashMap<>();
 
     /** Returns whether the place is new to the set. */
-    boolean add(Letter.Place place) {
-        Page key = new Page(place.topicId(), place.partition(), place.offset() >> PAGE_BITS);
+    boolean add(RejectedAt place) {
+        Page key = new Page(place.topicId(), place.partition().number(), place.offset() >> PAGE_BITS);
         BitSet page = pages.computeIfAbsent(key, unused -> new BitSet());
         int bit = (int) (place.offset() & ((1 << PAGE_BITS) - 1));
         boolean isNew = !page.get(bit);

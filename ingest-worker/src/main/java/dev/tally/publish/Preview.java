@@ -84,7 +84,7 @@ public final class Preview {
         var latest =
                 new PriorityQueue<>(Comparator.<ConsumerRecord<byte[], byte[]>>comparingLong(ConsumerRecord::timestamp)
                         .thenComparingLong(ConsumerRecord::offset));
-        brokers.scanLatest(found, limit, record -> {
+        brokers.reader().scanLatest(found, limit, record -> {
             latest.add(record);
             if (latest.size() > limit) {
                 latest.remove();

@@ -125,7 +125,7 @@ public final class Publisher {
 
     private static long lastPosition(Brokers brokers, TopicDescription positions, byte[] key) {
         long[] last = {0};
-        brokers.scan(positions, record -> {
+        brokers.reader().scan(positions, record -> {
             if (Arrays.equals(record.key(), key)) {
                 last[0] = record.value() == null ? 0 : Long.parseLong(new String(record.value(), UTF_8));
             }

@@ -1,6 +1,7 @@
 package dev.tally.publish;
 
 import dev.tally.fault.UnavailableException;
+import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Limits;
 import java.time.Duration;
@@ -30,7 +31,8 @@ final class Transactions implements AutoCloseable {
         if (!settings.overrides().containsKey("max.block.ms")) {
             config.put("max.block.ms", TIMEOUT_MILLIS);
         }
-        producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+        producer = KafkaFailures.construct(
+                settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
             producer.initTransactions();
         } catch (KafkaException e) {

@@ -17,6 +17,14 @@ class MappedDecodingTest {
     }
 
     @Test
+    void listsThatMultiplyAreRefusedQuickly() {
+        String many = "[" + "1,".repeat(20_000) + "1]";
+
+        assertThat(Decoding.of("event: 'events[]'").json("{'entity': " + many + ", 'events': " + many + "}"))
+                .startsWith("over-limit");
+    }
+
+    @Test
     void anItemDoesNotInheritFromTheOneBefore() {
         Decoding batch = Decoding.of("{entity: '[].id', event: '[].type'}");
 

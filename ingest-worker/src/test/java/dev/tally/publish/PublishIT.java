@@ -73,7 +73,7 @@ class PublishIT {
         Path file = directory.resolve("year.csv");
         try (Writer out = Files.newBufferedWriter(file)) {
             out.write("entity,event,time,count\n");
-            for (int row = 0; row < 200_000; row++) {
+            for (int row = 0; row < 60_000; row++) {
                 String day = LocalDate.of(2023, 1, 1).plusDays(row % 365).toString();
                 out.write(row % 7 + ",view," + day + "," + row + "\n");
                 site.expected().add("entity", String.valueOf(row % 7), "view", day, row);
@@ -81,7 +81,7 @@ class PublishIT {
         }
         // A request for every few records makes sending outlast several transactions.
         TallyProcess slow = site.spawn(
-                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=512", "-X", "buffer.memory=8192");
+                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=256", "-X", "buffer.memory=1024");
         site.await(() -> {
             assertThat(end(IsolationLevel.READ_COMMITTED))
                     .isPositive()
@@ -149,6 +149,6 @@ class PublishIT {
                         "default.api.timeout.ms=300",
                         "-X",
                         "request.timeout.ms=300")
-                .assertFailure(1, nowhere, "--kafka");
+                .assertFailure(1, "Cannot reach Kafka", nowhere);
     }
 }

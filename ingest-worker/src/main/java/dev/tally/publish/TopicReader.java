@@ -1,0 +1,99 @@
+package dev.tally.publish;
+
+import dev.tally.fault.UnavailableException;
+import dev.tally.kafka.KafkaFailures;
+import dev.tally.kafka.KafkaSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads a topic up to its present end, outside any group. */
+final class TopicReader {
+    private static final Duration POLL = Duration.ofMillis(100);
+    /** Longer than a dead producer's transaction stays open by default. */
+    private static final Duration STALL = Duration.ofSeconds(90);
+
+    private final KafkaSettings settings;
+    private final Admin admin;
+
+    TopicReader(KafkaSettings settings, Admin admin) {
+        this.settings = settings;
+        this.admin = admin;
+    }
+
+    /**
+     * Hands over every committed record that the topic holds now. It waits for open transactions, as one of them would
+     * otherwise hide the committed records behind it.
+     */
+    void scan(TopicDescription topic, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(topic)) {
+            Map<TopicPartition, OffsetSpec> latest =
+                    consumer.assignment().stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
+            Map<TopicPartition, Long> ends = new HashMap<>();
+            KafkaFailures.await(settings, admin.listOffsets(latest).all())
+                    .forEach((partition, end) -> ends.put(partition, end.offset()));
+            consumer.seekToBeginning(ends.keySet());
+            readUpTo(ends, consumer, visitor);
+        }
+    }
+
+    /** Hands over about the last {@code records} committed records of each partition. */
+    void scanLatest(TopicDescription topic, int records, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(topic)) {
+            Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(consumer.assignment()));
+            // A transaction's marker takes an offset too.
+            consumer.beginningOffsets(ends.keySet())
+                    .forEach((partition, first) ->
+                            consumer.seek(partition, Math.max(first, ends.getOrDefault(partition, 0L) - 2L * records)));
+            readUpTo(ends, consumer, visitor);
+        }
+    }
+
+    private KafkaConsumer<byte[], byte[]> open(TopicDescription topic) {
+        Map<String, Object> config = settings.reader();
+        // Closing waits for the last fetch.
+        config.putIfAbsent("fetch.max.wait.ms", 50);
+        var consumer = KafkaFailures.construct(
+                settings, () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        consumer.assign(topic.partitions().stream()
+                .map(partition -> new TopicPartition(topic.name(), partition.partition()))
+                .toList());
+        return consumer;
+    }
+
+    private static void readUpTo(
+            Map<TopicPartition, Long> ends,
+            KafkaConsumer<byte[], byte[]> consumer,
+            Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        long lastProgress = System.nanoTime();
+        while (true) {
+            List<TopicPartition> done = ends.keySet().stream()
+                    .filter(partition -> consumer.position(partition) >= ends.getOrDefault(partition, 0L))
+                    .toList();
+            consumer.pause(done);
+            done.forEach(ends::remove);
+            if (ends.isEmpty()) {
+                return;
+            }
+            if (System.nanoTime() - lastProgress > STALL.toNanos()) {
+                throw new UnavailableException("Kafka does not deliver the end of " + ends.keySet());
+            }
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                if (record.offset() < ends.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L)) {
+                    visitor.accept(record);
+                    lastProgress = System.nanoTime();
+                }
+            }
+        }
+    }
+}
