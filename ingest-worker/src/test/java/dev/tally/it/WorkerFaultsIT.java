@@ -37,11 +37,8 @@ class WorkerFaultsIT {
 
     @Test
     void sigtermFlushesCommitsAndLeavesTheGroup() {
-        site.set("-X", "session.timeout.ms=120000").send(1);
-        site.catchUp();
-        TallyProcess worker = site.spawn("run", "--flush-interval", "1m", "--max-flush-interval", "1m");
-        positions.awaitMembers(1);
-        sendIntoOpenBatch();
+        site.set("-X", "session.timeout.ms=120000");
+        TallyProcess worker = spawnWithBatchInHand();
 
         worker.stop().assertSuccess();
 
@@ -52,11 +49,8 @@ class WorkerFaultsIT {
 
     @Test
     void aWorkerThatWakesWithAStaleBatchAddsNothingTwice() {
-        site.set("-X", "session.timeout.ms=3000").send(1);
-        site.catchUp();
-        TallyProcess sleeper = site.spawn("run", "--flush-interval", "1m", "--max-flush-interval", "1m");
-        positions.awaitMembers(1);
-        sendIntoOpenBatch();
+        site.set("-X", "session.timeout.ms=3000");
+        TallyProcess sleeper = spawnWithBatchInHand();
         sleeper.process().pause();
 
         Tally successor = site.start("run");
@@ -108,9 +102,13 @@ class WorkerFaultsIT {
         site.assertExact();
     }
 
-    /** Nothing outside shows that a worker has fetched, so this leaves it time to. */
-    private void sendIntoOpenBatch() {
+    private TallyProcess spawnWithBatchInHand() {
+        site.send(1);
+        TallyProcess worker = site.spawn("run", "--flush-interval", "1m", "--max-flush-interval", "1m");
+        site.await(() -> assertThat(positions.committedSum()).isOne());
         site.send(2_000);
-        Waiting.patiently().pollDelay(Duration.ofSeconds(3)).until(() -> true);
+        // Nothing outside shows that a worker has fetched, so this leaves it time to.
+        Waiting.patiently().during(Duration.ofSeconds(3)).until(() -> positions.committedSum() == 1);
+        return worker;
     }
 }
