@@ -18,7 +18,7 @@ class StartUpIT {
     @Test
     void aWrongSettingGetsOneLine() {
         Result result = site.spawn("run", "--zone", "Mars/Olympus").await();
-        assertThat(result.assertFailure(2, "Mars/Olympus").err()).hasLineCount(1);
+        assertThat(result.assertFailure(2, "--zone").err()).hasLineCount(1);
     }
 
     @Test

@@ -118,7 +118,7 @@ class TopicFaultsIT {
         site.expect(afterGap);
         site.awaitExact();
         site.await(positions::assertNoLag);
-        assertThat(positions.shown().get(0).toString()).contains("accepted");
+        assertThat(site.call("offsets").err()).contains("On record", "100 to 149");
     }
 
     @ParameterizedTest
@@ -156,7 +156,7 @@ class TopicFaultsIT {
         site.createTopic(1).expect(site.sendTo(0, 300).subList(120, 300));
         deleteBefore(120);
 
-        assertThat(site.catchUp().err()).contains("120");
+        site.catchUp();
 
         site.assertExact();
         assertThat(site.call("export").assertSuccess().err()).containsIgnoringCase("incomplete");

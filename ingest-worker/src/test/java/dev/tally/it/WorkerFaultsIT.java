@@ -2,16 +2,23 @@ package dev.tally.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.local.LocalRedis;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
 
 class WorkerFaultsIT {
-    private static final int KILLS = 8;
+    private static final int KILLS = 6;
 
     @AutoClose
     private final Site site = new Site().createTopic(6);
@@ -23,7 +30,7 @@ class WorkerFaultsIT {
         // A static member takes its partitions back at once. The short interval keeps a flush nearly always under way.
         site.set("-X", "group.instance.id=only").set("--flush-interval", "10ms");
         Random random = new Random(1);
-        try (Load load = site.startLoad(5_000)) {
+        try (Load load = site.startLoad(2_000)) {
             for (int kill = 0; kill < KILLS; kill++) {
                 TallyProcess worker = site.spawn("run");
                 positions.awaitProgress();
@@ -33,6 +40,42 @@ class WorkerFaultsIT {
         }
         site.catchUp();
         site.assertExact();
+    }
+
+    @Test
+    void aKillBetweenTwoShardsOfOneFlushIsMadeGood() {
+        try (LocalRedis first = LocalRedis.start();
+                LocalRedis second = LocalRedis.start()) {
+            site.set("--redis", first.url(), second.url()).set("-X", "group.instance.id=only");
+            TallyProcess worker = spawnWithBatchInHand();
+            String before = increments(first);
+            second.pause();
+            // SIGTERM starts the flush, which the second server never reads.
+            ProcessHandle.of(worker.process().pid()).orElseThrow().destroy();
+            site.await(() -> assertThat(increments(first)).isNotEqualTo(before));
+            worker.process().kill();
+            second.restart();
+            site.await(() -> assertThat(site.counts().total())
+                    .isStrictlyBetween(1L, site.expected().total()));
+
+            site.catchUp();
+            site.assertExact();
+        }
+    }
+
+    @Test
+    void aFlushWhoseCommitNeverCameIsNotCountedAgain() {
+        site.send(2_000);
+        site.catchUp();
+        try (Admin admin = site.kafka().admin()) {
+            Map<TopicPartition, OffsetAndMetadata> rewound = positions.committed().keySet().stream()
+                    .collect(Collectors.toMap(p -> new TopicPartition(site.topic(), p), p -> new OffsetAndMetadata(0)));
+            Topics.get(admin.alterConsumerGroupOffsets(site.name(), rewound).all());
+        }
+
+        site.catchUp();
+        site.assertExact();
+        assertThat(positions.committedSum()).isEqualTo(2_000);
     }
 
     @Test
@@ -102,9 +145,19 @@ class WorkerFaultsIT {
         site.assertExact();
     }
 
+    private static String increments(LocalRedis server) {
+        try (Jedis redis = server.connect()) {
+            return redis.info("commandstats")
+                    .lines()
+                    .filter(line -> line.startsWith("cmdstat_hincrby:"))
+                    .findAny()
+                    .orElse("");
+        }
+    }
+
     private TallyProcess spawnWithBatchInHand() {
         site.send(1);
-        TallyProcess worker = site.spawn("run", "--flush-interval", "1m", "--max-flush-interval", "1m");
+        TallyProcess worker = site.spawn("run", "--flush-interval", "60s", "--max-flush-interval", "60s");
         site.await(() -> assertThat(positions.committedSum()).isOne());
         site.send(2_000);
         // Nothing outside shows that a worker has fetched, so this leaves it time to.

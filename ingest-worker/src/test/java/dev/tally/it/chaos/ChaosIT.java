@@ -100,11 +100,7 @@ class ChaosIT {
                         new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
             positions.awaitProgress();
             for (List<Blow> round : Schedule.rounds(SEED, FAULTS)) {
-                System.out.printf(
-                        "%4d s %,12d events  %s%n",
-                        seconds(),
-                        confirmed.get(),
-                        round.stream().map(Blow::fault).toList());
+                System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round);
                 saboteur.strike(round);
                 // So that the next fault meets workers at work.
                 positions.awaitProgress();

@@ -22,4 +22,9 @@ enum Fault {
     Fault(Target target) {
         this.target = target;
     }
+
+    /** Whether the victim stays away for a time that the schedule draws. The others return as soon as they can. */
+    boolean isHeld() {
+        return this == PAUSE_WORKER || this == KILL_REDIS || this == PAUSE_REDIS || this == PAUSE_BROKER;
+    }
 }

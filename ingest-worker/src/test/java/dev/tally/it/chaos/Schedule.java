@@ -9,7 +9,12 @@ import java.util.Random;
 /** The faults of a run, which its seed decides. */
 final class Schedule {
     /** @param pick chooses the victim among its kind */
-    record Blow(Fault fault, int pick, Duration hold) {}
+    record Blow(Fault fault, int pick, Duration hold) {
+        @Override
+        public String toString() {
+            return fault.isHeld() ? fault + " for " + hold.toMillis() + " ms" : fault.toString();
+        }
+    }
 
     /** On both sides of the time after which a worker or a Redis node is taken for dead. */
     private static final int MAX_HOLD_MILLIS = 5_000;
