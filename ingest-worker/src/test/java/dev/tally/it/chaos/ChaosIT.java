@@ -39,11 +39,11 @@ import redis.clients.jedis.Jedis;
 /** Workers, a replicated Cluster and the broker under load and random faults. scripts/chaos runs it at length. */
 @Isolated("it fills a small machine by itself")
 class ChaosIT {
-    private static final long SEED = Long.getLong("chaos.seed", 1);
+    private static final long SEED = Long.getLong("chaos.seed", 5);
     private static final int FAULTS = Integer.getInteger("chaos.faults", Fault.values().length);
     private static final long EVENTS = Long.getLong("chaos.events", 100_000);
 
-    private static final double SECONDS_A_FAULT = 4.5;
+    private static final double SECONDS_A_FAULT = 4.2;
     private static final int PARTITIONS = 6;
     private static final int ENTITIES = 2_000;
     /** Reaches into three months, so that sealing always has work. */
@@ -77,7 +77,7 @@ class ChaosIT {
             Counts inKafka = countLog(site);
             site.counts().assertEqualTo(inKafka);
             assertThat(inKafka.total()).isGreaterThanOrEqualTo(confirmed.get());
-            assertThat(read.answers()).as("answers checked").isGreaterThan(FAULTS);
+            assertThat(read.dated()).as("answers with an asOf").isGreaterThan(FAULTS);
             assertThat(cluster.primaries()).as("sealing has run").allMatch(ChaosIT::holdsSealedMonths);
             System.out.printf(
                     "Exact: %,d counters of %,d events, after %d faults in %d s (seed %d).%n"
@@ -99,7 +99,10 @@ class ChaosIT {
                 Load load =
                         new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
             positions.awaitProgress();
+            int struck = 0;
             for (List<Blow> round : Schedule.rounds(SEED, FAULTS)) {
+                awaitEvents(EVENTS * struck / FAULTS, load);
+                struck += round.size();
                 System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round);
                 saboteur.strike(round);
                 // So that the next fault meets workers at work.
@@ -107,8 +110,13 @@ class ChaosIT {
                 saboteur.assertNoWorkerGaveUp();
                 reader.check();
             }
-            Waiting.patiently().forever().until(() -> confirmed.get() >= EVENTS || !load.isSending());
+            awaitEvents(EVENTS, load);
         }
+    }
+
+    /** Spreads the faults over all the events. A load that has failed says why when it is closed. */
+    private void awaitEvents(long count, Load load) {
+        Waiting.patiently().until(() -> confirmed.get() >= count || !load.isSending());
     }
 
     private void send(Site site, KafkaProducer<byte[], byte[]> producer, int count) {

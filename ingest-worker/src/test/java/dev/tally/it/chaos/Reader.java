@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
  * asOf promises; and none may dip, unless Redis may have lost writes since the answer before.
  */
 final class Reader {
-    record Summary(long answers, long refusals, long dips) {}
+    record Summary(long answers, long dated, long refusals, long dips) {}
 
     private static final Duration INTERVAL = Duration.ofMillis(200);
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -64,6 +64,7 @@ final class Reader {
 
     private Summary readUntilStopped() throws IOException, InterruptedException {
         long answers = 0;
+        long dated = 0;
         long refusals = 0;
         long dips = 0;
         Map<Counter, Long> last = Map.of();
@@ -84,10 +85,11 @@ final class Reader {
             boolean mayDip = phaseBeforeLast % 2 == 1 || lossPhase.getAsLong() != phaseBeforeLast;
             dips += dipped(last, counts, mayDip) ? 1 : 0;
             answers++;
+            dated += answer.hasNonNull("asOf") ? 1 : 0;
             last = counts;
             phaseBeforeLast = phase;
         }
-        return new Summary(answers, refusals, dips);
+        return new Summary(answers, dated, refusals, dips);
     }
 
     private void checkBounds(Map<Counter, Long> counts, JsonNode asOf) {
