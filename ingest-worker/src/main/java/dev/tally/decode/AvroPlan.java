@@ -10,7 +10,23 @@ import org.jspecify.annotations.Nullable;
 
 /** How to read one value of a writer's schema: worked out once, so that no record pays for look-ups by name. */
 final class AvroPlan {
+    // The commonest steps, which the reader takes without a call.
+    static final int UNION = 0;
+    static final int NOTHING = 1;
+    static final int SKIP_TEXT = 2;
+    static final int KEEP_TEXT = 3;
+    static final int SKIP_NUMBER = 4;
+    static final int KEEP_NUMBER = 5;
+    static final int SKIP_MAP_OF_TEXT = 6;
+    static final int OTHER = 7;
+
     private static final AvroPlan[] NO_PARTS = {};
+
+    final int step;
+    /** The field's cell, and the type that a number has there. */
+    final int cell;
+
+    final byte numberType;
 
     final Schema schema;
     final Schema.Type type;
@@ -37,6 +53,9 @@ final class AvroPlan {
         this.type = schema.getType();
         this.field = field;
         this.logical = AvroLogical.of(schema);
+        this.step = step();
+        this.cell = field == null ? 0 : field.cell;
+        this.numberType = logical == null ? Cells.WHOLE : logical.cellType;
         Map<String, Field> members = field == null ? new HashMap<>() : field.members;
         List<String> keys = List.copyOf(members.keySet());
         this.names = (type == Schema.Type.ENUM ? schema.getEnumSymbols() : keys)
@@ -63,5 +82,16 @@ final class AvroPlan {
                 default -> of(schema.getValueType(), i == 0 ? null : members.get(keys.get(i - 1)), skips);
             };
         }
+    }
+
+    private int step() {
+        return switch (type) {
+            case UNION -> UNION;
+            case NULL -> NOTHING;
+            case STRING, BYTES -> field == null ? SKIP_TEXT : logical == null ? KEEP_TEXT : OTHER;
+            case INT, LONG -> field == null ? SKIP_NUMBER : KEEP_NUMBER;
+            case MAP -> field == null && schema.getValueType().getType() == Schema.Type.STRING ? SKIP_MAP_OF_TEXT : OTHER;
+            default -> OTHER;
+        };
     }
 }

@@ -30,11 +30,11 @@ final class AvroReader {
         in = DecoderFactory.get().binaryDecoder(bytes, start, end - start, in);
         try {
             if (plan.type == Schema.Type.RECORD) {
-                readRecord(plan, Cells.ROOT, 1);
+                read(plan.parts, 0, plan.parts.length, Cells.ROOT, 1);
             } else {
-                read(plan, Cells.ROOT, 0);
+                read(new AvroPlan[] {plan}, 0, 1, Cells.ROOT, 0);
             }
-            if (remaining() == 0) {
+            if (position() == end) {
                 return;
             }
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException e) {
@@ -49,30 +49,42 @@ final class AvroReader {
                 Reason.MALFORMED, "the Avro body " + fault + ", or was not written with " + plan.schema.getFullName());
     }
 
-    private void readRecord(AvroPlan plan, int row, int depth) throws IOException, Rejection {
-        for (AvroPlan part : plan.parts) {
-            read(part, row, depth);
-        }
-    }
-
-    /** Kept to the commonest types, so that it is small enough to be inlined. */
-    private void read(AvroPlan declared, int row, int depth) throws IOException, Rejection {
-        AvroPlan plan = declared.type == Schema.Type.UNION ? declared.parts[in.readInt()] : declared;
-        Schema.Type type = plan.type;
-        if (type == Schema.Type.STRING) {
-            readBytes(plan, row, in.readLong());
-        } else if (type == Schema.Type.LONG) {
-            keep(plan, row, in.readLong());
-        } else if (type != Schema.Type.NULL) {
-            readOther(plan, row, depth);
+    /** Reads values in turn: a record's fields, or one item. */
+    private void read(AvroPlan[] plans, int from, int to, int row, int depth) throws IOException, Rejection {
+        BinaryDecoder in = this.in;
+        for (int i = from; i < to; i++) {
+            AvroPlan plan = plans[i];
+            if (plan.step == AvroPlan.UNION) {
+                plan = plan.parts[in.readInt()];
+            }
+            switch (plan.step) {
+                case AvroPlan.NOTHING -> {}
+                case AvroPlan.SKIP_TEXT -> skip(in, in.readInt());
+                case AvroPlan.KEEP_TEXT -> {
+                    int length = in.readInt();
+                    skip(in, length);
+                    cells.setText(row + plan.cell, bytes, position() - length, length);
+                }
+                case AvroPlan.SKIP_NUMBER -> in.readLong();
+                case AvroPlan.KEEP_NUMBER -> {
+                    long number = in.readLong();
+                    cells.set(row + plan.cell, plan.numberType, plan.logical == null ? number : plan.logical.millis(number));
+                }
+                case AvroPlan.SKIP_MAP_OF_TEXT -> {
+                    for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
+                        skip(in, in.readInt());
+                        skip(in, in.readInt());
+                    }
+                }
+                default -> readOther(plan, row, depth);
+            }
         }
     }
 
     private void readOther(AvroPlan plan, int row, int depth) throws IOException, Rejection {
         Field field = plan.field;
         switch (plan.type) {
-            case INT -> keep(plan, row, in.readInt());
-            case BYTES -> readBytes(plan, row, in.readLong());
+            case BYTES -> readBytes(plan, row, in.readInt());
             case FIXED -> readBytes(plan, row, plan.schema.getFixedSize());
             case BOOLEAN -> {
                 boolean truth = in.readBoolean();
@@ -108,7 +120,7 @@ final class AvroReader {
             cells.set(row + plan.field.cell, Cells.OBJECT, 0);
         }
         if (plan.type == Schema.Type.RECORD) {
-            readRecord(plan, row, depth);
+            read(plan.parts, 0, plan.parts.length, row, depth);
         } else {
             readMap(plan, row, depth);
         }
@@ -125,19 +137,20 @@ final class AvroReader {
             if (item.field != null) {
                 link = cells.addItem(link, item.field);
             }
-            read(item, link, depth);
+            read(plan.parts, 0, 1, link, depth);
         }
     }
 
     private void readMap(AvroPlan plan, int row, int depth) throws IOException, Rejection {
         for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-            long length = in.readLong();
-            int start = skip(length);
+            int length = in.readInt();
+            skip(in, length);
+            int start = position() - length;
             int part = plan.names.length;
-            while (part > 0 && !isAt(plan.names[part - 1], start, (int) length)) {
+            while (part > 0 && !isAt(plan.names[part - 1], start, length)) {
                 part--;
             }
-            read(plan.parts[part], row, depth);
+            read(plan.parts, part, part + 1, row, depth);
         }
     }
 
@@ -159,40 +172,28 @@ final class AvroReader {
         return items;
     }
 
-    private void keep(AvroPlan plan, int row, long number) {
+    private void readBytes(AvroPlan plan, int row, int length) throws IOException {
+        skip(in, length);
+        int start = position() - length;
         if (plan.field == null) {
             return;
         }
         if (plan.logical == null) {
-            cells.set(row + plan.field.cell, Cells.WHOLE, number);
+            cells.setText(row + plan.field.cell, bytes, start, length);
         } else {
-            cells.set(row + plan.field.cell, plan.logical.cellType, plan.logical.millis(number));
+            cells.setText(row + plan.field.cell, plan.logical.text(plan.schema, bytes, start, length));
         }
     }
 
-    private void readBytes(AvroPlan plan, int row, long length) throws IOException {
-        int start = skip(length);
-        if (plan.field == null) {
-            return;
-        }
-        if (plan.logical == null) {
-            cells.setText(row + plan.field.cell, bytes, start, (int) length);
-        } else {
-            cells.setText(row + plan.field.cell, plan.logical.text(plan.schema, bytes, start, (int) length));
-        }
-    }
-
-    /** Returns where the skipped bytes begin. */
-    private int skip(long length) throws IOException {
-        int remaining = remaining();
-        if (length < 0 || length > remaining) {
+    private static void skip(BinaryDecoder in, int length) throws IOException {
+        // The decoder checks for the end, but would step backwards.
+        if (length < 0) {
             throw new IOException();
         }
-        in.skipFixed((int) length);
-        return end - remaining;
+        in.skipFixed(length);
     }
 
-    private int remaining() throws IOException {
-        return in.inputStream().available();
+    private int position() throws IOException {
+        return end - in.inputStream().available();
     }
 }
