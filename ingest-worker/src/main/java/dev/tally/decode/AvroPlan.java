@@ -90,7 +90,8 @@ final class AvroPlan {
             case NULL -> NOTHING;
             case STRING, BYTES -> field == null ? SKIP_TEXT : logical == null ? KEEP_TEXT : OTHER;
             case INT, LONG -> field == null ? SKIP_NUMBER : KEEP_NUMBER;
-            case MAP -> field == null && schema.getValueType().getType() == Schema.Type.STRING ? SKIP_MAP_OF_TEXT : OTHER;
+            case MAP ->
+                field == null && schema.getValueType().getType() == Schema.Type.STRING ? SKIP_MAP_OF_TEXT : OTHER;
             default -> OTHER;
         };
     }

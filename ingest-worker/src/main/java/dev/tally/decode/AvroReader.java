@@ -68,7 +68,10 @@ final class AvroReader {
                 case AvroPlan.SKIP_NUMBER -> in.readLong();
                 case AvroPlan.KEEP_NUMBER -> {
                     long number = in.readLong();
-                    cells.set(row + plan.cell, plan.numberType, plan.logical == null ? number : plan.logical.millis(number));
+                    cells.set(
+                            row + plan.cell,
+                            plan.numberType,
+                            plan.logical == null ? number : plan.logical.millis(number));
                 }
                 case AvroPlan.SKIP_MAP_OF_TEXT -> {
                     for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
