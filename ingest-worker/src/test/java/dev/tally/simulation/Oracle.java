@@ -1,0 +1,85 @@
+package dev.tally.simulation;
+
+import dev.tally.event.Partition;
+import dev.tally.ingest.RejectedAt;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.zip.CRC32;
+
+/** Counts the log by the stated rules, one record at a time, with none of the pipeline's code. */
+final class Oracle {
+    /** What a shard's meta hash says of one partition. */
+    record Claim(long offset, NavigableMap<Long, SimMapping> mappings) {
+        static Claim of(Map<String, String> meta, Partition partition) {
+            NavigableMap<Long, SimMapping> mappings = new TreeMap<>();
+            for (String word : meta.getOrDefault("history:" + partition, "").split(" ", -1)) {
+                String[] span = word.split("=", -1);
+                if (span.length == 2) {
+                    mappings.put(Long.parseLong(span[0]), SimMapping.withId(span[1]));
+                }
+            }
+            String position = meta.getOrDefault("position:" + partition, "0");
+            return new Claim(Long.parseLong(position.split(" ", -1)[0]), mappings);
+        }
+
+        SimMapping at(long recordOffset) {
+            return (mappings.floorKey(recordOffset) == null ? mappings.firstEntry() : mappings.floorEntry(recordOffset))
+                    .getValue();
+        }
+    }
+
+    private final SimLog log;
+    private final int shards;
+
+    Oracle(SimLog log, int shards) {
+        this.log = log;
+        this.shards = shards;
+    }
+
+    int shardOf(String entity) {
+        CRC32 crc = new CRC32();
+        crc.update(entity.getBytes(StandardCharsets.UTF_8));
+        return (int) (crc.getValue() % shards);
+    }
+
+    static String counter(String entity, String event, int day) {
+        return entity + "/" + event + "/" + day;
+    }
+
+    /**
+     * Adds the shard's share of a partition's records, from an offset up to its claim.
+     *
+     * @param authority the meta hash that says which mapping was in force at a copy's origin
+     */
+    void count(int shard, Partition partition, long from, Claim claim, Map<String, String> authority, Map<String, Long> into) {
+        Map<String, Long> lastSeen = new HashMap<>();
+        for (long offset = log.start(partition); offset < claim.offset(); offset++) {
+            SimRecord record = log.at(partition, offset);
+            String event = record == null ? null : claim.at(offset).eventOf(record);
+            if (event == null || isCountedAtOrigin(record, authority)) {
+                continue;
+            }
+            Long seen = record.id() == null ? null : lastSeen.put(record.id(), offset);
+            if (offset >= from && (seen == null || offset - seen > claim.at(offset).duplicateWindow())) {
+                for (String entity : record.entities()) {
+                    if (shardOf(entity) == shard) {
+                        into.merge(counter(entity, event, record.day()), record.count(), Long::sum);
+                    }
+                }
+            }
+        }
+        into.values().removeIf(count -> count == 0);
+    }
+
+    boolean isCountedAtOrigin(SimRecord copy, Map<String, String> authority) {
+        for (RejectedAt place : copy.earlierRejections()) {
+            if (Claim.of(authority, place.partition()).at(place.offset()).eventOf(copy) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.tally.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.event.Increments;
+import dev.tally.event.RawRecord;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.store.History;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** Two mappings that count a record differently, reject different records and have different duplicate windows. */
+enum SimMapping implements RecordDecoder {
+    FIRST(3),
+    SECOND(6);
+
+    private final int window;
+    private final String id = History.idOf(name());
+
+    SimMapping(int window) {
+        this.window = window;
+    }
+
+    static SimMapping withId(String id) {
+        return Arrays.stream(values()).filter(each -> each.id.equals(id)).findFirst().orElseThrow();
+    }
+
+    String eventOf(SimRecord record) {
+        return this == FIRST ? record.firstName() : record.secondName();
+    }
+
+    @Override
+    public void decode(RawRecord raw, Increments out) throws Rejection {
+        SimRecord record = ((SimSlice) raw).record();
+        out.clear();
+        if (eventOf(record) == null) {
+            throw new Rejection(Rejection.Reason.MISSING_FIELD, "no event");
+        }
+        byte[] series = ("entity\t" + eventOf(record)).getBytes(UTF_8);
+        int seriesStart = out.appendText(series, 0, series.length);
+        for (String entity : record.entities()) {
+            byte[] text = entity.getBytes(UTF_8);
+            long time = Duration.ofDays(record.day()).toMillis();
+            out.add(out.appendText(text, 0, text.length), text.length, seriesStart, series.length, time, record.count());
+        }
+        if (record.id() != null) {
+            byte[] text = record.id().getBytes(UTF_8);
+            out.setId(out.appendText(text, 0, text.length), text.length);
+        }
+    }
+
+    @Override
+    public int duplicateWindow() {
+        return window;
+    }
+}

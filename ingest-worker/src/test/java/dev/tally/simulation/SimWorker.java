@@ -1,0 +1,157 @@
+package dev.tally.simulation;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.tally.event.Partition;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Background;
+import dev.tally.ingest.DeadLetters;
+import dev.tally.ingest.Ingest;
+import dev.tally.ingest.Mappings;
+import dev.tally.ingest.Meters;
+import dev.tally.ingest.Pacing;
+import dev.tally.ingest.Slice;
+import dev.tally.ingest.Source;
+import dev.tally.ingest.Upkeep;
+import dev.tally.store.Shards;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The real poll loop, with its consumer and its writer thread in the simulation's hands. */
+final class SimWorker implements Source, Background {
+    final Ingest ingest;
+    boolean dead;
+
+    private final Simulation world;
+    private final Set<Partition> believedOwned = new LinkedHashSet<>();
+    private final Map<Partition, Long> positions = new HashMap<>();
+    private Listener listener;
+    private Runnable task;
+    private boolean taskRunning;
+    private boolean looping;
+
+    SimWorker(Simulation world, SimMapping mapping) {
+        this.world = world;
+        Shards shards = new Shards(world.redis.asSeenBy(() -> dead), world.settings, world.layout);
+        int shardLimit = world.random.nextBoolean() ? 12 : 1_000;
+        ingest = new Ingest(
+                new Ingest.Parts(
+                        shards,
+                        world.log,
+                        this,
+                        this::deadLetter,
+                        new Mappings(mapping.name(), SimMapping::valueOf),
+                        new Upkeep(shards, world.clock()),
+                        new Meters(new MetricRegistry()),
+                        this,
+                        world.clock(),
+                        () -> world.clock().millis()),
+                new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), shardLimit, 1 << 20),
+                false);
+        subscribe(ingest);
+    }
+
+    void step() {
+        inLoop(ingest::step);
+    }
+
+    void shutDown() {
+        inLoop(() -> {
+            ingest.finish();
+            dead = true;
+        });
+    }
+
+    private void inLoop(Runnable work) {
+        if (!dead && !looping) {
+            looping = true;
+            work.run();
+            looping = false;
+        }
+    }
+
+    void runTask() {
+        if (!dead && task != null && !taskRunning) {
+            taskRunning = true;
+            task.run();
+            task = null;
+            taskRunning = false;
+        }
+    }
+
+    private void deadLetter(List<DeadLetters.Letter> letters) {
+        for (DeadLetters.Letter letter : letters) {
+            if (dead || world.faultChance(20)) {
+                throw new UnavailableException("the dead-letter topic is away");
+            }
+            world.log.deadLetter(letter);
+        }
+    }
+
+    @Override
+    public void start(Runnable newTask) {
+        task = newTask;
+    }
+
+    @Override
+    public boolean awaitIdle(Duration timeout) {
+        if (!timeout.isZero() && !world.faultChance(4)) {
+            runTask();
+        }
+        return task == null;
+    }
+
+    @Override
+    public void subscribe(Listener newListener) {
+        listener = newListener;
+    }
+
+    /** A worker learns of a rebalance only when it polls, so two can believe that they own a partition. */
+    @Override
+    public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+        if (!world.faultChance(3)) {
+            learnAssignment();
+        }
+        List<Slice> slices = new ArrayList<>();
+        for (Partition partition : believedOwned) {
+            if (wanted.contains(partition) && positions.containsKey(partition)) {
+                long from = positions.get(partition);
+                long to = Math.min(world.log.end(partition), from + (world.isCalm() ? 1_000 : world.random.nextInt(12)));
+                if (to > from) {
+                    slices.add(world.log.slice(partition, from, to));
+                    positions.put(partition, to);
+                }
+            }
+        }
+        return slices;
+    }
+
+    private void learnAssignment() {
+        List<Partition> owned = world.partitionsOf(this);
+        List<Partition> gone = believedOwned.stream().filter(each -> !owned.contains(each)).toList();
+        listener.revoked(gone, !world.faultChance(3));
+        gone.forEach(believedOwned::remove);
+        gone.forEach(positions::remove);
+        listener.assigned(owned.stream().filter(believedOwned::add).toList());
+    }
+
+    @Override
+    public void seek(Partition partition, long offset, int epoch) {
+        if (!believedOwned.contains(partition) || offset < world.log.start(partition)) {
+            throw new AssertionError("sought " + partition + " at " + offset + ", which cannot be read");
+        }
+        positions.put(partition, offset);
+    }
+
+    @Override
+    public void commit(Map<Partition, Long> offsets, boolean wait) {
+        if (!dead) {
+            world.log.commits.putAll(offsets);
+            world.onCommit(offsets);
+        }
+    }
+}

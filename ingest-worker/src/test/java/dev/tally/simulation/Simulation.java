@@ -1,0 +1,368 @@
+package dev.tally.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.event.Partition;
+import dev.tally.event.Series;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Acceptance;
+import dev.tally.ingest.Start;
+import dev.tally.ingest.StoreOpener;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.simulation.Oracle.Claim;
+import dev.tally.store.Contents;
+import dev.tally.store.CounterSource;
+import dev.tally.store.Layout;
+import dev.tally.store.Sealer;
+import dev.tally.store.Shards;
+import dev.tally.store.StoreKeys;
+import dev.tally.store.StoreReader;
+import dev.tally.store.StoreSettings;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import redis.clients.jedis.Jedis;
+
+/** One seeded schedule. After every write to a shard, its counters must be the sum of its records below its offsets. */
+final class Simulation {
+    private static final int ACTIONS = 120;
+    private static final int MAX_STALL_DEPTH = 2;
+    private static final int MAX_CALM_STEPS = 200;
+
+    final Random random;
+    final StoreSettings settings = new StoreSettings("sim", null, null, 3, List.of(), null);
+    final Layout layout = Layout.forNewStore(settings);
+    final SimLog log;
+    final SimRedis redis;
+
+    private final Jedis raw;
+    private final Shards shards;
+    private final StoreReader reader;
+    private final Oracle oracle;
+    private final List<String> metaKeys;
+    private final List<SimWorker> workers = new ArrayList<>();
+    private final Map<Partition, SimWorker> owners = new HashMap<>();
+    /** A copy's fate follows the mapping at its origin, so where letters are replayed shard 0 keeps that record. */
+    private final boolean replays;
+
+    private long nowMillis = Instant.parse("2026-01-10T00:00:00Z").toEpochMilli();
+    private int stallDepth;
+    private boolean calm;
+    private boolean redisLostData;
+    private boolean logLostData;
+
+    Simulation(long seed, ScriptRunner real, Jedis raw) {
+        random = new Random(seed * 0x9E3779B97F4A7C15L);
+        this.raw = raw;
+        raw.flushAll();
+        log = new SimLog(clock());
+        redis = new SimRedis(this, real, raw);
+        shards = StoreOpener.open(real, settings, log, new Start.Earliest());
+        reader = new StoreReader(real, settings);
+        oracle = new Oracle(log, layout.shards());
+        metaKeys = StoreKeys.metaKeys(shards);
+        replays = random.nextInt(4) == 0;
+    }
+
+    void run() {
+        startWorker();
+        startWorker();
+        for (int i = 0; i < ACTIONS; i++) {
+            act();
+        }
+        calm = true;
+        if (!replays && random.nextInt(4) == 0) {
+            loseLog();
+        } else {
+            settle();
+            checkWhole();
+        }
+    }
+
+    private void act() {
+        nowMillis += random.nextInt(10) == 0 ? 3_000 : random.nextInt(120);
+        SimWorker worker = workers.get(random.nextInt(workers.size()));
+        int roll = random.nextInt(100);
+        if (roll < 40) {
+            worker.step();
+            if (random.nextBoolean()) {
+                worker.runTask();
+            }
+        } else if (roll < 55) {
+            worker.runTask();
+        } else if (roll < 72) {
+            Partition partition = log.anyEventPartition(random);
+            for (int i = random.nextInt(4); i >= 0; i--) {
+                log.produce(partition, random);
+            }
+        } else if (roll < 80) {
+            disturbGroup(worker);
+        } else if (roll < 92) {
+            disturbRedis();
+        } else if (roll < 96) {
+            seal();
+        } else {
+            disturbLog();
+        }
+    }
+
+    private void disturbGroup(SimWorker worker) {
+        switch (random.nextInt(4)) {
+            case 0 -> worker.dead = true;
+            case 1 -> worker.shutDown();
+            default -> owners.put(log.partitions().get(random.nextInt(log.partitions().size())), worker);
+        }
+        if (worker.dead && workers.remove(worker)) {
+            startWorker();
+        }
+    }
+
+    private void disturbRedis() {
+        int spared = replays ? 1 : 0;
+        String metaKey = metaKeys.get(spared + random.nextInt(metaKeys.size() - spared));
+        int roll = random.nextInt(12);
+        if (roll < 5) {
+            redis.snapshot(metaKey);
+        } else if (roll < 9) {
+            redis.deliverLateRequest();
+        } else {
+            redisLostData = true;
+            if (roll < 11) {
+                redis.rollBack(metaKey);
+            } else {
+                redis.loseKey(metaKey);
+            }
+            checkShard(metaKey);
+        }
+    }
+
+    private void disturbLog() {
+        if (replays && random.nextBoolean()) {
+            log.replayLetters();
+        } else if (random.nextInt(4) == 0 && log.partitions().size() < 4) {
+            log.addPartition();
+        } else {
+            log.electLeader();
+        }
+    }
+
+    private void seal() {
+        Contents contents = Contents.ofAll(shards).get(random.nextInt(metaKeys.size()));
+        int spared = SimLog.FIRST_DAY + random.nextInt(8);
+        try {
+            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout)).seal(contents, day -> day != spared);
+        } catch (UnavailableException cutShort) {
+            // A sealer may be cut at any point.
+        }
+    }
+
+    private void startWorker() {
+        workers.add(new SimWorker(this, SimMapping.values()[random.nextInt(2)]));
+    }
+
+    /** Holds up the caller while the rest of the world goes on. */
+    void stall() {
+        if (stallDepth < MAX_STALL_DEPTH && faultChance(25)) {
+            stallDepth++;
+            for (int i = random.nextInt(10); i >= 0; i--) {
+                act();
+            }
+            stallDepth--;
+        }
+    }
+
+    boolean faultChance(int oneIn) {
+        return !calm && random.nextInt(oneIn) == 0;
+    }
+
+    boolean isCalm() {
+        return calm;
+    }
+
+    InstantSource clock() {
+        return () -> Instant.ofEpochMilli(nowMillis);
+    }
+
+    List<Partition> partitionsOf(SimWorker worker) {
+        for (Partition partition : log.partitions()) {
+            if (!workers.contains(owners.get(partition))) {
+                owners.put(partition, workers.get(random.nextInt(workers.size())));
+            }
+        }
+        return log.partitions().stream().filter(each -> owners.get(each).equals(worker)).toList();
+    }
+
+    /** Unless Redis has lost data, no shard may lack an increment of a committed record. */
+    void onCommit(Map<Partition, Long> offsets) {
+        if (redisLostData || logLostData) {
+            return;
+        }
+        for (int shard = 0; shard < metaKeys.size(); shard++) {
+            Map<String, String> meta = meta(shard);
+            for (Partition partition : log.partitions().subList(1, log.partitions().size())) {
+                Claim claim = Claim.of(meta, partition);
+                long committed = offsets.getOrDefault(partition, 0L);
+                // A newer owner may have given the offsets that no shard has passed to another mapping.
+                if (committed > claim.offset() && claim.mappings().size() == 1 && meta.keySet().stream().filter(field -> field.startsWith("mapping:")).count() == 1) {
+                    Map<String, Long> lacking = new TreeMap<>();
+                    oracle.count(shard, partition, claim.offset(), new Claim(committed, claim.mappings()), meta, lacking);
+                    assertThat(lacking).as("committed before shard %d had them", shard).isEmpty();
+                }
+            }
+        }
+    }
+
+    void checkShard(String metaKey) {
+        int shard = metaKeys.indexOf(metaKey);
+        Map<String, String> meta = meta(shard);
+        if (!logLostData && meta.containsKey("layout") && isIntact(metaKey, meta)) {
+            Map<String, String> authority = replays ? meta(0) : meta;
+            Map<String, Long> expected = new TreeMap<>();
+            for (Partition partition : log.partitions()) {
+                oracle.count(shard, partition, 0, Claim.of(meta, partition), authority, expected);
+            }
+            assertThat(counts(shard)).as("shard %d at %s", shard, meta).isEqualTo(expected);
+        }
+    }
+
+    private boolean isIntact(String metaKey, Map<String, String> meta) {
+        String[] keys = meta.getOrDefault("keys", "").replace(" ", "\n").lines()
+                .map(name -> metaKey.replace("meta", name))
+                .toArray(String[]::new);
+        return keys.length == 0 || raw.exists(keys) == keys.length;
+    }
+
+    private Map<String, String> meta(int shard) {
+        return raw.hgetAll(metaKeys.get(shard));
+    }
+
+    private Map<String, Long> counts(int shard) {
+        Map<String, Long> counts = new TreeMap<>();
+        List<String> entities = SimLog.ENTITIES.stream().filter(entity -> oracle.shardOf(entity) == shard).toList();
+        CounterSource.Selection all =
+                new CounterSource.Selection(null, List.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1));
+        reader.read(entities, all, new CounterSource.Visitor() {
+            private String entity;
+
+            @Override
+            public void beginEntity(String id) {
+                entity = id;
+            }
+
+            @Override
+            public void add(Series series, int period, long addend) {
+                counts.merge(Oracle.counter(entity, series.event(), period), addend, Long::sum);
+            }
+
+            @Override
+            public void endEntity() {}
+        });
+        counts.values().removeIf(count -> count == 0);
+        return counts;
+    }
+
+    private void stepUntil(String what, BooleanSupplier done) {
+        for (int step = 0; !done.getAsBoolean(); step++) {
+            assertThat(step).as("steps until " + what).isLessThan(MAX_CALM_STEPS);
+            nowMillis += 1_000;
+            for (SimWorker worker : workers) {
+                worker.step();
+                worker.runTask();
+            }
+        }
+    }
+
+    private void settle() {
+        stepUntil("every shard is at the end of the log", () -> {
+            for (int shard = 0; shard < metaKeys.size(); shard++) {
+                Map<String, String> meta = meta(shard);
+                for (Partition partition : log.partitions()) {
+                    Claim claim = Claim.of(meta, partition);
+                    if (claim.offset() != log.end(partition)
+                            || claim.mappings().isEmpty()
+                            || !claim.equals(Claim.of(meta(0), partition))) {
+                        return false;
+                    }
+                }
+                if (!isIntact(metaKeys.get(shard), meta)) {
+                    return false;
+                }
+            }
+            return true;
+        });
+    }
+
+    /** All shards agree on each record's mapping by now, and what that mapping rejects must be a dead letter. */
+    private void checkWhole() {
+        metaKeys.forEach(this::checkShard);
+        Map<String, String> meta = meta(0);
+        for (Partition partition : log.partitions()) {
+            Claim claim = Claim.of(meta, partition);
+            for (long offset = 0; offset < log.end(partition); offset++) {
+                SimRecord record = log.at(partition, offset);
+                if (record != null && claim.at(offset).eventOf(record) == null && !oracle.isCountedAtOrigin(record, meta)) {
+                    assertThat(log.letters).containsKey(partition + "@" + offset);
+                }
+            }
+        }
+    }
+
+    /** The log loses its head or its tail while no worker runs. If a shard needs that part, an operator must accept. */
+    private void loseLog() {
+        settle();
+        workers.clear();
+        redis.rollBack(metaKeys.get(random.nextInt(metaKeys.size())));
+        List<Map<String, Long>> expected = new ArrayList<>();
+        for (int shard = 0; shard < metaKeys.size(); shard++) {
+            Map<String, String> meta = meta(shard);
+            if (!meta.containsKey("layout") || !isIntact(metaKeys.get(shard), meta) || !agrees(meta, meta((shard + 1) % 3))) {
+                return;
+            }
+            expected.add(counts(shard));
+        }
+        logLostData = true;
+        Partition victim = log.anyEventPartition(random);
+        int cut = random.nextInt((int) log.end(victim) + 1);
+        boolean truncates = random.nextBoolean();
+        if (truncates) {
+            log.truncate(victim, cut);
+        } else {
+            log.trim(victim, cut);
+        }
+        for (int i = random.nextInt(30); i > 0; i--) {
+            log.produce(victim, random);
+        }
+        List<Map<String, String>> before = List.of(meta(0), meta(1), meta(2));
+        startWorker();
+        if (before.stream().map(meta -> Claim.of(meta, victim).offset()).anyMatch(at -> truncates ? at > cut : at < cut)) {
+            stepUntil(victim + " stops", () -> workers.get(0).ingest.progress().stopped().containsKey(victim));
+            assertThat(Acceptance.acceptAll(shards, log)).isNotEmpty();
+        }
+        settle();
+        for (int shard = 0; shard < metaKeys.size(); shard++) {
+            for (Partition partition : log.partitions()) {
+                long stood = Claim.of(before.get(shard), partition).offset();
+                long from = !partition.equals(victim) ? stood : truncates ? Math.min(stood, cut) : Math.max(stood, cut);
+                oracle.count(shard, partition, from, Claim.of(meta(shard), partition), Map.of(), expected.get(shard));
+            }
+            assertThat(counts(shard)).as("shard %d after the log lost records", shard).isEqualTo(expected.get(shard));
+        }
+    }
+
+    /** A shard that disagrees with another on a mapping is recounted, which the caller's sums do not allow for. */
+    private boolean agrees(Map<String, String> one, Map<String, String> other) {
+        return log.partitions().stream().allMatch(partition -> {
+            Claim a = Claim.of(one, partition);
+            Claim b = Claim.of(other, partition);
+            long both = Math.min(a.offset(), b.offset());
+            return a.mappings().headMap(both).equals(b.mappings().headMap(both));
+        });
+    }
+}

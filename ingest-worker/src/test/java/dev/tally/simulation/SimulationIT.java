@@ -1,0 +1,30 @@
+package dev.tally.simulation;
+
+import dev.tally.local.LocalRedis;
+import dev.tally.redis.Redis;
+import dev.tally.redis.RedisSettings;
+import dev.tally.redis.RedisUrl;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+/** {@code -Dsimulation.seed=N} replays one schedule, and {@code -Dsimulation.schedules=N} runs more. */
+class SimulationIT {
+    @Test
+    void everyShardIsTheSumOfItsRecordsAfterEveryStep() {
+        Long only = Long.getLong("simulation.seed");
+        long first = only == null ? 1 : only;
+        long last = only == null ? Long.getLong("simulation.schedules", 1_000) : only;
+        try (LocalRedis server = LocalRedis.start("--appendonly", "no");
+                Jedis raw = server.connect();
+                Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null))) {
+            for (long seed = first; seed <= last; seed++) {
+                try {
+                    new Simulation(seed, redis, raw).run();
+                } catch (RuntimeException | AssertionError e) {
+                    throw new AssertionError("replay with -Dsimulation.seed=" + seed + ": " + e.getMessage(), e);
+                }
+            }
+        }
+    }
+}
