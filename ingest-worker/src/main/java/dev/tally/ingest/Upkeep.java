@@ -34,6 +34,7 @@ public final class Upkeep {
     private final Sealer sealer;
     private final Retention retention;
     private final InstantSource clock;
+    private final long backlogLimit;
     /** At most this many, by the last survey and the flushes since. */
     private final AtomicLong backlog = new AtomicLong();
 
@@ -42,6 +43,11 @@ public final class Upkeep {
     private volatile boolean stopping;
 
     public Upkeep(Shards shards, InstantSource clock) {
+        this(shards, clock, BACKLOG_LIMIT);
+    }
+
+    Upkeep(Shards shards, InstantSource clock, long backlogLimit) {
+        this.backlogLimit = backlogLimit;
         this.shards = shards;
         this.clock = clock;
         periods = shards.layout().periods();
@@ -73,8 +79,8 @@ public final class Upkeep {
 
     void beforeFlush(Batch batch) {
         batch.newestPeriod().ifPresent(period -> retention.admit(periods.month(period)));
-        if (backlog.get() > BACKLOG_LIMIT && batch.size(finished()) > BACKFILL_SUMS) {
-            pass(finished(), BACKLOG_LIMIT, false);
+        if (backlog.get() > backlogLimit && batch.size(finished()) > BACKFILL_SUMS) {
+            pass(finished(), backlogLimit, false);
         }
     }
 

@@ -54,7 +54,13 @@ final class Oracle {
      *
      * @param authority the meta hash that says which mapping was in force at a copy's origin
      */
-    void count(int shard, Partition partition, long from, Claim claim, Map<String, String> authority, Map<String, Long> into) {
+    void count(
+            int shard,
+            Partition partition,
+            long from,
+            Claim claim,
+            Map<String, String> authority,
+            Map<String, Long> into) {
         Map<String, Long> lastSeen = new HashMap<>();
         for (long offset = log.start(partition); offset < claim.offset(); offset++) {
             SimRecord record = log.at(partition, offset);
@@ -63,7 +69,8 @@ final class Oracle {
                 continue;
             }
             Long seen = record.id() == null ? null : lastSeen.put(record.id(), offset);
-            if (offset >= from && (seen == null || offset - seen > claim.at(offset).duplicateWindow())) {
+            if (offset >= from
+                    && (seen == null || offset - seen > claim.at(offset).duplicateWindow())) {
                 for (String entity : record.entities()) {
                     if (shardOf(entity) == shard) {
                         into.merge(counter(entity, event, record.day()), record.count(), Long::sum);

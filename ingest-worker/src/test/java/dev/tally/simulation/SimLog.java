@@ -165,7 +165,8 @@ final class SimLog implements Log {
 
     @Override
     public OptionalLong divergence(Partition partition, long offset, int ofEpoch) {
-        long epochEnd = epochs.get(partition).stream().filter(each -> each <= ofEpoch).count();
+        long epochEnd =
+                epochs.get(partition).stream().filter(each -> each <= ofEpoch).count();
         return epochEnd < offset ? OptionalLong.of(epochEnd) : OptionalLong.empty();
     }
 }

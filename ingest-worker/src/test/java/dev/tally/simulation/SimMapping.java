@@ -23,7 +23,10 @@ enum SimMapping implements RecordDecoder {
     }
 
     static SimMapping withId(String id) {
-        return Arrays.stream(values()).filter(each -> each.id.equals(id)).findFirst().orElseThrow();
+        return Arrays.stream(values())
+                .filter(each -> each.id.equals(id))
+                .findFirst()
+                .orElseThrow();
     }
 
     String eventOf(SimRecord record) {
@@ -42,7 +45,13 @@ enum SimMapping implements RecordDecoder {
         for (String entity : record.entities()) {
             byte[] text = entity.getBytes(UTF_8);
             long time = Duration.ofDays(record.day()).toMillis();
-            out.add(out.appendText(text, 0, text.length), text.length, seriesStart, series.length, time, record.count());
+            out.add(
+                    out.appendText(text, 0, text.length),
+                    text.length,
+                    seriesStart,
+                    series.length,
+                    time,
+                    record.count());
         }
         if (record.id() != null) {
             byte[] text = record.id().getBytes(UTF_8);

@@ -120,7 +120,8 @@ final class SimWorker implements Source, Background {
         for (Partition partition : believedOwned) {
             if (wanted.contains(partition) && positions.containsKey(partition)) {
                 long from = positions.get(partition);
-                long to = Math.min(world.log.end(partition), from + (world.isCalm() ? 1_000 : world.random.nextInt(12)));
+                long to =
+                        Math.min(world.log.end(partition), from + (world.isCalm() ? 1_000 : world.random.nextInt(12)));
                 if (to > from) {
                     slices.add(world.log.slice(partition, from, to));
                     positions.put(partition, to);
@@ -132,7 +133,8 @@ final class SimWorker implements Source, Background {
 
     private void learnAssignment() {
         List<Partition> owned = world.partitionsOf(this);
-        List<Partition> gone = believedOwned.stream().filter(each -> !owned.contains(each)).toList();
+        List<Partition> gone =
+                believedOwned.stream().filter(each -> !owned.contains(each)).toList();
         listener.revoked(gone, !world.faultChance(3));
         gone.forEach(believedOwned::remove);
         gone.forEach(positions::remove);

@@ -117,7 +117,8 @@ final class Simulation {
         switch (random.nextInt(4)) {
             case 0 -> worker.dead = true;
             case 1 -> worker.shutDown();
-            default -> owners.put(log.partitions().get(random.nextInt(log.partitions().size())), worker);
+            default ->
+                owners.put(log.partitions().get(random.nextInt(log.partitions().size())), worker);
         }
         if (worker.dead && workers.remove(worker)) {
             startWorker();
@@ -196,7 +197,9 @@ final class Simulation {
                 owners.put(partition, workers.get(random.nextInt(workers.size())));
             }
         }
-        return log.partitions().stream().filter(each -> owners.get(each).equals(worker)).toList();
+        return log.partitions().stream()
+                .filter(each -> owners.get(each).equals(worker))
+                .toList();
     }
 
     /** Unless Redis has lost data, no shard may lack an increment of a committed record. */
@@ -206,14 +209,23 @@ final class Simulation {
         }
         for (int shard = 0; shard < metaKeys.size(); shard++) {
             Map<String, String> meta = meta(shard);
-            for (Partition partition : log.partitions().subList(1, log.partitions().size())) {
+            for (Partition partition :
+                    log.partitions().subList(1, log.partitions().size())) {
                 Claim claim = Claim.of(meta, partition);
                 long committed = offsets.getOrDefault(partition, 0L);
                 // A newer owner may have given the offsets that no shard has passed to another mapping.
-                if (committed > claim.offset() && claim.mappings().size() == 1 && meta.keySet().stream().filter(field -> field.startsWith("mapping:")).count() == 1) {
+                if (committed > claim.offset()
+                        && claim.mappings().size() == 1
+                        && meta.keySet().stream()
+                                        .filter(field -> field.startsWith("mapping:"))
+                                        .count()
+                                == 1) {
                     Map<String, Long> lacking = new TreeMap<>();
-                    oracle.count(shard, partition, claim.offset(), new Claim(committed, claim.mappings()), meta, lacking);
-                    assertThat(lacking).as("committed before shard %d had them", shard).isEmpty();
+                    oracle.count(
+                            shard, partition, claim.offset(), new Claim(committed, claim.mappings()), meta, lacking);
+                    assertThat(lacking)
+                            .as("committed before shard %d had them", shard)
+                            .isEmpty();
                 }
             }
         }
@@ -233,7 +245,9 @@ final class Simulation {
     }
 
     private boolean isIntact(String metaKey, Map<String, String> meta) {
-        String[] keys = meta.getOrDefault("keys", "").replace(" ", "\n").lines()
+        String[] keys = meta.getOrDefault("keys", "")
+                .replace(" ", "\n")
+                .lines()
                 .map(name -> metaKey.replace("meta", name))
                 .toArray(String[]::new);
         return keys.length == 0 || raw.exists(keys) == keys.length;
@@ -245,7 +259,9 @@ final class Simulation {
 
     private Map<String, Long> counts(int shard) {
         Map<String, Long> counts = new TreeMap<>();
-        List<String> entities = SimLog.ENTITIES.stream().filter(entity -> oracle.shardOf(entity) == shard).toList();
+        List<String> entities = SimLog.ENTITIES.stream()
+                .filter(entity -> oracle.shardOf(entity) == shard)
+                .toList();
         CounterSource.Selection all =
                 new CounterSource.Selection(null, List.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1));
         reader.read(entities, all, new CounterSource.Visitor() {
@@ -307,7 +323,9 @@ final class Simulation {
             Claim claim = Claim.of(meta, partition);
             for (long offset = 0; offset < log.end(partition); offset++) {
                 SimRecord record = log.at(partition, offset);
-                if (record != null && claim.at(offset).eventOf(record) == null && !oracle.isCountedAtOrigin(record, meta)) {
+                if (record != null
+                        && claim.at(offset).eventOf(record) == null
+                        && !oracle.isCountedAtOrigin(record, meta)) {
                     assertThat(log.letters).containsKey(partition + "@" + offset);
                 }
             }
@@ -322,7 +340,9 @@ final class Simulation {
         List<Map<String, Long>> expected = new ArrayList<>();
         for (int shard = 0; shard < metaKeys.size(); shard++) {
             Map<String, String> meta = meta(shard);
-            if (!meta.containsKey("layout") || !isIntact(metaKeys.get(shard), meta) || !agrees(meta, meta((shard + 1) % 3))) {
+            if (!meta.containsKey("layout")
+                    || !isIntact(metaKeys.get(shard), meta)
+                    || !agrees(meta, meta((shard + 1) % 3))) {
                 return;
             }
             expected.add(counts(shard));
@@ -341,8 +361,12 @@ final class Simulation {
         }
         List<Map<String, String>> before = List.of(meta(0), meta(1), meta(2));
         startWorker();
-        if (before.stream().map(meta -> Claim.of(meta, victim).offset()).anyMatch(at -> truncates ? at > cut : at < cut)) {
-            stepUntil(victim + " stops", () -> workers.get(0).ingest.progress().stopped().containsKey(victim));
+        if (before.stream()
+                .map(meta -> Claim.of(meta, victim).offset())
+                .anyMatch(at -> truncates ? at > cut : at < cut)) {
+            stepUntil(
+                    victim + " stops",
+                    () -> workers.get(0).ingest.progress().stopped().containsKey(victim));
             assertThat(Acceptance.acceptAll(shards, log)).isNotEmpty();
         }
         settle();
@@ -352,7 +376,9 @@ final class Simulation {
                 long from = !partition.equals(victim) ? stood : truncates ? Math.min(stood, cut) : Math.max(stood, cut);
                 oracle.count(shard, partition, from, Claim.of(meta(shard), partition), Map.of(), expected.get(shard));
             }
-            assertThat(counts(shard)).as("shard %d after the log lost records", shard).isEqualTo(expected.get(shard));
+            assertThat(counts(shard))
+                    .as("shard %d after the log lost records", shard)
+                    .isEqualTo(expected.get(shard));
         }
     }
 

@@ -1,0 +1,65 @@
+package dev.tally.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class RetentionIT {
+    private final LocalDate today = LocalDate.now(ZoneOffset.UTC);
+
+    @AutoClose
+    final TestStore store = new TestStore(13);
+
+    @Test
+    void monthsBelowTheFloorAreRemovedAndNoLongerWritten() {
+        LocalDate firstKept = today.minusMonths(12).withDayOfMonth(1);
+        store.add("1", "view", firstKept.minusDays(1), 1);
+        store.flush();
+        store.sealAll();
+        store.add("1", "view", firstKept.minusDays(2), 1);
+        store.expected.clear();
+        store.add("1", "view", firstKept, 1);
+        store.add("1", "view", today, 1);
+        store.flush();
+
+        enforce(InstantSource.system());
+        store.assertExact();
+
+        store.add("2", "view", firstKept.minusDays(1), 1);
+        store.flush();
+        store.expected.keySet().removeIf(counter -> counter.startsWith("2 "));
+        store.assertExact();
+    }
+
+    @Test
+    void aWrongClockAndAFarFutureEventTogetherDeleteNothing() {
+        store.add("1", "view", today.minusMonths(11), 1);
+        store.add("1", "view", today.plusYears(5), 1);
+        store.flush();
+
+        enforce(InstantSource.fixed(Instant.now().plus(Duration.ofDays(5 * 366))));
+
+        store.assertExact();
+    }
+
+    @Test
+    void clocksAloneDeleteNothingWithoutNewerCounts() {
+        store.add("1", "view", today.minusYears(5), 1);
+        store.flush();
+
+        assertThat(enforce(InstantSource.system()).floor().atDay(1)).isBefore(today.minusYears(5));
+        store.assertExact();
+    }
+
+    private Retention enforce(InstantSource clock) {
+        Retention retention = new Retention(store.shards, clock);
+        retention.enforce(Contents.ofAll(store.shards));
+        return retention;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.tally.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tally.fault.SettingException;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class StoreIT {
+    private static final LocalDate DAY = LocalDate.of(2026, 3, 31);
+
+    @AutoClose
+    final TestStore store = new TestStore(null);
+
+    @Test
+    void largeGroupsAddExactlyAtEverySizeOfNumber() {
+        Random random = new Random(1);
+        for (int round = 0; round < 4; round++) {
+            for (int id = 0; id < 9_000; id++) {
+                // Around 2^53, where Lua's numbers stop being exact.
+                long count = random.nextLong() >> (id % 3 == 0 ? 60 : 8 + random.nextInt(12));
+                store.add("id" + id, "view", DAY, count);
+                store.add("id" + id, "view", DAY.plusDays(1), id < 100 ? 999_999_999_999_999L : 1);
+            }
+            assertThat(store.flush()).isZero();
+            if (round == 2) {
+                store.sealAll();
+            }
+        }
+        store.assertExact();
+    }
+
+    @Test
+    void bothTiersTogetherMayHoldMoreThan64Bits() {
+        for (int round = 0; round < 3; round++) {
+            store.sealAll();
+            store.add("1", "view", DAY, Long.MAX_VALUE);
+            assertThat(store.flush()).isZero();
+        }
+        store.assertExact();
+    }
+
+    @Test
+    void totalsAreTheSumOverAllEntitiesInEitherTier() {
+        IntStream.range(0, 100).forEach(id -> store.add("id" + id, "view", DAY, id));
+        store.flush();
+        store.sealAll();
+        store.add("late", "view", DAY, 50);
+        store.flush();
+
+        assertThat(store.collect(visitor -> store.reader.readTotals(TestStore.ALL, visitor)))
+                .isEqualTo(Map.of(" view " + DAY, BigInteger.valueOf(5_000)));
+    }
+
+    @Test
+    void eventsThatComeAfterAFloodOfJunkNamesAreCountedReadAndSealed() {
+        for (int round = 0; round < 2; round++) {
+            IntStream.range(0, 3_000).forEach(junk -> store.add("id" + junk % 7, "junk" + junk, DAY, 1));
+            store.flush();
+            IntStream.range(0, 200).forEach(id -> store.add("id" + id, "view", DAY, 2));
+            store.flush();
+            store.assertExact();
+
+            CounterSource.Selection views = new CounterSource.Selection(null, List.of("view"), DAY, DAY);
+            assertThat(store.collect(visitor -> store.reader.read(List.of("id1"), views, visitor)))
+                    .isEqualTo(Map.of("id1 view " + DAY, BigInteger.valueOf(2 + 2L * round)));
+            store.sealAll();
+            store.assertExact();
+            assertThat(store.raw.keys("*:rare:*")).isEmpty();
+            assertThat(store.raw.keys("*:live:*")).isEmpty();
+        }
+    }
+
+    @Test
+    void aYearInAnyOrderWithSealingInBetweenGivesTheSameCounts() {
+        Random random = new Random(2);
+        for (int round = 0; round < 6; round++) {
+            for (int i = 0; i < 3_000; i++) {
+                store.add(
+                        "id" + random.nextInt(300),
+                        "e" + random.nextInt(5),
+                        DAY.minusDays(random.nextInt(365)),
+                        random.nextInt(7) - 2);
+            }
+            store.flush();
+            if (round % 2 == 0) {
+                store.sealAll();
+            }
+        }
+        store.assertExact();
+
+        Map<String, BigInteger> ofFebruary = new TreeMap<>(store.expected);
+        ofFebruary.keySet().removeIf(counter -> !counter.matches(".* 2026-02-1\\d"));
+        CounterSource.Selection days =
+                new CounterSource.Selection(null, List.of(), LocalDate.of(2026, 2, 10), LocalDate.of(2026, 2, 19));
+        assertThat(store.collect(visitor -> store.reader.scan(days, visitor)))
+                .isNotEmpty()
+                .isEqualTo(ofFebruary);
+    }
+
+    @Test
+    void aNewerFormatIsRefused() {
+        StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "2 something new"));
+
+        assertThatThrownBy(store.reader::periods)
+                .isInstanceOf(SettingException.class)
+                .hasMessageContaining("format version 2");
+    }
+}

@@ -1,0 +1,123 @@
+package dev.tally.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.batch.Batch;
+import dev.tally.event.Increments;
+import dev.tally.event.Partition;
+import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
+import dev.tally.event.Series;
+import dev.tally.local.LocalRedis;
+import dev.tally.redis.Redis;
+import dev.tally.redis.RedisSettings;
+import dev.tally.redis.RedisUrl;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import redis.clients.jedis.Jedis;
+
+/** A two-shard store on a Redis of its own, written without Kafka, with an independent count of what went in. */
+public final class TestStore implements AutoCloseable {
+    public static final CounterSource.Selection ALL =
+            new CounterSource.Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
+
+    private final LocalRedis server = LocalRedis.start("--appendonly", "no");
+    public final Jedis raw = server.connect();
+    public final Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null));
+    public final Map<String, BigInteger> expected = new TreeMap<>();
+    public final Shards shards;
+    public final Batch batch;
+    public final StoreReader reader;
+
+    private final Increments record = new Increments();
+
+    public TestStore(Integer retentionMonths) {
+        StoreSettings settings = new StoreSettings("tally", null, Resolution.DAY, 2, List.of(), retentionMonths);
+        shards = new Shards(redis, settings, Layout.forNewStore(settings));
+        batch = new Batch(shards.layout().periods(), 2, Integer.MAX_VALUE, Long.MAX_VALUE);
+        reader = new StoreReader(redis, settings);
+        apply(shard -> {
+            Step step = Step.create(shards, shard, Origin.UNKNOWN);
+            step.await(new Partition("events", 0));
+            step.markFresh(new Partition("events", 0), Instant.now());
+            return step;
+        });
+    }
+
+    public void add(String entity, String event, LocalDate day, long count) {
+        byte[] id = entity.getBytes(UTF_8);
+        byte[] series = ("entity\t" + event).getBytes(UTF_8);
+        record.clear();
+        int idStart = record.appendText(id, 0, id.length);
+        long time = day.atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
+        record.add(idStart, id.length, record.appendText(series, 0, series.length), series.length, time, count);
+        batch.add(shards.layout().sharding().shardOf(entity), record, 0);
+        expected.merge(entity + " " + event + " " + day, BigInteger.valueOf(count), BigInteger::add);
+    }
+
+    /** Returns how many increments were parked. */
+    public long flush() {
+        long parked = apply(shard -> {
+            Step step = new Step(shards, shard);
+            step.count(batch);
+            return step;
+        });
+        batch.clear();
+        return parked;
+    }
+
+    private long apply(Function<Integer, Step> steps) {
+        Step.Outcome outcome =
+                Step.applyAll(shards, shards.all().stream().map(steps).toList());
+        assertThat(outcome.refused()).isZero();
+        return outcome.parked();
+    }
+
+    public void sealAll() {
+        Contents.ofAll(shards).forEach(contents -> new Sealer(shards).seal(contents, period -> true));
+    }
+
+    public void assertExact() {
+        expected.values().removeIf(sum -> sum.signum() == 0);
+        assertThat(collect(visitor -> reader.scan(ALL, visitor))).isEqualTo(expected);
+    }
+
+    public Map<String, BigInteger> collect(Function<CounterSource.Visitor, Coverage> reading) {
+        Map<String, BigInteger> counts = new TreeMap<>();
+        var unused = reading.apply(new CounterSource.Visitor() {
+            private String entity;
+
+            @Override
+            public void beginEntity(String id) {
+                entity = id;
+            }
+
+            @Override
+            public void add(Series series, int period, long addend) {
+                String counter = entity + " " + series.event() + " " + LocalDate.ofEpochDay(period);
+                counts.merge(counter, BigInteger.valueOf(addend), BigInteger::add);
+            }
+
+            @Override
+            public void endEntity() {}
+        });
+        counts.values().removeIf(sum -> sum.signum() == 0);
+        return counts;
+    }
+
+    @Override
+    public void close() {
+        try (server;
+                raw;
+                redis) {
+            expected.clear();
+        }
+    }
+}
