@@ -43,6 +43,11 @@ public final class DuplicateWindow {
         return seenAt >= 0 && offset - seenAt <= window;
     }
 
+    /** The memory that it takes once both generations are as large as the larger is now. */
+    public long bytes() {
+        return 2L * Long.BYTES * Math.max(current.slots.length, previous.slots.length);
+    }
+
     /** Two longs a slot: the hash, or 0 in a free slot; then more hash bits above the offset within the generation. */
     private static final class Generation {
         private long[] slots = new long[16];

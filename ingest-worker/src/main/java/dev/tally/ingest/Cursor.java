@@ -80,6 +80,10 @@ final class Cursor {
                 && ids.repeats(offset, record.text(), record.idStart(), record.idLength(), window);
     }
 
+    long windowBytes() {
+        return ids.bytes();
+    }
+
     /** Whether no shard had passed the offset at the resume. Otherwise its dead letter, if any, was written. */
     boolean isNew(long offset) {
         return offset >= countedByAnyBelow;

@@ -16,7 +16,8 @@ public interface DeadLetters {
             List<Header> headers,
             long timestamp,
             List<RejectedAt> places,
-            Rejection rejection) {
+            Rejection.Reason reason,
+            String detail) {
 
         int bytes() {
             return size(key)

@@ -1,6 +1,7 @@
 package dev.tally.ingest;
 
 import dev.tally.event.Partition;
+import dev.tally.fault.UnavailableException;
 import dev.tally.store.Position;
 import dev.tally.store.Shards;
 import dev.tally.store.Step;
@@ -9,8 +10,10 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +25,7 @@ final class Flush {
 
     private static final Logger LOG = LoggerFactory.getLogger(Flush.class);
     private static final Duration BOUNDS_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration BOUNDS_RETRY = Duration.ofSeconds(15);
 
     private final Shards shards;
     private final Log log;
@@ -29,7 +33,11 @@ final class Flush {
     private final Upkeep upkeep;
     private final Meters meters;
     private final InstantSource clock;
-    private Instant boundsAt = Instant.MIN;
+    /** Letters whose flush then failed. Without this, a long outage would write them again on every try. */
+    private final Set<DeadLetters.Letter> lettered = new HashSet<>();
+
+    private Instant boundsDue = Instant.MIN;
+    private boolean boundsFailed;
 
     Flush(Shards shards, Log log, DeadLetters deadLetters, Upkeep upkeep, Meters meters, InstantSource clock) {
         this.shards = shards;
@@ -47,7 +55,7 @@ final class Flush {
      */
     Map<Partition, Long> write(MicroBatch batch, List<Progress> progress, boolean toEveryShard) {
         Log.Bounds bounds = checkTopics(progress, toEveryShard);
-        deadLetters.write(batch.letters);
+        writeLetters(batch.letters);
         upkeep.beforeFlush(batch.sums);
 
         long started = System.nanoTime();
@@ -74,9 +82,18 @@ final class Flush {
         if (outcome.refused() > 0) {
             throw new Overtaken();
         }
+        if (!batch.letters.isEmpty()) {
+            lettered.clear();
+        }
         upkeep.afterFlush(batch.sums);
         meters.flushed(batch, upkeep.floorPeriod(), outcome.parked(), System.nanoTime() - started);
         return confirmed;
+    }
+
+    private void writeLetters(List<DeadLetters.Letter> letters) {
+        deadLetters.write(
+                letters.stream().filter(letter -> !lettered.contains(letter)).toList());
+        lettered.addAll(letters);
     }
 
     // The ledger moves ahead of the reply: after any failure it is thrown away.
@@ -99,14 +116,12 @@ final class Flush {
 
     /** A consumer reads on at the same offsets in a topic that was made again, so this is asked after the reading. */
     private Log.@Nullable Bounds checkTopics(List<Progress> progress, boolean wantBounds) {
-        Log.Bounds bounds = null;
+        Log.Bounds bounds = (wantBounds && !boundsFailed) || clock.instant().isAfter(boundsDue) ? tryBounds() : null;
         Map<String, String> topicIds = new HashMap<>();
-        if (wantBounds || boundsAt.isBefore(clock.instant().minus(BOUNDS_INTERVAL))) {
-            bounds = log.bounds();
-            boundsAt = bounds.time();
-            bounds.extents().forEach((partition, extent) -> topicIds.put(partition.topic(), extent.topicId()));
-        } else {
+        if (bounds == null) {
             topicIds.putAll(log.topicIds());
+        } else {
+            bounds.extents().forEach((partition, extent) -> topicIds.put(partition.topic(), extent.topicId()));
         }
         for (Progress read : progress) {
             if (!read.ledger()
@@ -116,5 +131,19 @@ final class Flush {
             }
         }
         return bounds;
+    }
+
+    // One partition without a leader fails the whole question, and must not stop the others.
+    private Log.@Nullable Bounds tryBounds() {
+        try {
+            Log.Bounds bounds = log.bounds();
+            boundsFailed = false;
+            return bounds;
+        } catch (UnavailableException e) {
+            boundsFailed = true;
+            return null;
+        } finally {
+            boundsDue = clock.instant().plus(boundsFailed ? BOUNDS_RETRY : BOUNDS_INTERVAL);
+        }
     }
 }

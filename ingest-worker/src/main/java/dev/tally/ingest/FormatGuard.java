@@ -28,21 +28,25 @@ final class FormatGuard {
 
     /** Call when there is nothing more to wait for. Returns whether the letters are too many to be chance. */
     boolean objects(List<DeadLetters.Letter> letters) {
-        letThrough += letters.size();
-        return letThrough >= ENOUGH;
+        return letThrough + letters.size() >= ENOUGH;
+    }
+
+    void flushed(List<DeadLetters.Letter> letters) {
+        letThrough += armed ? letters.size() : 0;
     }
 
     SettingException refusal(List<DeadLetters.Letter> letters) {
         DeadLetters.Letter first = letters.get(0);
         RejectedAt place = first.places().get(first.places().size() - 1);
-        Rejection.Reason reason = first.rejection().reason();
+        Rejection.Reason reason = first.reason();
         String likely = switch (reason) {
             case UNKNOWN_FORMAT, UNKNOWN_SCHEMA, MALFORMED -> "--wire, --schema and --registry";
             case OUT_OF_RANGE -> "the ranges";
             default -> "the topic's mapping under topics: in --config";
         };
-        return new SettingException("None of the first " + letThrough + " records can be counted (" + place.partition()
-                + " at " + place.offset() + ": " + first.rejection().getMessage() + "). Check " + likely
-                + "; or, if they really are bad, run with --reject-unreadable");
+        return new SettingException(
+                "None of the first " + (letThrough + letters.size()) + " records can be counted (" + place.partition()
+                        + " at " + place.offset() + ": " + reason.label() + ": " + first.detail() + "). Check " + likely
+                        + "; or, if they really are bad, run with --reject-unreadable");
     }
 }

@@ -44,6 +44,7 @@ public final class Ingest implements Source.Listener {
     private static final long BEHIND_RECORDS = 5_000;
 
     private final Parts parts;
+    private final Pacing pacing;
     private final Source source;
     private final Errand errand;
     private final Resumer resumer;
@@ -64,6 +65,7 @@ public final class Ingest implements Source.Listener {
     /** With {@code guardFormat}, a new store whose first records are all bad stops rather than rejects them. */
     public Ingest(Parts parts, Pacing pacing, boolean guardFormat) {
         this.parts = parts;
+        this.pacing = pacing;
         source = parts.source();
         errand = new Errand(parts.background(), this::recover);
         resumer = new Resumer(parts.shards(), parts.log(), parts.mappings());
@@ -175,8 +177,14 @@ public final class Ingest implements Source.Listener {
     }
 
     private void startFlush(boolean last) {
+        pacing.checkWindows(
+                cursors.values().stream().mapToLong(Cursor::windowBytes).sum());
         long started = now();
-        boolean toEveryShard = last || schedule.isAdvanceDue(started) || (hasCaughtUp() && !isAnnounced());
+        // A held partition is about to be resumed from its lowest shard, and may be waiting for just that to rise.
+        boolean toEveryShard = last
+                || cursors.values().stream().anyMatch(Cursor::isHeld)
+                || schedule.isAdvanceDue(started)
+                || (hasCaughtUp() && !isAnnounced());
         boolean idle = !hasUnflushedProgress();
         boolean large = filling.isFull() || isBehind() || !isAnnounced();
         MicroBatch batch = filling;
@@ -200,6 +208,7 @@ public final class Ingest implements Source.Listener {
                     source.commit(confirmed, handingOver);
                     schedule.flushEnded(now() - started, idle, large);
                     progress.flushed(confirmed);
+                    guard.flushed(batch.letters);
                     if (objected) {
                         guard.disarm();
                     }

@@ -10,7 +10,7 @@ public interface Log {
     /**
      * What a partition holds.
      *
-     * @param end the offset up to which committed records can be read
+     * @param end the high watermark; an open transaction keeps a reader short of it
      * @param epoch the present leader's, or negative if unknown
      */
     record Extent(String topicId, long start, long end, int epoch) {}

@@ -21,13 +21,11 @@ public final class Meters {
                 .filter(old -> old.getKey() < floorPeriod)
                 .mapToLong(old -> old.getValue())
                 .sum();
-        for (Outcome outcome : Outcome.values()) {
-            registry.counter(name(outcome)).inc(batch.records[outcome.ordinal()]);
-        }
-        registry.counter(name(Outcome.COUNTED)).dec(expired);
+        registry.counter(name(Outcome.COUNTED)).inc(batch.counted - expired);
+        registry.counter(name(Outcome.FILTERED)).inc(batch.filtered);
+        registry.counter(name(Outcome.DUPLICATE)).inc(batch.duplicates);
         registry.counter(name(Outcome.EXPIRED)).inc(expired);
-        batch.letters.forEach(
-                letter -> registry.counter(name(letter.rejection().reason())).inc());
+        batch.letters.forEach(letter -> registry.counter(name(letter.reason())).inc());
         registry.counter("events").inc(batch.events);
         registry.counter("increments").inc(batch.sums.size(period -> true));
         registry.counter("parked").inc(parked);

@@ -2,7 +2,6 @@ package dev.tally.ingest;
 
 import dev.tally.batch.Batch;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +13,14 @@ final class MicroBatch {
 
     final Batch sums;
     final List<DeadLetters.Letter> letters = new ArrayList<>();
-    /** By {@link Outcome}. Those that turn out to be expired are among the counted. */
-    final long[] records = new long[Outcome.values().length];
     /** Counted records that retention may expire, by their newest period. */
     final Map<Integer, Long> oldRecords = new HashMap<>();
 
+    /** Those that turn out to be expired are among the counted. */
+    long counted;
+
+    long filtered;
+    long duplicates;
     long events;
     private long letterBytes;
 
@@ -27,7 +29,11 @@ final class MicroBatch {
     }
 
     void note(Outcome outcome) {
-        records[outcome.ordinal()]++;
+        switch (outcome) {
+            case COUNTED, EXPIRED -> counted++;
+            case FILTERED -> filtered++;
+            case DUPLICATE -> duplicates++;
+        }
     }
 
     void reject(DeadLetters.Letter letter) {
@@ -43,7 +49,9 @@ final class MicroBatch {
         sums.clear();
         letters.clear();
         oldRecords.clear();
-        Arrays.fill(records, 0);
+        counted = 0;
+        filtered = 0;
+        duplicates = 0;
         events = 0;
         letterBytes = 0;
     }

@@ -1,5 +1,6 @@
 package dev.tally.ingest;
 
+import dev.tally.fault.SettingException;
 import java.time.Duration;
 
 /**
@@ -9,17 +10,28 @@ import java.time.Duration;
  * @param maxFlushInterval how long a batch may grow when behind, so that more events share an increment
  * @param shardLimit the increments at which a shard's step closes the batch
  * @param textLimit the bytes of long ids at which a batch closes
+ * @param windowLimit the bytes that the duplicate windows of a worker's partitions may take
  */
-public record Pacing(Duration flushInterval, Duration maxFlushInterval, int shardLimit, long textLimit) {
+public record Pacing(
+        Duration flushInterval, Duration maxFlushInterval, int shardLimit, long textLimit, long windowLimit) {
     /** Costs Redis less than 5,000 plain HINCRBYs do, and just fits a table of 8,192 slots. */
     private static final int MAX_SHARD_LIMIT = 6_000;
     /** Two batches' tables, with their free slots, for each sum of one. */
     private static final int BYTES_A_SUM = 2 * 64;
 
-    /** Gives the two batches' tables at most half the heap, and their long ids an eighth. */
+    /** Gives the two batches' tables at most three eighths of the heap and their long ids an eighth. */
     public static Pacing within(long heapBytes, int shards, Duration flushInterval, Duration maxFlushInterval) {
-        long sums = heapBytes / 2 / BYTES_A_SUM / shards;
-        return new Pacing(
-                flushInterval, maxFlushInterval, (int) Math.max(16, Math.min(MAX_SHARD_LIMIT, sums)), heapBytes / 16);
+        long sums = Math.max(16, Math.min(MAX_SHARD_LIMIT, heapBytes * 3 / 8 / BYTES_A_SUM / shards));
+        long batchBytes = sums * shards * BYTES_A_SUM;
+        return new Pacing(flushInterval, maxFlushInterval, (int) sums, heapBytes / 16, heapBytes * 5 / 8 - batchBytes);
+    }
+
+    /** A window cannot shrink to fit, as that would change what counts. */
+    void checkWindows(long bytes) {
+        if (bytes > windowLimit) {
+            throw new SettingException("The duplicate windows of this worker's partitions need " + (bytes >> 20)
+                    + " MB, and its heap leaves them " + (windowLimit >> 20)
+                    + " MB: raise -Xmx, add workers or lower --duplicate-window");
+        }
     }
 }

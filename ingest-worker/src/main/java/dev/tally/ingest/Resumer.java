@@ -65,16 +65,15 @@ final class Resumer {
     static Survey surveyWhole(Shards shards, Log log, @Nullable Origin knownOrigin) {
         Survey survey = new Survey(shards, log);
         Origin origin = survey.origin().orElse(Objects.requireNonNullElse(knownOrigin, Origin.UNKNOWN));
-        List<Partition> unread =
-                survey.states().stream().allMatch(ShardState::exists) ? List.of() : survey.unreadPartitions();
+        boolean partial = !survey.states().stream().allMatch(ShardState::exists) && survey.hasCountsBeyondTheLog();
         List<Step> creations = new ArrayList<>();
         for (ShardState state : survey.states()) {
             if (!state.exists()) {
                 Step step = Step.create(shards, state.shard(), origin);
-                if (!unread.isEmpty()) {
+                if (partial) {
                     step.recordHole(
                             new Hole(null, survey.bounds().time()),
-                            "the shard was lost, and " + unread.get(0).topic() + " is no longer read");
+                            "a shard was lost, and the log no longer holds all that it had counted");
                 }
                 creations.add(step);
             }

@@ -93,20 +93,18 @@ public final class Survey {
 
     /** Whether the log still holds every record that the store has counted. */
     boolean canRecount() {
-        return unreadPartitions().isEmpty()
+        return !hasCountsBeyondTheLog()
                 && partitions().stream()
                         .allMatch(partition -> standing(partition).reachesBackToOrigin());
     }
 
-    /** Those that the store has counted from, but that are not among this worker's topics. */
-    List<Partition> unreadPartitions() {
-        return states.stream()
-                .flatMap(state -> state.positions().entrySet().stream())
-                .filter(position ->
-                        !has(position.getKey()) && position.getValue().offset() > 0)
-                .map(Map.Entry::getKey)
-                .distinct()
-                .toList();
+    /** Whether the store has counted records that a recount would not even miss: of a topic replaced or not read. */
+    boolean hasCountsBeyondTheLog() {
+        return states.stream().anyMatch(ShardState::hasAcceptedLoss)
+                || states.stream()
+                        .flatMap(state -> state.positions().entrySet().stream())
+                        .anyMatch(position ->
+                                !has(position.getKey()) && position.getValue().offset() > 0);
     }
 
     boolean holdsCounts() {

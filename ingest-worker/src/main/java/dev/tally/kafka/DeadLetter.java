@@ -41,8 +41,8 @@ public final class DeadLetter {
         } else {
             add(headers, OMITTED, "the record is too large for this topic");
         }
-        add(headers, REASON, letter.rejection().reason().label());
-        add(headers, DETAIL, letter.rejection().detail());
+        add(headers, REASON, letter.reason().label());
+        add(headers, DETAIL, letter.detail());
         add(headers, TIMESTAMP, String.valueOf(letter.timestamp()));
         for (RejectedAt place : letter.places()) {
             Partition partition = place.partition();

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -55,7 +54,7 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
     }
 
     private void create(String topic) {
-        NewTopic wanted = new NewTopic(topic, Optional.of(1), Optional.empty())
+        NewTopic wanted = new NewTopic(topic, 1, replicasOfTheSitesTopic())
                 .configs(Map.of(
                         "cleanup.policy", "delete",
                         "retention.ms", "-1",
@@ -74,6 +73,19 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    // Every partition is needed for a resume, so these must be no easier to lose than the site's.
+    private short replicasOfTheSitesTopic() {
+        return (short)
+                KafkaFailures.await(
+                                settings,
+                                admin.describeTopics(settings.topics()).allTopicNames())
+                        .values()
+                        .stream()
+                        .mapToInt(topic -> topic.partitions().get(0).replicas().size())
+                        .max()
+                        .orElse(1);
     }
 
     private static SettingException cannotCreate(String topic, RuntimeException cause) {

@@ -11,10 +11,13 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.GroupMaxSizeReachedException;
 import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
+import org.apache.kafka.common.errors.UnsupportedAssignorException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Sorts what the Kafka clients throw into what is worth waiting for and what needs a setting mended. */
@@ -61,6 +64,10 @@ public final class KafkaFailures {
                     || cause instanceof InvalidSessionTimeoutException
                     || cause instanceof InconsistentGroupProtocolException
                     || cause instanceof FencedInstanceIdException
+                    // After these, a member on the newer group protocol never joins again.
+                    || cause instanceof UnreleasedInstanceIdException
+                    || cause instanceof UnsupportedAssignorException
+                    || cause instanceof GroupMaxSizeReachedException
                     || cause instanceof UnsupportedVersionException) {
                 return new SettingException("Kafka at " + settings + " refuses: " + cause.getMessage(), failure);
             }

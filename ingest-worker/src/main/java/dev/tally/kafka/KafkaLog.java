@@ -15,7 +15,6 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -25,7 +24,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -77,9 +75,7 @@ public final class KafkaLog implements Log, AutoCloseable {
 
     private KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
             List<TopicPartition> partitions, OffsetSpec spec) {
-        return admin.listOffsets(
-                        partitions.stream().collect(Collectors.toMap(Function.identity(), unused -> spec)),
-                        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+        return admin.listOffsets(partitions.stream().collect(Collectors.toMap(Function.identity(), unused -> spec)))
                 .all();
     }
 

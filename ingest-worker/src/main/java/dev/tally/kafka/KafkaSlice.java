@@ -119,7 +119,8 @@ final class KafkaSlice implements Slice {
         }
         List<RejectedAt> places = new ArrayList<>(earlierRejections);
         places.add(place);
-        return new DeadLetters.Letter(copy(key()), copy(value()), headers, timestamp(), places, rejection);
+        return new DeadLetters.Letter(
+                copy(key()), copy(value()), headers, timestamp(), places, rejection.reason(), rejection.detail());
     }
 
     // A view would keep the whole fetch in memory.

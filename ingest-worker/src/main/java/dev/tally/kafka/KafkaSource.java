@@ -33,6 +33,8 @@ public final class KafkaSource implements Source, AutoCloseable {
 
     private final KafkaSettings settings;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    // The client's own assignment can change on another thread between two calls.
+    private final Set<TopicPartition> owned = new HashSet<>();
     private final Set<Partition> flowing = new HashSet<>();
 
     public KafkaSource(KafkaSettings settings) {
@@ -49,20 +51,25 @@ public final class KafkaSource implements Source, AutoCloseable {
         consumer.subscribe(settings.consumedTopics(), new ConsumerRebalanceListener() {
             @Override
             public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                owned.addAll(partitions);
                 park(partitions);
                 listener.assigned(ours(partitions));
             }
 
             @Override
             public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-                ours(partitions).forEach(flowing::remove);
-                listener.revoked(ours(partitions), true);
+                leave(partitions, true);
             }
 
             @Override
             public void onPartitionsLost(Collection<TopicPartition> partitions) {
+                leave(partitions, false);
+            }
+
+            private void leave(Collection<TopicPartition> partitions, boolean orderly) {
+                partitions.forEach(owned::remove);
                 ours(partitions).forEach(flowing::remove);
-                listener.revoked(ours(partitions), false);
+                listener.revoked(ours(partitions), orderly);
             }
         });
     }
@@ -78,7 +85,7 @@ public final class KafkaSource implements Source, AutoCloseable {
     public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
         try {
             if (!flowing.equals(wanted)) {
-                consumer.pause(consumer.assignment());
+                consumer.pause(owned);
                 consumer.resume(wanted.stream().map(KafkaLog::topicPartitionOf).toList());
                 flowing.clear();
                 flowing.addAll(wanted);
@@ -96,7 +103,7 @@ public final class KafkaSource implements Source, AutoCloseable {
             if (e.getCause() instanceof TallyException fromListener) {
                 throw fromListener;
             }
-            park(consumer.assignment());
+            park(owned);
             throw KafkaFailures.explain(settings, e);
         }
     }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's record of what it never counted: a line a hole, with its two times and its cause in words. */
 final class Holes {
+    static final String BEFORE_START = "records from before the store's start";
     private static final String OPEN = "-";
 
     private Holes() {}

@@ -20,7 +20,7 @@ public final class Sealer {
     /** What a live key costs in memory and in every read, in fields. */
     private static final int KEY_WEIGHT = 32;
 
-    private record LiveField(String key, int period, byte[] field, byte[] value, String series, long count) {}
+    private record LiveField(String key, int period, String field, String value, String series, long count) {}
 
     private final Shards shards;
     private final Periods periods;
@@ -75,8 +75,8 @@ public final class Sealer {
                     collect(
                             key,
                             period,
-                            Wire.bytes(page.fields().get(j)),
-                            Wire.bytes(page.values().get(j)),
+                            Wire.text(page.fields().get(j)),
+                            Wire.text(page.values().get(j)),
                             fields);
                 }
                 return fields.size() < GATHERED_FIELDS;
@@ -89,13 +89,12 @@ public final class Sealer {
         return byEntity;
     }
 
-    private static void collect(String key, int period, byte[] field, byte[] value, Map<String, LiveField> fields) {
-        String text = Wire.text(field);
+    private static void collect(String key, int period, String text, String value, Map<String, LiveField> fields) {
         int seriesEnd = text.indexOf(GroupWriter.BEFORE_ENTITY);
         try {
-            long count = Long.parseLong(Wire.text(value));
+            long count = Long.parseLong(value);
             if (seriesEnd > 0) {
-                fields.put(text, new LiveField(key, period, field, value, text.substring(0, seriesEnd), count));
+                fields.put(text, new LiveField(key, period, text, value, text.substring(0, seriesEnd), count));
             }
         } catch (NumberFormatException foreign) {
             // Not a count, so not ours to move. A read of that counter reports it.
@@ -154,8 +153,8 @@ public final class Sealer {
             written.add(key);
             written.add(Keys.rareOf(key));
             arguments.addAll(Wire.arguments(key, fields.size()));
-            fields.forEach(field -> arguments.add(field.field()));
-            fields.forEach(field -> arguments.add(field.value()));
+            fields.forEach(field -> arguments.add(Wire.utf8(field.field())));
+            fields.forEach(field -> arguments.add(Wire.utf8(field.value())));
         });
         return Wire.number(shards.run(shards.call(shard, Scripts.SEAL, written, () -> arguments))) == 1;
     }

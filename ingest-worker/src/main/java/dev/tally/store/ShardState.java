@@ -87,6 +87,11 @@ public record ShardState(
         return origin != null;
     }
 
+    /** Whether an operator has accepted a loss, after which the log alone no longer gives what the shard holds. */
+    public boolean hasAcceptedLoss() {
+        return holeCauses.stream().anyMatch(cause -> !cause.equals(Holes.BEFORE_START));
+    }
+
     /** Null if the shard has never had all of the partition. */
     public @Nullable Instant freshAsOf(Partition partition) {
         long millis = freshMillis.getOrDefault(partition, 0L);

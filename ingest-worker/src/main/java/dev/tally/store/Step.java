@@ -48,7 +48,7 @@ public final class Step {
         step.set("servers", String.valueOf(shards.places()));
         step.set("origin", origin.text());
         if (origin.missedUntil() != null) {
-            step.recordHole(new Hole(null, origin.missedUntil()), "records from before the store's start");
+            step.recordHole(new Hole(null, origin.missedUntil()), Holes.BEFORE_START);
         }
         return step;
     }
@@ -68,7 +68,7 @@ public final class Step {
         String field = ShardState.POSITION + partition;
         fields.add(field);
         expected.add(from == null ? "" : from.toString());
-        if (!to.equals(from)) {
+        if (from == null || !to.equals(from)) {
             set(field, to.toString());
         }
         if (from == null || !to.sharesHistory(from)) {

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Raises a shard's floor month and unlinks what lies below it.
 local wantedLayout, newFloor = ARGV[1], ARGV[2]
-if layout ~= wantedLayout or tonumber(newFloor) <= floor then
+if layout ~= wantedLayout or tonumber(newFloor) <= floor or not isIntact() then
   return 0
 end
 requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})

@@ -83,6 +83,7 @@ local function exists(name)
   return found ~= 'none'
 end
 
+-- It also fails, before anything is written, if a slot migration has moved some of the keys away.
 local function isIntact()
   local keys = {}
   for i = 1, #names do

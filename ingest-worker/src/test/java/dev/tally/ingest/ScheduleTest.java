@@ -6,7 +6,8 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
-    private final Schedule schedule = new Schedule(new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), 1, 1), 0);
+    private final Schedule schedule =
+            new Schedule(new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), 1, 1, 1), 0);
 
     @Test
     void aBatchGrowsOnlyWhileTheWorkerIsBehind() {

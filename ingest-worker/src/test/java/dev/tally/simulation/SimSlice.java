@@ -66,7 +66,7 @@ final class SimSlice implements Slice {
     public DeadLetters.Letter toDeadLetter(RejectedAt place, Rejection rejection) {
         List<RejectedAt> places = new ArrayList<>(earlierRejections());
         places.add(place);
-        return new DeadLetters.Letter(null, null, List.of(), 0, places, rejection);
+        return new DeadLetters.Letter(null, null, List.of(), 0, places, rejection.reason(), rejection.detail());
     }
 
     @Override

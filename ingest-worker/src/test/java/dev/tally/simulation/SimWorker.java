@@ -50,7 +50,7 @@ final class SimWorker implements Source, Background {
                         this,
                         world.clock(),
                         () -> world.clock().millis()),
-                new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), shardLimit, 1 << 20),
+                new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), shardLimit, 1 << 20, 1 << 20),
                 false);
         subscribe(ingest);
     }
