@@ -13,13 +13,15 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * Publishes at a steady rate. Each tick ends with a probe: an event for an entity of its own, entered in {@code unseen}
+ * Publishes at a steady rate. Every third tick ends with a probe: an event for an entity of its own, entered in {@code unseen}
  * with the time at which the tick was due, so that a late publisher adds to the latency and cannot hide it.
  */
 record SteadyLoad(Producer<byte[], byte[]> producer, Traffic traffic, int rate, Map<String, Long> unseen)
         implements Callable<Checksum.Value> {
 
-    static final int TICKS_A_SECOND = 100;
+    private static final int TICKS_A_SECOND = 100;
+    /** Few enough that looking for them costs Redis little, and out of step with the flush interval. */
+    private static final int TICKS_A_PROBE = 3;
 
     private static final String PROBE_EVENT = "view";
 
@@ -36,6 +38,10 @@ record SteadyLoad(Producer<byte[], byte[]> producer, Traffic traffic, int rate, 
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
             chunk.records().forEach(this::send);
             counts = counts.plus(chunk.counts());
+
+            if (tick % TICKS_A_PROBE != 0) {
+                continue;
+            }
 
             String entity = "probe-" + tick;
             long day = traffic.day().toEpochDay();

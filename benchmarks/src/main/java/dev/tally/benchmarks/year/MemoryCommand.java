@@ -18,11 +18,6 @@ import redis.clients.jedis.Jedis;
 
 @Command(name = "memory", description = "Redis's used_memory and restart time for a year, beside other layouts.")
 public final class MemoryCommand implements Callable<Integer> {
-    /** Fills a server and returns the number of non-zero counters. */
-    private interface Load {
-        long into(LocalRedis server, Jedis redis) throws Exception;
-    }
-
     private static final int CROSS_CHECK_EVERY = 2_000;
 
     @Option(names = "--ids", split = ",")
@@ -72,15 +67,17 @@ public final class MemoryCommand implements Callable<Integer> {
                     "Restart, s",
                     "MB after restart"));
             for (Year year : years) {
-                measure("Tally", year, (server, redis) -> {
-                    try (TallyStore store = pipeline.newStore(server)) {
-                        return YearLoader.load(year, store);
-                    }
-                });
+                try (LocalRedis server = LocalRedis.start();
+                        TallyStore store = pipeline.newStore(server)) {
+                    measure("Tally", year, server, () -> YearLoader.load(year, store));
+                }
                 for (PeerLayout layout : PeerLayout.values()) {
                     if (peerEvery > 0 && layout.takes(year.ids())) {
                         Year sample = year.sampled(peerEvery);
-                        measure(layout.label(), sample, (server, redis) -> layout.load(sample, redis));
+                        try (LocalRedis server = LocalRedis.start();
+                                Jedis redis = server.connect()) {
+                            measure(layout.label(), sample, server, () -> layout.load(sample, redis));
+                        }
                     }
                 }
             }
@@ -88,29 +85,31 @@ public final class MemoryCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static void measure(String layout, Year year, Load load) throws Exception {
-        try (LocalRedis server = LocalRedis.start();
-                Jedis redis = server.connect()) {
-            // Scaling a sample up must not multiply what an empty server takes.
-            long empty = year.every() == 1 ? 0 : RedisGauges.read(redis).usedMemory();
-            long counters = AppendOnlyFile.bypass(server, () -> load.into(server, redis));
-            RedisGauges full = RedisGauges.read(redis);
-            double bytes = (double) (full.usedMemory() - empty);
-            double restartSeconds = AppendOnlyFile.restart(server);
-            try (Jedis restarted = server.connect()) {
-                System.out.print(Table.row(
-                        layout,
-                        year.ids(),
-                        year.eventsADay(),
-                        year.listings(),
-                        counters,
-                        full.usedMemory() / 1e6,
-                        full.residentMemory() / 1e6,
-                        bytes / counters,
-                        bytes * year.every() / 1e9,
-                        restartSeconds,
-                        RedisGauges.read(restarted).usedMemory() / 1e6));
-            }
+    /** The load gives the number of non-zero counters that it wrote. */
+    private static void measure(String layout, Year year, LocalRedis server, Callable<Long> load) throws Exception {
+        long empty = gauges(server).usedMemory();
+        long counters = AppendOnlyFile.bypass(server, load);
+        RedisGauges full = gauges(server);
+        // Scaling a sample up must not multiply what is there without any counts.
+        double scaled = empty + (double) (full.usedMemory() - empty) * year.every();
+        double restartSeconds = AppendOnlyFile.restart(server);
+        System.out.print(Table.row(
+                layout,
+                year.ids(),
+                year.eventsADay(),
+                year.listings(),
+                counters,
+                full.usedMemory() / 1e6,
+                full.residentMemory() / 1e6,
+                scaled / counters / year.every(),
+                scaled / 1e9,
+                restartSeconds,
+                gauges(server).usedMemory() / 1e6));
+    }
+
+    private static RedisGauges gauges(LocalRedis server) {
+        try (Jedis redis = server.connect()) {
+            return RedisGauges.read(redis);
         }
     }
 }
