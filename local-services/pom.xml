@@ -34,7 +34,7 @@
       <artifactId>opentest4j</artifactId>
       <version>1.3.0</version>
     </dependency>
-    <!-- Provided, so that only the broker's own process has these on its class path. -->
+    <!-- Provided, so that only the servers' own processes have these on its class path. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -46,6 +46,27 @@
       <artifactId>slf4j-simple</artifactId>
       <version>2.0.20</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.gaul</groupId>
+      <artifactId>s3proxy</artifactId>
+      <version>2.6.0</version>
+      <scope>provided</scope>
+      <!-- It keeps objects in a directory here, and logs as the broker does. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.auto.service</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

@@ -105,7 +105,7 @@ public final class Main {
                 Settings.strayVariables(environment).forEach(warning -> notes.println("tally: " + warning));
                 Settings settings = new Settings(SettingOptions.read(parsed), environment);
                 Logging.setLevel(settings.logLevel());
-                command.bind(new TallyCommand.Context(settings, in, results, notes, stop));
+                command.bind(new TallyCommand.Context(settings, environment, in, results, notes, stop));
                 return command.call();
             } finally {
                 results.flush();

@@ -1,15 +1,23 @@
 package dev.tally.cli;
 
 import dev.tally.config.Settings;
+import dev.tally.place.Place;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** What every command is given. It returns its exit code, or throws a TallyException. */
 abstract class TallyCommand implements Callable<Integer> {
-    record Context(Settings settings, InputStream in, PrintWriter out, PrintWriter err, StopSignal stop) {}
+    record Context(
+            Settings settings,
+            Map<String, String> environment,
+            InputStream in,
+            PrintWriter out,
+            PrintWriter err,
+            StopSignal stop) {}
 
     private @Nullable Context context;
 
@@ -19,6 +27,11 @@ abstract class TallyCommand implements Callable<Integer> {
 
     final Settings settings() {
         return context().settings();
+    }
+
+    /** A directory or {@code s3://…}, for the caller to close. */
+    final Place openPlace(String text) {
+        return Place.open(text, context().environment());
     }
 
     final InputStream in() {

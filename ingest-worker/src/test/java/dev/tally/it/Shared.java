@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
+import dev.tally.local.LocalS3;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 public final class Shared {
     private static LocalKafka kafka;
     private static LocalRedis redis;
+    private static LocalS3 s3;
 
     private Shared() {}
 
@@ -26,6 +28,13 @@ public final class Shared {
             redis = LocalRedis.start();
         }
         return redis;
+    }
+
+    public static synchronized LocalS3 s3() {
+        if (s3 == null) {
+            s3 = LocalS3.start();
+        }
+        return s3;
     }
 
     /** A file of the public data beside the repository. Skips the test where it is absent. */

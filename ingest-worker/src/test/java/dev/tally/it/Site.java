@@ -1,6 +1,7 @@
 package dev.tally.it;
 
 import dev.tally.local.LocalKafka;
+import dev.tally.local.LocalS3;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.nio.charset.StandardCharsets;
@@ -31,6 +32,7 @@ public final class Site implements AutoCloseable {
     private final Traffic traffic = new Traffic(1, 1_000, 3);
     private final KafkaProducer<byte[], byte[]> producer;
     private final List<Load> loads = new CopyOnWriteArrayList<>();
+    private Map<String, String> environment = Map.of();
     private ZoneId zone = ZoneOffset.UTC;
 
     /** On the shared Kafka and Redis. */
@@ -59,6 +61,12 @@ public final class Site implements AutoCloseable {
     public Site inZone(String id) {
         zone = ZoneId.of(id);
         return set("--zone", id);
+    }
+
+    /** Points every later call at this server, and gives a place of this site's own there. */
+    public String placeIn(LocalS3 s3) {
+        environment = s3.environment();
+        return s3.url(name());
     }
 
     public Site createTopic(int partitions) {
@@ -150,12 +158,12 @@ public final class Site implements AutoCloseable {
 
     /** Runs a command to its end, in this JVM. */
     public Result call(String... command) {
-        return new TallyThread(args(command), Map.of(), new byte[0]).await();
+        return new TallyThread(args(command), environment, new byte[0]).await();
     }
 
     /** Starts a command in this JVM. */
     public Tally start(String... command) {
-        return track(new TallyThread(args(command), Map.of(), new byte[0]));
+        return track(new TallyThread(args(command), environment, new byte[0]));
     }
 
     /** Starts a command from tally.jar. */
@@ -164,7 +172,7 @@ public final class Site implements AutoCloseable {
     }
 
     public TallyProcess spawn(List<String> jvmOptions, String... command) {
-        return track(new TallyProcess(jvmOptions, args(command), Map.of()));
+        return track(new TallyProcess(jvmOptions, args(command), environment));
     }
 
     /** {@code run --until-caught-up}, which must succeed. */

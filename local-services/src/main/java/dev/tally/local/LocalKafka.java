@@ -1,13 +1,9 @@
 package dev.tally.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -155,7 +151,7 @@ public final class LocalKafka extends LocalServer {
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
                 "-cp",
-                brokerClassPath(),
+                ServerJars.classPath(),
                 "dev.tally.local.BrokerMain",
                 file.toString(),
                 data.toString()));
@@ -176,20 +172,6 @@ public final class LocalKafka extends LocalServer {
         defaults.forEach((key, value) -> all.put(key.toString(), value.toString()));
         all.putAll(config);
         return all;
-    }
-
-    /** This module, and the jars that the build listed. */
-    private static String brokerClassPath() {
-        try (InputStream jars = resource("broker.classpath")) {
-            Path own = Path.of(LocalKafka.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            return own + File.pathSeparator + new String(jars.readAllBytes(), UTF_8).strip();
-        } catch (IOException | URISyntaxException e) {
-            throw new IllegalStateException("cannot find the broker's jars", e);
-        }
     }
 
     private static InputStream resource(String name) {
