@@ -51,7 +51,7 @@ class WorkerFaultsIT {
             String before = increments(first);
             second.pause();
             // SIGTERM starts the flush, which the second server never reads.
-            ProcessHandle.of(worker.process().pid()).orElseThrow().destroy();
+            worker.process().requestStop();
             site.await(() -> assertThat(increments(first)).isNotEqualTo(before));
             worker.process().kill();
             second.restart();
@@ -96,17 +96,17 @@ class WorkerFaultsIT {
         TallyProcess sleeper = spawnWithBatchInHand();
         sleeper.process().pause();
 
-        Tally successor = site.start("run");
+        site.start("run");
         site.send(1_000);
         site.awaitExact();
+        // Told to stop, it flushes as it wakes, before it can learn that its partitions are gone.
+        sleeper.process().requestStop();
         sleeper.process().resume();
-        positions.awaitMembers(2);
-        site.send(1_000);
-        sleeper.stop().assertSuccess();
-        successor.stop().assertSuccess();
+        sleeper.await().assertSuccess();
 
-        site.catchUp();
         site.assertExact();
+        site.send(1_000);
+        site.awaitExact();
     }
 
     @ParameterizedTest

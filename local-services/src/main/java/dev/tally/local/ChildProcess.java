@@ -83,9 +83,14 @@ public final class ChildProcess implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
+    /** Sends SIGTERM. */
+    public void requestStop() {
+        process.destroy();
+    }
+
     /** Sends SIGTERM, and gives the exit status. */
     public int terminate() {
-        process.destroy();
+        requestStop();
         return awaitExit(Duration.ofMinutes(1));
     }
 
