@@ -3,6 +3,7 @@ package dev.tally.decode;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
+import dev.tally.fault.UnavailableException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -11,7 +12,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +22,15 @@ final class Registry {
     /** Spares the registry a request for each record of an unknown schema, which may yet be registered. */
     private static final Duration REFUSALS_KEPT = Duration.ofSeconds(1);
 
+    /** A registry that failed is left alone for this many times as long as it took to fail. */
+    private static final int WAITS_SPARED = 2;
+
     private final RegistryClient client;
     private final Map<String, JsonNode> entries = new HashMap<>();
-    private final Map<Object, Optional<Schema>> schemas = new HashMap<>();
-    private final Map<Object, Rejection> refusals = new HashMap<>();
+    private final Map<String, Optional<Schema>> schemas = new HashMap<>();
+    private final Map<String, Rejection> refusals = new HashMap<>();
+    private @Nullable UnavailableException outage;
+    private long outageUntil;
     private long refusalsSince = System.nanoTime();
 
     Registry(RegistryClient client) {
@@ -33,17 +38,7 @@ final class Registry {
     }
 
     /** Null for a JSON schema, whose records are read without it. */
-    @Nullable
-    Schema byId(int id) throws Rejection {
-        return find(id, "/schemas/ids/");
-    }
-
-    @Nullable
-    Schema byGuid(UUID guid) throws Rejection {
-        return find(guid, "/schemas/guids/");
-    }
-
-    private synchronized @Nullable Schema find(Object key, String directory) throws Rejection {
+    synchronized @Nullable Schema find(String directory, String key) throws Rejection {
         Optional<Schema> known = schemas.get(key);
         if (known != null) {
             return known.orElse(null);
@@ -57,12 +52,21 @@ final class Registry {
         if (refusal != null) {
             throw refusal;
         }
+        if (outage != null && now - outageUntil < 0) {
+            throw outage;
+        }
         try {
             Schema schema = load(directory + key, "schema " + key, now + PATIENCE.toNanos());
             schemas.put(key, Optional.ofNullable(schema));
             return schema;
         } catch (Rejection e) {
-            refusals.put(key, e);
+            Rejection verdict = new Rejection(e.reason(), e.detail(), key);
+            refusals.put(key, verdict);
+            throw verdict;
+        } catch (UnavailableException e) {
+            // Otherwise each partition would wait for it in turn.
+            outage = e;
+            outageUntil = System.nanoTime() + WAITS_SPARED * (System.nanoTime() - now);
             throw e;
         }
     }

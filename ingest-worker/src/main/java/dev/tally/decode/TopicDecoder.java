@@ -29,7 +29,7 @@ final class TopicDecoder {
 
     void decode(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
         cells.reset(root, out);
-        reader.read(record, value);
+        reader.read(record, value, out);
         boolean lackedEntity = false;
         for (Counter counter : counters) {
             lackedEntity |= counter.count(record, out);

@@ -1,5 +1,6 @@
 package dev.tally.decode;
 
+import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ValueReader {
     private static final VarHandle FINGERPRINT =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle GUID_HALF = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle SCHEMA_ID = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final String SCHEMA_HEADER = "__value_schema_id";
     private static final int SINGLE_OBJECT_PREFIX = 10;
@@ -36,8 +38,11 @@ final class ValueReader {
     // Most records have the schema of the one before.
     private long lastFingerprint;
     private @Nullable AvroPlan lastFingerprinted;
-    private int lastId;
-    private @Nullable AvroPlan lastIdentified;
+    private boolean lastById;
+    private long lastHigh;
+    private long lastLow;
+    private @Nullable String lastRegistered;
+    private @Nullable AvroPlan lastRegisteredPlan;
 
     ValueReader(WriterSchemas schemas, Field root, Cells cells) {
         this.schemas = schemas;
@@ -48,7 +53,7 @@ final class ValueReader {
         bare = bareSchema == null ? null : AvroPlan.compile(bareSchema, root);
     }
 
-    void read(RawRecord record, ByteBuffer value) throws Rejection {
+    void read(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
         byte[] bytes = value.array();
         int start = value.arrayOffset() + value.position();
         int end = start + value.remaining();
@@ -60,12 +65,12 @@ final class ValueReader {
         if (plan != null) {
             plan = record.header(Decoders.JSON_HEADER) == null ? plan : null;
         } else if (header != null) {
-            plan = registered(header, 0, header.length);
+            plan = registered(header, 0, header.length, out);
         } else if (end - start >= SINGLE_OBJECT_PREFIX && bytes[start] == (byte) 0xC3 && bytes[start + 1] == 1) {
             plan = fingerprinted((long) FINGERPRINT.get(bytes, start + 2));
             start += SINGLE_OBJECT_PREFIX;
         } else if (start < end && (bytes[start] == 0 || bytes[start] == 1)) {
-            plan = registered(bytes, start, end);
+            plan = registered(bytes, start, end, out);
             start += bytes[start] == 0 ? ID_PREFIX : GUID_PREFIX;
         }
         if (plan != null) {
@@ -112,20 +117,23 @@ final class ValueReader {
     }
 
     /** Null if the registry has a JSON schema there. */
-    private @Nullable AvroPlan registered(byte[] bytes, int start, int end) throws Rejection {
-        if (end - start >= ID_PREFIX && bytes[start] == 0) {
-            int id = (int) SCHEMA_ID.get(bytes, start + 1);
-            if (lastIdentified == null || id != lastId) {
-                lastIdentified = plan(schemas.registry().byId(id));
-                lastId = id;
-            }
-            return lastIdentified;
+    private @Nullable AvroPlan registered(byte[] bytes, int start, int end, Increments out) throws Rejection {
+        boolean byId = end - start >= ID_PREFIX && bytes[start] == 0;
+        if (!byId && (end - start < GUID_PREFIX || bytes[start] != 1)) {
+            throw new Rejection(Reason.UNKNOWN_FORMAT, "the record has no whole Confluent schema id or GUID");
         }
-        if (end - start >= GUID_PREFIX && bytes[start] == 1) {
-            ByteBuffer guid = ByteBuffer.wrap(bytes, start + 1, GUID_PREFIX - 1);
-            return plan(schemas.registry().byGuid(new UUID(guid.getLong(), guid.getLong())));
+        long high = byId ? 0 : (long) GUID_HALF.get(bytes, start + 1);
+        long low = byId ? (int) SCHEMA_ID.get(bytes, start + 1) : (long) GUID_HALF.get(bytes, start + 1 + Long.BYTES);
+        if (lastRegistered == null || high != lastHigh || low != lastLow || byId != lastById) {
+            String name = byId ? Long.toString(low) : new UUID(high, low).toString();
+            lastRegisteredPlan = plan(schemas.registry().find(byId ? "/schemas/ids/" : "/schemas/guids/", name));
+            lastRegistered = name;
+            lastById = byId;
+            lastHigh = high;
+            lastLow = low;
         }
-        throw new Rejection(Reason.UNKNOWN_FORMAT, "the record has no whole Confluent schema id or GUID");
+        out.setRegistrySchema(lastRegistered);
+        return lastRegisteredPlan;
     }
 
     private @Nullable AvroPlan plan(@Nullable Schema schema) {

@@ -1,6 +1,7 @@
 package dev.tally.event;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one record counts, in buffers that are reused for the next. Texts are ranges of {@link #text()} in valid UTF-8:
@@ -17,11 +18,13 @@ public final class Increments {
     private int size;
     private int idStart;
     private int idLength;
+    private @Nullable String registrySchema;
 
     public void clear() {
         textLength = 0;
         size = 0;
         idLength = 0;
+        registrySchema = null;
     }
 
     /** Appends to the text and returns where the bytes begin. */
@@ -54,6 +57,15 @@ public final class Increments {
     public void setId(int start, int length) {
         idStart = start;
         idLength = length;
+    }
+
+    public void setRegistrySchema(String idOrGuid) {
+        registrySchema = idOrGuid;
+    }
+
+    /** The id or GUID by which the record names its schema, if it does. */
+    public @Nullable String registrySchema() {
+        return registrySchema;
     }
 
     public byte[] text() {

@@ -43,14 +43,15 @@ public final class Acceptance {
         List<Step> steps = new ArrayList<>();
         for (Standing.Break broken : standing.breaks(log)) {
             ShardState state = survey.states().get(broken.shard());
-            History history = broken.stop().kind() == Stop.Kind.RECREATED
-                    ? History.of(standing.extent().topicId())
-                    : standing.positions().get(broken.shard()).history();
+            Position held = broken.stop().kind() == Stop.Kind.RECREATED
+                    ? new Position(
+                            0, Position.NO_EPOCH, History.of(standing.extent().topicId()))
+                    : standing.positions().get(broken.shard());
             Step step = new Step(shards, broken.shard());
             step.move(
                     partition,
                     state.positions().get(partition),
-                    new Position(broken.rejoinAt(), Position.NO_EPOCH, history));
+                    held.at(broken.rejoinAt(), Position.NO_EPOCH).refusing(held.refusals()));
             Instant to = times.computeIfAbsent(broken.rejoinAt(), offset -> log.timeAt(partition, offset));
             // The lost records came after the shard was last fresh, unless their timestamps say otherwise.
             Instant from = state.freshAsOf(partition);

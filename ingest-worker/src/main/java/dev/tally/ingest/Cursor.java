@@ -6,6 +6,7 @@ import dev.tally.event.Partition;
 import dev.tally.event.RecordDecoder;
 import dev.tally.store.History;
 import dev.tally.store.Position;
+import dev.tally.store.Refusals;
 import java.util.List;
 
 /** One partition's reading, unbroken since its resume. For the poll loop alone; a flush has its {@link Ledger}. */
@@ -20,6 +21,7 @@ final class Cursor {
     private final long[] countedBelow;
     private final long countedByAnyBelow;
     private final DuplicateWindow ids;
+    private Refusals refusals;
     private int span;
     private long nextSpanFrom;
     private long next;
@@ -39,6 +41,7 @@ final class Cursor {
                 .toArray(RecordDecoder[]::new);
         countedBelow = standing.positions().stream().mapToLong(Position::offset).toArray();
         countedByAnyBelow = standing.furthest().offset();
+        refusals = standing.furthest().refusals();
 
         int window = 0;
         for (RecordDecoder decoder : decoders) {
@@ -89,6 +92,15 @@ final class Cursor {
         return offset >= countedByAnyBelow;
     }
 
+    void noteRefusal(String schema, long offset) {
+        refusals = refusals.with(schema, offset);
+    }
+
+    /** Whether the registry lacked the record's schema when the store first passed it. */
+    boolean wasRefused(long offset, Increments record) {
+        return !isNew(offset) && record.registrySchema() != null && refusals.covers(record.registrySchema(), offset);
+    }
+
     boolean isLackedBy(int shard, long offset) {
         return offset >= countedBelow[shard];
     }
@@ -120,7 +132,7 @@ final class Cursor {
     Flush.Progress handOver(boolean toEveryShard) {
         handedOver = next;
         announced |= toEveryShard && isCaughtUp();
-        return new Flush.Progress(ledger, next, epoch);
+        return new Flush.Progress(ledger, next, epoch, refusals);
     }
 
     /** Whether it has read all that the partition held at the resume. */

@@ -3,6 +3,7 @@ package dev.tally.ingest;
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.Position;
+import dev.tally.store.Refusals;
 import dev.tally.store.Shards;
 import dev.tally.store.Step;
 import java.time.Duration;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** Writes one batch after another: its dead letters first, then one step for each shard. */
 final class Flush {
     /** How far a partition had been read when its batch closed. */
-    record Progress(Ledger ledger, long next, int epoch) {}
+    record Progress(Ledger ledger, long next, int epoch, Refusals refusals) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Flush.class);
     private static final Duration BOUNDS_INTERVAL = Duration.ofSeconds(1);
@@ -99,7 +100,7 @@ final class Flush {
     // The ledger moves ahead of the reply: after any failure it is thrown away.
     private static void move(@Nullable Step[] steps, Progress read, @Nullable Instant freshAsOf, boolean evenIfStill) {
         Ledger ledger = read.ledger();
-        Position end = ledger.positions[0].at(read.next(), read.epoch());
+        Position end = ledger.positions[0].at(read.next(), read.epoch()).refusing(read.refusals());
         for (int shard = 0; shard < steps.length; shard++) {
             Step step = steps[shard];
             Position held = ledger.positions[shard];

@@ -26,8 +26,7 @@ final class Ledger {
         topicId = history.topicId();
         Map<Position, Position> amended = new HashMap<>();
         positions = standing.positions().stream()
-                .map(position ->
-                        amended.computeIfAbsent(position, old -> new Position(old.offset(), old.epoch(), history)))
+                .map(position -> amended.computeIfAbsent(position, old -> old.under(history)))
                 .toArray(Position[]::new);
         lowestAtResume = standing.lowest();
         markedEnd = standing.extent().end();

@@ -7,6 +7,7 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.History;
+import dev.tally.store.Refusals;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
@@ -54,6 +55,9 @@ final class RecordReader {
             } catch (Rejection rejection) {
                 if (isNew) {
                     batch.reject(slice.toDeadLetter(cursor.rejectedAt(offset), rejection));
+                    if (rejection.refusedSchema() != null) {
+                        cursor.noteRefusal(rejection.refusedSchema(), offset);
+                    }
                 }
             }
             cursor.moveTo(offset + 1, slice.epoch());
@@ -66,6 +70,9 @@ final class RecordReader {
         decode(slice, decoder);
         sawReadable |= slice.value() != null;
         long offset = slice.offset();
+        if (cursor.wasRefused(offset, record)) {
+            throw new Rejection(Rejection.Reason.UNKNOWN_SCHEMA, "the registry lacked its schema at the time");
+        }
         if (record.size() == 0) {
             return Outcome.FILTERED;
         }
@@ -134,12 +141,18 @@ final class RecordReader {
             throw new Unsettled();
         }
         List<History.Span> spans = origin.furthest().history().spansBelow(place.offset() + 1);
-        if (spans.isEmpty() || spans.get(spans.size() - 1).mappingId().equals(place.mappingId())) {
+        if (spans.isEmpty()) {
             return false;
         }
         try {
             decode(copy, mappings.decoder(spans.get(spans.size() - 1).mappingId(), survey));
-            return true;
+            // Under the mapping that rejected it, only a schema that came later can have let it count.
+            String schema = record.registrySchema();
+            Refusals refusals = origin.furthest().refusals();
+            if (spans.get(spans.size() - 1).mappingId().equals(place.mappingId())) {
+                return schema != null && !refusals.mayCover(schema, place.offset());
+            }
+            return schema == null || !refusals.covers(schema, place.offset());
         } catch (Rejection rejectedThereToo) {
             return false;
         }

@@ -130,7 +130,7 @@ final class Resumer {
         if (stands.history().equals(history)) {
             return;
         }
-        step.move(partition, state.positions().get(partition), new Position(stands.offset(), stands.epoch(), history));
+        step.move(partition, state.positions().get(partition), stands.under(history));
         for (History.Span span : history.spans()) {
             String id = span.mappingId();
             if (!state.mappings().containsKey(id)) {

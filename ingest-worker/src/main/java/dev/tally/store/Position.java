@@ -10,14 +10,16 @@ public final class Position {
     private final int epoch;
     private final History history;
     private final String historyDigest;
+    private final Refusals refusals;
     private final String text;
 
     /** The offset is the next to count, and the epoch is the leader's for the record before it. */
     public Position(long offset, int epoch, History history) {
-        this(offset, epoch, history, History.digest(history.text()));
+        this(offset, epoch, history, History.digest(history.text()), Refusals.NONE);
     }
 
-    private Position(long offset, int epoch, History history, String historyDigest) {
+    private Position(long offset, int epoch, History history, String historyDigest, Refusals refusals) {
+        this.refusals = refusals;
         this.offset = offset;
         this.epoch = epoch;
         this.history = history;
@@ -25,13 +27,31 @@ public final class Position {
         text = offset + " " + epoch + " " + historyDigest;
     }
 
-    static Position parse(String text, String historyText) {
+    static Position parse(String text, String historyText, String refusalsText) {
         String[] words = text.split(" ", -1);
-        return new Position(Long.parseLong(words[0]), Integer.parseInt(words[1]), History.parse(historyText), words[2]);
+        return new Position(
+                Long.parseLong(words[0]),
+                Integer.parseInt(words[1]),
+                History.parse(historyText),
+                words[2],
+                Refusals.parse(refusalsText));
     }
 
     public Position at(long newOffset, int newEpoch) {
-        return new Position(newOffset, newEpoch, history, historyDigest);
+        return new Position(newOffset, newEpoch, history, historyDigest, refusals);
+    }
+
+    public Position under(History newHistory) {
+        return new Position(offset, epoch, newHistory).refusing(refusals);
+    }
+
+    /** Keeps those that lie below the offset. */
+    public Position refusing(Refusals all) {
+        return new Position(offset, epoch, history, historyDigest, all.below(offset));
+    }
+
+    public Refusals refusals() {
+        return refusals;
     }
 
     public long offset() {
@@ -58,7 +78,7 @@ public final class Position {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Position position && text.equals(position.text);
+        return other instanceof Position position && text.equals(position.text) && refusals.equals(position.refusals);
     }
 
     @Override

@@ -27,6 +27,7 @@ public record ShardState(
 
     static final String POSITION = "position:";
     static final String HISTORY = "history:";
+    static final String REFUSED = "refused:";
     static final String MAPPING = "mapping:";
 
     public static List<ShardState> ofAll(Shards shards) {
@@ -61,9 +62,11 @@ public record ShardState(
             if (field.startsWith(POSITION)) {
                 String partition = field.substring(POSITION.length());
                 String history = meta.getOrDefault(HISTORY + partition, "");
+                String refused = meta.getOrDefault(REFUSED + partition, "");
                 positions.put(
                         Partition.parse(partition),
-                        known.computeIfAbsent(value, text -> Position.parse(text, history)));
+                        known.computeIfAbsent(
+                                value + " " + refused, unused -> Position.parse(value, history, refused)));
             } else if (field.startsWith(MAPPING)) {
                 mappings.put(field.substring(MAPPING.length()), value);
             }

@@ -74,6 +74,9 @@ public final class Step {
         if (from == null || !to.sharesHistory(from)) {
             set(ShardState.HISTORY + partition, to.history().text());
         }
+        if (!to.refusals().equals(from == null ? Refusals.NONE : from.refusals())) {
+            set(ShardState.REFUSED + partition, to.refusals().text());
+        }
     }
 
     /** The batch must stay as it is until the step has been applied. */

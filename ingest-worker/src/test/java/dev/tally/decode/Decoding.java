@@ -72,7 +72,7 @@ final class Decoding {
         }
         List<String> parts = new ArrayList<>();
         for (int i = 0; i < out.size(); i++) {
-            String[] series = text(out.seriesStart(i), out.seriesLength(i)).split("\t");
+            String[] series = text(out.seriesStart(i), out.seriesLength(i)).split("\t", -1);
             parts.add(series[0] + " " + text(out.entityStart(i), out.entityLength(i)) + " " + series[1] + " "
                     + out.count(i)
                     + (out.timeMillis(i) == timestamp ? "" : " " + Instant.ofEpochMilli(out.timeMillis(i))));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.it.Result;
+import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
 import dev.tally.it.TallyProcess;
@@ -148,6 +149,38 @@ class RecordsIT {
             assertThat(worker.await().assertSuccess().err()).doesNotContain("hunter2");
             site.assertExact();
             assertThat(site.deadLetters()).isEmpty();
+        }
+    }
+
+    @Test
+    void aRecordWhoseSchemaCameLateCountsOnceThroughAReplayAndARecount() throws IOException {
+        try (FakeRegistry registry = new FakeRegistry();
+                var redis = Shared.redis().connect()) {
+            site.set("--config", config(FakeRegistry.RULES)).set("--registry", "http://" + registry.address());
+            String late = registry.entries.remove("/schemas/ids/3");
+            send(FakeRegistry.value(0), FakeRegistry.value(2));
+            site.catchUp();
+            assertThat(reasons()).containsExactly("unknown-schema");
+
+            registry.entries.put("/schemas/ids/3", late);
+            send(FakeRegistry.value(2));
+            assertThat(replay()).isEqualTo("replayed 1, left 0");
+            site.catchUp();
+            site.expected().add("entity", "101", "view", "2023-11-14", 1).add("entity", "103", "view", "2023-11-14", 2);
+            site.assertExact();
+
+            // Loses the shards that hold counts.
+            for (String key : redis.keys(site.name() + ":*2023*")) {
+                redis.keys(key.substring(0, key.indexOf('}') + 1) + "*").forEach(redis::del);
+            }
+            assertThat(site.call("export").exit()).isEqualTo(1);
+            site.catchUp();
+            site.assertExact();
+
+            // With the verdict gone too, the original counts and its copy does not.
+            redis.keys(site.name() + ":*").forEach(redis::del);
+            site.catchUp();
+            site.assertExact();
         }
     }
 

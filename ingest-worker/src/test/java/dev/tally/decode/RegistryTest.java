@@ -3,6 +3,7 @@ package dev.tally.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
@@ -16,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import javax.net.ssl.SSLParameters;
@@ -93,8 +95,19 @@ class RegistryTest {
                 .hasMessageContaining("http://" + registry.address())
                 .hasMessageNotContaining("s3");
 
+        if (status == FakeRegistry.SILENT) {
+            assertThatThrownBy(() -> clicks.decode(FakeRegistry.value(2))).isInstanceOf(UnavailableException.class);
+            assertThat(registry.requests())
+                    .as("a hanging registry is not waited for again at once")
+                    .hasSizeLessThan(2);
+        }
+
         registry.failWith(0);
-        assertThat(clicks.decode(FakeRegistry.value(0))).isEqualTo(FIRST);
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofSeconds(30))
+                .ignoreExceptionsInstanceOf(UnavailableException.class)
+                .untilAsserted(
+                        () -> assertThat(clicks.decode(FakeRegistry.value(0))).isEqualTo(FIRST));
     }
 
     @Test
