@@ -20,7 +20,7 @@ for _, name in ipairs(names) do
     sealed[#sealed + 1], lookups = name, lookups + 1
   elseif tier == 'live' and date >= fromDay and date <= toDay then
     local wanted = {}
-    for series in string.gmatch(redis.call('HGET', prefix .. name, NAMES), '[^\n]+') do
+    for series in string.gmatch(namesAnd(name, {})[1], '[^\n]+') do
       if #events == 0 or wantedEvents[string.match(series, '\t(.*)')] then
         wanted[#wanted + 1] = series
       end
@@ -31,7 +31,7 @@ end
 local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
 
 for i, name in ipairs(sealed) do
-  sealed[i] = {name, redis.call('HMGET', prefix .. name, NAMES, unpack(entities))}
+  sealed[i] = {name, namesAnd(name, entities)}
 end
 
 -- Each entity's index, a series and its count, for the series that the live hash does not name.

@@ -9,6 +9,7 @@ if layout ~= wantedLayout or monthOf(name) < floor or not isIntact() then
 end
 
 requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta})
+requireSettledSlot()
 requireWritable(name)
 if listed[name] then
   if not holds(prefix .. name, {NAMES}, {oldNames}) or not holds(prefix .. name, entities, before) then

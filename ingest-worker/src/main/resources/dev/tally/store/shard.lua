@@ -61,8 +61,23 @@ local function holds(key, fields, expected)
   return true
 end
 
+-- A failed script keeps its earlier writes, so rights and types are checked before the first.
+-- Redis's own refusal would not name the command.
+local function requireRights(...)
+  local denied
+  for _, command in ipairs({...}) do
+    if not redis.acl_check_cmd(unpack(command)) then
+      denied = (denied and denied .. ', ' or '') .. command[1]
+    end
+  end
+  if denied then
+    error(redis.error_reply('NOPERM this user may not run ' .. denied))
+  end
+end
+
 local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor')
 if head.err then
+  requireRights({'HMGET', meta, ''})
   return string.find(head.err, 'WRONGTYPE') and foreign(meta) or head
 end
 local layout, floor = head[1] or '', tonumber(head[3]) or 0
@@ -98,19 +113,24 @@ local function isIntact()
   return true
 end
 
--- A failed script keeps its earlier writes, so rights and types are checked before the first.
-local function requireRights(...)
-  for _, command in ipairs({...}) do
-    if not redis.acl_check_cmd(unpack(command)) then
-      error(redis.error_reply('NOPERM this user may not run ' .. command[1]))
-    end
-  end
+-- A slot that is moving refuses any key that is not here, even in mid-script. This one never is.
+local function requireSettledSlot()
+  redis.call('EXISTS', prefix .. 'none')
 end
 
+-- Every live and sealed hash names its series. Returns those names, then the values of the fields.
+local function namesAnd(name, fields)
+  local values = redis.pcall('HMGET', prefix .. name, NAMES, unpack(fields))
+  if values.err and not string.find(values.err, 'WRONGTYPE') then
+    error(values)
+  end
+  return values[1] and values or foreign(prefix .. name)
+end
+
+-- Returns the series names of a live or sealed hash that exists.
 local function requireWritable(name)
-  if exists(name) and not listed[name] and (string.find(name, '^live') or string.find(name, '^sealed'))
-      and not redis.call('HGET', prefix .. name, NAMES) then
-    foreign(prefix .. name)
+  if exists(name) and (string.find(name, '^live') or string.find(name, '^sealed')) then
+    return namesAnd(name, {})[1]
   end
 end
 

@@ -14,7 +14,7 @@ if layout ~= step.layout or not holds(meta, step.fields, step.expected) or not i
   return -1
 end
 
-requireRights({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta})
+requireRights({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireWritable('fresh')
 
 local groups, lives = {}, {}
@@ -22,8 +22,8 @@ for _, group in ipairs(step.groups) do
   if monthOf(group.key) >= floor then
     local live = lives[group.key]
     if not live then
-      requireWritable(group.key)
-      live = {names = split(listed[group.key] and redis.call('HGET', prefix .. group.key, NAMES), '[^\n]+')}
+      local held = requireWritable(group.key)
+      live = {names = split(listed[group.key] and held, '[^\n]+')}
       live.named = asSet(live.names)
       lives[group.key] = live
     end
@@ -99,7 +99,7 @@ end
 
 callInChunks('HSET', meta, step.updates)
 if step.holes ~= '' then
-  redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. step.holes)
+  redis.call('HSET', meta, 'holes', (getAll(meta, {'holes'})[1] or '') .. step.holes)
 end
 for _, partition in ipairs(step.awaited) do
   redis.call('HSETNX', own('fresh'), partition, '0')

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Removes a damaged shard whole, so that it is recounted as a lost one.
 requireRights({'UNLINK', meta})
-isIntact()
+requireSettledSlot()
 redis.call('UNLINK', meta)
 for _, name in ipairs(names) do
   disown(name)
