@@ -43,7 +43,7 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
         for (String topic : List.of(settings.deadTopic(), settings.replayTopic())) {
             try {
                 KafkaFailures.await(
-                        settings, admin.describeTopics(List.of(topic)).allTopicNames());
+                        settings, admin.describeTopics(List.of(topic)).allTopicNames(), rightOn(topic));
             } catch (UnavailableException e) {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw e;
@@ -51,6 +51,10 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
                 create(topic);
             }
         }
+    }
+
+    private String rightOn(String topic) {
+        return (topic.equals(settings.deadTopic()) ? "Write" : "Read") + " on the topic " + topic;
     }
 
     private void create(String topic) {
@@ -90,7 +94,8 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
 
     private static SettingException cannotCreate(String topic, RuntimeException cause) {
         return new SettingException(
-                "Cannot make the topic " + topic + "; make it yourself, with retention.ms=-1. " + cause.getMessage(),
+                "Cannot make the topic " + topic + "; allow Create on it, or make it yourself with retention.ms=-1. "
+                        + cause.getMessage(),
                 cause);
     }
 
@@ -120,7 +125,7 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
 
     private void await(Future<RecordMetadata> sent, Letter letter) {
         try {
-            KafkaFailures.await(settings, sent);
+            KafkaFailures.await(settings, sent, rightOn(settings.deadTopic()));
         } catch (UnavailableException e) {
             if (!(e.getCause() instanceof RecordTooLargeException)) {
                 throw e;

@@ -1,8 +1,10 @@
 package dev.tally.kafka;
 
+import dev.tally.fault.Certificates;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -56,7 +58,23 @@ public final class KafkaFailures {
         }
     }
 
+    /** As {@link #await}, naming the right that the call needs, which Kafka's refusal mostly does not. */
+    static <T> T await(KafkaSettings settings, Future<T> future, String right) {
+        try {
+            return await(settings, future);
+        } catch (SettingException e) {
+            throw e.getCause() instanceof AuthorizationException
+                    ? new SettingException("Kafka at " + settings + " refuses this user, which needs " + right, e)
+                    : e;
+        }
+    }
+
     public static TallyException explain(KafkaSettings settings, Throwable failure) {
+        Optional<SettingException> certificate =
+                Certificates.refusal("Kafka at " + settings, "-X ssl.truststore.location", failure);
+        if (certificate.isPresent()) {
+            return certificate.get();
+        }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof AuthenticationException
                     || cause instanceof AuthorizationException

@@ -90,7 +90,7 @@ public final class KafkaLog implements Log, AutoCloseable {
         List<TopicDescription> found = new ArrayList<>();
         admin.describeTopics(settings.consumedTopics()).topicNameValues().forEach((topic, description) -> {
             try {
-                found.add(KafkaFailures.await(settings, description));
+                found.add(KafkaFailures.await(settings, description, "Read on the topic " + topic));
             } catch (UnavailableException e) {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw e;
@@ -112,7 +112,8 @@ public final class KafkaLog implements Log, AutoCloseable {
     public boolean hasCommits() {
         return !KafkaFailures.await(
                         settings,
-                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata())
+                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata(),
+                        "Read on the group " + settings.name())
                 .isEmpty();
     }
 

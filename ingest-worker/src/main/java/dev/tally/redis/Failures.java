@@ -1,9 +1,9 @@
 package dev.tally.redis;
 
+import dev.tally.fault.Certificates;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import java.security.cert.CertificateException;
 import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -25,7 +25,7 @@ final class Failures {
     }
 
     static TallyException explain(Endpoint server, JedisException failure) {
-        String message = String.valueOf(failure.getMessage());
+        String message = String.valueOf(failure.getMessage()).replaceFirst(" script: \\w+, on @user_script.*", "");
         if (failure instanceof JedisAccessControlException
                 || isNeedlessAuth(failure)
                 || message.contains("user executing the script")
@@ -40,15 +40,22 @@ final class Failures {
             return new UnavailableException(
                     "Redis at " + server + (isBrief(reply) ? " is moving a slot: " : " answers: ") + message, failure);
         }
+        return Certificates.refusal("Redis at " + server, "--redis-ca", failure)
+                .map(TallyException.class::cast)
+                .orElseGet(() -> unreachable(server, failure));
+    }
+
+    private static TallyException unreachable(Endpoint server, JedisException failure) {
         Throwable cause = failure.getSuppressed().length > 0 ? failure.getSuppressed()[0] : failure;
-        for (; cause.getCause() != null; cause = cause.getCause()) {
-            if (cause.getCause() instanceof CertificateException) {
-                return new SettingException(
-                        "The certificate of Redis at " + server + " is not trusted (see --redis-ca): "
-                                + cause.getMessage(),
-                        failure);
-            }
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
         }
-        return new UnavailableException("Cannot reach Redis at " + server + ": " + cause.getMessage(), failure);
+        String reason = String.valueOf(cause.getMessage());
+        if (reason.contains("certificate_required")) {
+            return new SettingException(
+                    "Redis at " + server + " asks for a client certificate: set its tls-auth-clients to no or optional",
+                    failure);
+        }
+        return new UnavailableException("Cannot reach Redis at " + server + ": " + reason, failure);
     }
 }

@@ -11,6 +11,7 @@ import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.args.RawableFactory;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /** One connection, used by one thread at a time. */
 final class Link {
@@ -30,7 +31,11 @@ final class Link {
         }
         List<Object> replies = new ArrayList<>(calls.size());
         while (replies.size() < calls.size()) {
-            replies.addAll(connection.getMany(1));
+            Object reply = connection.getMany(1).get(0);
+            if (reply instanceof JedisNoScriptException) {
+                sentScripts.clear();
+            }
+            replies.add(reply);
             noteProgress();
         }
         return replies;

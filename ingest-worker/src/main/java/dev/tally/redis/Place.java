@@ -1,6 +1,7 @@
 package dev.tally.redis;
 
 import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.BuilderFactory;
 import redis.clients.jedis.CommandArguments;
@@ -28,6 +30,7 @@ final class Place {
     private final RedisUrl url;
     private final Links links;
     private final List<HostAndPort> contacts;
+    private final AtomicReference<@Nullable HostAndPort> suspected = new AtomicReference<>();
     private volatile NavigableMap<Integer, Endpoint> primaryByFirstSlot = new TreeMap<>();
     private volatile boolean stale = true;
     private volatile long askedNanos;
@@ -40,12 +43,10 @@ final class Place {
     }
 
     Endpoint primaryOf(String key) {
-        Map.Entry<Integer, Endpoint> owner = current().floorEntry(JedisClusterCRC16.getSlot(key));
-        if (owner == null) {
-            invalidate();
-            throw new UnavailableException("The Redis Cluster at " + url + " does not serve all its slots");
-        }
-        return owner.getValue();
+        NavigableMap<Integer, Endpoint> primaries = current();
+        // A slot that has no owner goes to any node, which says why.
+        Map.Entry<Integer, Endpoint> owner = primaries.floorEntry(JedisClusterCRC16.getSlot(key));
+        return (owner == null ? primaries.firstEntry() : owner).getValue();
     }
 
     List<Endpoint> primaries() {
@@ -53,6 +54,12 @@ final class Place {
     }
 
     void invalidate() {
+        stale = true;
+    }
+
+    /** Another contact is asked next: a node that is cut off from its peers would name the old primary for good. */
+    void suspect(Endpoint server) {
+        suspected.set(server.address());
         stale = true;
     }
 
@@ -76,6 +83,10 @@ final class Place {
     }
 
     private @Nullable RuntimeException askContacts() {
+        HostAndPort failed = suspected.getAndSet(null);
+        if (failed != null) {
+            Collections.rotate(contacts, contacts.indexOf(failed) == 1 ? -2 : -1);
+        }
         RuntimeException failure = null;
         for (int tried = 0; tried < contacts.size(); tried++) {
             Endpoint contact = Endpoint.of(url, contacts.get(0));
@@ -86,8 +97,10 @@ final class Place {
                 return null;
             } catch (JedisException e) {
                 failure = Failures.explain(contact, e);
-                Collections.rotate(contacts, -1);
+            } catch (TallyException e) {
+                failure = e;
             }
+            Collections.rotate(contacts, -1);
         }
         // With no Sentinel to ask, the primary last named is the best guess.
         stale &= url.primaryName() == null || primaryByFirstSlot.isEmpty();
@@ -113,6 +126,9 @@ final class Place {
                     contacts.add(address);
                 }
             }
+        }
+        if (primaries.isEmpty()) {
+            throw new UnavailableException("The Redis Cluster node at " + contact + " knows of no slots");
         }
         return primaries;
     }

@@ -1,6 +1,5 @@
 package dev.tally.redis;
 
-import dev.tally.fault.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -99,7 +98,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
                     if (lastRound || !Failures.isBrief(error)) {
                         throw error;
                     }
-                    distrust(server);
+                    places.forEach(Place::invalidate);
                 }
             }
         } catch (JedisException e) {
@@ -110,7 +109,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
 
     private void distrust(Endpoint server) {
         links.forget(server);
-        places.forEach(Place::invalidate);
+        places.forEach(place -> place.suspect(server));
     }
 
     @Override
@@ -126,10 +125,6 @@ public final class Redis implements ScriptRunner, AutoCloseable {
                 distrust(server);
                 throw Failures.explain(server, e);
             }
-        }
-        if (infos.isEmpty()) {
-            places.forEach(Place::invalidate);
-            throw new UnavailableException("The Redis Cluster at " + places().get(0) + " serves no slots");
         }
         return infos;
     }
