@@ -1,0 +1,119 @@
+package dev.tally.it.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Load;
+import dev.tally.it.Tally;
+import dev.tally.it.Topics;
+import dev.tally.it.Waiting;
+import dev.tally.local.LocalRedis;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+class ConnectionFaultsIT extends RedisFixture {
+    private final LocalRedis server = useServer();
+
+    @Test
+    void aLostReplyAndARequestThatArrivesAfterItsRetryCountOnce() throws IOException {
+        Proxy proxy = own(new Proxy(server));
+        Tally worker = site.start("run", "--redis", proxy.url());
+        byte[] late;
+        try (Load load = site.startLoad(500)) {
+            late = proxy.holdARequest();
+            proxy.loseAReply();
+        }
+        sendAndAwaitExact(100);
+        assertThat(worker.log()).contains("timed out");
+
+        assertThat(proxy.deliver(late).lines()).as("each late step is refused").containsOnly(":-1");
+        site.assertExact();
+    }
+
+    @Test
+    void fiftyCutsInMidPipelineLoseNoCountAndLeakNoConnection() throws IOException {
+        Proxy proxy = own(new Proxy(server));
+        Tally worker = site.start("run", "--redis", proxy.url());
+        try (Load load = site.startLoad(500)) {
+            for (int cuts = 0; cuts < 50; cuts++) {
+                proxy.cutAFlush();
+            }
+        }
+        site.awaitExact();
+
+        assertThat(proxy.openConnections()).as("the writer's and the sealer's").isLessThanOrEqualTo(2);
+        worker.stop().assertSuccess();
+        site.await(() -> assertThat(proxy.openConnections()).isZero());
+    }
+
+    @Test
+    void anEndpointThatMovesIsFollowedOnceTheOldPrimaryIsReadOnly() throws IOException {
+        LocalRedis successor = own(server.startReplica());
+        Proxy endpoint = own(new Proxy(server));
+        Tally worker = site.start("run", "--redis", endpoint.url());
+        try (Load load = site.startLoad(500)) {
+            positions.awaitProgress();
+            on(successor, Jedis::replicaofNoOne);
+            endpoint.moveTo(successor);
+            positions.awaitProgress();
+            on(server, redis -> redis.replicaof("127.0.0.1", successor.port()));
+            worker.awaitLog("READONLY");
+        }
+        use(List.of(successor));
+        site.awaitExact();
+    }
+
+    @Test
+    void aLongOutageWithARebalanceNeitherBuffersRecordsNorChurnsTheGroup() {
+        Duration maxPollInterval = Duration.ofSeconds(2);
+        String limit = "max.poll.interval.ms=" + maxPollInterval.toMillis();
+        Tally stays = site.start("run", "-X", limit, "-X", "client.id=" + site.name());
+        Tally leaves = site.start("run", "-X", limit);
+        positions.awaitMembers(2);
+        sendAndAwaitExact(200);
+
+        server.kill();
+        site.send(200);
+        stays.awaitLog("Cannot reach Redis");
+        leaves.stop().assertSuccess();
+        site.await(() -> assertThat(positions.members()).singleElement().matches(owned -> owned.size() == 2));
+        List<String> members = memberIds();
+        double consumed = recordsConsumed();
+        site.send(5_000);
+        Waiting.patiently()
+                .during(maxPollInterval.multipliedBy(2))
+                .untilAsserted(() -> assertThat(memberIds()).isEqualTo(members));
+        assertThat(recordsConsumed()).isPositive().isEqualTo(consumed);
+
+        server.restart();
+        site.awaitExact();
+    }
+
+    private List<String> memberIds() {
+        try (Admin admin = site.kafka().admin()) {
+            return Topics.get(admin.describeConsumerGroups(List.of(site.name())).all())
+                    .get(site.name())
+                    .members()
+                    .stream()
+                    .map(MemberDescription::consumerId)
+                    .toList();
+        }
+    }
+
+    private double recordsConsumed() {
+        try {
+            ObjectName fetcher =
+                    new ObjectName("kafka.consumer:type=consumer-fetch-manager-metrics,client-id=" + site.name());
+            return (Double) ManagementFactory.getPlatformMBeanServer().getAttribute(fetcher, "records-consumed-total");
+        } catch (JMException e) {
+            throw new AssertionError(e);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.tally.it.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Counts;
+import dev.tally.it.Positions;
+import dev.tally.it.Shared;
+import dev.tally.it.Site;
+import dev.tally.it.Topics;
+import dev.tally.local.LocalRedis;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientType;
+import redis.clients.jedis.params.ClientKillParams;
+
+/** A site with a small store, on servers that the test starts and may break. */
+abstract class RedisFixture {
+    final Site site = new Site(Shared.kafka())
+            .createTopic(2)
+            .set("--shards", "16")
+            .set("--flush-interval", "20ms")
+            .set("-X", "fetch.max.wait.ms=50");
+    final Positions positions = new Positions(site);
+    private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+
+    @AfterEach
+    final void closeTheSiteBeforeItsServers() throws Exception {
+        site.close();
+        for (AutoCloseable each : owned) {
+            each.close();
+        }
+    }
+
+    final <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    /** Starts the site's one server. */
+    final LocalRedis useServer(String... options) {
+        LocalRedis server = own(LocalRedis.start(options));
+        use(List.of(server));
+        return server;
+    }
+
+    final List<LocalRedis> useServers(int count) {
+        List<LocalRedis> servers =
+                Stream.generate(() -> own(LocalRedis.start())).limit(count).toList();
+        use(servers);
+        return servers;
+    }
+
+    final void use(List<LocalRedis> servers) {
+        site.set("--redis", servers.stream().map(LocalRedis::url).toArray(String[]::new));
+    }
+
+    final void sendAndAwaitExact(int events) {
+        site.send(events);
+        site.awaitExact();
+    }
+
+    /** Every counter by {@code export}, and again by a {@code query} for all their entities. */
+    final void assertBothReadsExact() {
+        site.assertExact();
+        List<String> query = new ArrayList<>(List.of("query", "--format", "jsonl"));
+        site.expected().asMap().keySet().stream()
+                .map(Counts.Counter::entity)
+                .distinct()
+                .forEach(query::add);
+        Counts.of(site.call(query.toArray(String[]::new)).assertSuccess().rows())
+                .assertEqualTo(site.expected());
+    }
+
+    /** As Kafka's retention would, after which nothing counted so far can be counted again. */
+    final void expireCommittedRecords() {
+        Map<TopicPartition, RecordsToDelete> ends = new HashMap<>();
+        positions
+                .committed()
+                .forEach((partition, offset) ->
+                        ends.put(new TopicPartition(site.topic(), partition), RecordsToDelete.beforeOffset(offset)));
+        assertThat(ends).hasSize(2);
+        try (Admin admin = site.kafka().admin()) {
+            Topics.get(admin.deleteRecords(ends).all());
+        }
+    }
+
+    final List<String> keys(LocalRedis server, String name) {
+        return on(server, redis -> redis.keys(site.name() + ":*:" + name)).stream()
+                .sorted()
+                .toList();
+    }
+
+    /** The replica gets nothing more, as it can no longer log in to its primary. */
+    static void cutOff(LocalRedis replica) {
+        on(replica, redis -> redis.configSet(Map.of("masteruser", "nobody", "masterauth", "wrong")));
+        on(replica, redis -> redis.clientKill(new ClientKillParams().type(ClientType.MASTER)));
+    }
+
+    static <T> T on(LocalRedis server, Function<Jedis, T> command) {
+        try (Jedis redis = server.connect()) {
+            return command.apply(redis);
+        }
+    }
+}
