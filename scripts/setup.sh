@@ -70,3 +70,36 @@ need_redis() {
 need_shellcheck() {
   have shellcheck || install_package shellcheck shellcheck ShellCheck shellcheck
 }
+
+# try_debian_packages WHAT PACKAGE...: fails, rather than ends the script, without apt-get or the right to use it.
+try_debian_packages() {
+  { have apt-get && as_root true 2>/dev/null; } || return 1
+  echo "$1 is missing: installing it from the system's packages." >&2
+  as_root apt-get update -qq >&2 &&
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${@:2}" >&2
+}
+
+# Installing the package would leave a service running, so it is only unpacked, which needs no root.
+unpack_prometheus() {
+  have apt-get || return 1
+  echo "Prometheus is missing: unpacking the system's package into .tools." >&2
+  mkdir -p .tools/prometheus
+  (
+    cd .tools/prometheus || exit 1
+    apt-get download -qq prometheus || { as_root apt-get update -qq && apt-get download -qq prometheus; } || exit 1
+    # Later releases keep promtool in a package of its own.
+    apt-get download -qq promtool 2>/dev/null || true
+    for package in ./*.deb; do dpkg --extract "$package" . && rm "$package"; done
+  ) >&2
+}
+
+# For the tests of the dashboard and of docker/, which are skipped without them.
+want_operations_tools() {
+  PATH=$PATH:$PWD/.tools/prometheus/usr/bin
+  { have chromium && have chromedriver; } || try_debian_packages Chromium chromium chromium-driver ||
+    echo "Without chromium and chromedriver on PATH, the dashboard is not tested." >&2
+  { have prometheus && have promtool; } || unpack_prometheus ||
+    echo "Without prometheus and promtool on PATH, the alert rules and Grafana's queries are not tested." >&2
+  have docker-compose || docker compose version >/dev/null 2>&1 || try_debian_packages Compose docker-compose ||
+    echo "Without Compose, its file is not validated." >&2
+}

@@ -11,6 +11,9 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.config.LogFormat;
 import dev.tally.config.LogLevel;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
@@ -19,6 +22,12 @@ import org.slf4j.LoggerFactory;
 
 /** Sends logs to standard error. Logback finds it as a service, which spares each command the parsing of XML. */
 public final class Logging extends ContextAwareBase implements Configurator {
+    private static volatile LogFormat format = LogFormat.TEXT;
+
+    static void setFormat(LogFormat chosen) {
+        format = chosen;
+    }
+
     @Override
     public ExecutionStatus configure(LoggerContext logs) {
         if (System.getProperty("logback.configurationFile") != null) {
@@ -62,6 +71,15 @@ public final class Logging extends ContextAwareBase implements Configurator {
         @Override
         public String doLayout(ILoggingEvent event) {
             IThrowableProxy thrown = event.getThrowableProxy();
+            if (format == LogFormat.JSON) {
+                ObjectNode line = JsonNodeFactory.instance
+                        .objectNode()
+                        .put("time", TIME.format(event.getInstant()))
+                        .put("level", event.getLevel().toString())
+                        .put("logger", event.getLoggerName())
+                        .put("message", event.getFormattedMessage());
+                return (thrown == null ? line : line.put("stack", ThrowableProxyUtil.asString(thrown))) + "\n";
+            }
             return TIME.format(event.getInstant()) + " " + event.getLevel() + " "
                     + SafeText.forTerminal(String.valueOf(event.getFormattedMessage())) + "\n"
                     + (thrown == null ? "" : ThrowableProxyUtil.asString(thrown));

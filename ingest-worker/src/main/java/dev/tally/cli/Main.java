@@ -39,6 +39,7 @@ import picocli.CommandLine.ParseResult;
             QueryCommand.class,
             ExportCommand.class,
             ServeCommand.class,
+            StatusCommand.class,
             PreviewCommand.class,
             DeadLettersCommand.class,
             OffsetsCommand.class,
@@ -106,6 +107,8 @@ public final class Main {
                 Settings settings = new Settings(SettingOptions.read(parsed), environment);
                 Logging.setLevel(settings.logLevel());
                 command.bind(new TallyCommand.Context(settings, environment, in, results, notes, stop));
+                Logging.setFormat(settings.logFormat());
+                command.bind(new TallyCommand.Context(settings, in, results, notes, stop));
                 return command.call();
             } finally {
                 results.flush();

@@ -4,8 +4,8 @@ import com.codahale.metrics.MetricRegistry;
 import dev.tally.config.Settings;
 import dev.tally.fault.TallyException;
 import dev.tally.http.HttpService;
-import dev.tally.http.QueryApi;
 import dev.tally.ingest.Meters;
+import dev.tally.metrics.Monitor;
 import dev.tally.redis.Redis;
 import dev.tally.store.StoreReader;
 import dev.tally.worker.Worker;
@@ -38,15 +38,21 @@ final class RunCommand extends TallyCommand {
                 settings.maxFlushInterval(),
                 untilCaughtUp,
                 rejectUnreadable);
-        try (Redis redis = new Redis(settings.redis());
-                HttpService http = settings.http()
-                        .map(address ->
-                                HttpService.start(address, QueryApi.routes(new StoreReader(redis, settings.store()))))
-                        .orElse(null)) {
-            if (!new Worker(wanted, redis, new Meters(new MetricRegistry()), stop::isRequested).run()) {
-                throw new TallyException("stopped before it had caught up");
+        try (Redis redis = new Redis(settings.redis())) {
+            MetricRegistry registry = new MetricRegistry();
+            Worker worker = new Worker(wanted, redis, new Meters(registry), stop::isRequested);
+            try (Monitor monitor = new Monitor(registry, worker.vitals(), settings.kafka(), redis, settings.store());
+                    HttpService http = settings.http()
+                            .map(address -> HttpService.start(
+                                    address,
+                                    WorkerRoutes.of(
+                                            new StoreReader(redis, settings.store()), monitor, worker.vitals())))
+                            .orElse(null)) {
+                if (!worker.run()) {
+                    throw new TallyException("stopped before it had caught up");
+                }
+                return ExitCode.OK;
             }
-            return ExitCode.OK;
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.tally.cli;
 
 import dev.tally.fault.SettingException;
+import dev.tally.http.Dashboard;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.QueryApi;
@@ -15,7 +16,7 @@ final class ServeCommand extends ReadingCommand {
         HttpSettings http =
                 settings().http().orElseThrow(() -> new SettingException("serve needs an address, but --http is off"));
         withCounts(source -> {
-            try (HttpService service = HttpService.start(http, QueryApi.routes(source))) {
+            try (HttpService service = HttpService.start(http, Dashboard.addTo(QueryApi.routes(source)))) {
                 stop.await();
             }
         });

@@ -33,7 +33,8 @@ public enum Setting {
     HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
     TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
     DRAIN("TIME", "5s", "How long HTTP goes on answering after SIGTERM, if it was in use."),
-    LOG_LEVEL("LEVEL", "info", "error, warn, info or debug.");
+    LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
+    LOG_FORMAT("text|json", "text", "How log lines are written.");
 
     private final String label;
     private final @Nullable String defaultValue;

@@ -36,6 +36,7 @@ public final class Settings {
     private final Mapping mapping;
     private final @Nullable RegistrySettings registry;
     private final LogLevel logLevel;
+    private final LogFormat logFormat;
 
     /** Throws one SettingException that names every fault. */
     public Settings(Flags flags, Map<String, String> environment) {
@@ -60,6 +61,7 @@ public final class Settings {
         mapping = MappingSettings.mapping(sources, faults);
         registry = MappingSettings.registry(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
+        logFormat = sources.one(Setting.LOG_FORMAT, text -> Values.choice(LogFormat.class, text));
         faults.throwIfAny();
     }
 
@@ -180,6 +182,10 @@ public final class Settings {
 
     public @Nullable RegistrySettings registry() {
         return registry;
+    }
+
+    public LogFormat logFormat() {
+        return logFormat;
     }
 
     public LogLevel logLevel() {

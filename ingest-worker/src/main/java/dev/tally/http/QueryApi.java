@@ -61,7 +61,7 @@ public final class QueryApi {
         }
     }
 
-    private static Reply healthy() {
+    public static Reply healthy() {
         return Reply.json(HttpStatus.OK_200, json -> json.writeStringField("status", "ok"));
     }
 }

@@ -61,6 +61,9 @@ public record Reply(int status, String contentType, ByteBuffer body) {
                 .put(HttpHeader.CONTENT_TYPE, contentType)
                 .put(HttpHeader.CACHE_CONTROL, "no-store")
                 .put("X-Content-Type-Options", "nosniff");
+        if (contentType.equals(Dashboard.HTML)) {
+            response.getHeaders().put("Content-Security-Policy", Dashboard.POLICY);
+        }
         response.write(true, body.slice(), callback);
     }
 }

@@ -235,6 +235,7 @@ public final class Ingest implements Source.Listener {
         if (assigned.addAll(partitions)) {
             schedule.resumeNow(now());
         }
+        progress.own(assigned);
     }
 
     @Override
@@ -249,6 +250,7 @@ public final class Ingest implements Source.Listener {
         assigned.removeAll(partitions);
         cursors.keySet().removeAll(partitions);
         unread.removeIf(slice -> partitions.contains(slice.partition()));
+        progress.own(assigned);
         progress.left(partitions);
     }
 

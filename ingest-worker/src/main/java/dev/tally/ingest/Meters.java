@@ -1,54 +1,92 @@
 package dev.tally.ingest;
 
+import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.Timer;
 import dev.tally.event.Rejection;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
-/** What a worker has done. A record is entered once its batch is safely flushed, so a dropped batch is not. */
+/**
+ * What a worker has done. A record is entered once its batch is safely flushed, so a dropped batch is not. A meter's
+ * name is its family and its labels, as in {@code records,outcome=counted}.
+ */
 public final class Meters {
-    private final MetricRegistry registry;
-    private final Timer flushes;
+    /** Dropwizard's own timer keeps no total. */
+    public static final class SummingTimer extends Timer {
+        private final LongAdder nanos = new LongAdder();
 
-    public Meters(MetricRegistry registry) {
-        this.registry = registry;
-        flushes = registry.timer("flush");
+        @Override
+        public void update(long duration, TimeUnit unit) {
+            super.update(duration, unit);
+            nanos.add(unit.toNanos(duration));
+        }
+
+        public long totalNanos() {
+            return nanos.sum();
+        }
     }
 
-    void flushed(MicroBatch batch, int floorPeriod, long parked, long nanos) {
+    private final MetricRegistry registry;
+    private final Timer flushes;
+    private final Counter read;
+    private final Counter rejected;
+    private final Counter events;
+    private final Counter increments;
+    private final Counter parked;
+    private final Counter resumes;
+
+    /** Every meter starts at zero rather than at its first use, or a rate would miss that first rise. */
+    public Meters(MetricRegistry registry) {
+        this.registry = registry;
+        flushes = registry.timer("flush_seconds", SummingTimer::new);
+        read = registry.counter("records_read");
+        rejected = registry.counter("records,outcome=rejected");
+        events = registry.counter("events");
+        increments = registry.counter("increments");
+        parked = registry.counter("parked_increments");
+        resumes = registry.counter("resumes");
+        Arrays.stream(Outcome.values()).forEach(this::counter);
+        Arrays.stream(Rejection.Reason.values()).forEach(this::counter);
+    }
+
+    void flushed(MicroBatch batch, int floorPeriod, long parkedIncrements, long nanos) {
         long expired = batch.oldRecords.entrySet().stream()
                 .filter(old -> old.getKey() < floorPeriod)
                 .mapToLong(old -> old.getValue())
                 .sum();
-        registry.counter(name(Outcome.COUNTED)).inc(batch.counted - expired);
-        registry.counter(name(Outcome.FILTERED)).inc(batch.filtered);
-        registry.counter(name(Outcome.DUPLICATE)).inc(batch.duplicates);
-        registry.counter(name(Outcome.EXPIRED)).inc(expired);
-        batch.letters.forEach(letter -> registry.counter(name(letter.reason())).inc());
-        registry.counter("events").inc(batch.events);
-        registry.counter("increments").inc(batch.sums.size(period -> true));
-        registry.counter("parked").inc(parked);
+        counter(Outcome.COUNTED).inc(batch.counted - expired);
+        counter(Outcome.FILTERED).inc(batch.filtered);
+        counter(Outcome.DUPLICATE).inc(batch.duplicates);
+        counter(Outcome.EXPIRED).inc(expired);
+        batch.letters.forEach(letter -> counter(letter.reason()).inc());
+        rejected.inc(batch.letters.size());
+        read.inc(batch.counted + batch.filtered + batch.duplicates + batch.letters.size());
+        events.inc(batch.events);
+        increments.inc(batch.sums.size(period -> true));
+        parked.inc(parkedIncrements);
         flushes.update(nanos, TimeUnit.NANOSECONDS);
     }
 
     void resumed() {
-        registry.counter("resumes").inc();
+        resumes.inc();
     }
 
     public long records(Outcome outcome) {
-        return registry.counter(name(outcome)).getCount();
+        return counter(outcome).getCount();
     }
 
     public long rejected(Rejection.Reason reason) {
-        return registry.counter(name(reason)).getCount();
+        return counter(reason).getCount();
     }
 
-    private static String name(Outcome outcome) {
-        return "records." + outcome.name().toLowerCase(Locale.ROOT);
+    private Counter counter(Outcome outcome) {
+        return registry.counter("records,outcome=" + outcome.name().toLowerCase(Locale.ROOT));
     }
 
-    private static String name(Rejection.Reason reason) {
-        return "rejected." + reason.label();
+    private Counter counter(Rejection.Reason reason) {
+        return registry.counter("rejected_records,reason=" + reason.label());
     }
 }

@@ -4,6 +4,7 @@ import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,10 +16,26 @@ public final class Progress {
 
     private final Map<Partition, Long> confirmed = new ConcurrentHashMap<>();
     private final Map<Partition, Stop> stopped = new ConcurrentHashMap<>();
+    private final Map<Partition, String> held = new ConcurrentHashMap<>();
     private final Complaints outages = new Complaints();
     private final Complaints holds = new Complaints();
     private volatile @Nullable String trouble;
+    private volatile @Nullable Set<Partition> assigned;
     private int flushesSinceFailure;
+
+    /** Null until the worker has joined its group. */
+    public @Nullable Set<Partition> assigned() {
+        return assigned;
+    }
+
+    /** Why one of the partitions is held at a record, or null. */
+    public @Nullable String hold() {
+        return held.values().stream().findAny().orElse(null);
+    }
+
+    void own(Set<Partition> partitions) {
+        assigned = Set.copyOf(partitions);
+    }
 
     /** For each of this worker's partitions, the offset below which Redis was last known to have every record. */
     public Map<Partition, Long> confirmed() {
@@ -39,6 +56,10 @@ public final class Progress {
     }
 
     void resumed(Resumer.Result result) {
+        // With every partition stopped, no flush will come to show that the trouble is over.
+        if (result.ready().isEmpty()) {
+            trouble = null;
+        }
         for (Partition partition : result.ready().keySet()) {
             confirmed.put(partition, result.survey().standing(partition).lowest());
             if (stopped.remove(partition) != null) {
@@ -55,7 +76,11 @@ public final class Progress {
     }
 
     void flushed(Map<Partition, Long> offsets) {
-        confirmed.putAll(offsets);
+        offsets.forEach((partition, offset) -> {
+            if (!offset.equals(confirmed.put(partition, offset))) {
+                held.remove(partition);
+            }
+        });
         trouble = null;
         // The first flush after a resume is often empty, and proves little.
         if (++flushesSinceFailure == 2) {
@@ -75,6 +100,7 @@ public final class Progress {
 
     void held(Partition partition, UnavailableException cause) {
         if (!(cause instanceof RecordReader.Unsettled)) {
+            held.put(partition, String.valueOf(cause.getMessage()));
             holds.say(cause.getMessage() + "; " + partition.topic() + " waits");
         }
     }
@@ -82,5 +108,9 @@ public final class Progress {
     void left(Collection<Partition> partitions) {
         confirmed.keySet().removeAll(partitions);
         stopped.keySet().removeAll(partitions);
+        held.keySet().removeAll(partitions);
+        if (confirmed.isEmpty()) {
+            trouble = null;
+        }
     }
 }

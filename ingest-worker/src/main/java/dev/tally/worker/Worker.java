@@ -14,6 +14,7 @@ import dev.tally.ingest.Outcome;
 import dev.tally.ingest.Pacing;
 import dev.tally.ingest.StoreOpener;
 import dev.tally.ingest.Upkeep;
+import dev.tally.ingest.Vitals;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSource;
@@ -45,12 +46,17 @@ public final class Worker {
     private final ScriptRunner redis;
     private final Meters meters;
     private final BooleanSupplier stopRequested;
+    private final Vitals vitals = new Vitals(System::nanoTime);
 
     public Worker(WorkerSettings settings, ScriptRunner redis, Meters meters, BooleanSupplier stopRequested) {
         this.settings = settings;
         this.redis = redis;
         this.meters = meters;
         this.stopRequested = stopRequested;
+    }
+
+    public Vitals vitals() {
+        return vitals;
     }
 
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
@@ -89,7 +95,7 @@ public final class Worker {
                 TimeUnit.MILLISECONDS);
         try {
             boolean caughtUp = false;
-            try (WriterThread writer = new WriterThread();
+            try (WriterThread writer = new WriterThread(vitals);
                     KafkaSource source = patiently(() -> new KafkaSource(settings.kafka()))) {
                 Ingest ingest = new Ingest(
                         new Ingest.Parts(
@@ -106,9 +112,11 @@ public final class Worker {
                         pacing(shards),
                         !settings.rejectUnreadable());
                 source.subscribe(ingest);
+                vitals.loopStarted(ingest.progress(), upkeep::backlog);
                 try {
                     while (!caughtUp && !stopRequested.getAsBoolean()) {
                         ingest.step();
+                        vitals.stepped();
                         caughtUp = settings.untilCaughtUp() && ingest.isSettled() && finish.isReached();
                     }
                     if (!caughtUp) {
@@ -116,6 +124,7 @@ public final class Worker {
                     }
                     ingest.finish();
                 } finally {
+                    vitals.loopEnded();
                     ingest.abandon();
                 }
             }

@@ -1,6 +1,7 @@
 package dev.tally.worker;
 
 import dev.tally.ingest.Background;
+import dev.tally.ingest.Vitals;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -14,7 +15,12 @@ import java.util.concurrent.TimeoutException;
 /** The thread on which a worker flushes and resumes. */
 final class WriterThread implements Background, AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(daemon("tally-writer"));
+    private final Vitals vitals;
     private Future<?> last = CompletableFuture.completedFuture(null);
+
+    WriterThread(Vitals vitals) {
+        this.vitals = vitals;
+    }
 
     static ThreadFactory daemon(String name) {
         return task -> {
@@ -26,7 +32,11 @@ final class WriterThread implements Background, AutoCloseable {
 
     @Override
     public void start(Runnable task) {
-        last = thread.submit(task);
+        last = thread.submit(() -> {
+            vitals.taskStarted();
+            task.run();
+            vitals.taskEnded();
+        });
     }
 
     @Override
@@ -34,6 +44,7 @@ final class WriterThread implements Background, AutoCloseable {
         if (timeout.isZero() && !last.isDone()) {
             return false;
         }
+        long began = System.nanoTime();
         try {
             last.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
             return true;
@@ -41,6 +52,8 @@ final class WriterThread implements Background, AutoCloseable {
             return false;
         } catch (InterruptedException | ExecutionException e) {
             throw new IllegalStateException("the writer's task did not end by itself", e);
+        } finally {
+            vitals.waitedForTask(System.nanoTime() - began);
         }
     }
 

@@ -97,6 +97,21 @@ paths:
       security: []
       responses:
         "200": {description: Alive.}
+        "503": {$ref: "#/components/responses/Error", description: The worker is stuck.}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: A worker's metrics
+      security: []
+      responses:
+        "200": {description: Prometheus text.}
+  /v1/status:
+    get:
+      operationId: status
+      summary: A worker's view of its whole group, for the dashboard
+      responses:
+        "200": {description: "JSON with what `tally status` prints. Its fields may change."}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
   /health/ready:
     get:
       operationId: ready

@@ -5,7 +5,11 @@ import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Ports;
 import dev.tally.local.Scratch;
+import java.awt.AWTError;
+import java.awt.Desktop;
+import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,8 +21,6 @@ import java.util.Set;
 
 /** Runs tally.jar on local servers with sample traffic. Arguments: the jar, and optionally the seconds to run. */
 public final class Demo {
-    private static final int HISTORY_DAYS = 30;
-    private static final int EVENTS_A_PAST_DAY = 2_000;
     private static final int EVENTS_A_TICK = 200;
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(5);
@@ -54,20 +56,24 @@ public final class Demo {
         String http = Ports.HOST + ":" + Ports.free();
         try (ChildProcess worker = ChildProcess.start(tally("run", "--http", http))) {
             System.out.printf("""
-                    Tally is at http://%1$s/ until Ctrl-C. In another terminal, try:
+                    The dashboard is at http://%1$s/ until Ctrl-C. In another terminal, try:
                       curl 'http://%1$s/v1/counts?entity=1&last=7d'
                       java -jar %2$s query 1 2 --last 7d --redis %3$s
                       echo '{"entity": "mine", "event": "view"}' | java -jar %2$s publish - --kafka %4$s
                     """, http, jar, redis.url(), kafka.address());
-            for (int daysAgo = HISTORY_DAYS; daysAgo > 0; daysAgo--) {
-                site.send(EVENTS_A_PAST_DAY, Instant.now().minus(Duration.ofDays(daysAgo)));
-            }
+            site.sendHistory(Instant.now());
+            site.sendBadRecord();
+            boolean toOpen = end.equals(Instant.MAX);
             Instant nextReport = Instant.now().plus(REPORT_INTERVAL);
             while (worker.isAlive() && Instant.now().isBefore(end)) {
                 site.send(EVENTS_A_TICK, Instant.now());
                 Thread.sleep(TICK.toMillis());
                 if (Instant.now().isAfter(nextReport)) {
                     showCounts();
+                    if (toOpen) {
+                        openBrowser(URI.create("http://" + http + "/#entity=1&last=1y"));
+                        toOpen = false;
+                    }
                     nextReport = Instant.now().plus(REPORT_INTERVAL);
                 }
             }
@@ -76,6 +82,14 @@ public final class Demo {
                 return false;
             }
             return check() && worker.terminate() == 0;
+        }
+    }
+
+    private static void openBrowser(URI dashboard) {
+        try {
+            Desktop.getDesktop().browse(dashboard);
+        } catch (IOException | UnsupportedOperationException | AWTError | LinkageError noDesktop) {
+            System.out.printf("%nOpen %s in a browser.%n", dashboard);
         }
     }
 

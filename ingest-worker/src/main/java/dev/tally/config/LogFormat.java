@@ -1,0 +1,8 @@
+package dev.tally.config;
+
+/** How a log line is written. */
+public enum LogFormat {
+    TEXT,
+    /** One object a line. */
+    JSON
+}

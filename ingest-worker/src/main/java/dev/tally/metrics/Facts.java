@@ -1,0 +1,35 @@
+package dev.tally.metrics;
+
+import dev.tally.event.Partition;
+import dev.tally.ingest.Stop;
+import dev.tally.kafka.KafkaGroup;
+import dev.tally.kafka.KafkaPeek;
+import dev.tally.kafka.TopicRetention;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Kafka and Redis say about a store and its group.
+ *
+ * @param kafkaFailure why Kafka could not be asked
+ * @param redisFailure why Redis, or the store in it, could not be read
+ * @param members null if unknown
+ * @param rejects the latest, newest first
+ */
+record Facts(
+        String store,
+        Instant time,
+        @Nullable String kafkaFailure,
+        @Nullable String redisFailure,
+        KafkaGroup.@Nullable Members members,
+        List<Lag> lags,
+        Map<Partition, Stop> stops,
+        long parked,
+        List<Server> servers,
+        List<String> topics,
+        Map<String, TopicRetention> retention,
+        List<KafkaPeek.Reject> rejects) {
+    static final int REJECTS_READ = 100;
+}

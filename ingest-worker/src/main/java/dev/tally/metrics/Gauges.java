@@ -1,0 +1,36 @@
+package dev.tally.metrics;
+
+import com.codahale.metrics.DefaultSettableGauge;
+import com.codahale.metrics.MetricRegistry;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Gauges that one thread sets in rounds. One that a round leaves out is removed, as its partition or server has gone. */
+final class Gauges {
+    private final MetricRegistry registry;
+    private final Map<String, DefaultSettableGauge<Double>> shown = new HashMap<>();
+    private final Set<String> round = new HashSet<>();
+
+    Gauges(MetricRegistry registry) {
+        this.registry = registry;
+    }
+
+    void set(Family family, Map<String, String> labels, double value) {
+        String name = new MeterName(family, labels).toString();
+        round.add(name);
+        shown.computeIfAbsent(name, unused -> registry.register(name, new DefaultSettableGauge<>(value)))
+                .setValue(value);
+    }
+
+    void set(Family family, double value) {
+        set(family, Map.of(), value);
+    }
+
+    void endRound() {
+        shown.keySet().stream().filter(name -> !round.contains(name)).forEach(registry::remove);
+        shown.keySet().retainAll(round);
+        round.clear();
+    }
+}

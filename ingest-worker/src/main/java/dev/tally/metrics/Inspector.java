@@ -1,0 +1,172 @@
+package dev.tally.metrics;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.ingest.Stop;
+import dev.tally.ingest.Survey;
+import dev.tally.kafka.KafkaGroup;
+import dev.tally.kafka.KafkaPeek;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.ShardState;
+import dev.tally.store.Shards;
+import dev.tally.store.StoreSettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the facts about a whole group from Kafka and Redis, on demand. It needs no worker. */
+public final class Inspector {
+    private static final Duration FACTS_LIFE = Duration.ofMillis(500);
+    /** For what reads every shard, or fetches records. */
+    private static final Duration COSTLY_LIFE = Duration.ofSeconds(10);
+
+    /** What a survey found, or why there was none. */
+    private record Stored(
+            Map<Partition, Long> offsets,
+            Map<Partition, Instant> freshAsOf,
+            Map<Partition, Stop> stops,
+            long parked,
+            @Nullable String failure) {
+        static Stored unknown(@Nullable TallyException why) {
+            return new Stored(Map.of(), Map.of(), Map.of(), 0, why == null ? null : why.getMessage());
+        }
+    }
+
+    private final KafkaSettings topics;
+    private final KafkaWatch kafka;
+    private final ScriptRunner servers;
+    private final StoreSettings store;
+    private final RedisWatch redis;
+    private Stored stored = Stored.unknown(null);
+    private List<KafkaPeek.Reject> rejects = List.of();
+    private Instant costlyAt = Instant.MIN;
+    private @Nullable Facts last;
+
+    Inspector(KafkaSettings topics, KafkaWatch kafka, ScriptRunner servers, StoreSettings store, RedisWatch redis) {
+        this.topics = topics;
+        this.kafka = kafka;
+        this.servers = servers;
+        this.store = store;
+        this.redis = redis;
+    }
+
+    /** For a process that is no worker. Throws only if a setting is wrong. */
+    public static Overview inspect(KafkaSettings topics, ScriptRunner servers, StoreSettings store, Duration maxLag) {
+        try (KafkaWatch kafka = new KafkaWatch(topics)) {
+            RedisWatch redis = new RedisWatch(servers);
+            redis.sample();
+            kafka.sample();
+            // A second sample tells how busy Redis is, and comes before the survey adds to that.
+            if (redis.failure() == null) {
+                redis.sample();
+            }
+            for (TallyException failure : new @Nullable TallyException[] {kafka.failure(), redis.failure()}) {
+                if (failure instanceof SettingException wrong) {
+                    throw wrong;
+                }
+            }
+            return new Checks(new Inspector(topics, kafka, servers, store, redis).recentFacts(), maxLag, null)
+                    .overview();
+        }
+    }
+
+    /** However many ask, Kafka and Redis are asked rarely. */
+    synchronized Facts recentFacts() {
+        if (last == null || last.time().isBefore(Instant.now().minus(FACTS_LIFE))) {
+            last = gather();
+        }
+        return last;
+    }
+
+    private Facts gather() {
+        if (kafka.failure() == null) {
+            kafka.sample();
+        }
+        refreshCostly();
+        KafkaGroup.Members members = kafka.ask(() -> kafka.group().members());
+        Map<Partition, Long> commits = kafka.ask(() -> kafka.group().commits());
+        TallyException kafkaFailure = kafka.failure();
+        return new Facts(
+                store.name(),
+                Instant.now(),
+                kafkaFailure != null
+                        ? kafkaFailure.getMessage()
+                        : members == null || commits == null
+                                ? "Kafka at " + topics + " does not describe the group " + store.name()
+                                : null,
+                stored.failure(),
+                members,
+                members == null || commits == null ? List.of() : lags(members, commits),
+                stored.stops(),
+                stored.parked(),
+                redis.servers(),
+                topics.topics(),
+                kafka.retention(),
+                rejects);
+    }
+
+    /** A running owner commits just what Redis has confirmed, where the offsets of quiet shards trail by seconds. */
+    private List<Lag> lags(KafkaGroup.Members members, Map<Partition, Long> commits) {
+        Map<Partition, Long> offsets = new HashMap<>(commits);
+        stored.offsets().forEach((partition, held) -> {
+            if (members.owners().containsKey(partition) && !stored.stops().containsKey(partition)) {
+                offsets.putIfAbsent(partition, held);
+            } else if (members.count() == 0
+                    || stored.stops().containsKey(partition)
+                    || !offsets.containsKey(partition)) {
+                offsets.put(partition, held);
+            }
+        });
+        Instant now = Instant.now();
+        // Whatever their timestamps say, the records that Redis lacks came after it last had them all.
+        return kafka.lags(kafka.partitions(), offsets).stream()
+                .map(lag -> lag.atMost(Duration.between(
+                                        stored.freshAsOf().getOrDefault(lag.partition(), Instant.EPOCH), now)
+                                .toMillis()
+                        / 1e3))
+                .toList();
+    }
+
+    private void refreshCostly() {
+        boolean due = costlyAt.isBefore(Instant.now().minus(COSTLY_LIFE));
+        if (redis.failure() != null || kafka.failure() != null) {
+            stored = Stored.unknown(redis.failure());
+        } else if (due || stored.offsets().isEmpty()) {
+            stored = survey();
+        }
+        if (due) {
+            costlyAt = Instant.now();
+            rejects = Objects.requireNonNullElse(
+                    kafka.ask(() -> new KafkaPeek(topics).latestRejects(Facts.REJECTS_READ)), rejects);
+        }
+    }
+
+    private Stored survey() {
+        try {
+            Survey survey = new Survey(Shards.open(servers, store), kafka.log());
+            long parked = survey.states().stream()
+                    .mapToLong(state -> state.contents().parked())
+                    .sum();
+            Stored found = new Stored(new HashMap<>(), new HashMap<>(), new HashMap<>(), parked, null);
+            for (Partition partition : survey.partitions()) {
+                found.offsets().put(partition, survey.standing(partition).lowest());
+                survey.stop(partition).ifPresent(stop -> found.stops().put(partition, stop));
+                survey.states().stream()
+                        .map((ShardState state) ->
+                                Objects.requireNonNullElse(state.freshAsOf(partition), Instant.EPOCH))
+                        .min(Comparator.naturalOrder())
+                        .ifPresent(oldest -> found.freshAsOf().put(partition, oldest));
+            }
+            return found;
+        } catch (TallyException e) {
+            return Stored.unknown(e);
+        }
+    }
+}

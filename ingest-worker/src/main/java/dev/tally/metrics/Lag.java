@@ -1,0 +1,45 @@
+package dev.tally.metrics;
+
+import dev.tally.event.Partition;
+import dev.tally.ingest.Log;
+import dev.tally.kafka.TopicRetention;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far Redis trails one partition.
+ *
+ * @param offset Redis has every record below it
+ * @param seconds how long the oldest record that Redis lacks has waited
+ * @param retention null if unknown
+ */
+record Lag(
+        Partition partition,
+        long offset,
+        Log.Extent extent,
+        double seconds,
+        @Nullable TopicRetention retention) {
+    long records() {
+        return Math.max(0, extent.end() - offset);
+    }
+
+    Lag atMost(double limit) {
+        return new Lag(partition, offset, extent, Math.max(0, Math.min(seconds, limit)), retention);
+    }
+
+    /** From 0 to 1, where Kafka may delete what Redis lacks. */
+    double retentionUsed() {
+        if (offset < extent.start()) {
+            return 1;
+        }
+        if (retention == null || records() == 0) {
+            return 0;
+        }
+        double byTime = retention.time() == null
+                ? 0
+                : 1000 * seconds / Math.max(1, retention.time().toMillis());
+        // A partition that has begun to lose records holds about as many as its size limit allows.
+        double bySize =
+                retention.bySize() && extent.start() > 0 ? (double) records() / (extent.end() - extent.start()) : 0;
+        return Math.min(1, Math.max(byTime, bySize));
+    }
+}

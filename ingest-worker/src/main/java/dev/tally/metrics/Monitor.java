@@ -1,0 +1,106 @@
+package dev.tally.metrics;
+
+import com.codahale.metrics.MetricRegistry;
+import com.codahale.metrics.jmx.JmxReporter;
+import dev.tally.ingest.Progress;
+import dev.tally.ingest.Vitals;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.StoreSettings;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a worker's gauges current from threads of its own, so that neither a scrape nor a gauge waits on an outage. */
+public final class Monitor implements AutoCloseable {
+    public static final String PROMETHEUS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    /** The worker's own start goes first. */
+    private static final Duration DELAY = Duration.ofMillis(500);
+
+    private final MetricRegistry registry;
+    private final Vitals vitals;
+    private final String store;
+    private final KafkaWatch kafka;
+    private final RedisWatch redis;
+    private final Inspector inspector;
+    private final JmxReporter jmx;
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2, task -> {
+        Thread thread = new Thread(task, "tally-monitor");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    public Monitor(
+            MetricRegistry registry,
+            Vitals vitals,
+            KafkaSettings topics,
+            ScriptRunner servers,
+            StoreSettings settings) {
+        this.registry = registry;
+        this.vitals = vitals;
+        store = settings.name();
+        kafka = new KafkaWatch(topics);
+        redis = new RedisWatch(servers);
+        inspector = new Inspector(topics, kafka, servers, settings, redis);
+        jmx = JmxReporter.forRegistry(registry)
+                .inDomain("tally")
+                .convertDurationsTo(TimeUnit.SECONDS)
+                .createsObjectNamesWith(
+                        (type, domain, name) -> MeterName.parse(name).forJmx(domain, settings.name()))
+                .build();
+        jmx.start();
+        Gauges ofRedis = new Gauges(registry);
+        repeat(() -> updateRedis(ofRedis));
+        repeat(new WorkerGauges(registry, vitals, kafka, redis)::update);
+    }
+
+    private void repeat(Runnable update) {
+        Runnable guarded = () -> {
+            try {
+                update.run();
+            } catch (RuntimeException e) {
+                LOG.debug("Some gauges were not updated", e);
+            }
+        };
+        var unused =
+                threads.scheduleWithFixedDelay(guarded, DELAY.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void updateRedis(Gauges gauges) {
+        redis.sample();
+        gauges.set(Family.REDIS_UP, redis.failure() == null ? 1 : 0);
+        for (Server server : redis.servers()) {
+            Map<String, String> labels = Map.of("server", server.address());
+            gauges.set(Family.REDIS_MEMORY_USED_BYTES, labels, (double) server.usedBytes());
+            gauges.set(Family.REDIS_MEMORY_LIMIT_BYTES, labels, (double) server.limitBytes());
+            gauges.set(Family.REDIS_CPU_SECONDS, labels, server.cpuSeconds());
+        }
+        gauges.endRound();
+    }
+
+    public byte[] prometheusText() {
+        return PrometheusText.of(registry, store);
+    }
+
+    /** The whole group, and what this worker waits for. */
+    public Overview overview() {
+        Progress progress = vitals.progress();
+        String trouble = progress.trouble();
+        return new Checks(inspector.recentFacts(), Checks.MAX_LAG, trouble == null ? progress.hold() : trouble)
+                .overview();
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        jmx.close();
+        kafka.close();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tally.metrics;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.Metric;
+import com.codahale.metrics.MetricRegistry;
+import com.codahale.metrics.Snapshot;
+import dev.tally.ingest.Meters;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Exemplars;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.prometheus.metrics.model.snapshots.Quantiles;
+import io.prometheus.metrics.model.snapshots.SummarySnapshot;
+import io.prometheus.metrics.model.snapshots.SummarySnapshot.SummaryDataPointSnapshot;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** A registry in Prometheus's text format, with the store's name as a label on everything. */
+final class PrometheusText {
+    private static final double[] QUANTILES = {0.5, 0.99};
+
+    private record Point(Labels labels, Metric metric) {
+        double value() {
+            return metric instanceof Counter counter
+                    ? counter.getCount()
+                    : ((Number) ((Gauge<?>) metric).getValue()).doubleValue();
+        }
+
+        SummaryDataPointSnapshot summary() {
+            Meters.SummingTimer timer = (Meters.SummingTimer) metric;
+            Snapshot recent = timer.getSnapshot();
+            Quantiles.Builder quantiles = Quantiles.builder();
+            for (double quantile : QUANTILES) {
+                quantiles.quantile(quantile, recent.getValue(quantile) / 1e9);
+            }
+            return new SummaryDataPointSnapshot(
+                    timer.getCount(), timer.totalNanos() / 1e9, quantiles.build(), labels, Exemplars.EMPTY, 0);
+        }
+    }
+
+    private PrometheusText() {}
+
+    static byte[] of(MetricRegistry registry, String store) {
+        Map<Family, List<Point>> families = new EnumMap<>(Family.class);
+        registry.getMetrics().forEach((text, metric) -> {
+            MeterName name = MeterName.parse(text);
+            Labels.Builder labels = Labels.builder().label("store", store);
+            name.labels().forEach(labels::label);
+            families.computeIfAbsent(name.family(), unused -> new ArrayList<>()).add(new Point(labels.build(), metric));
+        });
+        List<MetricSnapshot> snapshots = new ArrayList<>();
+        families.forEach((family, points) -> snapshots.add(snapshot(family, points)));
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try {
+            new PrometheusTextFormatWriter(false).write(out, new MetricSnapshots(snapshots));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return out.toByteArray();
+    }
+
+    private static MetricSnapshot snapshot(Family family, List<Point> points) {
+        MetricMetadata about = new MetricMetadata("tally_" + family.key(), family.help);
+        return switch (family.type) {
+            case GAUGE ->
+                new GaugeSnapshot(
+                        about,
+                        points.stream()
+                                .map(point -> new GaugeDataPointSnapshot(point.value(), point.labels(), null))
+                                .toList());
+            case COUNTER ->
+                new CounterSnapshot(
+                        about,
+                        points.stream()
+                                .map(point -> new CounterDataPointSnapshot(point.value(), point.labels(), null, 0))
+                                .toList());
+            case SUMMARY ->
+                new SummarySnapshot(about, points.stream().map(Point::summary).toList());
+        };
+    }
+}

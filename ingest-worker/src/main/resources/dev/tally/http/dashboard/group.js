@@ -1,0 +1,77 @@
+// The whole group, from /v1/status.
+
+import { Chart } from './chart.js';
+import { byId, count, duration, element, empty, mebibytes, number, pair, percent, show, table } from './view.js';
+
+const POINTS = 60;
+/** Workers commit in batches, so a rate is taken over several readings. */
+const RATE_READINGS = 5;
+
+const perSecond = (rate) => `${number(rate)} records/s`;
+const lagChart = new Chart(byId('lag-chart'), { height: 84, format: duration, live: true });
+const rateChart = new Chart(byId('rate-chart'), { height: 84, format: perSecond, live: true });
+const readings = [];
+
+export function showVerdict(level, message) {
+  byId('verdict').className = level;
+  show('verdict', message);
+}
+
+export function showGroup(status) {
+  show('store', status.store);
+  showVerdict(status.verdict.level, status.verdict.message);
+  showFlow(status);
+  show('redis', ...(status.servers.length ? status.servers.flatMap(server) : [element('p', 'figure failure', 'Unreachable')]));
+  show('partitions', status.partitions.length ? table(PARTITIONS, status.partitions) : empty('Kafka lists no partitions just now.'));
+  show('checks', ...status.findings.map(({ level, message }) => element('li', '', element('b', level, level), element('p', '', message))));
+  show('rejects', status.rejects.length ? table(REJECTS, status.rejects) : empty(status.workers === null ? 'Unknown without Kafka.' : 'No record has been rejected.'));
+}
+
+function showFlow({ time, partitions, workers }) {
+  const sum = (field) => partitions.reduce((total, partition) => total + partition[field], 0);
+  const known = partitions.length > 0;
+  const reading = { time, offset: known ? sum('offset') : null, lag: known ? Math.max(...partitions.map((each) => each.lagSeconds)) : null };
+  const earlier = readings.slice(-RATE_READINGS).find((each) => each.offset !== null && each.time < time);
+  reading.rate = known && earlier ? Math.max(0, (1000 * (reading.offset - earlier.offset)) / (time - earlier.time)) : null;
+  readings.push(reading);
+  readings.splice(0, readings.length - POINTS);
+
+  show('lag', known ? duration(reading.lag) : '–');
+  show('waiting', known ? `${count(sum('lag'), 'record')} waiting` : 'Unknown without Kafka');
+  show('rate', reading.rate === null ? '–' : perSecond(reading.rate));
+  show('workers', workers === null ? 'Unknown without Kafka' : count(workers, 'worker'));
+  const labels = readings.map((each) => new Date(each.time).toLocaleTimeString());
+  lagChart.show(labels, readings.map((each) => each.lag));
+  rateChart.show(labels, readings.map((each) => each.rate));
+}
+
+function server({ address, usedBytes, limitBytes, busy, aof, replicas }) {
+  const fact = (name, value) => pair(element('span', 'quiet', name), element('span', '', value));
+  return [
+    element('p', 'figure', mebibytes(usedBytes)),
+    element('p', 'quiet', address),
+    fact('Memory limit', limitBytes ? `${percent(usedBytes / limitBytes)} of ${mebibytes(limitBytes)}` : 'none'),
+    fact('Busy', percent(busy)),
+    fact('Durability', `AOF ${aof ? 'on' : 'off'}, ${count(replicas, 'replica')}`),
+  ];
+}
+
+function owner({ owner: name, state }) {
+  if (state !== 'ok') return element('b', 'failure', `stopped: ${state}`);
+  return name ?? element('span', 'warning', 'none');
+}
+
+const PARTITIONS = [
+  ['Partition', '', (row) => `${row.topic}-${row.partition}`],
+  ['Lag', 'number', (row) => number(row.lag)],
+  ['Waited', 'number', (row) => duration(row.lagSeconds)],
+  ['Offset', 'number', (row) => number(row.offset)],
+  ['Owner', '', owner],
+];
+
+const REJECTS = [
+  ['When', '', (row) => new Date(row.time).toLocaleString()],
+  ['Record', '', (row) => `${row.topic}-${row.partition} at ${row.offset}`],
+  ['Reason', '', (row) => row.reason],
+  ['Detail', 'prose', (row) => row.detail],
+];
