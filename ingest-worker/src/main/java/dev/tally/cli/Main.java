@@ -108,7 +108,6 @@ public final class Main {
                 Logging.setLevel(settings.logLevel());
                 command.bind(new TallyCommand.Context(settings, environment, in, results, notes, stop));
                 Logging.setFormat(settings.logFormat());
-                command.bind(new TallyCommand.Context(settings, in, results, notes, stop));
                 return command.call();
             } finally {
                 results.flush();

@@ -64,7 +64,7 @@ final class PrometheusText {
         families.forEach((family, points) -> snapshots.add(snapshot(family, points)));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         try {
-            new PrometheusTextFormatWriter(false).write(out, new MetricSnapshots(snapshots));
+            PrometheusTextFormatWriter.create().write(out, new MetricSnapshots(snapshots));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,59 @@
+package dev.tally.it.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Result;
+import dev.tally.it.Shared;
+import dev.tally.it.Site;
+import dev.tally.local.LocalRedis;
+import java.util.Collections;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+class StatusIT {
+    @Test
+    void withNoWorkerItShowsTheLagAndFailsOnceThatIsTooOldOrStopped() throws Exception {
+        try (Site site = new Site().createTopic(1).set("--shards", "8")) {
+            site.call("status").assertFailure(1, "holds no store");
+            site.send(50);
+            site.catchUp();
+            assertThat(site.call("status").assertSuccess().out())
+                    .contains("Counts are current", "No worker is running");
+            site.call("status", "--strict").assertFailure(1, "No worker is running");
+
+            site.send(7);
+            Result behind = site.call("status", "--max-lag", "0", "--format", "jsonl")
+                    .assertFailure(1, "by 7 records", "No worker");
+            assertThat(behind.rows().get(0).toString())
+                    .contains("\"offset\":50,\"end\":57,\"lag\":7", "\"owner\":null");
+
+            try (Admin admin = site.kafka().admin()) {
+                admin.deleteRecords(Map.of(new TopicPartition(site.topic(), 0), RecordsToDelete.beforeOffset(55)))
+                        .all()
+                        .get();
+            }
+            site.call("status").assertFailure(1, "has a gap", "offsets --accept");
+        }
+    }
+
+    @Test
+    void itNamesEveryUnsafeSetting() {
+        try (LocalRedis redis = LocalRedis.start("--appendonly", "no");
+                Site site = new Site(Shared.kafka(), redis.url()).set("--shards", "8")) {
+            site.kafka().createTopic(site.topic(), 1, Map.of("retention.ms", "36000000"));
+            site.send(20);
+            site.sendRecords(Collections.nCopies(20, new ProducerRecord<>(site.topic(), new byte[] {'{'})));
+            site.catchUp();
+            try (var jedis = redis.connect()) {
+                jedis.configSet(Map.of("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru"));
+            }
+            Result result = site.call("status", "--checks", "--format", "csv")
+                    .assertFailure(1, "appendonly yes", "noeviction", "20 records rejected among the last 40");
+            assertThat(result.out()).startsWith("check,result,message").contains("retention,warning", "10 hours");
+        }
+    }
+}
