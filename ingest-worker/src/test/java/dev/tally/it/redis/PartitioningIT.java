@@ -44,6 +44,15 @@ class PartitioningIT extends RedisFixture {
         assertThat(keys(added, "*")).isEmpty();
         assertThat(servers).map(server -> keys(server, "meta").size()).containsExactly(6, 5, 5);
         assertBothReadsExact();
+
+        // By CRC32, the id 1 lies in shard 7, on the second server, and the id 5 in shard 14, on the third.
+        String before = site.call("query", "1").out();
+        servers.get(2).kill();
+        assertThat(site.call("query", "1").assertSuccess().out())
+                .isEqualTo(before)
+                .contains("view");
+        site.call("query", "5")
+                .assertFailure(1, "Cannot reach Redis at " + servers.get(2).address());
     }
 
     private void assertRefused(String... words) {

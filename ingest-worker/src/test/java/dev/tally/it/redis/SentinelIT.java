@@ -48,5 +48,9 @@ class SentinelIT extends RedisFixture {
             on(each, redis -> redis.aclSetUser("default", "off"));
         }
         assertBothReadsExact();
+
+        group.sentinels().forEach(LocalRedis::kill);
+        use(List.of(replica));
+        sendAndAwaitExact(100);
     }
 }
