@@ -65,6 +65,13 @@ services:
     # Each worker takes one free port of the range, and any of them shows the whole group.
     ports: ["127.0.0.1:8080-8091:8080"]
 
+  # A volume on this host does not outlive the host: for real use, give an s3:// place and AWS_* variables.
+  backup:
+    <<: *tally
+    depends_on: [redis]
+    command: [backup, /data, --every, 12h]
+    volumes: ["backups:/data"]
+
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped
@@ -86,6 +93,7 @@ services:
       GF_ANALYTICS_REPORTING_ENABLED: "false"
 
 volumes:
+  backups:
   kafka:
   redis:
   prometheus:

@@ -43,6 +43,8 @@ import picocli.CommandLine.ParseResult;
             PreviewCommand.class,
             DeadLettersCommand.class,
             OffsetsCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.

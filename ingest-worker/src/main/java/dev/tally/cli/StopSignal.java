@@ -1,6 +1,8 @@
 package dev.tally.cli;
 
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Asks a long-running command to finish its work and return: on SIGTERM or Ctrl-C, or from a test. */
 public final class StopSignal {
@@ -19,6 +21,15 @@ public final class StopSignal {
     public void await() {
         try {
             requested.await();
+        } catch (InterruptedException e) {
+            request();
+        }
+    }
+
+    /** Returns once a stop is requested, or the time is up. */
+    public void await(Duration longest) {
+        try {
+            var unused = requested.await(longest.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             request();
         }

@@ -82,7 +82,9 @@ final class KafkaSlice implements Slice {
 
     @Override
     public long timestamp() {
-        return replay ? DeadLetter.originalTimestamp(record().headers()) : record().timestamp();
+        return replay
+                ? DeadLetter.originalTimestamp(record().headers())
+                : Arrival.of(record().headers(), record().timestamp());
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.event.Series;
 import dev.tally.fault.TallyException;
+import dev.tally.kafka.Arrival;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.TopicRules;
 import java.time.Instant;
@@ -99,7 +100,8 @@ public final class Preview {
                 show(
                         partition + record.offset(),
                         partition,
-                        () -> decoder.decode(new Fetched(record, topic, record.timestamp()), out));
+                        () -> decoder.decode(
+                                new Fetched(record, topic, Arrival.of(record.headers(), record.timestamp())), out));
             }
         }
     }

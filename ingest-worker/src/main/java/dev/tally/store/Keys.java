@@ -56,6 +56,15 @@ final class Keys {
         return SEALED + number(month);
     }
 
+    /** Where a restore builds a key before it takes its name. */
+    static String staged(String run, String name) {
+        return "staged:" + run + ":" + name;
+    }
+
+    static boolean isHash(String name) {
+        return !name.startsWith(RARE) && !name.equals(PARKED);
+    }
+
     static boolean isLive(String name) {
         return name.startsWith(LIVE);
     }

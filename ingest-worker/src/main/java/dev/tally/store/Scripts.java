@@ -22,6 +22,11 @@ final class Scripts {
     static final Script EXPIRE = load("expire");
     static final Script WIPE = load("wipe");
     static final Script FORGO = load("forgo");
+    static final Script COPY = load("copy");
+    static final Script SCAN = load("scan");
+    static final Script NOTE = load("note");
+    static final Script STAGE = load("stage");
+    static final Script INSTALL = load("install");
 
     private Scripts() {}
 

@@ -56,8 +56,25 @@ public record ShardState(
                             + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
         }
         shards.checkServers(meta.getOrDefault("servers", ""));
-        Map<Partition, Position> positions = new HashMap<>();
         Map<String, String> mappings = new HashMap<>();
+        meta.forEach((field, value) -> {
+            if (field.startsWith(MAPPING)) {
+                mappings.put(field.substring(MAPPING.length()), value);
+            }
+        });
+        Map<Partition, Long> fresh = new HashMap<>();
+        Wire.hash(reply.get(5)).forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
+        return new ShardState(
+                contents,
+                origins.computeIfAbsent(meta.getOrDefault("origin", ""), Origin::parse),
+                positions(meta, known),
+                mappings,
+                fresh,
+                Holes.causes(meta.getOrDefault("holes", "")));
+    }
+
+    static Map<Partition, Position> positions(Map<String, String> meta, Map<String, Position> known) {
+        Map<Partition, Position> positions = new HashMap<>();
         meta.forEach((field, value) -> {
             if (field.startsWith(POSITION)) {
                 String partition = field.substring(POSITION.length());
@@ -67,19 +84,9 @@ public record ShardState(
                         Partition.parse(partition),
                         known.computeIfAbsent(
                                 value + " " + refused, unused -> Position.parse(value, history, refused)));
-            } else if (field.startsWith(MAPPING)) {
-                mappings.put(field.substring(MAPPING.length()), value);
             }
         });
-        Map<Partition, Long> fresh = new HashMap<>();
-        Wire.hash(reply.get(5)).forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
-        return new ShardState(
-                contents,
-                origins.computeIfAbsent(meta.getOrDefault("origin", ""), Origin::parse),
-                positions,
-                mappings,
-                fresh,
-                Holes.causes(meta.getOrDefault("holes", "")));
+        return positions;
     }
 
     public int shard() {

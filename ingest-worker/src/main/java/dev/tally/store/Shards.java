@@ -60,9 +60,9 @@ public final class Shards {
                         + " holds no store named " + settings.name() + ": `tally run` makes it"));
     }
 
-    private record Sighting(int shard, int place, String layout, String servers) {}
+    record Sighting(int shard, int place, String layout, String servers, String restoredFrom) {}
 
-    private List<Sighting> look(List<Integer> shards, int firstPlaces) {
+    List<Sighting> look(List<Integer> shards, int firstPlaces) {
         List<ScriptCall> calls = new ArrayList<>();
         for (int shard : shards) {
             for (int place = 0; place < firstPlaces; place++) {
@@ -78,7 +78,8 @@ public final class Shards {
                         shards.get(i / firstPlaces),
                         i % firstPlaces,
                         Wire.text(reply.get(0)),
-                        Wire.text(reply.get(1))));
+                        Wire.text(reply.get(1)),
+                        Wire.text(reply.get(2))));
             }
         }
         return sightings;
@@ -148,7 +149,7 @@ public final class Shards {
         return prefixes[shard] + name;
     }
 
-    private int placeOf(int shard) {
+    int placeOf(int shard) {
         return redis.ranged() ? Sharding.blockOf(shard, layout.shards(), places) : shard % places;
     }
 

@@ -1,13 +1,11 @@
 #!lua flags=allow-oom
 -- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
 -- Returns the time, the floor, each key's name and size (-1 if it is missing) and, if asked, meta and freshness.
-local SIZE = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
-
 requireRights({'TYPE', meta}, {'TIME'}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
 
 local sizes = {}
 for i, name in ipairs(names) do
-  sizes[i] = exists(name) and redis.call(SIZE[TYPES[string.match(name, '^%a+')]], prefix .. name) or -1
+  sizes[i] = exists(name) and redis.call(SIZE[typeOf(name)], prefix .. name) or -1
 end
 local whole = ARGV[1] == 'whole'
 return {

@@ -8,7 +8,8 @@ if layout ~= wantedLayout or monthOf(name) < floor or not isIntact() then
   return 0
 end
 
-requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta})
+requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta},
+  {'TIME'})
 requireSettledSlot()
 requireWritable(name)
 if listed[name] then
@@ -39,6 +40,8 @@ for i = 1, count do
     writes[#writes + 1] = after[i]
   end
 end
+-- The time, as a counter could reach the same number twice on a server that went back.
+redis.call('HSET', meta, 'stamp:' .. name, table.concat(redis.call('TIME'), '.'))
 callInChunks('HSET', own(name), writes)
 callInChunks('HDEL', prefix .. name, emptied)
 

@@ -6,7 +6,8 @@ local prefix = string.sub(meta, 1, -5)
 local APART = '\255'
 local NAMES = '\255names'
 
-local TYPES = {live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list'}
+local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list'}
+local SIZE = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
 
@@ -90,9 +91,18 @@ local function monthOf(name)
   return tonumber(string.match(name, ':(%d%d%d%d%d%d)'))
 end
 
+local function typeOf(name)
+  return TYPES[string.match(name, '^%a+')]
+end
+
+-- Changes whenever the sealed hash does, so that a backup can read it in pages.
+local function stampOf(name)
+  return redis.call('HGET', meta, 'stamp:' .. name) or ''
+end
+
 local function exists(name)
   local found = redis.call('TYPE', prefix .. name).ok
-  if found ~= 'none' and found ~= TYPES[string.match(name, '^%a+')] then
+  if found ~= 'none' and found ~= typeOf(name) then
     foreign(prefix .. name)
   end
   return found ~= 'none'

@@ -1,0 +1,128 @@
+package dev.tally.backup;
+
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.store.LastBackup;
+import dev.tally.store.ShardCopier;
+import dev.tally.store.ShardImage;
+import dev.tally.store.Shards;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes one backup, a shard at a time, and prunes older ones. */
+public final class Backup {
+    private static final Logger LOG = LoggerFactory.getLogger(Backup.class);
+    /** A younger data file without a manifest may belong to a backup that is still running. */
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+    /**
+     * What the user chose.
+     *
+     * @param keep how many backups remain, this one included
+     * @param evenIfBehind whether to back up a store that has counted less than its newest backup
+     */
+    public record Options(int keep, boolean evenIfBehind) {}
+
+    public record Outcome(String id, long bytes, int pruned) {}
+
+    private final Shards shards;
+    private final Shelf shelf;
+    private final List<Manifest.Part> parts = new ArrayList<>();
+    private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
+    private int holes;
+
+    private Backup(Shards shards, Shelf shelf) {
+        this.shards = shards;
+        this.shelf = shelf;
+    }
+
+    public static Outcome make(Shards shards, Shelf shelf, Options options, Instant now) {
+        List<String> older = shelf.ids();
+        // A clock that went back must not make the new backup pass for the oldest.
+        Instant taken =
+                older.stream().map(id -> Ids.time(id).plusMillis(1)).reduce(now, (a, b) -> a.isAfter(b) ? a : b);
+        String id = Ids.of(taken);
+        Backup backup = new Backup(shards, shelf);
+        shelf.place().write(shelf.dataFile(id), out -> {
+            backup.copyShards(out);
+            if (!options.evenIfBehind() && !older.isEmpty()) {
+                backup.refuseIfBehind(older.get(older.size() - 1));
+            }
+        });
+        shelf.place().write(shelf.manifestFile(id), backup.manifest()::write);
+        try {
+            LastBackup.record(shards, now);
+        } catch (UnavailableException e) {
+            LOG.warn("The backup is whole, but its time could not be recorded in the store: {}", e.getMessage());
+        }
+        long bytes = backup.parts.stream().mapToLong(Manifest.Part::bytes).sum();
+        return new Outcome(id, bytes, backup.prune(older, options.keep() - 1, now));
+    }
+
+    private void copyShards(OutputStream out) throws IOException {
+        for (int shard = 0; shard < shards.layout().shards(); shard++) {
+            ShardImage image = ShardCopier.copy(shards, shard);
+            byte[] bytes = image.encode();
+            out.write(bytes);
+            parts.add(Manifest.Part.of(shard, bytes));
+            holes += image.holes();
+            noteOffsets(image, shard == 0);
+        }
+    }
+
+    private void noteOffsets(ShardImage image, boolean first) {
+        Map<String, Manifest.Offset> own = new TreeMap<>();
+        image.positions()
+                .forEach((partition, position) -> own.put(
+                        partition.toString(),
+                        new Manifest.Offset(position.history().topicId(), position.offset())));
+        if (first) {
+            offsets.putAll(own);
+        }
+        offsets.keySet().retainAll(own.keySet());
+        own.forEach((partition, offset) ->
+                offsets.computeIfPresent(partition, (same, low) -> low.offset() <= offset.offset() ? low : offset));
+    }
+
+    private Manifest manifest() {
+        return new Manifest(Manifest.FORMAT, offsets, holes, parts);
+    }
+
+    /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */
+    private void refuseIfBehind(String newest) {
+        shelf.manifest(newest).flatMap(manifest()::behind).ifPresent(partition -> {
+            throw new TallyException("The store has counted less of " + partition + " than its backup " + newest
+                    + ", so none was made: restore that, let the workers catch up, or pass --even-if-behind");
+        });
+    }
+
+    private int prune(List<String> older, int keep, Instant now) {
+        List<String> doomed = new ArrayList<>(older.subList(0, Math.max(0, older.size() - keep)));
+        lastWithFewerHoles(older)
+                .filter(doomed::remove)
+                .ifPresent(id ->
+                        LOG.info("Keeping the backup {}, the last from before a loss that the store has accepted", id));
+        doomed.forEach(shelf::delete);
+        List<String> finished = shelf.ids();
+        shelf.begunIds().stream()
+                .filter(id -> !finished.contains(id) && Ids.time(id).isBefore(now.minus(ABANDONED_AFTER)))
+                .forEach(shelf::delete);
+        return doomed.size();
+    }
+
+    private Optional<String> lastWithFewerHoles(List<String> older) {
+        return older.stream()
+                .filter(id -> holes > 0
+                        && shelf.manifest(id).filter(old -> old.holes() < holes).isPresent())
+                .reduce((earlier, later) -> later);
+    }
+}

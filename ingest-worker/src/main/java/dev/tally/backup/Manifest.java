@@ -1,0 +1,79 @@
+package dev.tally.backup;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tally.fault.TallyException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a backup holds. It is written last, so a backup without one was never finished.
+ *
+ * @param offsets by partition, the lowest of any shard
+ * @param holes over all shards, the stretches of records that they lack for good
+ */
+record Manifest(int format, Map<String, Offset> offsets, int holes, List<Part> shards) {
+    static final int FORMAT = 1;
+
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
+
+    record Offset(String topicId, long offset) {}
+
+    /** One shard's stretch of the data file. */
+    record Part(int bytes, String sha256) {
+        /** The shard's number is summed too, so that no part passes for another. */
+        static Part of(int shard, byte[] bytes) {
+            try {
+                MessageDigest digest = MessageDigest.getInstance("SHA-256");
+                digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(shard).array());
+                return new Part(bytes.length, HexFormat.of().formatHex(digest.digest(bytes)));
+            } catch (NoSuchAlgorithmException e) {
+                throw new AssertionError("every JVM has SHA-256", e);
+            }
+        }
+    }
+
+    static Optional<Manifest> read(InputStream in) throws IOException {
+        byte[] text = in.readAllBytes();
+        try {
+            JsonNode tree = JSON.readTree(text);
+            if (tree.path("format").asInt() > FORMAT) {
+                throw new TallyException(
+                        "The backup has format " + tree.path("format").asInt() + ", and this Tally reads format "
+                                + FORMAT + ": use a newer Tally");
+            }
+            return Optional.ofNullable(JSON.treeToValue(tree, Manifest.class))
+                    .filter(manifest -> !manifest.shards().isEmpty());
+        } catch (IOException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    void write(OutputStream out) throws IOException {
+        JSON.writerWithDefaultPrettyPrinter().writeValue(out, this);
+    }
+
+    /** A partition that the other backup has counted further. */
+    Optional<String> behind(Manifest other) {
+        return other.offsets.entrySet().stream()
+                .filter(theirs -> {
+                    Offset ours = offsets.getOrDefault(
+                            theirs.getKey(), new Offset(theirs.getValue().topicId(), 0));
+                    return ours.topicId().equals(theirs.getValue().topicId())
+                            && ours.offset() < theirs.getValue().offset();
+                })
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.tally.backup;
+
+import dev.tally.fault.TallyException;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.ShardImage;
+import dev.tally.store.ShardInstaller;
+import dev.tally.store.StoreSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Set;
+import java.util.function.ObjIntConsumer;
+
+/** Puts one backup's shards into Redis, once all of them have passed their checksums. */
+public final class Restore {
+    private final Shelf shelf;
+    private final String id;
+    private final Manifest manifest;
+
+    public Restore(Shelf shelf, String id) {
+        this.shelf = shelf;
+        this.id = id;
+        manifest = shelf.manifest(id).orElseThrow(() -> damaged(shelf, id, "its manifest cannot be read"));
+    }
+
+    /** Returns how many shards it wrote. */
+    public int into(ScriptRunner redis, StoreSettings settings, boolean overwrite) {
+        ShardInstaller installer = new ShardInstaller(redis, settings, check(), Ids.time(id), overwrite);
+        Set<Integer> wanted = installer.wanted();
+        if (overwrite) {
+            installer.removeMisfits();
+        }
+        forEachShard((bytes, shard) -> {
+            if (wanted.contains(shard)) {
+                installer.install(shard, ShardImage.decode(bytes));
+            }
+        });
+        installer.checkWhole();
+        return wanted.size();
+    }
+
+    /** Reads the whole backup, and returns its first shard. */
+    public ShardImage check() {
+        byte[][] first = {{}};
+        forEachShard((bytes, shard) -> first[0] = shard == 0 ? bytes : first[0]);
+        ShardImage sample = ShardImage.decode(first[0]);
+        if (sample.layout().shards() != manifest.shards().size()) {
+            throw damaged(
+                    shelf,
+                    id,
+                    "its manifest lists " + manifest.shards().size() + " of "
+                            + sample.layout().shards() + " shards");
+        }
+        return sample;
+    }
+
+    private void forEachShard(ObjIntConsumer<byte[]> taker) {
+        try (InputStream in = shelf.place().read(shelf.dataFile(id))) {
+            for (int shard = 0; shard < manifest.shards().size(); shard++) {
+                Manifest.Part part = manifest.shards().get(shard);
+                byte[] bytes = in.readNBytes(Math.max(0, part.bytes()));
+                if (!Manifest.Part.of(shard, bytes).equals(part)) {
+                    throw damaged(
+                            shelf,
+                            id,
+                            "shard " + shard + (bytes.length < part.bytes() ? " is cut short" : " fails its checksum"));
+                }
+                taker.accept(bytes, shard);
+            }
+            if (in.read() >= 0) {
+                throw damaged(shelf, id, "it goes on after its last shard");
+            }
+        } catch (IOException e) {
+            throw shelf.unreadable(id, e);
+        }
+    }
+
+    private static TallyException damaged(Shelf shelf, String id, String fault) {
+        return new TallyException("The backup " + id + " in " + shelf.place() + " is damaged: " + fault
+                + shelf.ids().stream()
+                        .filter(other -> other.compareTo(id) < 0)
+                        .reduce((older, newer) -> newer)
+                        .map(previous -> "; --id " + previous + " takes the one before")
+                        .orElse(""));
+    }
+}

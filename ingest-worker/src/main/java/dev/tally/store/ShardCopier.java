@@ -1,0 +1,98 @@
+package dev.tally.store;
+
+import dev.tally.fault.UnavailableException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Copies a shard while workers flush and seal. Sealed hashes, which are most of it, are read in pages. One step then
+ * reads the rest and checks by their stamps that they have not changed since, so the copy is of that step's instant.
+ */
+public final class ShardCopier {
+    /** Sealed fields that the last step may read itself. It doubles with each try, so that no sealer can starve it. */
+    private static final long FIRST_BUDGET = 2_000;
+
+    private record Sealed(String stamp, List<byte[]> items) {}
+
+    private final Shards shards;
+    private final int shard;
+    private final Map<String, Sealed> held = new HashMap<>();
+
+    private ShardCopier(Shards shards, int shard) {
+        this.shards = shards;
+        this.shard = shard;
+    }
+
+    public static ShardImage copy(Shards shards, int shard) {
+        ShardCopier copier = new ShardCopier(shards, shard);
+        for (long budget = FIRST_BUDGET; ; budget *= 2) {
+            List<?> reply = copier.ask(budget);
+            List<?> lacking = Wire.list(reply.get(0));
+            if (lacking.isEmpty()) {
+                return copier.image(Wire.list(reply.get(1)));
+            }
+            lacking.forEach(name -> copier.page(Wire.text(name)));
+        }
+    }
+
+    private List<?> ask(long budget) {
+        List<byte[]> arguments = Wire.arguments(shards.layoutText(), budget);
+        held.forEach((name, month) -> arguments.addAll(Wire.arguments(name, month.stamp())));
+        Object reply = shards.run(shards.call(shard, Scripts.COPY, arguments));
+        if (reply instanceof byte[] word) {
+            throw new UnavailableException(
+                    "Shard " + shard + " of the store " + shards.settings().name() + " is " + Wire.text(word)
+                            + ", so no backup was made: see `tally offsets`");
+        }
+        return Wire.list(reply);
+    }
+
+    /** Holds the hash afterwards only if it stayed as it was. */
+    private void page(String name) {
+        held.remove(name);
+        Set<String> stamps = new HashSet<>();
+        Set<ByteBuffer> fields = new HashSet<>();
+        List<byte[]> items = new ArrayList<>();
+        String cursor = "0";
+        long size;
+        do {
+            List<?> reply = Wire.list(shards.run(shards.call(shard, Scripts.SCAN, Wire.arguments(name, cursor))));
+            stamps.add(Wire.text(reply.get(0)));
+            size = Wire.number(reply.get(1));
+            cursor = Wire.text(reply.get(2));
+            List<byte[]> page = items(reply.get(3));
+            for (int i = 0; i < page.size(); i += 2) {
+                if (fields.add(ByteBuffer.wrap(page.get(i)))) {
+                    items.addAll(page.subList(i, i + 2));
+                }
+            }
+        } while (stamps.size() == 1 && !cursor.equals("0"));
+        // After a failover the cursor means something else, and the walk may have skipped fields.
+        if (stamps.size() == 1 && size > 0 && fields.size() == size) {
+            held.put(name, new Sealed(stamps.iterator().next(), items));
+        }
+    }
+
+    private ShardImage image(List<?> found) {
+        Map<String, List<byte[]>> keys = new TreeMap<>();
+        for (Object each : found) {
+            List<?> key = Wire.list(each);
+            String name = Wire.text(key.get(0));
+            keys.put(
+                    name,
+                    key.get(1) == null ? Objects.requireNonNull(held.get(name)).items() : items(key.get(1)));
+        }
+        return new ShardImage(keys);
+    }
+
+    private static List<byte[]> items(Object reply) {
+        return Wire.list(reply).stream().map(Wire::bytes).toList();
+    }
+}
