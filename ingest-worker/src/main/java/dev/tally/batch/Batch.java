@@ -43,7 +43,7 @@ public final class Batch {
         this.shardLimit = shardLimit;
         this.textLimit = textLimit;
         tables = new ShardTable[shards];
-        Arrays.setAll(tables, shard -> new ShardTable());
+        Arrays.setAll(tables, shard -> new ShardTable(groups));
         Arrays.fill(knownQuarters, Long.MIN_VALUE);
     }
 
@@ -53,13 +53,18 @@ public final class Batch {
         byte[] text = record.text();
         int group = groups.idOf(period, text, record.seriesStart(index), record.seriesLength(index));
         ShardTable table = tables[shard];
-        int length = record.entityLength(index);
-        if (table.add(group, text, record.entityStart(index), length, record.count(index))) {
-            groups.countSum(group);
-            textBytes += length > Long.BYTES ? length : 0;
+        int queued =
+                table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
+        if (table.isDue(queued, shardLimit)) {
+            textBytes += table.settle();
             full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
         return period;
+    }
+
+    private ShardTable settled(int shard) {
+        tables[shard].settle();
+        return tables[shard];
     }
 
     private int periodAt(long timeMillis) {
@@ -84,11 +89,14 @@ public final class Batch {
 
     /** The number of sums held for the shard. */
     public int size(int shard) {
-        return tables[shard].size();
+        return settled(shard).size();
     }
 
     /** The number of sums held for the chosen periods, in all shards. */
     public long size(IntPredicate chosenPeriods) {
+        for (ShardTable table : tables) {
+            table.settle();
+        }
         return IntStream.range(0, groups.size())
                 .filter(group -> chosenPeriods.test(groups.period(group)))
                 .mapToLong(groups::sums)
@@ -101,17 +109,17 @@ public final class Batch {
 
     /** Whether some counter of the shard comes in parts. */
     public boolean hasSplitSums(int shard) {
-        return tables[shard].hasSplitSums();
+        return settled(shard).hasSplitSums();
     }
 
     /** The periods that the shard has sums for, ascending. */
     public int[] periods(int shard) {
-        return tables[shard].groups().map(groups::period).distinct().sorted().toArray();
+        return settled(shard).groups().map(groups::period).distinct().sorted().toArray();
     }
 
-    /** Different shards may be visited at the same time. */
+    /** Once their sizes have been asked for, different shards may be visited at the same time. */
     public void visit(int shard, Visitor visitor) throws IOException {
-        tables[shard].visit(groups, visitor);
+        settled(shard).visit(visitor);
     }
 
     public void clear() {

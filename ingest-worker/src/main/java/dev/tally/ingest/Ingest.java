@@ -94,7 +94,7 @@ public final class Ingest implements Source.Listener {
         }
         try {
             if (filling.isFull()) {
-                source.poll(Set.of(), Duration.ZERO);
+                unread.addAll(source.poll(Set.of(), Duration.ZERO));
             } else if (unread.isEmpty()) {
                 boolean busy = errand.isOut() || hasUnflushedProgress();
                 unread.addAll(source.poll(readable(), busy ? BUSY_POLL : IDLE_POLL));
@@ -145,6 +145,7 @@ public final class Ingest implements Source.Listener {
             result.ready().forEach((partition, history) -> {
                 Cursor cursor = new Cursor(result.survey(), partition, history, parts.mappings());
                 cursors.put(partition, cursor);
+                unread.removeIf(slice -> slice.partition().equals(partition));
                 source.seek(partition, cursor.next(), cursor.epoch());
             });
             if (!cursors.keySet().containsAll(waiting)) {

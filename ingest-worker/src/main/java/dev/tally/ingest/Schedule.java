@@ -7,7 +7,7 @@ final class Schedule {
 
     private static final long MAX_ADVANCE_MILLIS = 15_000;
     /** An interval stretches to this many times what its work took. */
-    private static final int FLUSH_STRETCH = 3;
+    private static final int FLUSH_STRETCH = 2;
 
     private static final int IDLE_STRETCH = 50;
     private static final long FIRST_RETRY_MILLIS = 50;

@@ -20,7 +20,8 @@ public interface Source {
     void subscribe(Listener listener);
 
     /**
-     * Keeps the membership alive, and reads from the wanted partitions, each of which has been sought.
+     * Keeps the membership alive, and reads from the wanted partitions, each of which has been sought. It may also
+     * give what it had already read of others.
      *
      * @throws dev.tally.fault.UnavailableException after which every partition must be sought again
      */

@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What one poll brought of one partition. */
 final class KafkaSlice implements Slice {
+    private static final int RECORD_OVERHEAD = 250;
+
     private final Partition partition;
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
     private final OffsetAndMetadata end;
     private final boolean replay;
+    private final long bytes;
     private int next;
     private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
     private List<RejectedAt> earlierRejections = List.of();
@@ -33,6 +36,16 @@ final class KafkaSlice implements Slice {
         this.records = records;
         this.end = end;
         this.replay = replay;
+        long total = 0;
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+            total += RECORD_OVERHEAD + record.serializedKeySize() + record.serializedValueSize();
+        }
+        bytes = total;
+    }
+
+    /** Roughly what it takes in memory. */
+    long bytes() {
+        return bytes;
     }
 
     @Override

@@ -83,6 +83,10 @@ public final class KafkaSource implements Source, AutoCloseable {
 
     @Override
     public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+        return List.copyOf(fetch(wanted, timeout));
+    }
+
+    List<KafkaSlice> fetch(Set<Partition> wanted, Duration timeout) {
         try {
             if (!flowing.equals(wanted)) {
                 consumer.pause(owned);
@@ -91,7 +95,7 @@ public final class KafkaSource implements Source, AutoCloseable {
                 flowing.addAll(wanted);
             }
             ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(timeout);
-            List<Slice> slices = new ArrayList<>();
+            List<KafkaSlice> slices = new ArrayList<>();
             records.nextOffsets()
                     .forEach((partition, next) -> slices.add(new KafkaSlice(
                             KafkaLog.partitionOf(partition),

@@ -48,18 +48,17 @@ final class EntityScan {
     }
 
     private void collect(Predicate<String> tier, Predicate<String> inPart, Set<String> entities, int limit) {
-        for (Object listed : Wire.list(shards.run(shards.call(shard, Scripts.LIST, List.of())))) {
-            String name = Wire.text(listed);
-            if (tier.test(name) && isSelected(name) && entities.size() <= limit) {
-                Page.walk(shards, shard, name, false, page -> {
-                    page.fields().stream()
-                            .map(field -> entityOf(name, Wire.text(field)))
-                            .filter(inPart)
-                            .forEach(entities::add);
-                    return entities.size() <= limit;
-                });
-            }
-        }
+        List<String> names = Wire.list(shards.run(shards.call(shard, Scripts.LIST, List.of()))).stream()
+                .map(Wire::text)
+                .filter(name -> tier.test(name) && isSelected(name))
+                .toList();
+        Page.walk(shards, shard, names, false, page -> {
+            page.fields().stream()
+                    .map(field -> entityOf(page.name(), Wire.text(field)))
+                    .filter(inPart)
+                    .forEach(entities::add);
+            return entities.size() <= limit;
+        });
     }
 
     private static String entityOf(String key, String field) {

@@ -5,9 +5,11 @@ import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 
@@ -63,38 +65,32 @@ public final class Sealer {
 
     // By entity, so that each packed month is rewritten once for all its days and events.
     private Map<String, List<LiveField>> gather(int shard, List<Integer> livePeriods) {
+        List<String> keys =
+                livePeriods.stream().map(period -> Keys.live(periods, period)).toList();
         Map<String, List<LiveField>> byEntity = new LinkedHashMap<>();
-        int gathered = 0;
-        for (int i = 0; i < livePeriods.size() && gathered < GATHERED_FIELDS; i++) {
-            int period = livePeriods.get(i);
-            String key = Keys.live(periods, period);
-            // A walk may give a field twice, and it must be packed once.
-            Map<String, LiveField> fields = new LinkedHashMap<>();
-            Page.walk(shards, shard, key, true, page -> {
-                for (int j = 0; j < page.fields().size(); j++) {
-                    collect(
-                            key,
-                            period,
-                            Wire.text(page.fields().get(j)),
-                            Wire.text(page.values().get(j)),
-                            fields);
+        // A walk may give a field twice, and it must be packed once.
+        Set<Map.Entry<String, String>> seen = new HashSet<>();
+        Page.walk(shards, shard, keys, true, page -> {
+            int period = Keys.periodOf(periods, page.name());
+            for (int i = 0; i < page.fields().size(); i++) {
+                String field = Wire.text(page.fields().get(i));
+                if (seen.add(Map.entry(page.name(), field))) {
+                    collect(page.name(), period, field, Wire.text(page.values().get(i)), byEntity);
                 }
-                return fields.size() < GATHERED_FIELDS;
-            });
-            fields.forEach((text, field) -> byEntity.computeIfAbsent(
-                            text.substring(field.series().length() + 1), unused -> new ArrayList<>())
-                    .add(field));
-            gathered += fields.size();
-        }
+            }
+            return seen.size() < GATHERED_FIELDS;
+        });
         return byEntity;
     }
 
-    private static void collect(String key, int period, String text, String value, Map<String, LiveField> fields) {
-        int seriesEnd = text.indexOf(GroupWriter.BEFORE_ENTITY);
+    private static void collect(
+            String key, int period, String field, String value, Map<String, List<LiveField>> byEntity) {
+        int seriesEnd = field.indexOf(GroupWriter.BEFORE_ENTITY);
         try {
             long count = Long.parseLong(value);
             if (seriesEnd > 0) {
-                fields.put(text, new LiveField(key, period, text, value, text.substring(0, seriesEnd), count));
+                byEntity.computeIfAbsent(field.substring(seriesEnd + 1), unused -> new ArrayList<>())
+                        .add(new LiveField(key, period, field, value, field.substring(0, seriesEnd), count));
             }
         } catch (NumberFormatException foreign) {
             // Not a count, so not ours to move. A read of that counter reports it.

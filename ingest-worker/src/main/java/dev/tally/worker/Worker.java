@@ -19,6 +19,7 @@ import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
+import dev.tally.kafka.ReadAhead;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.Shards;
@@ -96,7 +97,7 @@ public final class Worker {
         try {
             boolean caughtUp = false;
             try (WriterThread writer = new WriterThread(vitals);
-                    KafkaSource source = patiently(() -> new KafkaSource(settings.kafka()))) {
+                    ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())))) {
                 Ingest ingest = new Ingest(
                         new Ingest.Parts(
                                 shards,

@@ -22,7 +22,7 @@ class ScheduleTest {
         for (int i = 0; i < 10; i++) {
             schedule.flushEnded(200, false, false);
         }
-        assertThat(schedule.isFlushDue(400, false)).isFalse();
+        assertThat(schedule.isFlushDue(300, false)).isFalse();
 
         schedule.flushEnded(2_000, false, true);
         assertThat(schedule.isFlushDue(100, false)).isTrue();
