@@ -7,15 +7,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.DecoderFactory;
 
 /** Reads Avro bodies into cells. No declared length or count is trusted beyond the bytes that are there. */
 final class AvroReader {
     private final Cells cells;
-    private byte[] bytes = {};
-    private BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, null);
-    private int end;
+    private final AvroInput in = new AvroInput();
     /** Items such as nulls take no bytes, so the record's length alone does not bound a list. */
     private long itemsLeft;
 
@@ -24,21 +20,18 @@ final class AvroReader {
     }
 
     void read(byte[] bytes, int start, int end, AvroPlan plan) throws Rejection {
-        this.bytes = bytes;
-        this.end = end;
         itemsLeft = (long) end - start + Limits.LIST_ITEMS;
-        in = DecoderFactory.get().binaryDecoder(bytes, start, end - start, in);
+        in.reset(bytes, start, end);
         try {
             if (plan.type == Schema.Type.RECORD) {
                 read(plan.parts, 0, plan.parts.length, Cells.ROOT, 1);
             } else {
                 read(new AvroPlan[] {plan}, 0, 1, Cells.ROOT, 0);
             }
-            if (position() == end) {
+            if (in.position() == end) {
                 return;
             }
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException e) {
-            // What the decoder throws depends on the bytes that happen to follow the record.
             throw malformed(plan, "is cut off or damaged");
         }
         throw malformed(plan, "has bytes left over");
@@ -51,7 +44,6 @@ final class AvroReader {
 
     /** Reads values in turn: a record's fields, or one item. */
     private void read(AvroPlan[] plans, int from, int to, int row, int depth) throws IOException, Rejection {
-        BinaryDecoder in = this.in;
         for (int i = from; i < to; i++) {
             AvroPlan plan = plans[i];
             if (plan.step == AvroPlan.UNION) {
@@ -59,11 +51,11 @@ final class AvroReader {
             }
             switch (plan.step) {
                 case AvroPlan.NOTHING -> {}
-                case AvroPlan.SKIP_TEXT -> skip(in, in.readInt());
+                case AvroPlan.SKIP_TEXT -> in.skip(in.readInt());
                 case AvroPlan.KEEP_TEXT -> {
                     int length = in.readInt();
-                    skip(in, length);
-                    cells.setText(row + plan.cell, bytes, position() - length, length);
+                    in.skip(length);
+                    cells.setText(row + plan.cell, in.bytes(), in.position() - length, length);
                 }
                 case AvroPlan.SKIP_NUMBER -> in.readLong();
                 case AvroPlan.KEEP_NUMBER -> {
@@ -75,8 +67,8 @@ final class AvroReader {
                 }
                 case AvroPlan.SKIP_MAP_OF_TEXT -> {
                     for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-                        skip(in, in.readInt());
-                        skip(in, in.readInt());
+                        in.skip(in.readInt());
+                        in.skip(in.readInt());
                     }
                 }
                 default -> readOther(plan, row, depth);
@@ -147,8 +139,8 @@ final class AvroReader {
     private void readMap(AvroPlan plan, int row, int depth) throws IOException, Rejection {
         for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
             int length = in.readInt();
-            skip(in, length);
-            int start = position() - length;
+            in.skip(length);
+            int start = in.position() - length;
             int part = plan.names.length;
             while (part > 0 && !isAt(plan.names[part - 1], start, length)) {
                 part--;
@@ -158,7 +150,7 @@ final class AvroReader {
     }
 
     private boolean isAt(byte[] name, int start, int length) {
-        return Arrays.equals(name, 0, name.length, bytes, start, start + length);
+        return Arrays.equals(name, 0, name.length, in.bytes(), start, start + length);
     }
 
     private long nextBlock() throws IOException {
@@ -176,27 +168,15 @@ final class AvroReader {
     }
 
     private void readBytes(AvroPlan plan, int row, int length) throws IOException {
-        skip(in, length);
-        int start = position() - length;
+        in.skip(length);
+        int start = in.position() - length;
         if (plan.field == null) {
             return;
         }
         if (plan.logical == null) {
-            cells.setText(row + plan.field.cell, bytes, start, length);
+            cells.setText(row + plan.field.cell, in.bytes(), start, length);
         } else {
-            cells.setText(row + plan.field.cell, plan.logical.text(plan.schema, bytes, start, length));
+            cells.setText(row + plan.field.cell, plan.logical.text(plan.schema, in.bytes(), start, length));
         }
-    }
-
-    private static void skip(BinaryDecoder in, int length) throws IOException {
-        // The decoder checks for the end, but would step backwards.
-        if (length < 0) {
-            throw new IOException();
-        }
-        in.skipFixed(length);
-    }
-
-    private int position() throws IOException {
-        return end - in.inputStream().available();
     }
 }

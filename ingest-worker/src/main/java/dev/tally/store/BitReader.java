@@ -39,6 +39,9 @@ final class BitReader {
     }
 
     long readGamma() {
+        if (windowBits < Integer.SIZE) {
+            refill();
+        }
         int length = 2 * Long.numberOfLeadingZeros(window) + 1;
         if (length <= Math.min(windowBits, Integer.SIZE)) {
             return read(length);

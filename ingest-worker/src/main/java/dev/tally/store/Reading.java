@@ -52,7 +52,7 @@ final class Reading {
 
     /** With null for the entities, the counts go to one that the visitor has already begun. */
     void visit(List<?> reply, @Nullable List<String> entities) {
-        List<Month> months = Wire.list(reply.get(1)).stream().map(this::month).toList();
+        List<Month> months = months(Wire.list(reply.get(1)));
         List<Live> lives = Wire.list(reply.get(2)).stream().map(this::live).toList();
         for (int index = 0; index < entitiesIn(reply); index++) {
             if (entities != null) {
@@ -84,13 +84,19 @@ final class Reading {
         }
     }
 
-    private Month month(Object reply) {
-        List<?> parts = Wire.list(reply);
-        List<?> values = Wire.list(parts.get(1));
-        return new Month(
-                periods.first(Keys.monthOf(Wire.text(parts.get(0))).atDay(1)),
-                new SeriesNames(Wire.text(values.get(0))),
-                values);
+    private List<Month> months(List<?> replies) {
+        List<Month> months = new ArrayList<>(replies.size());
+        for (Object reply : replies) {
+            List<?> values = Wire.list(reply);
+            months.add(new Month(
+                    periods.first(Keys.monthOf(Wire.text(values.get(values.size() - 1)))
+                            .atDay(1)),
+                    values.get(0) == null
+                            ? months.get(months.size() - 1).names()
+                            : new SeriesNames(Wire.text(values.get(0))),
+                    values));
+        }
+        return months;
     }
 
     private Live live(Object reply) {

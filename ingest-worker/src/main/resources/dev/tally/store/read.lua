@@ -2,6 +2,8 @@
 -- Both tiers of some entities at one instant. It reads as many of them as it can without holding Redis for long.
 -- Returns a word if the shard cannot be trusted.
 local MAX_LOOKUPS = 4000
+-- The first letters of the two tiers' names.
+local SEALED, LIVE = string.byte('sl', 1, 2)
 
 local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
 local events = takeList(tonumber(take()))
@@ -14,11 +16,11 @@ end
 local wantedEvents = asSet(events)
 local sealed, live, lookups = {}, {}, 1
 for _, name in ipairs(names) do
-  local tier, digits = string.match(name, '^(%a+):(%d+)')
-  local date = tonumber(digits)
-  if tier == 'sealed' and date >= math.floor(fromDay / 100) and date * 100 <= toDay then
+  local month = string.byte(name) == SEALED and tonumber(string.sub(name, 8))
+  local date = string.byte(name) == LIVE and tonumber(string.sub(name, 6, 13))
+  if month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
     sealed[#sealed + 1], lookups = name, lookups + 1
-  elseif tier == 'live' and date >= fromDay and date <= toDay then
+  elseif date and date >= fromDay and date <= toDay then
     local wanted = {}
     for series in string.gmatch(namesAnd(name, {})[1], '[^\n]+') do
       if #events == 0 or wantedEvents[string.match(series, '\t(.*)')] then
@@ -30,8 +32,13 @@ for _, name in ipairs(names) do
 end
 local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
 
+-- Each month's values end with its name. Its series names are left out where they are those of the month before.
+local seriesBefore
 for i, name in ipairs(sealed) do
-  sealed[i] = {name, namesAnd(name, entities)}
+  local values = namesAnd(name, entities)
+  values[1], seriesBefore = values[1] ~= seriesBefore and values[1], values[1]
+  values[#entities + 2] = name
+  sealed[i] = values
 end
 
 -- Each entity's index, a series and its count, for the series that the live hash does not name.

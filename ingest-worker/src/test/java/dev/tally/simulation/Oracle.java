@@ -1,5 +1,7 @@
 package dev.tally.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tally.event.Partition;
 import dev.tally.ingest.RejectedAt;
 import java.nio.charset.StandardCharsets;
@@ -26,6 +28,7 @@ final class Oracle {
         }
 
         SimMapping at(long recordOffset) {
+            assertThat(mappings).as("the mappings of a shard that has counted").isNotEmpty();
             return (mappings.floorKey(recordOffset) == null ? mappings.firstEntry() : mappings.floorEntry(recordOffset))
                     .getValue();
         }

@@ -165,7 +165,7 @@ final class Simulation {
     }
 
     private void startWorker() {
-        workers.add(new SimWorker(this, SimMapping.values()[random.nextInt(2)]));
+        workers.add(new SimWorker(this, random.nextBoolean() ? SimMapping.FIRST : SimMapping.SECOND));
     }
 
     /** Holds up the caller while the rest of the world goes on. */

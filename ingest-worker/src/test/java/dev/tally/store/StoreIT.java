@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.redis.ServerInfo;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -104,6 +108,48 @@ class StoreIT {
         assertThat(store.collect(visitor -> store.reader.scan(days, visitor)))
                 .isNotEmpty()
                 .isEqualTo(ofFebruary);
+    }
+
+    @Test
+    void aSealerThatWasOvertakenChangesNothingThoughTheLiveCountIsTheSameAgain() {
+        store.add("1", "view", DAY.minusDays(1), 1);
+        store.flush();
+        store.sealAll();
+        store.add("1", "view", DAY, 5);
+        store.flush();
+        AtomicBoolean overtaken = new AtomicBoolean();
+        ScriptRunner stalling = new ScriptRunner() {
+            @Override
+            public List<Object> run(List<ScriptCall> calls) {
+                if (calls.get(0).script().equals(Scripts.SEAL) && !overtaken.getAndSet(true)) {
+                    store.sealAll();
+                    store.add("1", "view", DAY, 5);
+                    store.flush();
+                }
+                return store.redis.run(calls);
+            }
+
+            @Override
+            public List<String> places() {
+                return store.redis.places();
+            }
+
+            @Override
+            public boolean ranged() {
+                return false;
+            }
+
+            @Override
+            public List<ServerInfo> primaries() {
+                return store.redis.primaries();
+            }
+        };
+        Sealer slow = new Sealer(new Shards(stalling, store.shards.settings(), store.shards.layout()));
+
+        Contents.ofAll(store.shards).forEach(contents -> slow.seal(contents, period -> true));
+
+        assertThat(overtaken).isTrue();
+        store.assertExact();
     }
 
     @Test

@@ -38,7 +38,7 @@ public final class ReadCommand implements Callable<Integer> {
     int every = 200;
 
     @Option(names = "--requests", description = "To each, after twice as many to warm up.")
-    int requests = 3_000;
+    int requests = 10_000;
 
     @Mixin
     BrokerOptions brokerOptions = new BrokerOptions();
