@@ -16,7 +16,10 @@ import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Shows each partition's lag, and whether Kafka and Redis are set up safely.")
 final class StatusCommand extends TallyCommand {
-    @Option(names = "--max-lag", paramLabel = "SECONDS", description = "Fails if a record has waited longer. Default: 60")
+    @Option(
+            names = "--max-lag",
+            paramLabel = "SECONDS",
+            description = "Fails if a record has waited longer. Default: 60")
     int maxLagSeconds = 60;
 
     @Option(names = "--strict", description = "Fails for a warning too.")
