@@ -1,5 +1,7 @@
 package dev.tally.http;
 
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tally.query.Answer;
@@ -50,7 +52,8 @@ final class CountsJson {
         Axis axis = axis(query.timeline());
         Axis previous = query.previous() == null ? null : axis(query.previous());
         List<Shortfall> shortfalls = Shortfall.find(answer.coverage(), query.whole(), now);
-        json.writeStringField("zone", query.timeline().periods().zone().getId());
+        ZoneId zone = query.timeline().periods().zone();
+        json.writeStringField("zone", zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
         json.writeStringField("step", query.timeline().step().label());
         writeFreshness(json, answer.coverage().asOf(), now, shortfalls);
         writeRange(json, axis, shortfalls);

@@ -1,5 +1,8 @@
 package dev.tally.kafka;
 
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.common.IsolationLevel;
+import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.Log;
@@ -77,6 +80,17 @@ public final class KafkaLog implements Log, AutoCloseable {
             List<TopicPartition> partitions, OffsetSpec spec) {
         return admin.listOffsets(partitions.stream().collect(Collectors.toMap(Function.identity(), unused -> spec)))
                 .all();
+    }
+
+    /** Those of the partitions in which an open transaction keeps a reader from going past the offset. */
+    public Set<Partition> heldByTransaction(Map<Partition, Long> offsets) {
+        var stableEnds = admin.listOffsets(
+                offsets.keySet().stream().collect(Collectors.toMap(KafkaLog::topicPartitionOf, unused -> OffsetSpec.latest())),
+                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+        return KafkaFailures.await(settings, stableEnds.all()).entrySet().stream()
+                .filter(end -> end.getValue().offset() <= offsets.getOrDefault(partitionOf(end.getKey()), 0L))
+                .map(end -> partitionOf(end.getKey()))
+                .collect(Collectors.toSet());
     }
 
     @Override

@@ -12,16 +12,10 @@ enum Bottleneck {
     /** A partition is held at a record that cannot be judged yet, as a rule for want of its schema. */
     REGISTRY;
 
-    /** A worker that keeps up stays well below this, although its batches may grow to five seconds. */
-    static final double BEHIND_SECONDS = 15;
-
     private static final double MOSTLY = 0.5;
 
-    /** For a worker that can reach everything, and has stood still for its flushes this share of the time. */
-    static Bottleneck ofLoad(double lagSeconds, double waitShare, List<Server> servers) {
-        if (lagSeconds < BEHIND_SECONDS) {
-            return NONE;
-        }
+    /** For a worker that is behind, and has stood still for its flushes this share of the time. */
+    static Bottleneck ofLoad(double waitShare, List<Server> servers) {
         return waitShare >= MOSTLY || servers.stream().anyMatch(Server::isSaturated) ? REDIS : WORKER;
     }
 

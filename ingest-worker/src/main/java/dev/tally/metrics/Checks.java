@@ -1,5 +1,6 @@
 package dev.tally.metrics;
 
+import java.util.stream.Collectors;
 import dev.tally.ingest.Stop;
 import dev.tally.kafka.KafkaGroup;
 import java.time.Duration;
@@ -92,7 +93,7 @@ final class Checks {
         double seconds = facts.lags().stream().mapToDouble(Lag::seconds).max().orElse(0);
         boolean tooLate = 1000 * seconds > maxLag.toMillis();
         if (!tooLate
-                && seconds < Bottleneck.BEHIND_SECONDS
+                && facts.lags().stream().noneMatch(Lag::isBehind)
                 && (records == 0 || (members().count() > 0 && !explained))) {
             return Finding.ok("lag", explained ? "No record waits" : "Counts are current");
         }
@@ -104,6 +105,9 @@ final class Checks {
     private String remedy() {
         if (members().count() == 0) {
             return "No worker is running";
+        }
+        if (!facts.inTransaction().isEmpty()) {
+            return "A producer's open transaction holds back " + facts.inTransaction().stream().map(String::valueOf).sorted().collect(Collectors.joining(", "));
         }
         for (Server server : facts.servers()) {
             if (server.memoryUsed() >= SetUpChecks.FULL) {

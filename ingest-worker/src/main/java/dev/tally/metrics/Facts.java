@@ -1,5 +1,6 @@
 package dev.tally.metrics;
 
+import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.ingest.Stop;
 import dev.tally.kafka.KafkaGroup;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param kafkaFailure why Kafka could not be asked
  * @param redisFailure why Redis, or the store in it, could not be read
  * @param members null if unknown
+ * @param inTransaction partitions that cannot be read on until a producer commits or aborts
  * @param rejects the latest, newest first
  */
 record Facts(
@@ -25,6 +27,7 @@ record Facts(
         @Nullable String redisFailure,
         KafkaGroup.@Nullable Members members,
         List<Lag> lags,
+        Set<Partition> inTransaction,
         Map<Partition, Stop> stops,
         long parked,
         List<Server> servers,

@@ -1,5 +1,6 @@
 package dev.tally.metrics;
 
+import java.util.concurrent.locks.LockSupport;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -26,6 +27,8 @@ public final class Inspector {
     private static final Duration FACTS_LIFE = Duration.ofMillis(500);
     /** For what reads every shard, or fetches records. */
     private static final Duration COSTLY_LIFE = Duration.ofSeconds(10);
+
+    private static final Duration BATCH_CYCLE = Duration.ofSeconds(5);
 
     /** What a survey found, or why there was none. */
     private record Stored(
@@ -63,17 +66,21 @@ public final class Inspector {
             RedisWatch redis = new RedisWatch(servers);
             redis.sample();
             kafka.sample();
-            // A second sample tells how busy Redis is, and comes before the survey adds to that.
-            if (redis.failure() == null) {
-                redis.sample();
-            }
             for (TallyException failure : new @Nullable TallyException[] {kafka.failure(), redis.failure()}) {
                 if (failure instanceof SettingException wrong) {
                     throw wrong;
                 }
             }
-            return new Checks(new Inspector(topics, kafka, servers, store, redis).recentFacts(), maxLag, null)
-                    .overview();
+            Inspector inspector = new Inspector(topics, kafka, servers, store, redis);
+            Facts facts = inspector.gather();
+            // Only then does it matter how busy Redis is, which takes a while to tell.
+            if (facts.redisFailure() == null && facts.members() != null && facts.members().count() > 0
+                    && facts.lags().stream().anyMatch(Lag::isBehind)) {
+                LockSupport.parkNanos(BATCH_CYCLE.toNanos());
+                redis.sample();
+                facts = inspector.gather();
+            }
+            return new Checks(facts, maxLag, null).overview();
         }
     }
 
@@ -92,18 +99,21 @@ public final class Inspector {
         refreshCostly();
         KafkaGroup.Members members = kafka.ask(() -> kafka.group().members());
         Map<Partition, Long> commits = kafka.ask(() -> kafka.group().commits());
-        TallyException kafkaFailure = kafka.failure();
-        return new Facts(
-                store.name(),
-                Instant.now(),
-                kafkaFailure != null
-                        ? kafkaFailure.getMessage()
-                        : members == null || commits == null
-                                ? "Kafka at " + topics + " does not describe the group " + store.name()
-                                : null,
+        List<Lag> lags = List.of();
+        TallyException down = kafka.failure();
+        String kafkaFailure = null;
+        if (down != null) {
+            kafkaFailure = down.getMessage();
+        } else if (members == null || commits == null) {
+            kafkaFailure = "Kafka at " + topics + " does not describe the group " + store.name();
+        } else {
+            lags = lags(members, commits);
+        }
+        return new Facts(store.name(), Instant.now(), kafkaFailure,
                 stored.failure(),
                 members,
-                members == null || commits == null ? List.of() : lags(members, commits),
+                lags,
+                kafka.heldByTransaction(lags),
                 stored.stops(),
                 stored.parked(),
                 redis.servers(),
@@ -112,15 +122,11 @@ public final class Inspector {
                 rejects);
     }
 
-    /** A running owner commits just what Redis has confirmed, where the offsets of quiet shards trail by seconds. */
+    /** A running worker commits just what Redis has confirmed, where the offsets of quiet shards trail by seconds. */
     private List<Lag> lags(KafkaGroup.Members members, Map<Partition, Long> commits) {
         Map<Partition, Long> offsets = new HashMap<>(commits);
         stored.offsets().forEach((partition, held) -> {
-            if (members.owners().containsKey(partition) && !stored.stops().containsKey(partition)) {
-                offsets.putIfAbsent(partition, held);
-            } else if (members.count() == 0
-                    || stored.stops().containsKey(partition)
-                    || !offsets.containsKey(partition)) {
+            if (members.count() == 0 || stored.stops().containsKey(partition) || !commits.containsKey(partition)) {
                 offsets.put(partition, held);
             }
         });

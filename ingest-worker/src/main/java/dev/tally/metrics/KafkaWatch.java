@@ -1,5 +1,7 @@
 package dev.tally.metrics;
 
+import java.util.stream.Collectors;
+import dev.tally.fault.UnavailableException;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.Log;
@@ -29,6 +31,7 @@ final class KafkaWatch implements AutoCloseable {
     private Instant sampledAt = Instant.MIN;
     private Instant retentionAt = Instant.MIN;
     private volatile Map<String, TopicRetention> retention = Map.of();
+    private volatile boolean closed;
     private volatile @Nullable KafkaLog log;
     private volatile @Nullable TallyException failure;
 
@@ -111,6 +114,14 @@ final class KafkaWatch implements AutoCloseable {
         }
     }
 
+    /** Those that lag only because a producer has left a transaction open. */
+    Set<Partition> heldByTransaction(List<Lag> lags) {
+        Map<Partition, Long> waiting = lags.stream()
+                .filter(lag -> lag.records() > 0 && lag.seconds() >= 1)
+                .collect(Collectors.toMap(Lag::partition, Lag::offset));
+        return Objects.requireNonNullElse(waiting.isEmpty() ? null : ask(() -> log().heldByTransaction(waiting)), Set.of());
+    }
+
     /** Null if Kafka fails to answer, and at once if it failed the last sample. */
     <T> @Nullable T ask(Supplier<T> question) {
         try {
@@ -127,6 +138,10 @@ final class KafkaWatch implements AutoCloseable {
     synchronized KafkaLog log() {
         KafkaLog opened = log == null ? new KafkaLog(settings) : log;
         log = opened;
+        // The worker may have ended while the client was being made.
+        if (closed) {
+            opened.close();
+        }
         return opened;
     }
 
@@ -136,6 +151,7 @@ final class KafkaWatch implements AutoCloseable {
 
     @Override
     public void close() {
+        closed = true;
         KafkaLog opened = log;
         if (opened != null) {
             opened.close();

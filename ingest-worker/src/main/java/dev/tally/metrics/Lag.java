@@ -18,6 +18,13 @@ record Lag(
         Log.Extent extent,
         double seconds,
         @Nullable TopicRetention retention) {
+    /** A worker that keeps up stays well below this, although its batches may grow to five seconds. */
+    private static final double BEHIND_SECONDS = 15;
+
+    boolean isBehind() {
+        return seconds >= BEHIND_SECONDS;
+    }
+
     long records() {
         return Math.max(0, extent.end() - offset);
     }

@@ -31,8 +31,8 @@ final class WorkerGauges {
         kafka.sample();
         Progress progress = vitals.progress();
         Set<Partition> stopped = progress.stopped().keySet();
-        double flowingLag = 0;
-        for (Lag lag : lags(progress)) {
+        List<Lag> lags = lags(progress);
+        for (Lag lag : lags) {
             Partition partition = lag.partition();
             Map<String, String> labels =
                     Map.of("topic", partition.topic(), "partition", String.valueOf(partition.number()));
@@ -40,9 +40,8 @@ final class WorkerGauges {
             gauges.set(Family.LAG_SECONDS, labels, lag.seconds());
             gauges.set(Family.RETENTION_USED_RATIO, labels, lag.retentionUsed());
             gauges.set(Family.PARTITION_STOPPED, labels, stopped.contains(partition) ? 1 : 0);
-            flowingLag = Math.max(flowingLag, stopped.contains(partition) ? 0 : lag.seconds());
         }
-        Bottleneck found = bottleneck(progress, flowingLag);
+        Bottleneck found = bottleneck(progress, lags.stream().filter(lag -> lag.isBehind() && !stopped.contains(lag.partition())).toList());
         for (Bottleneck cause : Bottleneck.values()) {
             if (cause != Bottleneck.NONE) {
                 gauges.set(Family.BOTTLENECK, Map.of("cause", cause.label()), cause == found ? 1 : 0);
@@ -84,7 +83,7 @@ final class WorkerGauges {
         return kafka.lags(partitions, offsets);
     }
 
-    private Bottleneck bottleneck(Progress progress, double lagSeconds) {
+    private Bottleneck bottleneck(Progress progress, List<Lag> behind) {
         double waitShare = waiting.update(vitals.waitedSeconds(), System.nanoTime());
         if (kafka.failure() != null) {
             return Bottleneck.KAFKA;
@@ -95,8 +94,9 @@ final class WorkerGauges {
         if (progress.hold() != null) {
             return Bottleneck.REGISTRY;
         }
-        return progress.assigned() == null
-                ? Bottleneck.NONE
-                : Bottleneck.ofLoad(lagSeconds, waitShare, redis.servers());
+        if (progress.assigned() == null || behind.isEmpty()) {
+            return Bottleneck.NONE;
+        }
+        return kafka.heldByTransaction(behind).size() == behind.size() ? Bottleneck.KAFKA : Bottleneck.ofLoad(waitShare, redis.servers());
     }
 }

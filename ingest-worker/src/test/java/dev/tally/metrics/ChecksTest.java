@@ -5,6 +5,7 @@ import static dev.tally.metrics.Finding.Level.OK;
 import static dev.tally.metrics.Finding.Level.WARNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.ingest.Log;
 import dev.tally.kafka.KafkaGroup;
@@ -57,11 +58,10 @@ class ChecksTest {
 
     @Test
     void aWorkerIsItsOwnBottleneckOnlyWhileRedisKeepsUp() {
-        assertThat(Bottleneck.ofLoad(3, 0.9, List.of(server()))).isEqualTo(Bottleneck.NONE);
-        assertThat(Bottleneck.ofLoad(30, 0.1, List.of(server()))).isEqualTo(Bottleneck.WORKER);
-        assertThat(Bottleneck.ofLoad(30, 0.6, List.of(server()))).isEqualTo(Bottleneck.REDIS);
+        assertThat(Bottleneck.ofLoad(0.1, List.of(server()))).isEqualTo(Bottleneck.WORKER);
+        assertThat(Bottleneck.ofLoad(0.6, List.of(server()))).isEqualTo(Bottleneck.REDIS);
         redisBusy = 0.9;
-        assertThat(Bottleneck.ofLoad(30, 0.1, List.of(server()))).isEqualTo(Bottleneck.REDIS);
+        assertThat(Bottleneck.ofLoad(0.1, List.of(server()))).isEqualTo(Bottleneck.REDIS);
     }
 
     @Test
@@ -147,7 +147,7 @@ class ChecksTest {
                 null,
                 null,
                 new KafkaGroup.Members(workers, owners),
-                lags,
+                lags, Set.of(),
                 Map.of(),
                 0,
                 List.of(server()),

@@ -20,6 +20,8 @@ export function showVerdict(level, message) {
 export function showGroup(status) {
   show('store', status.store);
   showVerdict(status.verdict.level, status.verdict.message);
+  const failures = status.findings.filter(({ level }) => level === 'failure').length;
+  show('alarms', failures && status.verdict.level !== 'failure' ? `${count(failures, 'failed check')} below` : '');
   showFlow(status);
   show('redis', ...(status.servers.length ? status.servers.flatMap(server) : [element('p', 'figure failure', 'Unreachable')]));
   show('partitions', status.partitions.length ? table(PARTITIONS, status.partitions) : empty('Kafka lists no partitions just now.'));

@@ -64,6 +64,7 @@ class DashboardIT {
     private void seeAnEmptyStore() throws IOException {
         browser.awaitText("#verdict", "Counts are current");
         browser.awaitText("#partitions", site.topic() + "-2", "127.0.0.1/");
+        browser.awaitText("#subject", "All entities", "UTC");
         browser.awaitText("#notes", "Nothing has been counted");
         browser.awaitText("#rejects", "No record has been rejected");
         browser.screenshot("empty");

@@ -2,6 +2,9 @@ package dev.tally.it.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import dev.tally.it.Topics;
+import dev.tally.schemas.Event;
 import dev.tally.it.Result;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
@@ -37,6 +40,20 @@ class StatusIT {
                         .get();
             }
             site.call("status").assertFailure(1, "has a gap", "offsets --accept");
+        }
+    }
+
+    @Test
+    void anOpenTransactionIsNamedAsTheCauseOfItsLag() {
+        try (Site site = new Site().createTopic(1).set("--shards", "8");
+                var producer = Topics.producer(site.kafka(), Map.of("transactional.id", site.name()))) {
+            site.start("run");
+            producer.initTransactions();
+            producer.beginTransaction();
+            Topics.send(producer, List.of(site.record(0, Event.of("1", "view"))));
+            site.await(() -> site.call("status", "--max-lag", "0").assertFailure(1, "open transaction holds back " + site.topic() + "-0"));
+            producer.abortTransaction();
+            site.await(() -> site.call("status", "--max-lag", "0").assertSuccess());
         }
     }
 
