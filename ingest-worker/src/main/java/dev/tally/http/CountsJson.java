@@ -1,7 +1,5 @@
 package dev.tally.http;
 
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tally.query.Answer;
@@ -14,6 +12,8 @@ import dev.tally.query.Timeline;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,5 @@
 package dev.tally.kafka;
 
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.common.IsolationLevel;
-import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.Log;
@@ -15,9 +12,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -27,6 +26,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -85,7 +85,8 @@ public final class KafkaLog implements Log, AutoCloseable {
     /** Those of the partitions in which an open transaction keeps a reader from going past the offset. */
     public Set<Partition> heldByTransaction(Map<Partition, Long> offsets) {
         var stableEnds = admin.listOffsets(
-                offsets.keySet().stream().collect(Collectors.toMap(KafkaLog::topicPartitionOf, unused -> OffsetSpec.latest())),
+                offsets.keySet().stream()
+                        .collect(Collectors.toMap(KafkaLog::topicPartitionOf, unused -> OffsetSpec.latest())),
                 new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
         return KafkaFailures.await(settings, stableEnds.all()).entrySet().stream()
                 .filter(end -> end.getValue().offset() <= offsets.getOrDefault(partitionOf(end.getKey()), 0L))

@@ -1,14 +1,15 @@
 package dev.tally.metrics;
 
-import java.util.stream.Collectors;
 import dev.tally.ingest.Stop;
 import dev.tally.kafka.KafkaGroup;
+import dev.tally.kafka.KafkaPeek;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Judges whether counts are current, why not, and whether another worker would help. */
@@ -40,16 +41,22 @@ final class Checks {
                 facts.lags().stream().map(this::row).toList(),
                 facts.servers(),
                 findings,
-                facts.rejects().stream()
-                        .limit(REJECTS_SHOWN)
-                        .map(reject -> new Overview.Reject(
-                                reject.time().toEpochMilli(),
-                                reject.partition().topic(),
-                                reject.partition().number(),
-                                reject.offset(),
-                                reject.reason(),
-                                reject.detail()))
-                        .toList());
+                facts.rejects() == null
+                        ? null
+                        : facts.rejects().stream()
+                                .limit(REJECTS_SHOWN)
+                                .map(Checks::row)
+                                .toList());
+    }
+
+    private static Overview.Reject row(KafkaPeek.Reject reject) {
+        return new Overview.Reject(
+                reject.time().toEpochMilli(),
+                reject.partition().topic(),
+                reject.partition().number(),
+                reject.offset(),
+                reject.reason(),
+                reject.detail());
     }
 
     private Overview.Row row(Lag lag) {
@@ -107,7 +114,11 @@ final class Checks {
             return "No worker is running";
         }
         if (!facts.inTransaction().isEmpty()) {
-            return "A producer's open transaction holds back " + facts.inTransaction().stream().map(String::valueOf).sorted().collect(Collectors.joining(", "));
+            return "A producer's open transaction holds back "
+                    + facts.inTransaction().stream()
+                            .map(String::valueOf)
+                            .sorted()
+                            .collect(Collectors.joining(", "));
         }
         for (Server server : facts.servers()) {
             if (server.memoryUsed() >= SetUpChecks.FULL) {

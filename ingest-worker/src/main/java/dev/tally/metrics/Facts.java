@@ -1,6 +1,5 @@
 package dev.tally.metrics;
 
-import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.ingest.Stop;
 import dev.tally.kafka.KafkaGroup;
@@ -9,6 +8,7 @@ import dev.tally.kafka.TopicRetention;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param redisFailure why Redis, or the store in it, could not be read
  * @param members null if unknown
  * @param inTransaction partitions that cannot be read on until a producer commits or aborts
- * @param rejects the latest, newest first
+ * @param rejects the latest, newest first; null if they cannot be read
  */
 record Facts(
         String store,
@@ -33,6 +33,6 @@ record Facts(
         List<Server> servers,
         List<String> topics,
         Map<String, TopicRetention> retention,
-        List<KafkaPeek.Reject> rejects) {
+        @Nullable List<KafkaPeek.Reject> rejects) {
     static final int REJECTS_READ = 100;
 }

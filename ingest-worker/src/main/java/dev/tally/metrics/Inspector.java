@@ -1,6 +1,5 @@
 package dev.tally.metrics;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the facts about a whole group from Kafka and Redis, on demand. It needs no worker. */
@@ -48,7 +48,7 @@ public final class Inspector {
     private final StoreSettings store;
     private final RedisWatch redis;
     private Stored stored = Stored.unknown(null);
-    private List<KafkaPeek.Reject> rejects = List.of();
+    private @Nullable List<KafkaPeek.Reject> rejects;
     private Instant costlyAt = Instant.MIN;
     private @Nullable Facts last;
 
@@ -74,7 +74,9 @@ public final class Inspector {
             Inspector inspector = new Inspector(topics, kafka, servers, store, redis);
             Facts facts = inspector.gather();
             // Only then does it matter how busy Redis is, which takes a while to tell.
-            if (facts.redisFailure() == null && facts.members() != null && facts.members().count() > 0
+            if (facts.redisFailure() == null
+                    && facts.members() != null
+                    && facts.members().count() > 0
                     && facts.lags().stream().anyMatch(Lag::isBehind)) {
                 LockSupport.parkNanos(BATCH_CYCLE.toNanos());
                 redis.sample();
@@ -93,12 +95,13 @@ public final class Inspector {
     }
 
     private Facts gather() {
-        if (kafka.failure() == null) {
-            kafka.sample();
-        }
         refreshCostly();
         KafkaGroup.Members members = kafka.ask(() -> kafka.group().members());
         Map<Partition, Long> commits = kafka.ask(() -> kafka.group().commits());
+        // The ends come last, so that no offset lies past them.
+        if (kafka.failure() == null) {
+            kafka.sample();
+        }
         List<Lag> lags = List.of();
         TallyException down = kafka.failure();
         String kafkaFailure = null;
@@ -109,7 +112,10 @@ public final class Inspector {
         } else {
             lags = lags(members, commits);
         }
-        return new Facts(store.name(), Instant.now(), kafkaFailure,
+        return new Facts(
+                store.name(),
+                Instant.now(),
+                kafkaFailure,
                 stored.failure(),
                 members,
                 lags,
@@ -149,8 +155,7 @@ public final class Inspector {
         }
         if (due) {
             costlyAt = Instant.now();
-            rejects = Objects.requireNonNullElse(
-                    kafka.ask(() -> new KafkaPeek(topics).latestRejects(Facts.REJECTS_READ)), rejects);
+            rejects = kafka.ask(() -> new KafkaPeek(topics).latestRejects(Facts.REJECTS_READ));
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.tally.metrics;
 
-import java.util.stream.Collectors;
-import dev.tally.fault.UnavailableException;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.Log;
@@ -19,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the topics' ends over a client of its own, whatever the poll loop is waiting for. Thread-safe. */
@@ -119,7 +118,8 @@ final class KafkaWatch implements AutoCloseable {
         Map<Partition, Long> waiting = lags.stream()
                 .filter(lag -> lag.records() > 0 && lag.seconds() >= 1)
                 .collect(Collectors.toMap(Lag::partition, Lag::offset));
-        return Objects.requireNonNullElse(waiting.isEmpty() ? null : ask(() -> log().heldByTransaction(waiting)), Set.of());
+        return Objects.requireNonNullElse(
+                waiting.isEmpty() ? null : ask(() -> log().heldByTransaction(waiting)), Set.of());
     }
 
     /** Null if Kafka fails to answer, and at once if it failed the last sample. */

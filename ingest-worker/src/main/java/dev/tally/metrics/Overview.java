@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param time in milliseconds since 1970
  * @param verdict whether counts are current, and if not, why
  * @param workers null if Kafka does not tell
- * @param rejects the latest few, newest first
+ * @param rejects the latest few, newest first; null if they cannot be read
  */
 public record Overview(
         String store,
@@ -19,7 +19,7 @@ public record Overview(
         List<Row> partitions,
         List<Server> servers,
         List<Finding> findings,
-        List<Reject> rejects) {
+        @Nullable List<Reject> rejects) {
     /** A partition. Its state is "ok", or the kind of its stop. */
     public record Row(
             String topic,

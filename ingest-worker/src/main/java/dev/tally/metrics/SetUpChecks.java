@@ -132,6 +132,9 @@ final class SetUpChecks {
 
     /** Goes by offsets, since in a backfill the records' times say nothing about when they were read. */
     private Finding rejects() {
+        if (facts.rejects() == null) {
+            return Finding.warning("rejects", "Rejects are unknown: allow Read on the dead-letter topic");
+        }
         List<KafkaPeek.Reject> recent = facts.rejects().stream()
                 .filter(reject -> reject.time().isAfter(facts.time().minus(RECENT)))
                 .toList();

@@ -41,7 +41,11 @@ final class WorkerGauges {
             gauges.set(Family.RETENTION_USED_RATIO, labels, lag.retentionUsed());
             gauges.set(Family.PARTITION_STOPPED, labels, stopped.contains(partition) ? 1 : 0);
         }
-        Bottleneck found = bottleneck(progress, lags.stream().filter(lag -> lag.isBehind() && !stopped.contains(lag.partition())).toList());
+        Bottleneck found = bottleneck(
+                progress,
+                lags.stream()
+                        .filter(lag -> lag.isBehind() && !stopped.contains(lag.partition()))
+                        .toList());
         for (Bottleneck cause : Bottleneck.values()) {
             if (cause != Bottleneck.NONE) {
                 gauges.set(Family.BOTTLENECK, Map.of("cause", cause.label()), cause == found ? 1 : 0);
@@ -97,6 +101,8 @@ final class WorkerGauges {
         if (progress.assigned() == null || behind.isEmpty()) {
             return Bottleneck.NONE;
         }
-        return kafka.heldByTransaction(behind).size() == behind.size() ? Bottleneck.KAFKA : Bottleneck.ofLoad(waitShare, redis.servers());
+        return kafka.heldByTransaction(behind).size() == behind.size()
+                ? Bottleneck.KAFKA
+                : Bottleneck.ofLoad(waitShare, redis.servers());
     }
 }

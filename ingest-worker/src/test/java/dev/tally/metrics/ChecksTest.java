@@ -5,7 +5,6 @@ import static dev.tally.metrics.Finding.Level.OK;
 import static dev.tally.metrics.Finding.Level.WARNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Set;
 import dev.tally.event.Partition;
 import dev.tally.ingest.Log;
 import dev.tally.kafka.KafkaGroup;
@@ -17,6 +16,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -113,6 +113,8 @@ class ChecksTest {
         expect("rejects", OK, "9 records");
         reject(100, 1, NOW.minus(Duration.ofHours(2)));
         expect("rejects", OK, "0 records");
+        rejects = null;
+        expect("rejects", WARNING, "unknown");
     }
 
     private void reject(int count, long everyNth, Instant time) {
@@ -147,7 +149,8 @@ class ChecksTest {
                 null,
                 null,
                 new KafkaGroup.Members(workers, owners),
-                lags, Set.of(),
+                lags,
+                Set.of(),
                 Map.of(),
                 0,
                 List.of(server()),

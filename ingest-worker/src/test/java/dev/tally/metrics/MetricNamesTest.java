@@ -24,8 +24,9 @@ class MetricNamesTest {
 
     @Test
     void noPageOrDeploymentFileNamesAnother() throws IOException {
-        try (Stream<Path> files = Stream.concat(Files.walk(Path.of("../docs")), Files.walk(Path.of("../docker")))) {
-            for (Path file : files.filter(path -> path.toString().matches(".*\\.(md|ya?ml|json)"))
+        try (Stream<Path> docs = Files.walk(Path.of("../docs"));
+ Stream<Path> docker = Files.walk(Path.of("../docker"))) {
+            for (Path file : Stream.concat(docs, docker).filter(path -> path.toString().matches(".*\\.(md|ya?ml|json)"))
                     .toList()) {
                 assertThat(namesIn(file, "\\b(tally_\\w+)")).as("%s", file).isSubsetOf(EXPORTED);
             }

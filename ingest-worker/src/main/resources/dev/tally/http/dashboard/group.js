@@ -18,15 +18,16 @@ export function showVerdict(level, message) {
 }
 
 export function showGroup(status) {
-  show('store', status.store);
+  show('store', `store ${status.store}`);
   showVerdict(status.verdict.level, status.verdict.message);
   const failures = status.findings.filter(({ level }) => level === 'failure').length;
   show('alarms', failures && status.verdict.level !== 'failure' ? `${count(failures, 'failed check')} below` : '');
   showFlow(status);
-  show('redis', ...(status.servers.length ? status.servers.flatMap(server) : [element('p', 'figure failure', 'Unreachable')]));
+  const servers = status.servers.flatMap(server);
+  show('redis', ...(servers.length ? servers : [element('p', 'figure failure', 'Unreachable')]));
   show('partitions', status.partitions.length ? table(PARTITIONS, status.partitions) : empty('Kafka lists no partitions just now.'));
   show('checks', ...status.findings.map(({ level, message }) => element('li', '', element('b', level, level), element('p', '', message))));
-  show('rejects', status.rejects.length ? table(REJECTS, status.rejects) : empty(status.workers === null ? 'Unknown without Kafka.' : 'No record has been rejected.'));
+  show('rejects', rejects(status.rejects));
 }
 
 function showFlow({ time, partitions, workers }) {
@@ -56,6 +57,11 @@ function server({ address, usedBytes, limitBytes, busy, aof, replicas }) {
     fact('Busy', percent(busy)),
     fact('Durability', `AOF ${aof ? 'on' : 'off'}, ${count(replicas, 'replica')}`),
   ];
+}
+
+function rejects(rows) {
+  if (!rows) return empty('The dead-letter topic cannot be read.');
+  return rows.length ? table(REJECTS, rows) : empty('No record has been rejected.');
 }
 
 function owner({ owner: name, state }) {

@@ -55,7 +55,8 @@ function showAnswer(entity, answer) {
   const notes = answer.incomplete.map(({ message }) => element('p', 'warning', `May be incomplete: ${message}`));
   if (omittedCounters) notes.push(element('p', 'quiet', `${number(omittedCounters)} smaller counters are left out.`));
   if (!counters.length) notes.push(empty(entity ? 'This id has no counts in this range.' : 'Nothing has been counted in this range yet.'));
-  show('subject', element('b', '', element('bdi', '', entity || 'All entities')), element('span', 'quiet', ` · ${answer.from} to ${answer.to}, ${answer.zone}`));
+  const name = entity ? element('b', '', 'Entity ', element('bdi', '', entity)) : element('b', '', 'All entities');
+  show('subject', name, element('span', 'quiet', ` · ${answer.from} to ${answer.to}, ${answer.zone}`));
   show('notes', ...notes);
   showCounters(counters, answer.periods);
 }

@@ -2,14 +2,14 @@ package dev.tally.it.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import dev.tally.it.Topics;
-import dev.tally.schemas.Event;
 import dev.tally.it.Result;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
+import dev.tally.it.Topics;
 import dev.tally.local.LocalRedis;
+import dev.tally.schemas.Event;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -51,7 +51,8 @@ class StatusIT {
             producer.initTransactions();
             producer.beginTransaction();
             Topics.send(producer, List.of(site.record(0, Event.of("1", "view"))));
-            site.await(() -> site.call("status", "--max-lag", "0").assertFailure(1, "open transaction holds back " + site.topic() + "-0"));
+            site.await(() -> site.call("status", "--max-lag", "0")
+                    .assertFailure(1, "open transaction holds back " + site.topic() + "-0"));
             producer.abortTransaction();
             site.await(() -> site.call("status", "--max-lag", "0").assertSuccess());
         }

@@ -96,7 +96,7 @@ public final class Demo {
     private void showCounts() {
         String today = LocalDate.now(ZoneOffset.UTC).toString();
         String table = call("query", "1", "2", "--from", today, "--to", today);
-        System.out.printf("%nSent %,d events. Listings 1 and 2, today:%n%s", site.sent(), table);
+        System.out.printf("%nSent %,d records. Listings 1 and 2, today:%n%s", site.sent(), table);
     }
 
     private boolean check() {
@@ -110,7 +110,7 @@ public final class Demo {
         } while (!exact && Instant.now().isBefore(limit));
         showCounts();
         if (exact) {
-            System.out.printf("%nAll %,d counters equal the %,d events sent.%n", rows.size(), site.sent());
+            System.out.printf("%nAll %,d counters equal the %,d records sent.%n", rows.size(), site.sent());
         } else {
             long right = rows.stream().filter(expected::contains).count();
             System.out.printf(
