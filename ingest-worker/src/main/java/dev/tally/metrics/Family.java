@@ -18,7 +18,7 @@ enum Family {
     FLUSH_SECONDS(Type.SUMMARY, "Time to write a batch to Redis."),
     RESUMES(Type.COUNTER, "Times that the worker took up partitions from the offsets in Redis."),
     SEALING_BACKLOG_COUNTERS(Type.GAUGE, "About how many live counters await sealing."),
-    WORKER_CPU_SECONDS(Type.COUNTER, "CPU time of the thread that reads and decodes."),
+    WORKER_CPU_SECONDS(Type.COUNTER, "CPU time of the thread that decodes and sums."),
     WORKER_WAIT_SECONDS(Type.COUNTER, "Time that this thread stood still for a flush to end."),
     HEAP_USED_BYTES(Type.GAUGE, "The worker's Java heap in use."),
     KAFKA_UP(Type.GAUGE, "1 if Kafka tells the ends of all topics."),

@@ -101,6 +101,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
+      tags: [worker]
       summary: A worker's metrics
       security: []
       responses:
@@ -108,6 +109,7 @@ paths:
   /v1/status:
     get:
       operationId: status
+      tags: [worker]
       summary: A worker's view of its whole group, for the dashboard
       responses:
         "200": {description: "JSON with what `tally status` prints. Its fields may change."}

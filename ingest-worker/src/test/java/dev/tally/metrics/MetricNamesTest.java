@@ -25,8 +25,9 @@ class MetricNamesTest {
     @Test
     void noPageOrDeploymentFileNamesAnother() throws IOException {
         try (Stream<Path> docs = Files.walk(Path.of("../docs"));
- Stream<Path> docker = Files.walk(Path.of("../docker"))) {
-            for (Path file : Stream.concat(docs, docker).filter(path -> path.toString().matches(".*\\.(md|ya?ml|json)"))
+                Stream<Path> docker = Files.walk(Path.of("../docker"))) {
+            for (Path file : Stream.concat(docs, docker)
+                    .filter(path -> path.toString().matches(".*\\.(md|ya?ml|json)"))
                     .toList()) {
                 assertThat(namesIn(file, "\\b(tally_\\w+)")).as("%s", file).isSubsetOf(EXPORTED);
             }

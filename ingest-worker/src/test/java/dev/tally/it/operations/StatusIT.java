@@ -8,6 +8,8 @@ import dev.tally.it.Site;
 import dev.tally.it.Topics;
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,22 @@ class StatusIT {
                         .get();
             }
             site.call("status").assertFailure(1, "has a gap", "offsets --accept");
+        }
+    }
+
+    @Test
+    void aBacklogIsAsOldAsItsTimestampsButNoOlderThanTheLastCatchUp() {
+        try (Site site = new Site().createTopic(1).set("--shards", "8")) {
+            long hoursAgo = Instant.now().minus(Duration.ofHours(3)).toEpochMilli();
+            byte[] event = site.record(0, Event.of("1", "view")).value();
+            List<ProducerRecord<byte[], byte[]>> old =
+                    List.of(new ProducerRecord<>(site.topic(), 0, hoursAgo, null, event));
+            site.sendRecords(old);
+            site.call("status").assertFailure(1, "3 hours behind");
+            site.catchUp();
+            site.sendRecords(old);
+            assertThat(site.call("status", "--max-lag", "600").assertSuccess().out())
+                    .contains("by 1 record");
         }
     }
 
