@@ -45,6 +45,9 @@ import picocli.CommandLine.ParseResult;
             OffsetsCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            ArchiveCommand.class,
+            RebuildCommand.class,
+            VerifyCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.

@@ -28,16 +28,7 @@ final class RunCommand extends TallyCommand {
     public Integer call() {
         StopSignal stop = stopSignal();
         Settings settings = settings();
-        WorkerSettings wanted = new WorkerSettings(
-                settings.kafka(),
-                settings.store(),
-                settings.start(),
-                settings.mapping(),
-                settings.registry(),
-                settings.flushInterval(),
-                settings.maxFlushInterval(),
-                untilCaughtUp,
-                rejectUnreadable);
+        WorkerSettings wanted = settings.worker(untilCaughtUp, rejectUnreadable);
         try (Redis redis = new Redis(settings.redis())) {
             MetricRegistry registry = new MetricRegistry();
             Worker worker = new Worker(wanted, redis, new Meters(registry), stop::isRequested);

@@ -12,6 +12,7 @@ import dev.tally.mapping.Mapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreSettings;
+import dev.tally.worker.WorkerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -161,6 +162,19 @@ public final class Settings {
     /** Empty if HTTP is off. */
     public Optional<HttpSettings> http() {
         return http;
+    }
+
+    public WorkerSettings worker(boolean untilCaughtUp, boolean rejectUnreadable) {
+        return new WorkerSettings(
+                kafka(),
+                store(),
+                start(),
+                mapping(),
+                registry(),
+                flushInterval(),
+                maxFlushInterval(),
+                untilCaughtUp,
+                rejectUnreadable);
     }
 
     /** The topics that {@code topic} names, or else all. */

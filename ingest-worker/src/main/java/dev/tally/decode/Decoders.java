@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes decoders, which share what has been fetched from the registry. Thread-safe, though no decoder is. */
@@ -16,10 +17,26 @@ public final class Decoders {
     /** A record with this header is JSON even where all others are bare Avro. */
     public static final String JSON_HEADER = "tally.json";
 
-    private final @Nullable Registry registry;
+    private volatile @Nullable Registry registry;
 
     public Decoders(@Nullable RegistrySettings registry) {
         this.registry = registry == null ? null : new Registry(new RegistryClient(registry));
+    }
+
+    /** Takes the entries from elsewhere than a registry itself. */
+    public static Decoders readingFrom(SchemaEntries entries) {
+        Decoders decoders = new Decoders(null);
+        decoders.registry = new Registry(entries);
+        return decoders;
+    }
+
+    /** Asks for a schema and all that it refers to, as decoding a record would. */
+    public void fetch(SchemaId id) {
+        try {
+            Objects.requireNonNull(registry).find(id.directory(), id.key());
+        } catch (Rejection unusable) {
+            // The registry has answered, which is all that was wanted.
+        }
     }
 
     /** The zone is the store's, in which times without an offset are read. */

@@ -25,7 +25,7 @@ final class Registry {
     /** A registry that failed is left alone for this many times as long as it took to fail. */
     private static final int WAITS_SPARED = 2;
 
-    private final RegistryClient client;
+    private final SchemaEntries client;
     private final Map<String, JsonNode> entries = new HashMap<>();
     private final Map<String, Optional<Schema>> schemas = new HashMap<>();
     private final Map<String, Rejection> refusals = new HashMap<>();
@@ -33,7 +33,7 @@ final class Registry {
     private long outageUntil;
     private long refusalsSince = System.nanoTime();
 
-    Registry(RegistryClient client) {
+    Registry(SchemaEntries client) {
         this.client = client;
     }
 

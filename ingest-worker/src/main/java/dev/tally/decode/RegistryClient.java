@@ -24,7 +24,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a registry that speaks Confluent's API. Only its own "no such schema" is an answer; all else is waited out. */
-final class RegistryClient {
+final class RegistryClient implements SchemaEntries {
     /** No such subject, version or schema. A plain 404 may come from a proxy or a wrong URL. */
     private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
 
@@ -62,8 +62,8 @@ final class RegistryClient {
         return "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** The entry at this path, or none if the registry says that there is none. The deadline is in nanoTime. */
-    Optional<JsonNode> get(String path, long deadline) {
+    @Override
+    public Optional<JsonNode> get(String path, long deadline) {
         HttpResponse<byte[]> response = send(path, deadline);
         JsonNode body = parse(response.body());
         int status = response.statusCode();

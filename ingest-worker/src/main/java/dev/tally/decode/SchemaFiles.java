@@ -62,7 +62,7 @@ public final class SchemaFiles {
         return Details.shorten(String.valueOf(e.getMessage()), Details.CAUSE_CHARS);
     }
 
-    static Schema parse(String text) {
+    public static Schema parse(String text) {
         return parser().parse(text);
     }
 

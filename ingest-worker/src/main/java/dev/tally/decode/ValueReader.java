@@ -23,7 +23,6 @@ final class ValueReader {
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle GUID_HALF = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle SCHEMA_ID = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-    private static final String SCHEMA_HEADER = "__value_schema_id";
     private static final int SINGLE_OBJECT_PREFIX = 10;
     private static final int ID_PREFIX = 5;
     private static final int GUID_PREFIX = 17;
@@ -61,7 +60,7 @@ final class ValueReader {
             throw new Rejection(Reason.OVER_LIMIT, "the record is over " + (Limits.RECORD_BYTES >> 20) + " MiB");
         }
         AvroPlan plan = bare;
-        byte[] header = schemas.hasRegistry() ? record.header(SCHEMA_HEADER) : null;
+        byte[] header = schemas.hasRegistry() ? record.header(SchemaId.VALUE_HEADER) : null;
         if (plan != null) {
             plan = record.header(Decoders.JSON_HEADER) == null ? plan : null;
         } else if (header != null) {
@@ -89,7 +88,7 @@ final class ValueReader {
         if (at < end && (bytes[at] == '{' || bytes[at] == '[')) {
             return at;
         }
-        if (record.header(SCHEMA_HEADER) != null) {
+        if (record.header(SchemaId.VALUE_HEADER) != null) {
             throw WriterSchemas.needsRegistry();
         }
         if (start == end) {
@@ -125,9 +124,9 @@ final class ValueReader {
         long high = byId ? 0 : (long) GUID_HALF.get(bytes, start + 1);
         long low = byId ? (int) SCHEMA_ID.get(bytes, start + 1) : (long) GUID_HALF.get(bytes, start + 1 + Long.BYTES);
         if (lastRegistered == null || high != lastHigh || low != lastLow || byId != lastById) {
-            String name = byId ? Long.toString(low) : new UUID(high, low).toString();
-            lastRegisteredPlan = plan(schemas.registry().find(byId ? "/schemas/ids/" : "/schemas/guids/", name));
-            lastRegistered = name;
+            SchemaId id = byId ? SchemaId.of(low) : SchemaId.of(new UUID(high, low));
+            lastRegisteredPlan = plan(schemas.registry().find(id.directory(), id.key()));
+            lastRegistered = id.key();
             lastById = byId;
             lastHigh = high;
             lastLow = low;

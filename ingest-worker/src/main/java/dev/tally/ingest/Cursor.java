@@ -7,7 +7,9 @@ import dev.tally.event.RecordDecoder;
 import dev.tally.store.History;
 import dev.tally.store.Position;
 import dev.tally.store.Refusals;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** One partition's reading, unbroken since its resume. For the poll loop alone; a flush has its {@link Ledger}. */
 final class Cursor {
@@ -31,6 +33,17 @@ final class Cursor {
     private boolean announced;
 
     Cursor(Survey survey, Partition partition, History history, Mappings mappings) {
+        this(survey, partition, history, mappings, Position::offset);
+    }
+
+    /** Counts from an offset on as if no shard had got further, under the mappings that they did count by. */
+    static Cursor recounting(Survey survey, Partition partition, Mappings mappings, long from) {
+        return new Cursor(
+                survey, partition, survey.standing(partition).furthest().history(), mappings, held -> from);
+    }
+
+    private Cursor(
+            Survey survey, Partition partition, History history, Mappings mappings, ToLongFunction<Position> from) {
         this.partition = partition;
         this.survey = survey;
         standing = survey.standing(partition);
@@ -39,7 +52,7 @@ final class Cursor {
         decoders = spans.stream()
                 .map(each -> mappings.decoder(each.mappingId(), survey))
                 .toArray(RecordDecoder[]::new);
-        countedBelow = standing.positions().stream().mapToLong(Position::offset).toArray();
+        countedBelow = standing.positions().stream().mapToLong(from).toArray();
         countedByAnyBelow = standing.furthest().offset();
         refusals = standing.furthest().refusals();
 
@@ -49,7 +62,7 @@ final class Cursor {
         }
         ids = new DuplicateWindow(window);
         // Reading begins a window early, since which records repeat must follow from the log alone.
-        long lowest = standing.lowest();
+        long lowest = Arrays.stream(countedBelow).min().orElseThrow();
         long firstReadable = Math.max(standing.firstOffset(), standing.extent().start());
         next = Math.min(lowest, Math.max(firstReadable, lowest - window));
         epoch = next == countedByAnyBelow ? standing.furthest().epoch() : Position.NO_EPOCH;

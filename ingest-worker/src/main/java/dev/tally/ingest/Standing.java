@@ -75,7 +75,7 @@ public final class Standing {
         return isOfThisTopic(atOrigin) ? atOrigin.offset() : 0;
     }
 
-    boolean reachesBackToOrigin() {
+    public boolean reachesBackToOrigin() {
         return isOfThisTopic(atOrigin) && atOrigin.offset() >= extent.start();
     }
 

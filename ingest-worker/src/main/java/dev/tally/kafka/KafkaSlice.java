@@ -15,7 +15,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** What one poll brought of one partition. */
-final class KafkaSlice implements Slice {
+public final class KafkaSlice implements Slice {
     private static final int RECORD_OVERHEAD = 250;
 
     private final Partition partition;
@@ -27,7 +27,7 @@ final class KafkaSlice implements Slice {
     private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
     private List<RejectedAt> earlierRejections = List.of();
 
-    KafkaSlice(
+    public KafkaSlice(
             Partition partition,
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
             OffsetAndMetadata end,
@@ -46,6 +46,11 @@ final class KafkaSlice implements Slice {
     /** Roughly what it takes in memory. */
     long bytes() {
         return bytes;
+    }
+
+    /** All of them, as Kafka has them. */
+    public List<ConsumerRecord<ByteBuffer, ByteBuffer>> records() {
+        return records;
     }
 
     @Override

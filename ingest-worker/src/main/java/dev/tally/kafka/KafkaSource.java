@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -38,12 +39,31 @@ public final class KafkaSource implements Source, AutoCloseable {
     private final Set<Partition> flowing = new HashSet<>();
 
     public KafkaSource(KafkaSettings settings) {
+        this(settings, settings.groupMember());
+    }
+
+    private KafkaSource(KafkaSettings settings, Map<String, Object> config) {
         this.settings = settings;
         // Buffers are views of the fetched bytes, where arrays would be copies.
         consumer = KafkaFailures.construct(
                 settings,
-                () -> new KafkaConsumer<>(
-                        settings.groupMember(), new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+                () -> new KafkaConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+    }
+
+    /** A member of another group than the workers'. */
+    public static KafkaSource inGroup(KafkaSettings settings, String group) {
+        Map<String, Object> config = settings.groupMember();
+        config.put("group.id", group);
+        return new KafkaSource(settings, config);
+    }
+
+    /** It has these partitions from the start, and neither subscribes nor commits. */
+    public static KafkaSource outsideGroups(KafkaSettings settings, Collection<Partition> partitions) {
+        KafkaSource source = new KafkaSource(settings, settings.reader());
+        partitions.forEach(partition -> source.owned.add(KafkaLog.topicPartitionOf(partition)));
+        source.consumer.assign(source.owned);
+        source.park(source.owned);
+        return source;
     }
 
     @Override
@@ -86,7 +106,8 @@ public final class KafkaSource implements Source, AutoCloseable {
         return List.copyOf(fetch(wanted, timeout));
     }
 
-    List<KafkaSlice> fetch(Set<Partition> wanted, Duration timeout) {
+    /** As {@link #poll}. */
+    public List<KafkaSlice> fetch(Set<Partition> wanted, Duration timeout) {
         try {
             if (!flowing.equals(wanted)) {
                 consumer.pause(owned);
@@ -137,6 +158,29 @@ public final class KafkaSource implements Source, AutoCloseable {
         } catch (KafkaException e) {
             LOG.debug("A commit failed; the next flush commits again", e);
         }
+    }
+
+    /** Throws unless the group still counts this consumer as a member. */
+    public void commitAsOwner(Partition partition, OffsetAndMetadata commit) {
+        try {
+            consumer.commitSync(Map.of(KafkaLog.topicPartitionOf(partition), commit));
+        } catch (KafkaException e) {
+            throw KafkaFailures.explain(settings, e);
+        }
+    }
+
+    /** The group's last commits, where it has any. */
+    public Map<Partition, OffsetAndMetadata> committed(Collection<Partition> partitions) {
+        Map<Partition, OffsetAndMetadata> commits = new HashMap<>();
+        try {
+            consumer.committed(
+                            partitions.stream().map(KafkaLog::topicPartitionOf).collect(Collectors.toSet()))
+                    .forEach((partition, commit) ->
+                            commits.computeIfAbsent(KafkaLog.partitionOf(partition), unused -> commit));
+        } catch (KafkaException e) {
+            throw KafkaFailures.explain(settings, e);
+        }
+        return commits;
     }
 
     private static List<Partition> ours(Collection<TopicPartition> partitions) {

@@ -32,6 +32,10 @@ public record Mapping(
         return Objects.requireNonNull(topics.getOrDefault(topic, topics.get(OTHER_TOPICS)));
     }
 
+    public Mapping withRegistry() {
+        return new Mapping(topics, wire, schemas, true, duplicateWindow);
+    }
+
     /** The text that a store keeps. Equal mappings give equal text. */
     public String toJson() {
         return MappingText.write(this);

@@ -1,5 +1,6 @@
 package dev.tally.store;
 
+import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.fault.TallyException;
@@ -48,6 +49,12 @@ final class Reading {
                 Holes.parse(Wire.text(reply.get(4))),
                 Keys.floor(Wire.number(reply.get(5))),
                 Wire.number(reply.get(6)));
+    }
+
+    static Map<Partition, Long> offsetsOf(List<?> reply) {
+        Map<Partition, Long> offsets = new HashMap<>();
+        Wire.hash(reply.get(7)).forEach((name, offset) -> offsets.put(Partition.parse(name), Long.parseLong(offset)));
+        return offsets;
     }
 
     /** With null for the entities, the counts go to one that the visitor has already begun. */

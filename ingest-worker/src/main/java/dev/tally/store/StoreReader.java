@@ -111,11 +111,14 @@ public final class StoreReader implements CounterSource {
                 round.add(open.removeFirst());
             }
             List<Object> replies = shards.run(round.stream()
-                    .map(part -> shards.call(part.shard(), Scripts.READ, arguments(shards, part, selection)))
+                    .map(part -> shards.call(part.shard(), Scripts.READ, arguments(shards, part, selection, visitor)))
                     .toList());
             for (int i = 0; i < round.size(); i++) {
                 Part part = round.get(i);
                 List<?> reply = trusted(shards, part.shard(), replies.get(i));
+                if (visitor instanceof OffsetVisitor told) {
+                    told.at(part.shard(), Reading.offsetsOf(reply));
+                }
                 reading.visit(reply, eachEntity ? part.entities() : null);
                 List<String> rest = part.entities()
                         .subList(Reading.entitiesIn(reply), part.entities().size());
@@ -130,10 +133,14 @@ public final class StoreReader implements CounterSource {
         return Objects.requireNonNull(coverage);
     }
 
-    private static List<byte[]> arguments(Shards shards, Part part, Selection selection) {
+    private static List<byte[]> arguments(Shards shards, Part part, Selection selection, Visitor visitor) {
         List<String> events = selection.events().stream().distinct().toList();
         List<byte[]> arguments = Wire.arguments(
-                shards.layoutText(), Keys.number(selection.from()), Keys.number(selection.to()), events.size());
+                shards.layoutText(),
+                Keys.number(selection.from()),
+                Keys.number(selection.to()),
+                visitor instanceof OffsetVisitor ? "offsets" : "",
+                events.size());
         events.forEach(event -> arguments.add(Wire.utf8(event)));
         part.entities().stream().limit(ENTITIES_A_CALL).forEach(entity -> arguments.add(Wire.utf8(entity)));
         return arguments;

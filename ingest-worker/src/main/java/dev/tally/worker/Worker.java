@@ -11,7 +11,6 @@ import dev.tally.ingest.Log;
 import dev.tally.ingest.Mappings;
 import dev.tally.ingest.Meters;
 import dev.tally.ingest.Outcome;
-import dev.tally.ingest.Pacing;
 import dev.tally.ingest.StoreOpener;
 import dev.tally.ingest.Upkeep;
 import dev.tally.ingest.Vitals;
@@ -110,7 +109,7 @@ public final class Worker {
                                 writer,
                                 clock,
                                 () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
-                        pacing(shards),
+                        settings.pacing(shards),
                         !settings.rejectUnreadable());
                 source.subscribe(ingest);
                 vitals.loopStarted(ingest.progress(), upkeep::backlog);
@@ -144,14 +143,6 @@ public final class Worker {
         return new Mappings(
                 settings.mapping().toJson(),
                 text -> decoders.create(Mapping.fromJson(text), shards.layout().zone()));
-    }
-
-    private Pacing pacing(Shards shards) {
-        return Pacing.within(
-                Runtime.getRuntime().maxMemory(),
-                shards.layout().shards(),
-                settings.flushInterval(),
-                settings.maxFlushInterval());
     }
 
     // No count depends on upkeep, so its failure never ends the worker.

@@ -1,9 +1,11 @@
 package dev.tally.worker;
 
 import dev.tally.decode.RegistrySettings;
+import dev.tally.ingest.Pacing;
 import dev.tally.ingest.Start;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
+import dev.tally.store.Shards;
 import dev.tally.store.StoreSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -23,4 +25,10 @@ public record WorkerSettings(
         Duration flushInterval,
         Duration maxFlushInterval,
         boolean untilCaughtUp,
-        boolean rejectUnreadable) {}
+        boolean rejectUnreadable) {
+
+    Pacing pacing(Shards shards) {
+        return Pacing.within(
+                Runtime.getRuntime().maxMemory(), shards.layout().shards(), flushInterval, maxFlushInterval);
+    }
+}

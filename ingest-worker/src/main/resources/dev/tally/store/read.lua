@@ -6,6 +6,7 @@ local MAX_LOOKUPS = 4000
 local SEALED, LIVE = string.byte('sl', 1, 2)
 
 local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
+local withOffsets = take() == 'offsets'
 local events = takeList(tonumber(take()))
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'replaced'
@@ -73,4 +74,11 @@ for _, time in ipairs(listed.fresh and redis.call('HVALS', prefix .. 'fresh') or
   asOf = math.min(asOf or math.huge, tonumber(time))
 end
 local parked = listed.parked and redis.call('LLEN', prefix .. 'parked') or 0
-return {#entities, sealed, live, asOf or 0, redis.call('HGET', meta, 'holes') or '', floor, parked}
+local offsets, state = {}, withOffsets and redis.call('HGETALL', meta) or {}
+for i = 1, #state, 2 do
+  local partition = string.match(state[i], '^position:(.*)')
+  if partition then
+    offsets[#offsets + 1], offsets[#offsets + 2] = partition, string.match(state[i + 1], '^%d+')
+  end
+end
+return {#entities, sealed, live, asOf or 0, redis.call('HGET', meta, 'holes') or '', floor, parked, offsets}

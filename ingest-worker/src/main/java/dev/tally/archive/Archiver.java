@@ -1,0 +1,220 @@
+package dev.tally.archive;
+
+import dev.tally.decode.Decoders;
+import dev.tally.decode.RegistrySettings;
+import dev.tally.decode.SchemaFiles;
+import dev.tally.event.Partition;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Complaints;
+import dev.tally.ingest.Log;
+import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.kafka.KafkaSlice;
+import dev.tally.kafka.KafkaSource;
+import dev.tally.kafka.MissingTopicException;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.Wire;
+import dev.tally.place.Place;
+import dev.tally.schemas.EventAvro;
+import dev.tally.store.History;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The loop of {@code tally archive}: fills a segment for each partition, and writes out each that is finished. */
+public final class Archiver {
+    public record Settings(
+            KafkaSettings kafka,
+            Mapping mapping,
+            @Nullable RegistrySettings registry,
+            Rolling rolling,
+            boolean untilCaughtUp) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Archiver.class);
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration LOOK_INTERVAL = Duration.ofSeconds(5);
+
+    private final Settings settings;
+    private final Place place;
+    private final KafkaLog log;
+    private final KafkaSource source;
+    private final Backlog backlog;
+    private final Segments segments;
+    private final Map<Partition, Log.Extent> atStart;
+    private final @Nullable Decoders schemaKeeper;
+    private final Complaints complaints = new Complaints();
+    private Instant lookDue = Instant.MIN;
+    private long records;
+
+    private Archiver(Settings settings, Place place, KafkaLog log, KafkaSource source, Backlog backlog) {
+        this.settings = settings;
+        this.place = place;
+        this.log = log;
+        this.source = source;
+        this.backlog = backlog;
+        atStart = log.bounds().extents();
+        // This also shows at once whether the place can be written to.
+        KeptSchemas.keep(place, EventAvro.SCHEMA);
+        settings.mapping().schemas().forEach(text -> KeptSchemas.keep(place, SchemaFiles.parse(text)));
+        RegistrySettings registry = settings.mapping().wire() == Wire.AVRO_BARE ? null : settings.registry();
+        schemaKeeper = registry == null ? null : Decoders.readingFrom(KeptSchemas.keeping(place, registry));
+        segments = new Segments(place, log, source, settings.rolling(), backlog);
+    }
+
+    /** Returns false if it was stopped before it had caught up, where that was asked for. */
+    public static boolean run(Settings settings, Place place, Backlog backlog, BooleanSupplier stopRequested) {
+        // Archivers to different places must not share out the partitions between them.
+        String group = settings.kafka().name() + ".archive."
+                + History.idOf(place.toString()).substring(0, 8);
+        Complaints complaints = new Complaints();
+        while (!stopRequested.getAsBoolean()) {
+            try (KafkaLog log = new KafkaLog(settings.kafka());
+                    KafkaSource source = KafkaSource.inGroup(settings.kafka(), group)) {
+                Archiver archiver = new Archiver(settings, place, log, source, backlog);
+                LOG.info(
+                        "Archiving {} to {}, as the group {}",
+                        String.join(", ", settings.kafka().topics()),
+                        place,
+                        group);
+                return archiver.loop(stopRequested);
+            } catch (UnavailableException e) {
+                if (e instanceof MissingTopicException && settings.untilCaughtUp()) {
+                    throw new SettingException(String.valueOf(e.getMessage()), e);
+                }
+                backlog.waiting(true);
+                complaints.say(e.getMessage() + "; waiting");
+                LockSupport.parkNanos(RETRY.toNanos());
+            }
+        }
+        return !settings.untilCaughtUp();
+    }
+
+    private boolean loop(BooleanSupplier stopRequested) {
+        try (segments) {
+            source.subscribe(segments);
+            boolean caughtUp = false;
+            while (!caughtUp && !stopRequested.getAsBoolean()) {
+                boolean well = true;
+                try {
+                    caughtUp = attend();
+                } catch (UnavailableException e) {
+                    complaints.say(e.getMessage() + "; waiting");
+                    well = false;
+                }
+                backlog.waiting(!well || !segments.stops().isEmpty());
+                read(well);
+            }
+            writeWhatIsLeft();
+            LOG.info("{}. Records archived: {}", caughtUp ? "Caught up" : "Stopped", records);
+            return caughtUp || !settings.untilCaughtUp();
+        }
+    }
+
+    /** Writes one file at most, so that the group hears from this member in between. Returns whether to end. */
+    private boolean attend() {
+        segments.resume();
+        for (Segment segment : segments.all()) {
+            segment.finishIfOld();
+            if (settings.untilCaughtUp() && segment.end() >= targetOf(segment.partition)) {
+                segment.finish();
+            }
+        }
+        boolean looking = Instant.now().isAfter(lookDue);
+        if (looking) {
+            lookDue = Instant.now().plus(LOOK_INTERVAL);
+            backlog.saw(log.bounds());
+        }
+        segments.all().stream().filter(Segment::isFinished).findFirst().ifPresent(this::write);
+        return settings.untilCaughtUp() && isCaughtUp(looking);
+    }
+
+    private void read(boolean wanted) {
+        Set<Partition> unfinished = segments.all().stream()
+                .filter(segment -> wanted && !segment.isFinished())
+                .map(segment -> segment.partition)
+                .collect(Collectors.toSet());
+        Duration timeout = !wanted ? RETRY : unfinished.size() < segments.all().size() ? Duration.ZERO : POLL;
+        try {
+            for (KafkaSlice slice : source.fetch(unfinished, timeout)) {
+                Segment segment = segments.of(slice.partition());
+                if (segment != null) {
+                    segment.take(slice.records(), slice.endOffset(), schemaKeeper != null);
+                }
+            }
+        } catch (UnavailableException e) {
+            complaints.say(e.getMessage() + "; reading on from the last file");
+            segments.abandon();
+        }
+    }
+
+    private void write(Segment segment) {
+        if (schemaKeeper != null) {
+            segment.schemas.fetchAll(schemaKeeper);
+        }
+        // A consumer reads on at the same offsets in a topic that was made again.
+        if (!segment.topicId.equals(log.topicIds().get(segment.partition.topic()))) {
+            segments.abandon();
+            return;
+        }
+        source.commitAsOwner(segment.partition, new Claim(segment.topicId, segment.start, segment.end()).asCommit());
+        ArchiveFile file = segment.writeTo(place);
+        source.commit(Map.of(segment.partition, file.end()), true);
+        segments.continueAfter(file);
+        records += file.records();
+        complaints.withdraw("Archiving again");
+        LOG.debug("Wrote {}", file.name());
+    }
+
+    private void writeWhatIsLeft() {
+        try {
+            for (Segment segment : segments.all()) {
+                segment.finish();
+                if (segment.isFinished() && segments.allResumed()) {
+                    write(segment);
+                }
+            }
+        } catch (UnavailableException e) {
+            LOG.warn("{}; the last records stay in Kafka for the next archiver", e.getMessage());
+        }
+    }
+
+    private long targetOf(Partition partition) {
+        Log.Extent extent = atStart.get(partition);
+        return extent == null ? 0 : extent.end();
+    }
+
+    /** Other members may own some partitions, and then only a listing tells. */
+    private boolean isCaughtUp(boolean mayList) {
+        Map<Partition, Backlog.Entry> own = backlog.entries();
+        if (!segments.allResumed()
+                || segments.all().stream().anyMatch(segment -> segment.start < targetOf(segment.partition))) {
+            return false;
+        }
+        if (!segments.stops().isEmpty()) {
+            throw new TallyException(segments.stops().iterator().next());
+        }
+        if (own.keySet().containsAll(atStart.keySet())) {
+            return true;
+        }
+        if (!mayList) {
+            return false;
+        }
+        Catalog catalog = Catalog.of(place, settings.kafka().consumedTopics());
+        return atStart.entrySet().stream().allMatch(target -> {
+            Log.Extent extent = target.getValue();
+            return extent.start() == extent.end()
+                    || catalog.runs(target.getKey(), extent.topicId()).stream()
+                            .anyMatch(run -> run.end() >= extent.end());
+        });
+    }
+}

@@ -1,0 +1,112 @@
+package dev.tally.archive;
+
+import dev.tally.event.Partition;
+import dev.tally.place.Place;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What an archive held of some topics when it was listed. */
+public final class Catalog {
+    /** Files of one partition with no offset missing between them, in order. */
+    public record Run(Partition partition, String topicId, List<ArchiveFile> files, Instant written) {
+        public long start() {
+            return files.get(0).start();
+        }
+
+        public long end() {
+            return last().end();
+        }
+
+        public ArchiveFile last() {
+            return files.get(files.size() - 1);
+        }
+    }
+
+    /** For reading from Kafka alone. */
+    public static final Catalog EMPTY = new Catalog(null, List.of());
+
+    private record Listed(ArchiveFile file, Instant written) {}
+
+    private final @Nullable Place place;
+    private final List<Run> runs;
+
+    private Catalog(@Nullable Place place, List<Run> runs) {
+        this.place = place;
+        this.runs = runs;
+    }
+
+    public static Catalog of(Place place, Collection<String> topics) {
+        Map<String, List<Listed>> chains = new HashMap<>();
+        for (String topic : topics) {
+            for (Place.Entry entry : place.list(ArchiveFile.TOPICS + topic)) {
+                ArchiveFile.parse(entry.name())
+                        .ifPresent(file -> chains.computeIfAbsent(
+                                        file.partition() + " " + file.topicId(), unused -> new ArrayList<>())
+                                .add(new Listed(file, entry.modified())));
+            }
+        }
+        List<Run> runs = new ArrayList<>();
+        chains.values().forEach(chain -> runs.addAll(runsOf(chain)));
+        runs.sort(Comparator.comparing((Run run) -> run.partition().topic())
+                .thenComparing(run -> run.partition().number())
+                .thenComparing(Run::topicId)
+                .thenComparing(Run::start));
+        return new Catalog(place, List.copyOf(runs));
+    }
+
+    /** Files overlap if two stores archived one topic here. One that adds nothing is left out. */
+    private static List<Run> runsOf(List<Listed> chain) {
+        chain.sort(Comparator.comparing(listed -> listed.file().start()));
+        List<Run> runs = new ArrayList<>();
+        List<ArchiveFile> files = new ArrayList<>();
+        for (Listed listed : chain) {
+            ArchiveFile file = listed.file();
+            long end = files.isEmpty() ? -1 : files.get(files.size() - 1).end();
+            if (file.start() > end) {
+                files = new ArrayList<>();
+            } else if (file.end() > end) {
+                runs.remove(runs.size() - 1);
+            } else {
+                continue;
+            }
+            files.add(file);
+            runs.add(new Run(file.partition(), file.topicId(), files, listed.written()));
+        }
+        return runs;
+    }
+
+    public List<Run> runs() {
+        return runs;
+    }
+
+    public List<Run> runs(Partition partition, String topicId) {
+        return runs.stream()
+                .filter(run ->
+                        run.partition().equals(partition) && run.topicId().equals(topicId))
+                .toList();
+    }
+
+    /** A topic has several if it was deleted and made again. The one that was archived last comes last. */
+    public List<String> topicIds(String topic) {
+        Map<String, Instant> written = new TreeMap<>();
+        runs.stream()
+                .filter(run -> run.partition().topic().equals(topic))
+                .forEach(run -> written.merge(run.topicId(), run.written(), (a, b) -> a.isAfter(b) ? a : b));
+        return written.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    public FileReader open(ArchiveFile file) {
+        return new FileReader(Objects.requireNonNull(place), file);
+    }
+}

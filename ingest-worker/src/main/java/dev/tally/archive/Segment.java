@@ -1,0 +1,143 @@
+package dev.tally.archive;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
+import dev.tally.place.Place;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.output.CountingOutputStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's next file. It grows in a temporary file without a name, which no crash can leave behind. */
+final class Segment implements AutoCloseable {
+    private static final int BLOCK_BYTES = 256 << 10;
+
+    final Partition partition;
+    final String topicId;
+    final long start;
+    final SchemaNotes schemas = new SchemaNotes();
+
+    private final OptionalLong claimedEnd;
+    private final Rolling rolling;
+    private final FileChannel spool;
+    private final CountingOutputStream written;
+    private final DataFileWriter<ConsumerRecord<ByteBuffer, ByteBuffer>> writer;
+    private @Nullable LocalDate date;
+    private long end;
+    private long records;
+    private long lastOffset = -1;
+    private int lastEpoch = -1;
+    private long begunNanos;
+    private boolean finished;
+
+    /** With a claimed end it stops exactly there, since an earlier owner may yet write that very file. */
+    Segment(Partition partition, String topicId, long start, OptionalLong claimedEnd, Rolling rolling) {
+        this.partition = partition;
+        this.topicId = topicId;
+        this.start = start;
+        this.claimedEnd = claimedEnd;
+        this.rolling = rolling;
+        end = start;
+        try {
+            spool = FileChannel.open(Files.createTempFile("tally-archive", null), READ, WRITE, DELETE_ON_CLOSE);
+            written = new CountingOutputStream(Channels.newOutputStream(spool));
+            writer = RecordFormat.writer(written, topicId, (int) Math.min(BLOCK_BYTES, rolling.bytes()));
+        } catch (IOException e) {
+            throw cannotSpool(e);
+        }
+    }
+
+    /** Takes records until it is finished. Reading would go on after them at {@code next}. */
+    void take(List<ConsumerRecord<ByteBuffer, ByteBuffer>> fetched, long next, boolean noteSchemas) {
+        if (end == start) {
+            begunNanos = System.nanoTime();
+        }
+        long limit = claimedEnd.orElse(Long.MAX_VALUE);
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : fetched) {
+            LocalDate day = ArchiveFile.dateOf(record.timestamp());
+            boolean rolls = date != null && (day.isAfter(date) || written.getByteCount() >= rolling.bytes());
+            if (record.offset() >= limit || (rolls && claimedEnd.isEmpty())) {
+                limit = Math.min(limit, record.offset());
+                break;
+            }
+            date = Objects.requireNonNullElse(date, day);
+            append(record);
+            if (noteSchemas) {
+                schemas.note(record);
+            }
+        }
+        end = Math.min(next, limit);
+        finished = end == limit;
+    }
+
+    private void append(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+        try {
+            writer.append(record);
+        } catch (IOException e) {
+            throw cannotSpool(e);
+        }
+        records++;
+        lastOffset = record.offset();
+        lastEpoch = record.leaderEpoch().orElse(-1);
+    }
+
+    void finishIfOld() {
+        if (System.nanoTime() - begunNanos >= rolling.age().toNanos()) {
+            finish();
+        }
+    }
+
+    /** Does nothing if it covers no offset yet, or has a claimed end to reach. */
+    void finish() {
+        finished |= end > start && claimedEnd.isEmpty();
+    }
+
+    boolean isFinished() {
+        return finished;
+    }
+
+    long end() {
+        return end;
+    }
+
+    /** May be called again after a failure, and then writes the same file. */
+    ArchiveFile writeTo(Place place) {
+        // A file of transaction markers alone has no record to be dated by.
+        date = Objects.requireNonNullElse(date, ArchiveFile.dateOf(System.currentTimeMillis()));
+        ArchiveFile file =
+                new ArchiveFile(partition, topicId, date, start, end, records, lastOffset + 1 == end ? lastEpoch : -1);
+        try {
+            writer.flush();
+        } catch (IOException e) {
+            throw cannotSpool(e);
+        }
+        place.write(
+                file.name(), out -> Channels.newInputStream(spool.position(0)).transferTo(out));
+        return file;
+    }
+
+    private static TallyException cannotSpool(IOException cause) {
+        return new TallyException(
+                "cannot write a temporary file in " + System.getProperty("java.io.tmpdir") + ": " + cause.getMessage(),
+                cause);
+    }
+
+    @Override
+    public void close() {
+        IOUtils.closeQuietly(spool);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.tally.archive;
+
+import dev.tally.event.Partition;
+import dev.tally.ingest.Complaints;
+import dev.tally.ingest.Log;
+import dev.tally.ingest.Source;
+import dev.tally.kafka.KafkaSource;
+import dev.tally.place.Place;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** The open segment of each of this member's partitions. Where one begins follows from the files alone. */
+final class Segments implements Source.Listener, AutoCloseable {
+    private final Place place;
+    private final Log log;
+    private final KafkaSource source;
+    private final Rolling rolling;
+    private final Backlog backlog;
+    private final Complaints complaints = new Complaints();
+    private final Set<Partition> unresumed = new HashSet<>();
+    private final Map<Partition, Segment> open = new HashMap<>();
+    private final Map<Partition, String> stopped = new HashMap<>();
+
+    Segments(Place place, Log log, KafkaSource source, Rolling rolling, Backlog backlog) {
+        this.place = place;
+        this.log = log;
+        this.source = source;
+        this.rolling = rolling;
+        this.backlog = backlog;
+    }
+
+    List<Segment> all() {
+        return List.copyOf(open.values());
+    }
+
+    @Nullable
+    Segment of(Partition partition) {
+        return open.get(partition);
+    }
+
+    /** Why any partition cannot go on. */
+    Collection<String> stops() {
+        return stopped.values();
+    }
+
+    boolean allResumed() {
+        return unresumed.isEmpty();
+    }
+
+    void resume() {
+        if (unresumed.isEmpty()) {
+            return;
+        }
+        Map<Partition, OffsetAndMetadata> commits = source.committed(unresumed);
+        Catalog catalog =
+                Catalog.of(place, unresumed.stream().map(Partition::topic).collect(Collectors.toSet()));
+        Log.Bounds bounds = log.bounds();
+        for (Partition partition : List.copyOf(unresumed)) {
+            Log.Extent extent = bounds.extents().get(partition);
+            if (extent != null) {
+                resume(partition, extent, catalog.runs(partition, extent.topicId()), commits.get(partition));
+                unresumed.remove(partition);
+            }
+        }
+        backlog.saw(bounds);
+    }
+
+    private void resume(
+            Partition partition, Log.Extent extent, List<Catalog.Run> runs, @Nullable OffsetAndMetadata commit) {
+        ArchiveFile last = runs.isEmpty() ? null : runs.get(runs.size() - 1).last();
+        long start = last == null ? extent.start() : Math.max(last.end(), extent.start());
+        backlog.archived(partition, start);
+        if (last != null && last.validEnd(log, extent) < last.end()) {
+            String why = partition + " was truncated below offset " + last.end()
+                    + ", and its new records reuse archived offsets: archive to a new place";
+            stopped.put(partition, why);
+            complaints.say(why);
+            return;
+        }
+        if (last != null && last.end() < start) {
+            complaints.say("The archive has a gap: Kafka deleted offsets " + last.end() + " to " + (start - 1) + " of "
+                    + partition + " before they were archived");
+        }
+        OptionalLong claimedEnd = commit == null
+                ? OptionalLong.empty()
+                : Claim.in(commit).stream()
+                        .filter(claim -> claim.topicId().equals(extent.topicId()) && claim.start() == start)
+                        .mapToLong(Claim::end)
+                        .filter(end -> end <= extent.end())
+                        .findFirst();
+        open.put(partition, new Segment(partition, extent.topicId(), start, claimedEnd, rolling));
+        source.seek(partition, start, last != null && last.end() == start ? last.epoch() : -1);
+    }
+
+    /** Begins the segment after one that has become this file. */
+    void continueAfter(ArchiveFile file) {
+        Partition partition = file.partition();
+        close(partition);
+        open.put(partition, new Segment(partition, file.topicId(), file.end(), OptionalLong.empty(), rolling));
+        source.seek(partition, file.end(), file.epoch());
+        backlog.archived(partition, file.end());
+    }
+
+    /** Drops all that is unwritten, to be read again. */
+    void abandon() {
+        unresumed.addAll(open.keySet());
+        close();
+    }
+
+    @Override
+    public void assigned(Collection<Partition> partitions) {
+        unresumed.addAll(partitions);
+    }
+
+    @Override
+    public void revoked(Collection<Partition> partitions, boolean orderly) {
+        for (Partition partition : partitions) {
+            close(partition);
+            unresumed.remove(partition);
+            stopped.remove(partition);
+            backlog.left(partition);
+        }
+    }
+
+    private void close(Partition partition) {
+        Segment segment = open.remove(partition);
+        if (segment != null) {
+            segment.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        List.copyOf(open.keySet()).forEach(this::close);
+    }
+}

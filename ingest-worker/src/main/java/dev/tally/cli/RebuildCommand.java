@@ -1,0 +1,45 @@
+package dev.tally.cli;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.tally.fault.TallyException;
+import dev.tally.ingest.Meters;
+import dev.tally.place.Place;
+import dev.tally.recount.Records;
+import dev.tally.redis.Redis;
+import dev.tally.worker.Rebuild;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "rebuild", description = "Counts what the store lacks from an archive, and the rest from Kafka.")
+final class RebuildCommand extends TallyCommand {
+    @Parameters(paramLabel = "PLACE", description = "The archive: a directory, or s3://BUCKET/PREFIX.")
+    String place = "";
+
+    @Option(names = "--accept", description = "Goes on past what the archive lacks too. Each gap stays on record.")
+    boolean accept;
+
+    @Option(
+            names = "--reject-unreadable",
+            description = "Lets a new store go on although its first records are all bad.")
+    boolean rejectUnreadable;
+
+    @Override
+    public Integer call() {
+        StopSignal stop = stopSignal();
+        try (Place archive = openPlace(place);
+                Redis redis = new Redis(settings().redis())) {
+            Rebuild rebuild = new Rebuild(
+                    settings().worker(true, rejectUnreadable),
+                    new Records(settings().kafka(), archive, settings().registry()),
+                    redis,
+                    new Meters(new MetricRegistry()),
+                    stop::isRequested);
+            if (!rebuild.run(accept)) {
+                throw new TallyException("stopped before it had caught up: run it again to go on");
+            }
+            return ExitCode.OK;
+        }
+    }
+}

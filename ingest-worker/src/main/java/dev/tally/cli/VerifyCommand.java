@@ -1,0 +1,148 @@
+package dev.tally.cli;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
+import dev.tally.fault.TallyException;
+import dev.tally.ingest.Survey;
+import dev.tally.kafka.KafkaLog;
+import dev.tally.place.Place;
+import dev.tally.query.DateRange;
+import dev.tally.query.Dates;
+import dev.tally.query.Query;
+import dev.tally.query.Step;
+import dev.tally.query.Timeline;
+import dev.tally.recount.Difference;
+import dev.tally.recount.Records;
+import dev.tally.recount.Verifier;
+import dev.tally.redis.Redis;
+import dev.tally.store.Shards;
+import dev.tally.store.StoreReader;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "verify", description = "Recounts a range of days, and lists each counter that differs.")
+final class VerifyCommand extends TallyCommand {
+    @Parameters(arity = "0..1", paramLabel = "PLACE", description = "An archive, for days that Kafka no longer holds.")
+    private @Nullable String place;
+
+    @Option(
+            names = "--from",
+            paramLabel = "DATE",
+            description = "The first date. Default: as far back as records reach")
+    private @Nullable String from;
+
+    @Option(names = "--to", paramLabel = "DATE", description = "The last date, included. Default: the end of history")
+    private @Nullable String to;
+
+    @Option(names = "--last", paramLabel = "SPAN", description = "A range that ends today: 30d, 4w, 6m or 1y.")
+    private @Nullable String last;
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        Dates dates = Dates.parse(from, to, last);
+        try (Place archive = place == null ? null : openPlace(place);
+                Redis redis = new Redis(settings().redis());
+                KafkaLog kafka = new KafkaLog(settings().kafka())) {
+            Shards shards = Shards.open(redis, settings().store());
+            Records records =
+                    new Records(settings().kafka(), archive, settings().registry());
+            Verifier verifier =
+                    new Verifier(shards, new StoreReader(redis, settings().store()), kafka, records);
+            Periods periods = shards.layout().periods();
+            Step step = periods.resolution() == Resolution.HOUR ? Step.HOUR : Step.DAY;
+            Timeline asked = new Query.Filter(null, List.of(), dates, step, false)
+                    .on(periods, Instant.now())
+                    .timeline();
+
+            Survey survey = verifier.survey();
+            DateRange days = new DateRange(
+                    firstDay(verifier, survey, asked), asked.range().to());
+            Verifier.Result result = verifier.verify(days.from(), days.to());
+            show(result.differences(), asked);
+            if (result.differing() > 0) {
+                explain(survey);
+                throw new TallyException(summary(result, days));
+            }
+            err().println("Every counter of " + result.entities() + " entities is right in " + describe(days) + ".");
+            return ExitCode.OK;
+        }
+    }
+
+    private LocalDate firstDay(Verifier verifier, Survey survey, Timeline asked) {
+        DateRange range = asked.range();
+        LocalDate kept =
+                Verifier.firstKeptDay(survey).filter(range.from()::isBefore).orElse(range.from());
+        if (kept.isAfter(range.to())) {
+            throw new TallyException("retention has removed the counters before " + kept);
+        }
+        LocalDate whole = verifier.firstWholeDay(survey).filter(kept::isBefore).orElse(kept);
+        boolean askedForMore = (from != null || last != null) && whole.isAfter(kept);
+        boolean leavesNothing = whole.isAfter(kept)
+                && (whole.isAfter(range.to())
+                        || whole.isAfter(LocalDate.now(asked.periods().zone())));
+        if (askedForMore || leavesNothing) {
+            throw new TallyException(
+                    "the records no longer reach back that far: the first day that can be recounted is " + whole
+                            + (place == null ? ". Name an archive for earlier ones" : ""));
+        }
+        return whole;
+    }
+
+    private void show(List<Difference> differences, Timeline timeline) {
+        if (differences.isEmpty()) {
+            return;
+        }
+        try (Rows rows = format.open(out(), "kind", "entity", "event", "period", "stored", "recounted", "shard")) {
+            for (Difference wrong : differences) {
+                rows.add(
+                        wrong.series().kind(),
+                        wrong.entity().isEmpty() ? null : wrong.entity(),
+                        wrong.series().event(),
+                        timeline.label(wrong.period()),
+                        wrong.stored(),
+                        wrong.recounted(),
+                        (long) wrong.shard());
+            }
+        }
+        out().flush();
+    }
+
+    /** Names what is known to make a recount differ. */
+    private void explain(Survey survey) {
+        survey.states().stream()
+                .flatMap(state -> state.holeCauses().stream())
+                .distinct()
+                .forEach(cause -> err().println(SafeText.forTerminal("On record: " + cause)));
+        survey.states().stream()
+                .flatMap(state -> state.positions().keySet().stream())
+                .filter(partition -> !survey.has(partition))
+                .map(partition -> partition.topic())
+                .distinct()
+                .forEach(topic -> err().println("The store has also counted " + topic + ", which no --topic names."));
+        if (survey.states().stream().anyMatch(state -> state.contents().parked() > 0)) {
+            err().println("Some increments are parked, as their counter would overflow.");
+        }
+    }
+
+    private static String summary(Verifier.Result result, DateRange days) {
+        int listed = result.differences().size();
+        return result.differing() > Verifier.MAX_ITEMISED
+                ? result.differing() + " entities or totals differ in " + describe(days) + ", of which "
+                        + Verifier.MAX_ITEMISED + " are listed"
+                : listed + (listed == 1 ? " counter differs in " : " counters differ in ") + describe(days);
+    }
+
+    private static String describe(DateRange days) {
+        return days.equals(DateRange.ALL) ? "all of history" : days.toString();
+    }
+}

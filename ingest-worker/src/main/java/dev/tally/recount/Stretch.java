@@ -1,0 +1,48 @@
+package dev.tally.recount;
+
+import dev.tally.archive.ArchiveFile;
+import dev.tally.archive.Catalog;
+import dev.tally.event.Partition;
+import dev.tally.ingest.Log;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Offsets of one partition that can be read without a gap: from files up to {@code filesEnd}, and then from Kafka if
+ * the stretch is live.
+ */
+record Stretch(String topicId, long start, long filesEnd, boolean live, List<ArchiveFile> files) {
+
+    /** One that does not reach Kafka. */
+    static Stretch of(Catalog.Run run) {
+        return new Stretch(run.topicId(), run.start(), run.end(), false, run.files());
+    }
+
+    /** Those of a partition in Kafka, the last being live. */
+    static List<Stretch> leadingUpTo(Log kafka, Log.Extent extent, Catalog catalog, Partition partition) {
+        List<Stretch> stretches = new ArrayList<>();
+        Stretch live = new Stretch(extent.topicId(), extent.start(), extent.start(), true, List.of());
+        for (Catalog.Run run : catalog.runs(partition, extent.topicId())) {
+            if (run.end() < extent.start()) {
+                stretches.add(of(run));
+            } else if (run.start() <= extent.start()) {
+                long end = Math.max(extent.start(), run.last().validEnd(kafka, extent));
+                live = new Stretch(run.topicId(), run.start(), end, true, run.files());
+            }
+        }
+        stretches.add(live);
+        return stretches;
+    }
+
+    /** The offset that reading cannot pass. */
+    long end() {
+        return live ? Long.MAX_VALUE : filesEnd;
+    }
+
+    Optional<ArchiveFile> fileAt(long offset) {
+        return files.stream()
+                .filter(file -> offset < Math.min(file.end(), filesEnd))
+                .findFirst();
+    }
+}
