@@ -72,6 +72,12 @@ services:
     command: [backup, /data, --every, 12h]
     volumes: ["backups:/data"]
 
+  archive:
+    <<: *tally
+    depends_on: [kafka]
+    command: [archive, /data, --metrics]
+    volumes: ["backups:/data"]
+
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped

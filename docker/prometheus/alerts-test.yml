@@ -92,3 +92,16 @@ tests:
         exp_alerts:
           - exp_labels: {store: s, topic: near, severity: critical}
             exp_annotations: {summary: Uncounted records of near have used 75% of Kafka's retention. Raise it now.}
+
+  - name: an archive may trail by its roll age, but not wait for long
+    interval: 10m
+    input_series:
+      - {series: 'tally_archive_lag_seconds{store="s", topic="t", partition="0"}', values: 0+600x9}
+      - {series: 'tally_archive_waiting{store="s"}', values: 0 0 0 0 0 0 1 1 1 1}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: TallyArchiveLagging}
+      - eval_time: 90m
+        alertname: TallyArchiveLagging
+        exp_alerts:
+          - exp_labels: {store: s, severity: warning}
+            exp_annotations: {summary: The archive of s is falling behind. Its log says why.}

@@ -60,3 +60,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Uncounted records of {{ $labels.topic }} have used {{ $value | humanizePercentage }} of Kafka's retention. Raise it now.
+
+      # A file is written every hour. An archiver that cannot even list its place knows no lag.
+      - alert: TallyArchiveLagging
+        expr: >-
+          max by (store) (tally_archive_lag_seconds) > 3 * 3600
+          or min by (store) (min_over_time(tally_archive_waiting[15m])) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The archive of {{ $labels.store }} is falling behind. Its log says why.

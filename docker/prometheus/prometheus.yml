@@ -12,3 +12,7 @@ scrape_configs:
         type: A
         port: 8080
         refresh_interval: 10s
+
+  - job_name: tally-archive
+    static_configs:
+      - targets: ["archive:8080"]

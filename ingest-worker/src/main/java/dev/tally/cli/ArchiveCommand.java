@@ -7,6 +7,12 @@ import dev.tally.archive.Catalog;
 import dev.tally.archive.Rolling;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.http.HttpService;
+import dev.tally.http.HttpSettings;
+import dev.tally.http.QueryApi;
+import dev.tally.http.Routes;
+import dev.tally.metrics.ArchiveGauges;
+import dev.tally.metrics.Monitor;
 import dev.tally.place.Place;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -40,6 +46,9 @@ final class ArchiveCommand extends TallyCommand {
     @Option(names = "--until-caught-up", description = "Exits once all that the topics hold now is archived.")
     boolean untilCaughtUp;
 
+    @Option(names = "--metrics", description = "Serves /metrics and /health/live at --http.")
+    boolean metrics;
+
     @Option(names = "--list", description = "Only shows which offsets the archive covers.")
     boolean list;
 
@@ -66,9 +75,26 @@ final class ArchiveCommand extends TallyCommand {
         Archiver.Settings wanted = new Archiver.Settings(
                 settings().kafka(), settings().mapping(), settings().registry(), rolling, untilCaughtUp);
         Backlog backlog = new Backlog();
-        if (!Archiver.run(wanted, opened, backlog, stop::isRequested)) {
-            throw new TallyException("stopped before it had caught up");
+        try (HttpService http = metrics ? serve(backlog) : null) {
+            if (!Archiver.run(wanted, opened, backlog, stop::isRequested)) {
+                throw new TallyException("stopped before it had caught up");
+            }
         }
+    }
+
+    private HttpService serve(Backlog backlog) {
+        HttpSettings http = settings()
+                .http()
+                .orElseThrow(() -> new SettingException("--metrics needs an address, but --http is off"));
+        String store = settings().store().name();
+        return HttpService.start(
+                new HttpSettings(http.host(), http.port(), http.token()),
+                new Routes()
+                        .open(Routes.LIVE, request -> QueryApi.healthy())
+                        .open(
+                                "/metrics",
+                                request -> WorkerRoutes.ok(
+                                        Monitor.PROMETHEUS_TYPE, ArchiveGauges.prometheusText(backlog, store))));
     }
 
     private void list(Place opened) {

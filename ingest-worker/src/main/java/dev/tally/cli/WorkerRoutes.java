@@ -43,7 +43,7 @@ final class WorkerRoutes {
         }
     }
 
-    private static Reply ok(String type, byte[] body) {
+    static Reply ok(String type, byte[] body) {
         return new Reply(HttpStatus.OK_200, type, ByteBuffer.wrap(body));
     }
 }

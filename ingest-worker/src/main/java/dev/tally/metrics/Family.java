@@ -2,7 +2,7 @@ package dev.tally.metrics;
 
 import java.util.Locale;
 
-/** Every metric that a worker exports. */
+/** Every metric that a worker or an archiver exports. */
 enum Family {
     LAG_RECORDS(Type.GAUGE, "Offsets between what Redis holds and the partition's end."),
     LAG_SECONDS(Type.GAUGE, "How long the oldest record that Redis lacks has waited."),
@@ -21,6 +21,9 @@ enum Family {
     WORKER_CPU_SECONDS(Type.COUNTER, "CPU time of the thread that decodes and sums."),
     WORKER_WAIT_SECONDS(Type.COUNTER, "Time that this thread stood still for a flush to end."),
     HEAP_USED_BYTES(Type.GAUGE, "The worker's Java heap in use."),
+    ARCHIVE_LAG_RECORDS(Type.GAUGE, "Offsets between the archive's end and the partition's."),
+    ARCHIVE_LAG_SECONDS(Type.GAUGE, "How long the archive has lacked some of the partition."),
+    ARCHIVE_WAITING(Type.GAUGE, "1 if the archiver waits for its place, Kafka, the registry or an operator."),
     KAFKA_UP(Type.GAUGE, "1 if Kafka tells the ends of all topics."),
     REDIS_UP(Type.GAUGE, "1 if every primary answers."),
     REDIS_MEMORY_USED_BYTES(Type.GAUGE, "A primary's used_memory."),

@@ -2,6 +2,7 @@ package dev.tally.metrics;
 
 import com.codahale.metrics.DefaultSettableGauge;
 import com.codahale.metrics.MetricRegistry;
+import dev.tally.event.Partition;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -26,6 +27,10 @@ final class Gauges {
 
     void set(Family family, double value) {
         set(family, Map.of(), value);
+    }
+
+    static Map<String, String> labelsOf(Partition partition) {
+        return Map.of("topic", partition.topic(), "partition", String.valueOf(partition.number()));
     }
 
     void endRound() {

@@ -34,8 +34,7 @@ final class WorkerGauges {
         List<Lag> lags = lags(progress);
         for (Lag lag : lags) {
             Partition partition = lag.partition();
-            Map<String, String> labels =
-                    Map.of("topic", partition.topic(), "partition", String.valueOf(partition.number()));
+            Map<String, String> labels = Gauges.labelsOf(partition);
             gauges.set(Family.LAG_RECORDS, labels, (double) lag.records());
             gauges.set(Family.LAG_SECONDS, labels, lag.seconds());
             gauges.set(Family.RETENTION_USED_RATIO, labels, lag.retentionUsed());

@@ -1,6 +1,5 @@
 package dev.tally.worker;
 
-import dev.tally.ingest.Vitals;
 import dev.tally.archive.Catalog;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
@@ -15,6 +14,7 @@ import dev.tally.ingest.Stop;
 import dev.tally.ingest.StoreOpener;
 import dev.tally.ingest.Survey;
 import dev.tally.ingest.Upkeep;
+import dev.tally.ingest.Vitals;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.recount.Records;

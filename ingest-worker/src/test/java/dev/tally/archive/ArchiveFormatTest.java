@@ -57,7 +57,8 @@ class ArchiveFormatTest {
     }
 
     private static ArchiveFile file(long start, long end) {
-        return new ArchiveFile(new Partition("events", 3), "Xq3-Tn5kQ_2mW8vYb1cLzA", LocalDate.of(2027, 1, 4), start, end, 2, -1);
+        return new ArchiveFile(
+                new Partition("events", 3), "Xq3-Tn5kQ_2mW8vYb1cLzA", LocalDate.of(2027, 1, 4), start, end, 2, -1);
     }
 
     @Test
@@ -73,8 +74,9 @@ class ArchiveFormatTest {
         assertThat(records).map(ConsumerRecord::offset).containsExactly(100L, 102L);
         assertThat(records).map(ConsumerRecord::timestamp).containsExactly(1_799_056_800_000L, -1L);
         assertThat(records).map(ConsumerRecord::leaderEpoch).containsExactly(Optional.of(7), Optional.empty());
-        assertThat(UTF_8.decode(records.get(0).key())).hasToString("123");
-        assertThat(UTF_8.decode(records.get(0).value())).hasToString("{\"entity\":\"123\",\"event\":\"view\"}");
+        assertThat(UTF_8.decode(records.get(0).key()).toString()).isEqualTo("123");
+        assertThat(UTF_8.decode(records.get(0).value()).toString())
+                .isEqualTo("{\"entity\":\"123\",\"event\":\"view\"}");
         assertThat(records.get(0).headers().lastHeader("trace").value()).containsExactly(1, 2);
         assertThat(records.get(1).value()).isNull();
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.http.Client;
 import dev.tally.it.Load;
 import dev.tally.it.Result;
 import dev.tally.it.Site;
@@ -11,12 +12,14 @@ import dev.tally.it.Tally;
 import dev.tally.it.TallyProcess;
 import dev.tally.it.Topics;
 import dev.tally.local.LocalS3;
+import dev.tally.local.Ports;
 import dev.tally.place.Place;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -49,16 +52,29 @@ class ArchiveIT {
     @Test
     void eachOffsetIsThereOnceAfterKillsAndAnOutageOfS3WhileCountingGoesOn() {
         site.createTopic(3);
+        int port = Ports.free();
+        Supplier<String> metrics = () -> new Client(port).get("/metrics").body();
         try (LocalS3 s3 = LocalS3.start();
                 Place place = Place.open(site.placeIn(s3), s3.environment())) {
             // A static member takes its partitions back without waiting for its session to end.
-            String[] archive = {"archive", site.placeIn(s3), "--roll-age", "200ms", "-X", "group.instance.id=one"};
+            String[] archive = {
+                "archive",
+                site.placeIn(s3),
+                "--roll-age",
+                "200ms",
+                "-X",
+                "group.instance.id=one",
+                "--metrics",
+                "--http",
+                "127.0.0.1:" + port
+            };
             Tally archiver;
             try (Load load = site.startLoad(300)) {
                 for (int kills = 0; kills < 2; kills++) {
                     int before = Archives.files(place, site.topic()).size();
                     TallyProcess doomed = site.spawn(archive);
-                    site.await(() -> assertThat(Archives.files(place, site.topic())).hasSizeGreaterThan(before + 3));
+                    site.await(() ->
+                            assertThat(Archives.files(place, site.topic())).hasSizeGreaterThan(before + 3));
                     doomed.process().kill();
                 }
                 archiver = site.start(archive);
@@ -70,8 +86,14 @@ class ArchiveIT {
             site.catchUp();
             site.assertExact();
 
+            assertThat(metrics.get()).containsPattern("tally_archive_waiting.* 1.0");
+
             s3.restart();
+            site.await(() -> assertThat(metrics.get()).containsPattern("tally_archive_waiting.* 0.0"));
             site.await(() -> Archives.assertExact(place, site));
+            site.await(() -> assertThat(metrics.get())
+                    .containsPattern("tally_archive_lag_records.* 0.0")
+                    .doesNotContainPattern("tally_archive_lag_records\\S* [1-9]"));
             archiver.stop().assertSuccess();
             Archives.assertExact(place, site);
         }
@@ -86,7 +108,7 @@ class ArchiveIT {
         headed.headers().add("a", null).add("a", "é".getBytes(UTF_8));
         site.sendRecords(List.of(
                 headed,
-                new ProducerRecord<>(site.topic(), 0, nextDay.toEpochMilli(), new byte[] {1}, null),
+                new ProducerRecord<byte[], byte[]>(site.topic(), 0, nextDay.toEpochMilli(), new byte[] {1}, null),
                 new ProducerRecord<>(site.topic(), 0, day.toEpochMilli(), null, new byte[0])));
         archive();
         try (KafkaProducer<byte[], byte[]> producer =
@@ -101,9 +123,12 @@ class ArchiveIT {
         Archives.assertExact(place(), site);
         assertThat(Archives.files(place(), site.topic()))
                 .map(name -> ArchiveFile.parse(name).orElseThrow())
-                .map(file -> file.start() + "-" + file.end() + " " + file.records() + (file.records() > 0 ? " " + file.date() : ""))
+                .map(file -> file.start() + "-" + file.end() + " " + file.records()
+                        + (file.records() > 0 ? " " + file.date() : ""))
                 .containsExactly(
-                        "0-1 1 " + day.toString().substring(0, 10), "1-3 2 " + nextDay.toString().substring(0, 10), "3-5 0");
+                        "0-1 1 " + day.toString().substring(0, 10),
+                        "1-3 2 " + nextDay.toString().substring(0, 10),
+                        "3-5 0");
     }
 
     @Test
@@ -113,7 +138,8 @@ class ArchiveIT {
         site.send(90);
         try (Admin admin = site.kafka().admin()) {
             Claim claim = new Claim(listed().get(0).get("topic_id").asText(), 10, 35);
-            Topics.get(admin.alterConsumerGroupOffsets(group, Map.of(new TopicPartition(site.topic(), 0), claim.asCommit()))
+            Topics.get(admin.alterConsumerGroupOffsets(
+                            group, Map.of(new TopicPartition(site.topic(), 0), claim.asCommit()))
                     .all());
         }
         archive();

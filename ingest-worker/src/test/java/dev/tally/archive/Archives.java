@@ -103,11 +103,13 @@ public final class Archives {
                     Topics.get(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic).partitions().stream()
                             .collect(Collectors.toMap(
                                     each -> new TopicPartition(topic, each.partition()), each -> OffsetSpec.latest()));
-            Map<TopicPartition, RecordsToDelete> all =
-                    Topics.get(admin.listOffsets(latest).all()).entrySet().stream()
-                            .collect(Collectors.toMap(
-                                    Map.Entry::getKey,
-                                    end -> RecordsToDelete.beforeOffset(end.getValue().offset())));
+            Map<TopicPartition, RecordsToDelete> all = Topics.get(
+                            admin.listOffsets(latest).all())
+                    .entrySet()
+                    .stream()
+                    .collect(Collectors.toMap(
+                            Map.Entry::getKey,
+                            end -> RecordsToDelete.beforeOffset(end.getValue().offset())));
             Topics.get(admin.deleteRecords(all).all());
         }
     }

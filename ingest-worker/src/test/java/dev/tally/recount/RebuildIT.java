@@ -81,7 +81,9 @@ class RebuildIT {
     void needsNoRegistry() throws IOException {
         site.createTopic(1);
         String rules = "topics: {" + site.topic() + ": " + FakeRegistry.RULES + "}";
-        site.set("--config", Files.writeString(directory.resolve("tally.yaml"), rules).toString());
+        site.set(
+                "--config",
+                Files.writeString(directory.resolve("tally.yaml"), rules).toString());
         for (int i = 0; i < FakeRegistry.RECORDS; i++) {
             var record = new ProducerRecord<byte[], byte[]>(site.topic(), FakeRegistry.value(i));
             if (FakeRegistry.header(i) != null) {
@@ -101,7 +103,8 @@ class RebuildIT {
 
         site.assertExact();
         assertThat(site.deadLetters())
-                .map(letter -> new String(letter.headers().lastHeader("tally.reason").value(), UTF_8))
+                .map(letter ->
+                        new String(letter.headers().lastHeader("tally.reason").value(), UTF_8))
                 .containsExactly("unknown-schema");
         site.call("verify", place()).assertSuccess();
     }

@@ -49,7 +49,9 @@ class VerifyIT {
     @Test
     void passesAnUntouchedStoreAndFindsOneChangedCounterWhileWorkersRun() {
         // Ahead of the clock, so that its period stays live across midnight.
-        Event view = Event.of("changed", "view").withTime(NOW.plus(Duration.ofHours(1))).withId("twice");
+        Event view = Event.of("changed", "view")
+                .withTime(NOW.plus(Duration.ofHours(1)))
+                .withId("twice");
         String day = LocalDate.ofInstant(view.time(), ZoneOffset.UTC).toString();
         site.send(List.of(view));
         site.sendRecords(List.of(site.record(null, view), new ProducerRecord<>(site.topic(), new byte[] {7})));
@@ -100,7 +102,10 @@ class VerifyIT {
 
         site.call("verify", "--from", week).assertFailure(1, "no longer reach back", whole);
         assertThat(site.call("verify").assertSuccess().err()).contains("30 entities", whole);
-        assertThat(site.call("verify", archive.toString(), "--from", week).assertSuccess().err()).contains("90 entities");
+        assertThat(site.call("verify", archive.toString(), "--from", week)
+                        .assertSuccess()
+                        .err())
+                .contains("90 entities");
     }
 
     private void sendOn(int daysAgo) {

@@ -1,0 +1,22 @@
+package dev.tally.metrics;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.tally.archive.Backlog;
+import java.util.Map;
+
+/** What an archiver exports. */
+public final class ArchiveGauges {
+    private ArchiveGauges() {}
+
+    public static byte[] prometheusText(Backlog backlog, String store) {
+        MetricRegistry registry = new MetricRegistry();
+        Gauges gauges = new Gauges(registry);
+        gauges.set(Family.ARCHIVE_WAITING, backlog.isWaiting() ? 1 : 0);
+        backlog.entries().forEach((partition, entry) -> {
+            Map<String, String> labels = Gauges.labelsOf(partition);
+            gauges.set(Family.ARCHIVE_LAG_RECORDS, labels, (double) entry.records());
+            gauges.set(Family.ARCHIVE_LAG_SECONDS, labels, entry.age().toMillis() / 1e3);
+        });
+        return PrometheusText.of(registry, store);
+    }
+}
