@@ -14,6 +14,8 @@ import dev.tally.it.Topics;
 import dev.tally.local.LocalS3;
 import dev.tally.local.Ports;
 import dev.tally.place.Place;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -134,7 +136,7 @@ class ArchiveIT {
     @Test
     void aSuccessorWritesTheVeryFileThatItsPredecessorClaimed() {
         site.createTopic(1).send(10);
-        String group = archive().err().replaceFirst("(?s).*as the group (\\S+).*", "$1");
+        String group = groupIn(archive().err());
         site.send(90);
         try (Admin admin = site.kafka().admin()) {
             Claim claim = new Claim(listed().get(0).get("topic_id").asText(), 10, 35);
@@ -167,6 +169,45 @@ class ArchiveIT {
         assertThat(listed())
                 .map(run -> run.get("start") + "-" + run.get("end") + " " + run.get("records"))
                 .containsExactly("0-10 10", "20-1020 1000");
+    }
+
+    @Test
+    void copiesShareThePartitionsAndHandThemOver() {
+        site.createTopic(4);
+        String[] archive = {"archive", directory.toString(), "--roll-age", "100ms"};
+        try (Load load = site.startLoad(500)) {
+            Tally first = site.start(archive);
+            site.await(() -> assertThat(Archives.files(place(), site.topic())).isNotEmpty());
+            site.start(archive);
+            try (Admin admin = site.kafka().admin()) {
+                String group = groupIn(first.log());
+                site.await(() -> assertThat(Topics.get(admin.describeConsumerGroups(List.of(group))
+                                        .all())
+                                .get(group)
+                                .members())
+                        .hasSize(2)
+                        .noneMatch(
+                                member -> member.assignment().topicPartitions().isEmpty()));
+            }
+            first.stop().assertSuccess();
+        }
+        archive();
+
+        Archives.assertExact(place(), site);
+    }
+
+    @Test
+    void aLogThatEndsBelowTheArchiveStopsItsPartition() throws IOException {
+        site.createTopic(1).send(10);
+        archive();
+        Path file = directory.resolve(Archives.files(place(), site.topic()).get(0));
+        Files.move(file, Path.of(file.toString().replace("010.n10", "050.n10")));
+
+        site.call("archive", directory.toString(), "--until-caught-up").assertFailure(1, "truncated below offset 50");
+    }
+
+    private static String groupIn(String log) {
+        return log.replaceFirst("(?s).*as the group (\\S+).*", "$1");
     }
 
     @Test

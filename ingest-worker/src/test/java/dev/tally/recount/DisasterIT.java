@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Redis is gone, and Kafka has deleted records that the last backup lacks. */
 class DisasterIT {
-    private static final String DAY = LocalDate.now(ZoneOffset.UTC).minusDays(1).toString();
+    private static final String DAY = "2024-03-01";
 
     @AutoClose
     private final Site site = new Site().createTopic(3);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.archive.Archives;
 import dev.tally.decode.FakeRegistry;
 import dev.tally.it.Counts;
+import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
 import dev.tally.it.Topics;
@@ -16,11 +17,13 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
 
 class RebuildIT {
     @AutoClose
@@ -80,10 +83,7 @@ class RebuildIT {
     @Test
     void needsNoRegistry() throws IOException {
         site.createTopic(1);
-        String rules = "topics: {" + site.topic() + ": " + FakeRegistry.RULES + "}";
-        site.set(
-                "--config",
-                Files.writeString(directory.resolve("tally.yaml"), rules).toString());
+        configure(FakeRegistry.RULES);
         for (int i = 0; i < FakeRegistry.RECORDS; i++) {
             var record = new ProducerRecord<byte[], byte[]>(site.topic(), FakeRegistry.value(i));
             if (FakeRegistry.header(i) != null) {
@@ -120,10 +120,7 @@ class RebuildIT {
         archived.forEach(event -> beforeTheGap.add(event, ZoneId.of("UTC")));
         archived.addAll(site.sendTo(0, 100));
         archiveAndTrim();
-        try (Admin admin = site.kafka().admin()) {
-            Topics.get(admin.deleteTopics(List.of(site.topic())).all());
-        }
-        site.createTopic(2);
+        replaceTopic();
         archived.addAll(site.sendTo(0, 100));
         archiveAndTrim();
         archived.addAll(site.sendTo(1, 100));
@@ -135,5 +132,43 @@ class RebuildIT {
         site.call("rebuild", place(), "--accept").assertSuccess();
         site.assertExact();
         assertThat(site.call("offsets").assertSuccess().err()).contains("100 to 149", "made again");
+    }
+
+    @Test
+    void aReplayedCopyWaitsForItsOriginalInALaterTopic() throws IOException {
+        site.createTopic(1).expect(site.sendTo(0, 20));
+        site.catchUp();
+        archiveAndTrim();
+        replaceTopic();
+        site.call("offsets", "--accept").assertSuccess();
+        try (var producer = Topics.producer(site.kafka(), Map.of())) {
+            byte[] json = "{\"listing\": 1, \"event\": \"call\", \"time\": \"2024-03-01\"}".getBytes(UTF_8);
+            Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), json)));
+        }
+        site.expected().add("entity", "1", "call", "2024-03-01", 1);
+        site.catchUp();
+        configure("{entity: [entity, listing]}");
+        site.call("dead-letters", "replay").assertSuccess();
+        try (Jedis redis = Shared.redis().connect()) {
+            redis.keys(site.name() + ":*").forEach(redis::del);
+        }
+
+        site.call("rebuild", place(), "--accept").assertSuccess();
+
+        site.assertExact();
+    }
+
+    private void configure(String rules) throws IOException {
+        String yaml = "topics: {" + site.topic() + ": " + rules + "}";
+        site.set(
+                "--config",
+                Files.writeString(directory.resolve("tally.yaml"), yaml).toString());
+    }
+
+    private void replaceTopic() {
+        try (Admin admin = site.kafka().admin()) {
+            Topics.get(admin.deleteTopics(List.of(site.topic())).all());
+        }
+        site.createTopic(2);
     }
 }

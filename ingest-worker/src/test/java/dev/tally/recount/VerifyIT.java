@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
 class VerifyIT {
-    private static final Instant NOW = Instant.now();
-    private static final LocalDate TODAY = LocalDate.ofInstant(NOW, ZoneOffset.UTC);
+    private final Instant now = Instant.now();
+    private final LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
 
     @AutoClose
     private final Site site = new Site().createTopic(3).set("--shards", "8");
@@ -50,7 +50,7 @@ class VerifyIT {
     void passesAnUntouchedStoreAndFindsOneChangedCounterWhileWorkersRun() {
         // Ahead of the clock, so that its period stays live across midnight.
         Event view = Event.of("changed", "view")
-                .withTime(NOW.plus(Duration.ofHours(1)))
+                .withTime(now.plus(Duration.ofHours(1)))
                 .withId("twice");
         String day = LocalDate.ofInstant(view.time(), ZoneOffset.UTC).toString();
         site.send(List.of(view));
@@ -67,14 +67,14 @@ class VerifyIT {
 
             addByHand("changed", "entity\tview\nchanged", 5);
             assertThat(differences("1 counter differs")).containsExactly("changed view " + day + " 5");
-            site.call("verify", "--to", TODAY.minusDays(1).toString()).assertSuccess();
+            site.call("verify", "--to", today.minusDays(1).toString()).assertSuccess();
             assertThat(load.isSending()).isTrue();
         }
     }
 
     @Test
     void findsAMissingEntityAnInventedOneAndAWrongTotal() {
-        Event view = Event.of("lost", "view").withTime(NOW.plus(Duration.ofHours(1)));
+        Event view = Event.of("lost", "view").withTime(now.plus(Duration.ofHours(1)));
         String day = LocalDate.ofInstant(view.time(), ZoneOffset.UTC).toString();
         site.set("--shards", "1").send(List.of(view));
         site.catchUp();
@@ -97,8 +97,8 @@ class VerifyIT {
         sendOn(4);
         sendOn(1);
         site.catchUp();
-        String week = TODAY.minusDays(7).toString();
-        String whole = TODAY.minusDays(2).toString();
+        String week = today.minusDays(7).toString();
+        String whole = today.minusDays(2).toString();
 
         site.call("verify", "--from", week).assertFailure(1, "no longer reach back", whole);
         assertThat(site.call("verify").assertSuccess().err()).contains("30 entities", whole);
@@ -109,7 +109,7 @@ class VerifyIT {
     }
 
     private void sendOn(int daysAgo) {
-        Instant time = NOW.minus(Duration.ofDays(daysAgo));
+        Instant time = now.minus(Duration.ofDays(daysAgo));
         for (int i = 0; i < 30; i++) {
             var record = site.record(i % 3, Event.of(daysAgo + "-" + i, "view").withTime(time));
             site.sendRecords(List.of(
