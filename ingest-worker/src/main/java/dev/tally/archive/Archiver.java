@@ -193,7 +193,6 @@ public final class Archiver {
         return extent == null ? 0 : extent.end();
     }
 
-    /** Other members may own some partitions, and then only a listing tells. */
     private boolean isCaughtUp(boolean mayList) {
         Map<Partition, Backlog.Entry> own = backlog.entries();
         if (!segments.allResumed()
@@ -203,18 +202,19 @@ public final class Archiver {
         if (!segments.stops().isEmpty()) {
             throw new TallyException(segments.stops().iterator().next());
         }
-        if (own.keySet().containsAll(atStart.keySet())) {
-            return true;
-        }
-        if (!mayList) {
-            return false;
-        }
+        return own.keySet().containsAll(atStart.keySet()) || (mayList && isListedWhole());
+    }
+
+    /** Other members may own some partitions, and then only a listing tells. */
+    private boolean isListedWhole() {
         Catalog catalog = Catalog.of(place, settings.kafka().consumedTopics());
-        return atStart.entrySet().stream().allMatch(target -> {
-            Log.Extent extent = target.getValue();
-            return extent.start() == extent.end()
-                    || catalog.runs(target.getKey(), extent.topicId()).stream()
-                            .anyMatch(run -> run.end() >= extent.end());
+        return log.bounds().extents().entrySet().stream().allMatch(present -> {
+            Log.Extent extent = present.getValue();
+            ArchiveFile last = catalog.last(present.getKey(), extent.topicId());
+            if (last != null && last.validEnd(log, extent) < last.end()) {
+                throw new TallyException(Segments.truncation(last));
+            }
+            return Math.max(extent.start(), last == null ? 0 : last.end()) >= targetOf(present.getKey());
         });
     }
 }

@@ -94,6 +94,12 @@ public final class Catalog {
                 .toList();
     }
 
+    @Nullable
+    ArchiveFile last(Partition partition, String topicId) {
+        List<Run> all = runs(partition, topicId);
+        return all.isEmpty() ? null : all.get(all.size() - 1).last();
+    }
+
     /** A topic has several if it was deleted and made again. The one that was archived last comes last. */
     public List<String> topicIds(String topic) {
         Map<String, Instant> written = new TreeMap<>();

@@ -66,7 +66,7 @@ final class Segments implements Source.Listener, AutoCloseable {
         for (Partition partition : List.copyOf(unresumed)) {
             Log.Extent extent = bounds.extents().get(partition);
             if (extent != null) {
-                resume(partition, extent, catalog.runs(partition, extent.topicId()), commits.get(partition));
+                resume(partition, extent, catalog.last(partition, extent.topicId()), commits.get(partition));
                 unresumed.remove(partition);
             }
         }
@@ -74,13 +74,11 @@ final class Segments implements Source.Listener, AutoCloseable {
     }
 
     private void resume(
-            Partition partition, Log.Extent extent, List<Catalog.Run> runs, @Nullable OffsetAndMetadata commit) {
-        ArchiveFile last = runs.isEmpty() ? null : runs.get(runs.size() - 1).last();
+            Partition partition, Log.Extent extent, @Nullable ArchiveFile last, @Nullable OffsetAndMetadata commit) {
         long start = last == null ? extent.start() : Math.max(last.end(), extent.start());
         backlog.archived(partition, start);
         if (last != null && last.validEnd(log, extent) < last.end()) {
-            String why = partition + " was truncated below offset " + last.end()
-                    + ", and its new records reuse archived offsets: archive to a new place";
+            String why = truncation(last);
             stopped.put(partition, why);
             complaints.say(why);
             return;
@@ -98,6 +96,11 @@ final class Segments implements Source.Listener, AutoCloseable {
                         .findFirst();
         open.put(partition, new Segment(partition, extent.topicId(), start, claimedEnd, rolling));
         source.seek(partition, start, last != null && last.end() == start ? last.epoch() : -1);
+    }
+
+    static String truncation(ArchiveFile last) {
+        return last.partition() + " was truncated below offset " + last.end()
+                + ", and its new records reuse archived offsets: archive to a new place";
     }
 
     /** Begins the segment after one that has become this file. */
