@@ -95,8 +95,10 @@ public final class Inspector {
     }
 
     private Facts gather() {
-        refreshCostly();
         KafkaGroup.Members members = kafka.ask(() -> kafka.group().members());
+        // The last worker to leave has moved the offsets on since the last survey.
+        refreshCostly(
+                last != null && KafkaGroup.Members.NONE.equals(members) && !Objects.equals(members, last.members()));
         Map<Partition, Long> commits = kafka.ask(() -> kafka.group().commits());
         // The ends come last, so that no offset lies past them.
         if (kafka.failure() == null) {
@@ -146,8 +148,8 @@ public final class Inspector {
                 .toList();
     }
 
-    private void refreshCostly() {
-        boolean due = costlyAt.isBefore(Instant.now().minus(COSTLY_LIFE));
+    private void refreshCostly(boolean outdated) {
+        boolean due = outdated || costlyAt.isBefore(Instant.now().minus(COSTLY_LIFE));
         if (redis.failure() != null || kafka.failure() != null) {
             stored = Stored.unknown(redis.failure());
         } else if (due || stored.offsets().isEmpty()) {

@@ -7,12 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
+import dev.tally.it.Waiting;
 import dev.tally.schemas.Event;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -66,6 +68,22 @@ class MetricsIT {
                 .allMatch(line -> line.startsWith("INFO"));
         assertThat(jmx.queryNames(new ObjectName(store + ",*"), null)).isEmpty();
         Programs.run(new ProcessBuilder(Programs.need("promtool"), "check", "metrics"), text);
+    }
+
+    @Test
+    void theOverviewShowsNoFalseLagOnceTheLastWorkerHasLeft() {
+        Served worker = Served.start(site, "run", "--drain", "4s");
+        site.await(
+                () -> assertThat(worker.http().get("/v1/status").at("/workers")).isEqualTo("1"));
+        site.send(20);
+        site.awaitExact();
+        var stopping = CompletableFuture.supplyAsync(worker.tally()::stop, task -> new Thread(task).start());
+        var status = Waiting.patiently()
+                .until(
+                        () -> worker.http().get("/v1/status"),
+                        got -> got.at("/workers").equals("0"));
+        assertThat(status.at("/verdict/message")).contains("Counts are current");
+        stopping.join().assertSuccess();
     }
 
     @Test

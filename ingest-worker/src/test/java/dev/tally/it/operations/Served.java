@@ -13,8 +13,7 @@ import java.util.stream.Stream;
 /** A command that serves HTTP on a free port. */
 record Served(Tally tally, Client http) {
     static Served start(Site site, String... command) {
-        Tally tally = site.start(Stream.concat(Stream.of(command), Stream.of("--http", "127.0.0.1:0", "--drain", "0"))
-                .toArray(String[]::new));
+        Tally tally = site.set("--http", "127.0.0.1:0").set("--drain", "0").start(command);
         tally.awaitLog("Serving http");
         Matcher port = Pattern.compile("Serving http://\\S+:(\\d+)").matcher(tally.log());
         assertThat(port.find()).isTrue();
