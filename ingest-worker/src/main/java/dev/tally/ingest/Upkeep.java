@@ -105,8 +105,14 @@ public final class Upkeep {
         }
         // Workers that seal at once then seldom meet in a shard.
         Collections.shuffle(all);
-        for (int i = 0; i < all.size() && !stopping; i++) {
-            Contents contents = all.get(i);
+        // Two at a time, so that packing in Java overlaps with the other's step in Redis.
+        List.of(all.subList(0, all.size() / 2), all.subList(all.size() / 2, all.size())).parallelStream()
+                .forEach(half -> seal(half, chosen, sparingNewest));
+    }
+
+    private void seal(List<Contents> some, IntPredicate chosen, boolean sparingNewest) {
+        for (int i = 0; i < some.size() && !stopping; i++) {
+            Contents contents = some.get(i);
             List<Integer> live = sealer.livePeriods(contents);
             sealer.seal(
                     contents, period -> chosen.test(period) && !(sparingNewest && period == live.get(live.size() - 1)));

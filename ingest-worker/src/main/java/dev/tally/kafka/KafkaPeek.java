@@ -2,6 +2,7 @@ package dev.tally.kafka;
 
 import dev.tally.event.Partition;
 import dev.tally.ingest.RejectedAt;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /** Reads a few records for an operator's eyes, and gives what it has found when its time is up. */
 public final class KafkaPeek {
@@ -71,7 +72,7 @@ public final class KafkaPeek {
                 .toList();
     }
 
-    private Map<TopicPartition, Long> tail(Consumer<byte[], byte[]> reader, int records) {
+    private Map<TopicPartition, Long> tail(Consumer<ByteBuffer, ByteBuffer> reader, int records) {
         List<TopicPartition> partitions = reader.partitionsFor(settings.deadTopic(), PATIENCE).stream()
                 .map(info -> new TopicPartition(info.topic(), info.partition()))
                 .toList();
@@ -83,15 +84,16 @@ public final class KafkaPeek {
 
     private interface Visitor {
         /** Returns whether it wants the partition's next record too. */
-        boolean take(ConsumerRecord<byte[], byte[]> record);
+        boolean take(ConsumerRecord<ByteBuffer, ByteBuffer> record);
     }
 
-    private void read(Function<Consumer<byte[], byte[]>, Map<TopicPartition, Long>> starts, Visitor visitor) {
+    private void read(Function<Consumer<ByteBuffer, ByteBuffer>, Map<TopicPartition, Long>> starts, Visitor visitor) {
         Map<String, Object> config = settings.reader();
         config.put("max.partition.fetch.bytes", 64 * 1024);
         config.put("fetch.max.wait.ms", 10);
-        Consumer<byte[], byte[]> reader = KafkaFailures.construct(
-                settings, () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        Consumer<ByteBuffer, ByteBuffer> reader = KafkaFailures.construct(
+                settings,
+                () -> new KafkaConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
         try {
             Map<TopicPartition, Long> from = starts.apply(reader);
             reader.assign(from.keySet());
@@ -106,7 +108,7 @@ public final class KafkaPeek {
                 reader.pause(from.keySet().stream()
                         .filter(each -> !open.containsKey(each))
                         .toList());
-                for (ConsumerRecord<byte[], byte[]> record : reader.poll(POLL)) {
+                for (ConsumerRecord<ByteBuffer, ByteBuffer> record : reader.poll(POLL)) {
                     if (!visitor.take(record)) {
                         open.remove(new TopicPartition(record.topic(), record.partition()));
                     }

@@ -34,16 +34,21 @@ class StoredFormatIT {
                 Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null))) {
             site.counts().assertEqualTo(whatWasSent());
             if (resolution.equals("hour")) {
-                assertThat(site.call("query", "123", "--step", "hour", "--format", "csv").out())
+                assertThat(site.call("query", "123", "--step", "hour", "--format", "csv")
+                                .out())
                         .contains("2026-10-25T02:00+02:00\",-7", "2026-10-25T02:00+01:00\"," + (1L << 60));
             }
 
             Shards shards = Shards.open(redis, new StoreSettings(name, null, null, null, List.of(), null));
             for (ShardState state : ShardState.ofAll(shards)) {
-                assertThat(state.positions().values().stream().mapToLong(Position::offset).sum()).isEqualTo(334);
-                assertThat(state.mappings().values()).singleElement().satisfies(text -> assertThat(
-                                Mapping.fromJson(text).duplicateWindow())
-                        .isEqualTo(20_000));
+                assertThat(state.positions().values().stream()
+                                .mapToLong(Position::offset)
+                                .sum())
+                        .isEqualTo(334);
+                assertThat(state.mappings().values())
+                        .singleElement()
+                        .satisfies(text -> assertThat(Mapping.fromJson(text).duplicateWindow())
+                                .isEqualTo(20_000));
                 new Sealer(shards).seal(state.contents(), period -> true);
             }
             site.counts().assertEqualTo(whatWasSent());
@@ -67,10 +72,14 @@ class StoredFormatIT {
         try (Jedis raw = server.connect();
                 MappingIterator<String[]> commands = new ObjectMapper()
                         .readerFor(String[].class)
-                        .readValues(new ObjectMapper().createParser(StoredFormatIT.class.getResourceAsStream(fixture)))) {
+                        .readValues(
+                                new ObjectMapper().createParser(StoredFormatIT.class.getResourceAsStream(fixture)))) {
             commands.forEachRemaining(words -> raw.sendCommand(
                     Protocol.Command.valueOf(words[0]),
-                    Arrays.stream(words).skip(1).map(word -> word.getBytes(ISO_8859_1)).toArray(byte[][]::new)));
+                    Arrays.stream(words)
+                            .skip(1)
+                            .map(word -> word.getBytes(ISO_8859_1))
+                            .toArray(byte[][]::new)));
         }
     }
 }
