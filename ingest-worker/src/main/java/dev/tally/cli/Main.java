@@ -39,6 +39,7 @@ import picocli.CommandLine.ParseResult;
             QueryCommand.class,
             ExportCommand.class,
             ServeCommand.class,
+            CollectCommand.class,
             StatusCommand.class,
             PreviewCommand.class,
             DeadLettersCommand.class,

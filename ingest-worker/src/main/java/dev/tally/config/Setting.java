@@ -33,6 +33,11 @@ public enum Setting {
     HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
     TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
     DRAIN("TIME", "5s", "How long HTTP goes on answering after SIGTERM, if it was in use."),
+    SPOOL("DIR", "tally-spool", "Where a collector keeps events until Kafka has them."),
+    SPOOL_SIZE("SIZE", "1GB", "How much may wait there."),
+    ORIGIN("ORIGIN", null, "A site whose pages may send to a collector without the token."),
+    RATE("N", "50", "Events a second that a collector takes from one address without the token."),
+    PROXIES("N", null, "How many proxies stand before a collector, if some have public addresses."),
     LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
     LOG_FORMAT("text|json", "text", "How log lines are written.");
 
@@ -59,7 +64,7 @@ public enum Setting {
     }
 
     public boolean repeats() {
-        return this == KAFKA || this == TOPIC || this == REDIS || this == SCHEMA;
+        return this == KAFKA || this == TOPIC || this == REDIS || this == SCHEMA || this == ORIGIN;
     }
 
     public String label() {

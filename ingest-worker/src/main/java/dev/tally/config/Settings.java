@@ -1,5 +1,6 @@
 package dev.tally.config;
 
+import dev.tally.collect.CollectSettings;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.decode.RegistrySettings;
 import dev.tally.event.Resolution;
@@ -36,6 +37,7 @@ public final class Settings {
     private final List<String> chosenTopics;
     private final Mapping mapping;
     private final @Nullable RegistrySettings registry;
+    private final CollectSettings collect;
     private final LogLevel logLevel;
     private final LogFormat logFormat;
 
@@ -61,6 +63,7 @@ public final class Settings {
         chosenTopics = sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, Values::topic) : kafka.topics();
         mapping = MappingSettings.mapping(sources, faults);
         registry = MappingSettings.registry(sources);
+        collect = CollectValues.read(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
         logFormat = sources.one(Setting.LOG_FORMAT, text -> Values.choice(LogFormat.class, text));
         faults.throwIfAny();
@@ -200,6 +203,10 @@ public final class Settings {
 
     public LogFormat logFormat() {
         return logFormat;
+    }
+
+    public CollectSettings collect() {
+        return collect;
     }
 
     public LogLevel logLevel() {

@@ -111,20 +111,29 @@ final class Sources {
         return List.copyOf(values);
     }
 
-    /** Paths in the file are relative to the file, so that it means the same from any directory. */
     List<Path> files(Setting setting) {
-        Path base = flagOrVariable(setting) == null ? file : null;
         return all(setting, text -> {
-            try {
-                Path path = base == null ? Path.of(text) : base.resolveSibling(text);
-                if (Files.isDirectory(path) || !Files.isReadable(path)) {
-                    throw new SettingException("names " + path + ", which is not a readable file");
-                }
-                return path;
-            } catch (InvalidPathException e) {
-                throw new SettingException("is not a path: " + e.getReason());
+            Path path = resolve(setting, text);
+            if (Files.isDirectory(path) || !Files.isReadable(path)) {
+                throw new SettingException("names " + path + ", which is not a readable file");
             }
+            return path;
         });
+    }
+
+    /** For a setting with a default. The path need not exist. */
+    Path path(Setting setting) {
+        return one(setting, text -> resolve(setting, text));
+    }
+
+    /** Paths in the file are relative to the file, so that it means the same from any directory. */
+    private Path resolve(Setting setting, String text) {
+        Path base = flagOrVariable(setting) == null && isSet(setting) ? file : null;
+        try {
+            return base == null ? Path.of(text) : base.resolveSibling(text);
+        } catch (InvalidPathException e) {
+            throw new SettingException("is not a path: " + e.getReason());
+        }
     }
 
     private @Nullable Found given(Setting setting) {

@@ -8,14 +8,14 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 
-/** Decides who may read counts. */
-final class Guard {
+/** Decides who may read counts or send events. */
+public final class Guard {
     private static final String BEARER = "Bearer ";
     private static final Pattern NOT_FROM_DNS = Pattern.compile("(?i)[\\d.]+|\\[[\\da-f:.]+]|(.+\\.)?localhost\\.?");
 
     private Guard() {}
 
-    static void check(Request request, HttpSettings settings) {
+    public static void check(Request request, HttpSettings settings) {
         String token = settings.token();
         if (token != null) {
             if (!carries(request, token)) {

@@ -1,5 +1,6 @@
 package dev.tally.http;
 
+import org.eclipse.jetty.server.handler.EagerContentHandler;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import java.io.IOException;
@@ -49,7 +50,9 @@ public final class HttpService implements AutoCloseable {
         connector.setPort(settings.port());
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
         server.addConnector(connector);
-        server.setHandler(router);
+        // A few slow phones could otherwise occupy every thread.
+        var wholeBodies = new EagerContentHandler.RetainedContentLoaderFactory(Bodies.PUBLIC_BYTES, 0, false);
+        server.setHandler(routes.takesPublicBodies() ? new EagerContentHandler(router, wholeBodies) : router);
         server.setErrorHandler(HttpService::writeError);
         server.setStopTimeout(STOP_MILLIS);
     }

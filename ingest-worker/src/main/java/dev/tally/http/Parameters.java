@@ -41,7 +41,7 @@ final class Parameters {
     }
 
     private void readBody(Request request) {
-        try (JsonParser json = Reply.JSON.createParser(body(request))) {
+        try (JsonParser json = Reply.JSON.createParser(Bodies.read(request, MAX_BODY_BYTES))) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 throw notAnObject("");
             }
@@ -62,16 +62,6 @@ final class Parameters {
         } catch (IOException e) {
             throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body could not be read");
         }
-    }
-
-    private static byte[] body(Request request) throws IOException {
-        if (request.getLength() <= MAX_BODY_BYTES) {
-            byte[] body = Request.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
-            if (body.length <= MAX_BODY_BYTES) {
-                return body;
-            }
-        }
-        throw new Refusal(HttpStatus.PAYLOAD_TOO_LARGE_413, "the body may take " + MAX_BODY_BYTES + " bytes");
     }
 
     private static Refusal notAnObject(String detail) {

@@ -35,12 +35,9 @@ public final class QueryApi {
     static Routes routes(CounterSource source, Clock clock) {
         QueryApi api = new QueryApi(source, clock);
         CountsEndpoint counts = new CountsEndpoint(source, clock);
-        Reply description = Reply.resource("openapi.yaml", "application/yaml");
-        return new Routes()
+        return Routes.basic()
                 .get("/v1/counts", counts)
                 .post("/v1/counts", counts)
-                .open(DESCRIPTION, request -> description)
-                .open(Routes.LIVE, request -> healthy())
                 .open(Routes.READY, request -> api.readiness());
     }
 
@@ -49,7 +46,7 @@ public final class QueryApi {
         try {
             TODAY.on(source.periods(), clock.instant()).readTotals(source, totals -> {});
             lastProblem = "";
-            return healthy();
+            return Reply.healthy();
         } catch (TallyException e) {
             String problem = String.valueOf(e.getMessage());
             if (!problem.equals(lastProblem)) {

@@ -11,7 +11,7 @@ public final class Refusal extends RuntimeException {
         this.reason = reason;
     }
 
-    Reply reply() {
+    public Reply reply() {
         return Reply.error(status, reason, null);
     }
 }

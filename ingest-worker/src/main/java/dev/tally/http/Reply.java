@@ -1,5 +1,7 @@
 package dev.tally.http;
 
+import java.util.HashMap;
+import java.util.Map;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
@@ -14,7 +16,7 @@ import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /** A whole response. Nothing is sent before it is complete, so a failure is never a cut-off 200. */
-public record Reply(int status, String contentType, ByteBuffer body) {
+public record Reply(int status, String contentType, ByteBuffer body, Map<String, String> headers) {
     static final JsonFactory JSON = new JsonFactory();
     static final String JSON_TYPE = "application/json";
     private static final int FIRST_BLOCK_BYTES = 16 * 1024;
@@ -22,6 +24,20 @@ public record Reply(int status, String contentType, ByteBuffer body) {
     /** Writes the members of one object. */
     public interface Members {
         void write(JsonGenerator json) throws IOException;
+    }
+
+    public Reply(int status, String contentType, ByteBuffer body) {
+        this(status, contentType, body, Map.of());
+    }
+
+    public Reply with(String header, String value) {
+        Map<String, String> more = new HashMap<>(headers);
+        more.put(header, value);
+        return new Reply(status, contentType, body, more);
+    }
+
+    public static Reply healthy() {
+        return json(200, json -> json.writeStringField("status", "ok"));
     }
 
     public static Reply json(int status, Members members) {
@@ -64,6 +80,7 @@ public record Reply(int status, String contentType, ByteBuffer body) {
         if (contentType.equals(Dashboard.HTML)) {
             response.getHeaders().put("Content-Security-Policy", Dashboard.POLICY);
         }
+        headers.forEach(response.getHeaders()::put);
         response.write(true, body.slice(), callback);
     }
 }

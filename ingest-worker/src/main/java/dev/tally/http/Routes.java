@@ -18,6 +18,12 @@ public final class Routes {
 
     private final Map<String, Map<String, Route>> byPath = new TreeMap<>();
 
+    /** What every server has: the description of the API, and a liveness probe. */
+    public static Routes basic() {
+        Reply description = Reply.resource("openapi.yaml", "application/yaml");
+        return new Routes().open(QueryApi.DESCRIPTION, request -> description).open(LIVE, request -> Reply.healthy());
+    }
+
     public Routes get(String path, Endpoint endpoint) {
         return add("GET", path, new Route(endpoint, true));
     }
@@ -29,6 +35,18 @@ public final class Routes {
     /** A GET that needs no token, and so must give away no counts. */
     public Routes open(String path, Endpoint endpoint) {
         return add("GET", path, new Route(endpoint, false));
+    }
+
+    /** For an endpoint that itself decides who may call it. */
+    public Routes selfGuarded(String method, String path, Endpoint endpoint) {
+        return add(method, path, new Route(endpoint, false));
+    }
+
+    /** Whether a caller without the token can keep an endpoint waiting for a body. */
+    boolean takesPublicBodies() {
+        return byPath.values().stream()
+                .map(methods -> methods.get("POST"))
+                .anyMatch(route -> route != null && !route.guarded());
     }
 
     private Routes add(String method, String path, Route route) {

@@ -107,7 +107,7 @@ public final class EventFile implements AutoCloseable {
             return new CsvRows(in, rules);
         }
         return new JsonLines(
-                in, rules.sources().anyMatch(source -> source.steps().indexOf(Source.EACH) == 0));
+                in, rules.recordsAreLists());
     }
 
     private TallyException notUtf8() {

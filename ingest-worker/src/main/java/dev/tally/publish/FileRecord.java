@@ -53,15 +53,4 @@ final class FileRecord {
         decoder.decode(new AsPublished(topic, ByteBuffer.wrap(json), timestamp), out);
     }
 
-    private record AsPublished(String topic, ByteBuffer value, long timestamp) implements RawRecord {
-        @Override
-        public @Nullable ByteBuffer key() {
-            return null;
-        }
-
-        @Override
-        public byte @Nullable [] header(String name) {
-            return name.equals(Decoders.JSON_HEADER) ? EMPTY : null;
-        }
-    }
 }

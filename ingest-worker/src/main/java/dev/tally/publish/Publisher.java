@@ -144,10 +144,10 @@ public final class Publisher {
             }
             return;
         }
-        byte[] key = key();
+        byte[] key = Placement.key(increments);
         var message = new ProducerRecord<>(
                 topic,
-                Utils.toPositive(Utils.murmur2(key)) % partitions,
+                Placement.hash(key) % partitions,
                 now,
                 mappingReadsKey ? null : key,
                 record.json());
@@ -157,14 +157,4 @@ public final class Publisher {
         out.send(message);
     }
 
-    /** Records with one id must meet in one partition to be known as repeats. */
-    private byte[] key() {
-        boolean hasId = increments.idLength() > 0;
-        if (!hasId && increments.size() == 0) {
-            return new byte[0];
-        }
-        int start = hasId ? increments.idStart() : increments.entityStart(0);
-        int length = hasId ? increments.idLength() : increments.entityLength(0);
-        return Arrays.copyOfRange(increments.text(), start, start + length);
-    }
 }

@@ -36,13 +36,18 @@ final class TopicReader {
      * otherwise hide the committed records behind it.
      */
     void scan(TopicDescription topic, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        scanFrom(topic, 0, visitor);
+    }
+
+    /** As {@link #scan}, leaving out what lies below the offset in each partition. */
+    void scanFrom(TopicDescription topic, long offset, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
         try (KafkaConsumer<byte[], byte[]> consumer = open(topic)) {
             Map<TopicPartition, OffsetSpec> latest =
                     consumer.assignment().stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
             Map<TopicPartition, Long> ends = new HashMap<>();
             KafkaFailures.await(settings, admin.listOffsets(latest).all())
                     .forEach((partition, end) -> ends.put(partition, end.offset()));
-            consumer.seekToBeginning(ends.keySet());
+            consumer.beginningOffsets(ends.keySet()).forEach((partition, first) -> consumer.seek(partition, Math.max(first, offset)));
             readUpTo(ends, consumer, visitor);
         }
     }

@@ -1,5 +1,7 @@
 package dev.tally.publish;
 
+import org.apache.kafka.clients.producer.RecordMetadata;
+import java.util.concurrent.Future;
 import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
@@ -48,12 +50,20 @@ final class Transactions implements AutoCloseable {
 
     /** A failure to deliver comes out of a later call, at the latest out of {@link #commit}. */
     void send(ProducerRecord<byte[], byte[]> record) {
+        var unused = sendTracked(record);
+    }
+
+    Future<RecordMetadata> sendTracked(ProducerRecord<byte[], byte[]> record) {
         if (!open) {
             producer.beginTransaction();
             open = true;
             openedAt = System.nanoTime();
         }
-        var unused = producer.send(record);
+        return producer.send(record);
+    }
+
+    int partitions(String topic) {
+        return producer.partitionsFor(topic).size();
     }
 
     boolean isDue() {

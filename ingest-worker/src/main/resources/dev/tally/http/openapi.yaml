@@ -90,6 +90,33 @@ paths:
                 sum: *sum
                 detail: *detail
       responses: *countResponses
+  /v1/events:
+    post:
+      operationId: collect
+      summary: Takes events, on `tally collect` only. Either all are taken or none is.
+      description: A page of an allowed origin needs no token. The body is read as JSON whatever its content type.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - {type: object, description: "Tally's event, or a record of the site's mapping."}
+                - {type: array, maxItems: 10000, items: {type: object}}
+          application/x-ndjson: {schema: {type: string, description: An event a line.}}
+      responses:
+        "202":
+          description: The events are on disk, and each will be counted once.
+          content:
+            application/json:
+              schema: {type: object, required: [accepted], properties: {accepted: {type: integer}}}
+        "400": {$ref: "#/components/responses/Error", description: An event is bad.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: The origin is not allowed.}
+        "413": {$ref: "#/components/responses/Error", description: The request is too large.}
+        "415": {$ref: "#/components/responses/Error", description: The body is compressed.}
+        "429": {$ref: "#/components/responses/Error", description: This address sends too fast.}
+        "503": {$ref: "#/components/responses/Error", description: The spool is full or cannot be written.}
   /health/live:
     get:
       operationId: live

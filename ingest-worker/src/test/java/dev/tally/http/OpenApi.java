@@ -8,14 +8,22 @@ import java.util.List;
 import org.yaml.snakeyaml.Yaml;
 
 /** Holds answers against the description, in which every member must be named. */
-final class OpenApi {
+public final class OpenApi {
     static final JsonNode DOCUMENT =
             new ObjectMapper().valueToTree(new Yaml().load(OpenApi.class.getResourceAsStream("openapi.yaml")));
 
     private OpenApi() {}
 
     static Client.Got checkCounts(Client.Got got) {
-        JsonNode response = resolve(DOCUMENT.at("/paths/~1v1~1counts/get/responses/" + got.status()));
+        return checkAnswer("~1v1~1counts/get", got);
+    }
+
+    public static Client.Got checkEvents(Client.Got got) {
+        return checkAnswer("~1v1~1events/post", got);
+    }
+
+    private static Client.Got checkAnswer(String operation, Client.Got got) {
+        JsonNode response = resolve(DOCUMENT.at("/paths/" + operation + "/responses/" + got.status()));
         check(got.json(), response.at("/content/application~1json/schema"), "status " + got.status());
         return got;
     }

@@ -1,0 +1,29 @@
+package dev.tally.cli;
+
+import dev.tally.collect.Collector;
+import dev.tally.fault.SettingException;
+import dev.tally.http.HttpSettings;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+
+@Command(name = "collect", description = "Takes events over HTTP, and keeps them on disk while Kafka is down.")
+final class CollectCommand extends TallyCommand {
+    @Override
+    public Integer call() {
+        StopSignal stop = stopSignal();
+        HttpSettings http =
+                settings().http().orElseThrow(() -> new SettingException("collect needs an address, but --http is off"));
+        var target = new Collector.Target(
+                settings().kafka(),
+                settings().oneTopic(),
+                settings().mapping(),
+                Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC));
+        try (Collector collector = new Collector(settings().collect(), http, target, InstantSource.system())) {
+            stop.await();
+        }
+        return ExitCode.OK;
+    }
+}

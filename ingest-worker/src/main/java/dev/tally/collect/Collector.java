@@ -1,0 +1,71 @@
+package dev.tally.collect;
+
+import dev.tally.decode.Decoders;
+import dev.tally.http.HttpService;
+import dev.tally.http.HttpSettings;
+import dev.tally.http.Reply;
+import dev.tally.http.Routes;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.Mapping;
+import java.time.InstantSource;
+import java.time.ZoneId;
+import java.util.function.Supplier;
+import org.eclipse.jetty.http.HttpStatus;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running collector: HTTP into the spool, and the spool into Kafka. Closing it drains both, in that order. */
+public final class Collector implements AutoCloseable {
+    public static final String EVENTS = "/v1/events";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
+
+    /** The zone serves only to check times; a worker places them in the store's own. */
+    public record Target(KafkaSettings kafka, String topic, Mapping mapping, ZoneId zone) {}
+
+    private final Spool spool;
+    private final Sender sender;
+    private final HttpService service;
+
+    public Collector(CollectSettings settings, HttpSettings http, Target target, InstantSource clock) {
+        Supplier<Intake> intakes = () -> new Intake(
+                target.topic(),
+                new Decoders(null).create(target.mapping(), target.zone()),
+                target.mapping().rules(target.topic()).recordsAreLists());
+        spool = new Spool(settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());
+        sender = new Sender(target.kafka(), spool);
+        try {
+            service = HttpService.start(http, routes(new EventsEndpoint(settings, http, spool, intakes, clock), target));
+        } catch (RuntimeException e) {
+            spool.close();
+            throw e;
+        }
+        sender.start();
+        LOG.info("Collecting for the topic {} through the spool {}", target.topic(), spool.directory());
+    }
+
+    private Routes routes(EventsEndpoint events, Target target) {
+        return Routes.basic()
+                .selfGuarded("POST", EVENTS, events::post)
+                .selfGuarded("OPTIONS", EVENTS, events::preflight)
+                .open("/metrics", request -> CollectorMetrics.reply(target.kafka().name(), spool, sender, events))
+                // Not Kafka's state: taking events while it is down is what a collector is for.
+                .open(Routes.READY, request -> spool.isFull()
+                        ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null)
+                        : Reply.healthy());
+    }
+
+    public int port() {
+        return service.port();
+    }
+
+    @Override
+    public void close() {
+        service.close();
+        sender.close();
+        if (spool.unsentBytes() > 0) {
+            LOG.warn("{} bytes stay in {} for the next collector there to send", spool.unsentBytes(), spool.directory());
+        }
+        spool.close();
+    }
+}

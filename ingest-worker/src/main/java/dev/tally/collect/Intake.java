@@ -1,0 +1,88 @@
+package dev.tally.collect;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.tally.event.Increments;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.http.Refusal;
+import dev.tally.publish.AsPublished;
+import dev.tally.publish.Placement;
+import dev.tally.publish.Relay.Event;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.eclipse.jetty.http.HttpStatus;
+
+/** Splits a request's body into events, bytes intact, and checks each as a worker will. Not thread-safe. */
+final class Intake {
+    static final int MOST_EVENTS = 10_000;
+    /** Anyone can pose as a page, and must not be able to ruin a counter with one event. */
+    static final int MOST_PUBLIC_COUNT = 1_000;
+
+    private static final JsonFactory JSON = new JsonFactory();
+
+    private final String topic;
+    private final RecordDecoder decoder;
+    private final boolean recordsAreLists;
+    private final Increments increments = new Increments();
+
+    Intake(String topic, RecordDecoder decoder, boolean recordsAreLists) {
+        this.topic = topic;
+        this.decoder = decoder;
+        this.recordsAreLists = recordsAreLists;
+    }
+
+    /** Takes one event, an array of them, or one after another. One bad event refuses them all. */
+    List<Event> read(byte[] body, long nowMillis, boolean trusted) {
+        List<Event> events = new ArrayList<>();
+        try (JsonParser json = JSON.createParser(body)) {
+            for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+                if (token == JsonToken.END_ARRAY
+                        || (token == JsonToken.START_ARRAY && !recordsAreLists && json.getParsingContext().getNestingDepth() == 1)) {
+                    continue;
+                }
+                if (events.size() == MOST_EVENTS) {
+                    throw new Refusal(HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MOST_EVENTS + " events");
+                }
+                int number = events.size() + 1;
+                events.add(check(cut(body, json, number), number, nowMillis, trusted));
+            }
+        } catch (IOException e) {
+            throw bad(events.size() + 1, "not JSON: "
+                    + (e instanceof JsonProcessingException parse ? parse.getOriginalMessage() : e.getMessage()));
+        }
+        return events;
+    }
+
+    private static byte[] cut(byte[] body, JsonParser json, int number) throws IOException {
+        int start = (int) json.currentTokenLocation().getByteOffset();
+        if (start < 0 || !json.currentToken().isStructStart()) {
+            throw bad(number, "not a JSON object in UTF-8");
+        }
+        json.skipChildren();
+        return Arrays.copyOfRange(body, start, (int) json.currentTokenLocation().getByteOffset() + 1);
+    }
+
+    private Event check(byte[] json, int number, long nowMillis, boolean trusted) {
+        try {
+            decoder.decode(new AsPublished(topic, ByteBuffer.wrap(json), nowMillis), increments);
+        } catch (Rejection e) {
+            throw bad(number, e.detail());
+        }
+        for (int i = 0; !trusted && i < increments.size(); i++) {
+            if (increments.count(i) < 0 || increments.count(i) > MOST_PUBLIC_COUNT) {
+                throw bad(number, "without the token, a count must lie between 0 and " + MOST_PUBLIC_COUNT);
+            }
+        }
+        return new Event(nowMillis, Placement.hash(Placement.key(increments)), json);
+    }
+
+    private static Refusal bad(int number, String fault) {
+        return new Refusal(HttpStatus.BAD_REQUEST_400, "event " + number + ": " + fault + "; none was taken");
+    }
+}

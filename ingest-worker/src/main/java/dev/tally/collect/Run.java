@@ -1,0 +1,141 @@
+package dev.tally.collect;
+
+import dev.tally.publish.Relay.Event;
+import dev.tally.publish.Relay.Mark;
+import dev.tally.publish.Relay.Route;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What one start of a collector has spooled, and how much of it Kafka has. A position counts bytes from the run's
+ * beginning. No later start adds to a run, so a position never comes to mean other events, even in a copied directory.
+ */
+final class Run implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+    private static final Pattern MARK = Pattern.compile("(\\d{1,18}) (\\S+) (\\d{1,18})\n");
+
+    /** Events, and the position after them. */
+    record Stretch(List<Event> events, long end) {}
+
+    private final RunFile file;
+    /** Where each segment's synced bytes end, by where they begin. */
+    private final ConcurrentNavigableMap<Long, Long> segments = new ConcurrentSkipListMap<>();
+
+    private volatile Mark sent = Mark.NONE;
+
+    Run(RunFile file) {
+        this.file = file;
+    }
+
+    /** For the run of a collector that has ended. */
+    void load() throws IOException {
+        Path directory = file.path().resolveSibling("");
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route().id() + ".*.events")) {
+            for (Path segment : files) {
+                long start = Long.parseLong(String.valueOf(segment.getFileName()).split("\\.", -1)[1]);
+                segments.put(start, start + Files.size(segment));
+            }
+        }
+        Path hint = sibling("sent");
+        Matcher mark = MARK.matcher(Files.exists(hint) ? Files.readString(hint, StandardCharsets.ISO_8859_1) : "");
+        if (mark.matches()) {
+            sent = new Mark(Long.parseLong(mark.group(1)), mark.group(2), Long.parseLong(mark.group(3)));
+        }
+    }
+
+    Route route() {
+        return file.route();
+    }
+
+    Mark sent() {
+        return sent;
+    }
+
+    Path segment(long start) {
+        return sibling(start + ".events");
+    }
+
+    private Path sibling(String ending) {
+        return file.path().resolveSibling(route().id() + "." + ending);
+    }
+
+    void noteSynced(long start, long end) {
+        segments.put(start, end);
+    }
+
+    long unsentBytes() {
+        long position = sent.position();
+        return segments.entrySet().stream()
+                .mapToLong(segment -> Math.max(0, segment.getValue() - Math.max(position, segment.getKey())))
+                .sum();
+    }
+
+    /** The rest of the first segment that has unsent bytes. There must be one. */
+    Stretch read() throws IOException {
+        Map.Entry<Long, Long> segment = segments.entrySet().stream()
+                .filter(each -> each.getValue() > Math.max(sent.position(), each.getKey()))
+                .findFirst()
+                .orElseThrow();
+        long from = Math.max(sent.position(), segment.getKey());
+        byte[] bytes = new byte[Math.toIntExact(segment.getValue() - from)];
+        try (RandomAccessFile in = new RandomAccessFile(segment(segment.getKey()).toFile(), "r")) {
+            in.seek(from - segment.getKey());
+            in.readFully(bytes);
+        }
+        List<Event> events = new ArrayList<>();
+        int skipped = Frames.decode(bytes, events);
+        if (skipped > 0) {
+            Path kept = Files.write(sibling(from + ".damaged"), bytes);
+            LOG.warn(
+                    "{} bytes of the spool are no whole request, from a crash in mid-write or a faulty disk."
+                            + " The requests around them are sent, and {} keeps a copy",
+                    skipped,
+                    kept);
+        }
+        return new Stretch(events, segment.getValue());
+    }
+
+    /** Frees the segments that Kafka has, but for the last, which may still grow. */
+    void advance(Mark mark) throws IOException {
+        sent = mark;
+        // Not synced: Kafka has the truth, and this only shortens the search for it.
+        Path fresh = Files.writeString(sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
+        Files.move(fresh, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
+        for (Long start : segments.keySet()) {
+            // The end is read second, as it is final only once there is a later segment.
+            if (segments.higherKey(start) != null && segments.getOrDefault(start, 0L) <= mark.position()) {
+                Files.deleteIfExists(segment(start));
+                segments.remove(start);
+            }
+        }
+    }
+
+    void delete() throws IOException {
+        for (Long start : segments.keySet()) {
+            Files.deleteIfExists(segment(start));
+        }
+        Files.deleteIfExists(sibling("new"));
+        Files.deleteIfExists(sibling("sent"));
+        file.delete();
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tally.collect;
+
+import dev.tally.fault.TallyException;
+import dev.tally.ingest.Complaints;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.publish.Relay;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that empties the spool into Kafka, and waits out every failure. */
+final class Sender implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+    /** Between transactions, unless much is waiting. */
+    private static final Duration PACE = Duration.ofMillis(100);
+
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration ADOPTION = Duration.ofSeconds(5);
+    private static final Duration LAST_CHANCE = Duration.ofSeconds(5);
+
+    private final KafkaSettings kafka;
+    private final Spool spool;
+    private final Complaints complaints = new Complaints();
+    private final LongAdder sentEvents = new LongAdder();
+    private final Thread thread = new Thread(this::work, "tally-sender");
+    private volatile boolean finishing;
+    private volatile boolean ended;
+    private volatile boolean connected;
+    private boolean ownWasTried;
+    private long adoptedNanos = System.nanoTime();
+
+    Sender(KafkaSettings kafka, Spool spool) {
+        this.kafka = kafka;
+        this.spool = spool;
+    }
+
+    void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void work() {
+        while (!isDone()) {
+            try {
+                Run run = spool.first();
+                if (!spool.isOwn(run) && run.unsentBytes() == 0) {
+                    spool.remove(run);
+                } else {
+                    Relay.use(kafka, run.route(), relay -> pump(run, relay));
+                }
+            } catch (TallyException e) {
+                waitOut(String.valueOf(e.getMessage()));
+            } catch (IOException | RuntimeException e) {
+                LOG.debug("The sender failed", e);
+                waitOut(e.toString());
+            }
+        }
+    }
+
+    private boolean isDone() {
+        return ended || (finishing && spool.unsentBytes() == 0);
+    }
+
+    private void pump(Run run, Relay relay) {
+        try {
+            if (!spool.isOwn(run) || ownWasTried) {
+                run.advance(relay.find(run.sent()));
+            }
+            connected = true;
+            while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || run.unsentBytes() > 0)) {
+                if (run.unsentBytes() > 0) {
+                    sendSome(run, relay);
+                }
+                if (spool.isOwn(run) && run.unsentBytes() < Appender.SEGMENT_BYTES / 2) {
+                    idle();
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void sendSome(Run run, Relay relay) throws IOException {
+        Run.Stretch stretch = run.read();
+        ownWasTried |= spool.isOwn(run);
+        run.advance(relay.send(stretch.events(), stretch.end()));
+        sentEvents.add(stretch.events().size());
+        complaints.withdraw("Sending to Kafka again");
+    }
+
+    private void idle() {
+        LockSupport.parkNanos(finishing ? 0 : PACE.toNanos());
+        if (System.nanoTime() - adoptedNanos > ADOPTION.toNanos()) {
+            adoptedNanos = System.nanoTime();
+            try {
+                spool.adopt();
+            } catch (IOException | TallyException e) {
+                LOG.warn("Cannot take over another collector's events: {}", e.getMessage());
+            }
+        }
+    }
+
+    private void waitOut(String trouble) {
+        connected = false;
+        if (!ended) {
+            complaints.say("Events wait in the spool: " + trouble);
+            LockSupport.parkNanos(RETRY.toNanos());
+        }
+    }
+
+    boolean isConnected() {
+        return connected;
+    }
+
+    long sentEvents() {
+        return sentEvents.sum();
+    }
+
+    /** Gives Kafka a few seconds to take the rest. A transaction that is cut here is settled by the next start. */
+    @Override
+    public void close() {
+        finishing = true;
+        LockSupport.unpark(thread);
+        try {
+            if (connected || spool.unsentBytes() > 0) {
+                thread.join(LAST_CHANCE.toMillis());
+            }
+            ended = true;
+            thread.interrupt();
+            thread.join(RETRY.toMillis());
+        } catch (InterruptedException e) {
+            ended = true;
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tally.collect;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.Complaints;
+import dev.tally.publish.Relay.Event;
+import dev.tally.publish.Relay.Route;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A collector's own run, and those that it has taken over from ended collectors in the same directory. */
+final class Spool implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+
+    private final Path directory;
+    private final long limit;
+    private final Run own;
+    private final Appender appender;
+    /** Those taken over come first. */
+    private final List<Run> runs = new CopyOnWriteArrayList<>();
+
+    private final Complaints complaints = new Complaints();
+    /** The size of what was last refused, or 0. */
+    private volatile long refusedBytes;
+
+    Spool(Path place, long limit, String store, String topic) {
+        this.limit = limit;
+        try {
+            directory = createDurably(place.toAbsolutePath().normalize()).toRealPath();
+            adopt();
+            own = new Run(RunFile.create(directory, new Route(UUID.randomUUID().toString(), store, topic)));
+            runs.add(own);
+            appender = new Appender(own, bytes -> unsentBytes() + bytes <= limit);
+        } catch (IOException e) {
+            throw new SettingException("--spool must be a directory that Tally can write to, but " + place
+                    + " is not (" + e.getClass().getSimpleName() + ": " + e.getMessage() + ")", e);
+        }
+    }
+
+    private static Path createDurably(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent != null && !Files.isDirectory(directory)) {
+            createDurably(parent);
+            Files.createDirectories(directory);
+            Appender.syncDirectory(parent);
+        }
+        return directory;
+    }
+
+    /** Takes over the runs that no living collector has. */
+    void adopt() throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + RunFile.ENDING)) {
+            for (Path path : files) {
+                Optional<RunFile> taken = RunFile.take(path);
+                if (taken.isPresent()) {
+                    Run run = new Run(taken.get());
+                    try {
+                        run.load();
+                    } catch (IOException e) {
+                        run.close();
+                        throw e;
+                    }
+                    runs.add(0, run);
+                    LOG.info("Taking over up to {} bytes that an earlier collector has not sent", run.unsentBytes());
+                }
+            }
+        }
+    }
+
+    /** Returns once the events are on disk. If it throws, none of them was kept. */
+    void add(List<Event> events) {
+        byte[] frame = Frames.encode(events);
+        boolean synced;
+        try {
+            synced = appender.append(frame).join() == Appender.Outcome.SYNCED;
+        } catch (CompletionException e) {
+            complaints.say("Cannot write the spool in " + directory + ": " + e.getMessage());
+            throw new UnavailableException("the spool cannot be written", e);
+        }
+        refusedBytes = synced ? 0 : frame.length;
+        if (!synced) {
+            complaints.say("The spool is full, so events are refused: see --spool-size");
+            throw new UnavailableException("the spool is full");
+        }
+    }
+
+    boolean isFull() {
+        return refusedBytes > 0 && unsentBytes() + refusedBytes > limit;
+    }
+
+    long unsentBytes() {
+        return runs.stream().mapToLong(Run::unsentBytes).sum();
+    }
+
+    long limit() {
+        return limit;
+    }
+
+    Path directory() {
+        return directory;
+    }
+
+    /** The run to send from. */
+    Run first() {
+        return runs.get(0);
+    }
+
+    boolean isOwn(Run run) {
+        return run.equals(own);
+    }
+
+    /** For a run that was taken over, once Kafka has all of it. */
+    void remove(Run run) throws IOException {
+        run.delete();
+        runs.remove(run);
+    }
+
+    /** Leaves what is unsent to the next collector. */
+    @Override
+    public void close() {
+        try {
+            appender.close();
+            for (Run run : runs) {
+                if (run.unsentBytes() == 0) {
+                    run.delete();
+                } else {
+                    run.close();
+                }
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot tidy the spool in {}: {}", directory, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tally.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.decode.Decoders;
+import dev.tally.kafka.Arrival;
+import dev.tally.kafka.KafkaFailures;
+import dev.tally.kafka.KafkaSettings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * Sends a growing sequence of events to a topic, each once. Every transaction carries how far into the sequence it
+ * reaches, so Kafka itself says what became of one whose outcome was never heard.
+ */
+public final class Relay {
+    private static final int NEW_PARTITIONS = 6;
+
+    /** Which sequence goes where. Its positions are kept in the topic {@code <store>.collected}, under its id. */
+    public record Route(String id, String store, String topic) {}
+
+    /** The hash is {@link Placement}'s. */
+    public record Event(long arrivedMillis, int hash, byte[] json) {}
+
+    /** A committed position and where Kafka holds it, so that a search for a later one can begin there. */
+    public record Mark(long position, String topicId, long offset) {
+        public static final Mark NONE = new Mark(0, "-", 0);
+    }
+
+    private final KafkaSettings kafka;
+    private final Brokers brokers;
+    private final Route route;
+    private final TopicDescription positions;
+    private final Transactions out;
+
+    private Relay(KafkaSettings kafka, Brokers brokers, Route route, TopicDescription positions, Transactions out) {
+        this.kafka = kafka;
+        this.brokers = brokers;
+        this.route = route;
+        this.positions = positions;
+        this.out = out;
+    }
+
+    /** Settles and shuts out any earlier sender of the sequence, then does the work. */
+    public static void use(KafkaSettings kafka, Route route, Consumer<Relay> work) {
+        Brokers.use(kafka, brokers -> {
+            brokers.describeOrCreate(route.topic(), NEW_PARTITIONS, Map.of());
+            TopicDescription positions = brokers.describeOrCreate(
+                    route.store() + ".collected",
+                    1,
+                    Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+            try (Transactions out = new Transactions(kafka, positions.name() + "." + route.id())) {
+                work.accept(new Relay(kafka, brokers, route, positions, out));
+            }
+            return route;
+        });
+    }
+
+    /** The last committed position, which is this known one or a later one. */
+    public Mark find(Mark known) {
+        String topicId = positions.topicId().toString();
+        byte[] key = route.id().getBytes(UTF_8);
+        Mark[] last = {known};
+        brokers.reader().scanFrom(positions, known.topicId().equals(topicId) ? known.offset() : 0, record -> {
+            if (Arrays.equals(record.key(), key) && record.value() != null) {
+                last[0] = new Mark(Long.parseLong(new String(record.value(), UTF_8)), topicId, record.offset());
+            }
+        });
+        return last[0];
+    }
+
+    /** Commits the events together with the position after them. If it throws, only {@link #find} can tell. */
+    public Mark send(List<Event> events, long position) {
+        int partitions = out.partitions(route.topic());
+        long now = System.currentTimeMillis();
+        for (Event event : events) {
+            var record = new ProducerRecord<byte[], byte[]>(
+                    route.topic(), event.hash() % partitions, now, null, event.json());
+            Arrival.set(record.headers(), event.arrivedMillis());
+            record.headers().add(Decoders.JSON_HEADER, new byte[0]);
+            out.send(record);
+        }
+        var written = out.sendTracked(new ProducerRecord<>(
+                positions.name(), 0, route.id().getBytes(UTF_8), Long.toString(position).getBytes(UTF_8)));
+        out.commit();
+        return new Mark(position, positions.topicId().toString(), KafkaFailures.await(kafka, written).offset());
+    }
+}

@@ -1,0 +1,200 @@
+package dev.tally.collect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Shared;
+import dev.tally.publish.Relay;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.locks.LockSupport;
+import dev.tally.it.Site;
+import dev.tally.it.Tally;
+import dev.tally.it.TallyProcess;
+import dev.tally.it.Topics;
+import dev.tally.local.LocalKafka;
+import dev.tally.local.Ports;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** No event here has an id, so the worker's duplicate window can hide nothing. */
+class CollectorIT {
+    private static final String DAY = "2026-03-04";
+
+    @TempDir
+    Path directory;
+
+    @AutoClose
+    final Site shared = new Site().set("--shards", "4");
+
+    final AtomicInteger entities = new AtomicInteger();
+    final Set<String> unanswered = ConcurrentHashMap.newKeySet();
+
+    @Test
+    void everyAcknowledgedEventCountsOnceThoughBrokerAndCollectorDie() {
+        try (LocalKafka kafka = LocalKafka.start();
+                Site site = new Site(kafka, Shared.redis().url()).set("--shards", "4").createTopic(3)) {
+            TallyProcess first = site.spawn(collect());
+            Poster poster = Poster.of(first);
+            CompletableFuture<Void> traffic = postUntilRefused(site, poster);
+            site.await(() -> assertThat(poster.get("/metrics").body())
+                    .containsPattern("tally_collector_sent_events_total\\S+ [1-9]"));
+            kafka.stop();
+            awaitMore(site);
+            first.process().kill();
+            traffic.join();
+
+            Tally second = site.start(collect());
+            traffic = postUntilRefused(site, Poster.of(second));
+            awaitMore(site);
+            kafka.restart();
+            site.await(() -> assertThat(files("*.run")).hasSize(1));
+            awaitMore(site);
+            second.stop().assertSuccess();
+            traffic.join();
+            drain(site);
+
+            site.catchUp();
+            var counts = site.counts();
+            counts.asMap().entrySet().removeIf(each -> unanswered.contains(each.getKey().entity()) && each.getValue() == 1);
+            counts.assertEqualTo(site.expected());
+        }
+    }
+
+    @Test
+    void aCommitThatWasNeverHeardOfIsNotSentAgain() throws IOException {
+        shared.createTopic(2);
+        Path before = directory.resolve("before");
+        try (Spool spool = new Spool(spool(), 1 << 20, shared.name(), shared.topic())) {
+            for (int n = 0; n < 10; n++) {
+                byte[] json = event(n).replace('\'', '"').getBytes(StandardCharsets.UTF_8);
+                spool.add(List.of(new Relay.Event(System.currentTimeMillis(), n, json)));
+                shared.expected().add("entity", "" + n, "view", DAY, 1);
+            }
+        }
+        PathUtils.copyDirectory(spool(), before);
+        drain(shared);
+
+        // The disk is as it would be had the collector died before Kafka's answer.
+        PathUtils.copyDirectory(before, spool());
+        drain(shared);
+        shared.catchUp();
+        shared.assertExact();
+    }
+
+    /** The files of format 1 must never be made anew: a new Tally has to send what an old one left. */
+    @Test
+    void anOldSpoolCountsOnTheDayOfArrivalAndOutlivesRetention() throws IOException {
+        shared.set("--name", "spool-1").set("--topic", "spool-1-events");
+        shared.kafka().createTopic(shared.topic(), 2, Map.of("retention.ms", "3600000"));
+        PathUtils.copyDirectory(Path.of("src/test/resources/spool-1"), spool());
+        long start = System.currentTimeMillis();
+        drain(shared);
+
+        List<Long> timestamps = new ArrayList<>();
+        Topics.read(shared.kafka(), shared.topic(), record -> timestamps.add(record.timestamp()));
+        assertThat(timestamps).hasSize(3).allMatch(millis -> millis >= start);
+        shared.catchUp();
+        shared.expected().add("entity", "7", "view", "2026-03-04", 1).add("entity", "größe", "call", "2026-03-04", 2);
+        shared.expected().add("entity", "7", "view", "2026-03-05", 1);
+        shared.assertExact();
+    }
+
+    @Test
+    void aFullSpoolAnswers503AndACopyInTheSameDirectoryTakesItOver() {
+        shared.createTopic(1);
+        TallyProcess cutOff = shared.spawn(collect("--kafka", "127.0.0.1:" + Ports.free(), "--spool-size", "1MB"));
+        Poster poster = Poster.of(cutOff);
+        String batch = event(0).repeat(7_000);
+        assertThat(Stream.generate(() -> poster.post(batch).status()).limit(3)).containsExactly(202, 202, 503);
+        assertThat(poster.get("/health/ready").status()).isEqualTo(503);
+        assertThat(poster.get("/health/live").status()).isEqualTo(200);
+
+        Tally copy = shared.start(collect());
+        assertThat(Poster.of(copy).post(event(0), "Origin", "https://shop.example").status()).isEqualTo(202);
+        assertThat(copy.log()).doesNotContain("Taking over");
+        cutOff.process().kill();
+        shared.await(() -> assertThat(files("*.run")).hasSize(1));
+        copy.stop().assertSuccess();
+        assertThat(spool()).isEmptyDirectory();
+
+        shared.catchUp();
+        shared.expected().add("entity", "0", "view", DAY, 14_001);
+        shared.assertExact();
+    }
+
+    private Path spool() {
+        return directory.resolve("spool");
+    }
+
+    private String[] collect(String... more) {
+        return Stream.concat(
+                        Stream.of("collect", "--http", "127.0.0.1:0", "--drain", "0", "--spool", spool().toString(),
+                                "--origin", "HTTPS://Shop.example:443/"),
+                        Stream.of(more))
+                .toArray(String[]::new);
+    }
+
+    /** Runs a collector until the spool is empty, unless it is. */
+    private void drain(Site site) {
+        if (!files("*.run").isEmpty()) {
+            Tally collector = site.start(collect());
+            collector.awaitLog("Collecting for");
+            site.await(() -> assertThat(files("*.run")).hasSize(1));
+            collector.stop().assertSuccess();
+        }
+        assertThat(files("*.events")).isEmpty();
+    }
+
+    private List<Path> files(String glob) {
+        List<Path> found = new ArrayList<>();
+        try (var files = Files.newDirectoryStream(spool(), glob)) {
+            files.forEach(found::add);
+            return found;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void awaitMore(Site site) {
+        long wanted = site.expected().total() + 30;
+        site.await(() -> assertThat(site.expected().total()).isGreaterThan(wanted));
+    }
+
+    /** Each event has its own entity. The one in flight at the end may or may not count. */
+    private CompletableFuture<Void> postUntilRefused(Site site, Poster poster) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    while (true) {
+                        int entity = entities.incrementAndGet();
+                        try {
+                            assertThat(poster.post(event(entity)).status()).isEqualTo(202);
+                        } catch (UncheckedIOException gone) {
+                            unanswered.add("" + entity);
+                            return;
+                        }
+                        site.expected().add("entity", "" + entity, "view", DAY, 1);
+                        // Paces the traffic, to leave the servers some CPU.
+                        LockSupport.parkNanos(10_000_000);
+                    }
+                },
+                task -> new Thread(task, "poster").start());
+    }
+
+    private static String event(int entity) {
+        return "{'entity':" + entity + ",'event':'view','time':'" + Instant.parse(DAY + "T12:00:00Z") + "'}";
+    }
+}

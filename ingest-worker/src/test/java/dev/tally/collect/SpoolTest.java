@@ -1,0 +1,95 @@
+package dev.tally.collect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tally.fault.SettingException;
+import dev.tally.publish.Relay.Event;
+import dev.tally.publish.Relay.Mark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SpoolTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aCutOrDamagedRequestCostsNoOther() throws IOException {
+        Path segment;
+        try (Spool spool = open(1 << 20)) {
+            IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 20))));
+            segment = spool.first().segment(0);
+        }
+        byte[] bytes = Files.readAllBytes(segment);
+        bytes[bytes.length / 4 + 3] ^= 1;
+        Files.write(segment, Arrays.copyOf(bytes, bytes.length - 1));
+
+        try (Spool spool = open(1 << 20)) {
+            assertThat(spool.first().read().events()).extracting(Event::hash).containsExactly(0, 2);
+        }
+        assertThat(directory).isDirectoryContaining("glob:**.damaged");
+    }
+
+    @Test
+    void keepsConcurrentRequestsAcrossSegmentsAndFreesWhatIsSent() throws IOException {
+        List<Integer> read = new ArrayList<>();
+        try (Spool spool = open(1 << 30)) {
+            IntStream.range(0, 100).parallel().forEach(n -> spool.add(List.of(event(n, 70_000))));
+            sendSome(spool.first(), read);
+            assertThat(spool.first().segment(0)).doesNotExist();
+        }
+        try (Spool spool = open(1 << 30)) {
+            while (spool.unsentBytes() > 0) {
+                sendSome(spool.first(), read);
+            }
+        }
+        assertThat(read).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 100).boxed().toList());
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void isBoundedAlsoByWhatItTookOverAndLeavesALivingCollectorsRunAlone() throws IOException {
+        try (Spool first = open(1_000);
+                Spool second = open(1_000)) {
+            first.add(List.of(event(0, 600)));
+            second.adopt();
+            assertThat(second.unsentBytes()).isZero();
+        }
+        try (Spool spool = open(1_000)) {
+            assertThatThrownBy(() -> spool.add(List.of(event(1, 600)))).hasMessage("the spool is full");
+            assertThat(spool.isFull()).isTrue();
+            sendSome(spool.first(), new ArrayList<>());
+            assertThat(spool.isFull()).isFalse();
+            spool.add(List.of(event(1, 600)));
+        }
+    }
+
+    @Test
+    void refusesAnotherFormatAndAPlaceThatIsNoDirectory() throws IOException {
+        Path file = Files.writeString(directory.resolve("x.run"), "tally-spool 2 tally events\n");
+        assertThatThrownBy(() -> open(1)).isInstanceOf(SettingException.class).hasMessageContaining("format");
+        assertThatThrownBy(() -> new Spool(file, 1, "tally", "events")).hasMessageContaining("--spool must be");
+    }
+
+    private Spool open(long limit) {
+        return new Spool(directory, limit, "tally", "events");
+    }
+
+    private static void sendSome(Run run, List<Integer> read) throws IOException {
+        Run.Stretch stretch = run.read();
+        stretch.events().forEach(event -> read.add(event.hash()));
+        run.advance(new Mark(stretch.end(), "id", 0));
+    }
+
+    private static Event event(int number, int bytes) {
+        return new Event(1, number, "x".repeat(bytes).getBytes(UTF_8));
+    }
+}
