@@ -65,6 +65,14 @@ services:
     # Each worker takes one free port of the range, and any of them shows the whole group.
     ports: ["127.0.0.1:8080-8091:8080"]
 
+  collector:
+    <<: *tally
+    depends_on:
+      topic: {condition: service_completed_successfully}
+    command: [collect, --spool, /data]
+    ports: ["127.0.0.1:8100-8103:8080"]
+    volumes: ["spool:/data"]
+
   # A volume on this host does not outlive the host: for real use, give an s3:// place and AWS_* variables.
   backup:
     <<: *tally
@@ -100,6 +108,7 @@ services:
 
 volumes:
   backups:
+  spool:
   kafka:
   redis:
   prometheus:

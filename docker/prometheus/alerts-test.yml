@@ -105,3 +105,25 @@ tests:
         exp_alerts:
           - exp_labels: {store: s, severity: warning}
             exp_annotations: {summary: The archive of s is falling behind. Its log says why.}
+
+  - name: a backup that is too old fires until there is a new one, and so does a spool that fills
+    interval: 1m
+    input_series:
+      - {series: 'tally_backup_age_seconds{store="s"}', values: 90000x70 60}
+      - {series: 'tally_topic_retention_seconds{store="s", topic="long"}', values: 604800x71}
+      - {series: 'tally_topic_retention_seconds{store="s", topic="short"}', values: 86400x71}
+      - {series: 'tally_spool_bytes{store="s"}', values: 50x10 0}
+      - {series: 'tally_spool_limit_bytes{store="s"}', values: 100x11}
+    alert_rule_test:
+      - eval_time: 70m
+        alertname: TallyBackupTooOld
+        exp_alerts:
+          - exp_labels: {store: s, severity: critical}
+            exp_annotations: {summary: "No backup of s is newer than Kafka's retention. Run `tally backup`."}
+      - {eval_time: 71m, alertname: TallyBackupTooOld}
+      - eval_time: 10m
+        alertname: TallySpoolFilling
+        exp_alerts:
+          - exp_labels: {store: s, severity: warning}
+            exp_annotations: {summary: "A collector's spool for s is 50% full. Its log says why."}
+      - {eval_time: 11m, alertname: TallySpoolFilling}

@@ -70,3 +70,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The archive of {{ $labels.store }} is falling behind. Its log says why.
+
+      - alert: TallyBackupTooOld
+        expr: min by (store) (tally_backup_age_seconds) > min by (store) (tally_topic_retention_seconds)
+        for: 1h
+        labels: {severity: critical}
+        annotations:
+          summary: No backup of {{ $labels.store }} is newer than Kafka's retention. Run `tally backup`.
+
+      - alert: TallySpoolFilling
+        expr: max by (store) (tally_spool_bytes / tally_spool_limit_bytes) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A collector's spool for {{ $labels.store }} is {{ $value | humanizePercentage }} full. Its log says why.

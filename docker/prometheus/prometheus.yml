@@ -8,7 +8,7 @@ scrape_configs:
   - job_name: tally
     # Docker's DNS gives an address for each worker, so --scale needs no change here.
     dns_sd_configs:
-      - names: [worker]
+      - names: [worker, collector]
         type: A
         port: 8080
         refresh_interval: 10s

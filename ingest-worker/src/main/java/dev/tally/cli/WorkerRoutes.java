@@ -32,7 +32,7 @@ final class WorkerRoutes {
     static Reply liveness(Vitals vitals) {
         return vitals.isStuck()
                 ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the worker is stuck", null)
-                : QueryApi.healthy();
+                : Reply.healthy();
     }
 
     private static Reply status(Monitor monitor) {

@@ -1,5 +1,8 @@
 package dev.tally.collect;
 
+import java.nio.ByteBuffer;
+import dev.tally.metrics.Monitor;
+import dev.tally.metrics.CollectorFigures;
 import dev.tally.decode.Decoders;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
@@ -48,15 +51,17 @@ public final class Collector implements AutoCloseable {
         return Routes.basic()
                 .selfGuarded("POST", EVENTS, events::post)
                 .selfGuarded("OPTIONS", EVENTS, events::preflight)
-                .open("/metrics", request -> CollectorMetrics.reply(target.kafka().name(), spool, sender, events))
+                .open("/metrics", request -> metrics(events, target.kafka().name()))
                 // Not Kafka's state: taking events while it is down is what a collector is for.
                 .open(Routes.READY, request -> spool.isFull()
                         ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null)
                         : Reply.healthy());
     }
 
-    public int port() {
-        return service.port();
+    private Reply metrics(EventsEndpoint events, String store) {
+        var figures = new CollectorFigures(
+                events.answers(), sender.sentEvents(), sender.isConnected(), spool.unsentBytes(), spool.limit());
+        return new Reply(HttpStatus.OK_200, Monitor.PROMETHEUS_TYPE, ByteBuffer.wrap(figures.prometheusText(store)));
     }
 
     @Override

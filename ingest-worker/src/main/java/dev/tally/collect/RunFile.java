@@ -1,5 +1,7 @@
 package dev.tally.collect;
 
+import java.time.Duration;
+import java.io.File;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.fault.SettingException;
@@ -19,6 +21,7 @@ record RunFile(Path path, RandomAccessFile file, Route route) implements Closeab
     static final String ENDING = ".run";
 
     private static final String FORMAT = "tally-spool 1";
+    private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
     /** Closing any descriptor of a file drops the whole process's lock on it, so a held one is never opened again. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
@@ -48,8 +51,17 @@ record RunFile(Path path, RandomAccessFile file, Route route) implements Closeab
                 HELD.remove(path);
                 if (file != null) {
                     file.close();
+                    deleteIfAbandoned(path);
                 }
             }
+        }
+    }
+
+    /** A crash can leave an empty file, and so can opening one that its collector has just deleted. */
+    private static void deleteIfAbandoned(Path path) {
+        File file = path.toFile();
+        if (file.length() == 0 && System.currentTimeMillis() - file.lastModified() > ABANDONED_AFTER.toMillis()) {
+            file.delete();
         }
     }
 

@@ -57,8 +57,4 @@ public final class QueryApi {
             return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the store cannot be read; the log says why", null);
         }
     }
-
-    public static Reply healthy() {
-        return Reply.json(HttpStatus.OK_200, json -> json.writeStringField("status", "ok"));
-    }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param redisFailure why Redis, or the store in it, could not be read
  * @param members null if unknown
  * @param inTransaction partitions that cannot be read on until a producer commits or aborts
+ * @param backedUp when the newest backup began, if the store was read and has one
  * @param rejects the latest, newest first; null if they cannot be read
  */
 record Facts(
@@ -30,6 +31,7 @@ record Facts(
         Set<Partition> inTransaction,
         Map<Partition, Stop> stops,
         long parked,
+        @Nullable Instant backedUp,
         List<Server> servers,
         List<String> topics,
         Map<String, TopicRetention> retention,

@@ -2,7 +2,7 @@ package dev.tally.metrics;
 
 import java.util.Locale;
 
-/** Every metric that a worker or an archiver exports. */
+/** Every metric that a worker, an archiver or a collector exports. */
 enum Family {
     LAG_RECORDS(Type.GAUGE, "Offsets between what Redis holds and the partition's end."),
     LAG_SECONDS(Type.GAUGE, "How long the oldest record that Redis lacks has waited."),
@@ -28,7 +28,14 @@ enum Family {
     REDIS_UP(Type.GAUGE, "1 if every primary answers."),
     REDIS_MEMORY_USED_BYTES(Type.GAUGE, "A primary's used_memory."),
     REDIS_MEMORY_LIMIT_BYTES(Type.GAUGE, "A primary's maxmemory, or 0 for none."),
-    REDIS_CPU_SECONDS(Type.COUNTER, "CPU time of the thread that runs a primary's commands.");
+    REDIS_CPU_SECONDS(Type.COUNTER, "CPU time of the thread that runs a primary's commands."),
+    BACKUP_AGE_SECONDS(Type.GAUGE, "Time since the newest backup began, or +Inf if there is none."),
+    TOPIC_RETENTION_SECONDS(Type.GAUGE, "How long Kafka keeps the topic's records, unless for ever."),
+    COLLECTOR_REQUESTS(Type.COUNTER, "Posts of events, by their answer."),
+    COLLECTOR_SENT_EVENTS(Type.COUNTER, "Events that Kafka has confirmed to a collector."),
+    COLLECTOR_CONNECTED(Type.GAUGE, "0 while a collector fails to reach Kafka."),
+    SPOOL_BYTES(Type.GAUGE, "What waits in a collector's spool."),
+    SPOOL_LIMIT_BYTES(Type.GAUGE, "How much may wait there.");
 
     enum Type {
         GAUGE,

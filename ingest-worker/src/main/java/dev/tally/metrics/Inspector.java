@@ -1,5 +1,6 @@
 package dev.tally.metrics;
 
+import dev.tally.store.LastBackup;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -36,9 +37,10 @@ public final class Inspector {
             Map<Partition, Instant> freshAsOf,
             Map<Partition, Stop> stops,
             long parked,
+            @Nullable Instant backedUp,
             @Nullable String failure) {
         static Stored unknown(@Nullable TallyException why) {
-            return new Stored(Map.of(), Map.of(), Map.of(), 0, why == null ? null : why.getMessage());
+            return new Stored(Map.of(), Map.of(), Map.of(), 0, null, why == null ? null : why.getMessage());
         }
     }
 
@@ -124,6 +126,7 @@ public final class Inspector {
                 kafka.heldByTransaction(lags),
                 stored.stops(),
                 stored.parked(),
+                stored.backedUp(),
                 redis.servers(),
                 topics.topics(),
                 kafka.retention(),
@@ -163,11 +166,12 @@ public final class Inspector {
 
     private Stored survey() {
         try {
-            Survey survey = new Survey(Shards.open(servers, store), kafka.log());
+            Shards shards = Shards.open(servers, store);
+            Survey survey = new Survey(shards, kafka.log());
             long parked = survey.states().stream()
                     .mapToLong(state -> state.contents().parked())
                     .sum();
-            Stored found = new Stored(new HashMap<>(), new HashMap<>(), new HashMap<>(), parked, null);
+            Stored found = new Stored(new HashMap<>(), new HashMap<>(), new HashMap<>(), parked, LastBackup.of(shards).orElse(null), null);
             for (Partition partition : survey.partitions()) {
                 found.offsets().put(partition, survey.standing(partition).lowest());
                 survey.stop(partition).ifPresent(stop -> found.stops().put(partition, stop));

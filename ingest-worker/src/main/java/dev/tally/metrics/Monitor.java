@@ -58,6 +58,7 @@ public final class Monitor implements AutoCloseable {
         jmx.start();
         Gauges ofRedis = new Gauges(registry);
         repeat(() -> updateRedis(ofRedis));
+        repeat(new BackupGauges(registry, kafka, servers, settings)::update);
         repeat(new WorkerGauges(registry, vitals, kafka, redis)::update);
     }
 

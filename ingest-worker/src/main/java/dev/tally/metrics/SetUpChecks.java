@@ -1,5 +1,6 @@
 package dev.tally.metrics;
 
+import java.time.Instant;
 import dev.tally.event.Partition;
 import dev.tally.kafka.KafkaPeek;
 import dev.tally.kafka.TopicRetention;
@@ -43,6 +44,9 @@ final class SetUpChecks {
             facts.topics().forEach(topic -> findings.add(retention(topic)));
             findings.add(workers(facts.members().count()));
             findings.add(rejects());
+            if (facts.redisFailure() == null) {
+                findings.add(backup());
+            }
         }
         return findings;
     }
@@ -115,6 +119,23 @@ final class SetUpChecks {
         return kept.time() != null && kept.time().compareTo(SAFE_RETENTION) < 0
                 ? Finding.warning("retention", keeps + ": a longer outage would lose counts")
                 : Finding.ok("retention", keeps);
+    }
+
+    /** A restore is whole only while Kafka holds all that came after the backup. */
+    private Finding backup() {
+        Instant taken = facts.backedUp();
+        if (taken == null) {
+            return Finding.warning("backup", "The store has no backup: run `tally backup`");
+        }
+        Duration age = Duration.between(taken, facts.time());
+        String newest = "The newest backup is " + Words.time((double) Math.max(0, age.toSeconds())) + " old";
+        for (String topic : facts.topics()) {
+            TopicRetention kept = facts.retention().get(topic);
+            if (kept != null && kept.time() != null && age.compareTo(kept.time()) > 0) {
+                return Finding.failure("backup", newest + ", past the retention of " + topic + ": run `tally backup`");
+            }
+        }
+        return Finding.ok("backup", newest);
     }
 
     private Finding workers(int workers) {

@@ -2,6 +2,8 @@ package dev.tally.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.http.Client;
+import dev.tally.local.Ports;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
@@ -129,6 +131,23 @@ class BackupIT {
             schedule.stop().assertSuccess();
         }
         assertThat(shelf().ids()).hasSize(1);
+    }
+
+    @Test
+    void statusAndMetricsTellTheNewestBackupsAge() {
+        site.set("--topic", site.topic() + "-week");
+        site.kafka().createTopic(site.topic(), 1, Map.of("retention.ms", "604800000"));
+        fill();
+        assertThat(site.call("status", "--checks").out()).contains("has no backup");
+        int port = Ports.free();
+        site.start("run", "--http", "127.0.0.1:" + port, "--drain", "0").awaitLog("Serving");
+        Client worker = new Client(port);
+        site.await(() -> assertThat(worker.get("/metrics").body())
+                .containsPattern("tally_backup_age_seconds\\S+ \\+Inf")
+                .containsPattern("tally_topic_retention_seconds\\S+ [1-9]"));
+        backUp();
+        site.await(() -> assertThat(worker.get("/metrics").body()).containsPattern("tally_backup_age_seconds\\S+ \\d"));
+        assertThat(site.call("status", "--checks").out()).contains("The newest backup is");
     }
 
     private void fill() {

@@ -57,12 +57,20 @@ class CollectorIT {
             first.process().kill();
             traffic.join();
 
-            Tally second = site.start(collect());
-            traffic = postUntilRefused(site, Poster.of(second));
+            Tally second = site.start(collect("-X", "max.block.ms=2000"));
+            Poster again = Poster.of(second);
+            traffic = postUntilRefused(site, again);
             awaitMore(site);
             kafka.restart();
             site.await(() -> assertThat(files("*.run")).hasSize(1));
             awaitMore(site);
+
+            // A send times out, though it waits in the broker's socket and goes through on its waking.
+            awaitConnected(site, again, 1);
+            kafka.pause();
+            awaitConnected(site, again, 0);
+            kafka.resume();
+            awaitConnected(site, again, 1);
             second.stop().assertSuccess();
             traffic.join();
             drain(site);
@@ -167,6 +175,10 @@ class CollectorIT {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static void awaitConnected(Site site, Poster poster, int value) {
+        site.await(() -> assertThat(poster.get("/metrics").body()).containsPattern("tally_collector_connected\\S+ " + value));
     }
 
     private void awaitMore(Site site) {

@@ -35,11 +35,22 @@ class ChecksTest {
     private double lagSeconds;
     private TopicRetention retention = new TopicRetention(Duration.ofDays(7), false, false);
     private List<KafkaPeek.Reject> rejects = List.of();
+    private Instant backedUp = NOW.minusSeconds(600);
 
     @Test
     void aSoundSetUpPassesEveryCheck() {
         assertThat(overview().findings()).extracting(Finding::level).containsOnly(OK);
         assertThat(overview().verdict().message()).isEqualTo("Counts are current");
+    }
+
+    @Test
+    void aBackupMustBeNewerThanTheRetention() {
+        backedUp = NOW.minus(Duration.ofDays(6));
+        expect("backup", OK, "6 days old");
+        backedUp = NOW.minus(Duration.ofDays(8));
+        expect("backup", FAILURE, "past the retention of events");
+        backedUp = null;
+        expect("backup", WARNING, "no backup");
     }
 
     @Test
@@ -153,6 +164,7 @@ class ChecksTest {
                 Set.of(),
                 Map.of(),
                 0,
+                backedUp,
                 List.of(server()),
                 List.of("events"),
                 Map.of("events", retention),
