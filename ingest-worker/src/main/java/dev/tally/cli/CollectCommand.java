@@ -14,8 +14,9 @@ final class CollectCommand extends TallyCommand {
     @Override
     public Integer call() {
         StopSignal stop = stopSignal();
-        HttpSettings http =
-                settings().http().orElseThrow(() -> new SettingException("collect needs an address, but --http is off"));
+        HttpSettings http = settings()
+                .http()
+                .orElseThrow(() -> new SettingException("collect needs an address, but --http is off"));
         var target = new Collector.Target(
                 settings().kafka(),
                 settings().oneTopic(),

@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ final class Appender implements Closeable {
         NO_ROOM
     }
 
-    private record Pending(byte[] frame, CompletableFuture<Outcome> outcome) {}
+    private record Pending(ByteBuffer frame, CompletableFuture<Outcome> outcome) {}
 
     private final Run run;
     private final LongPredicate hasRoomFor;
@@ -56,7 +57,7 @@ final class Appender implements Closeable {
     }
 
     /** The result is complete. If it holds an IOException, the frame was not kept. */
-    CompletableFuture<Outcome> append(byte[] frame) {
+    CompletableFuture<Outcome> append(ByteBuffer frame) {
         Pending pending = new Pending(frame, new CompletableFuture<>());
         waiting.add(pending);
         synchronized (this) {
@@ -71,8 +72,8 @@ final class Appender implements Closeable {
         List<Pending> taken = new ArrayList<>();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         for (Pending next = waiting.poll(); next != null; next = waiting.poll()) {
-            if (hasRoomFor.test((long) bytes.size() + next.frame().length)) {
-                bytes.writeBytes(next.frame());
+            if (hasRoomFor.test((long) bytes.size() + next.frame().limit())) {
+                bytes.writeBytes(next.frame().array());
                 taken.add(next);
             } else {
                 next.outcome().complete(Outcome.NO_ROOM);

@@ -12,4 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param rate events a second from one address without the token
  * @param proxies how many stand in front; null takes every private address for one
  */
-public record CollectSettings(Path spool, long spoolBytes, List<String> origins, int rate, @Nullable Integer proxies) {}
+public record CollectSettings(
+        Path spool,
+        long spoolBytes,
+        List<String> origins,
+        int rate,
+        @Nullable Integer proxies) {}

@@ -1,8 +1,5 @@
 package dev.tally.collect;
 
-import java.nio.ByteBuffer;
-import dev.tally.metrics.Monitor;
-import dev.tally.metrics.CollectorFigures;
 import dev.tally.decode.Decoders;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
@@ -10,6 +7,9 @@ import dev.tally.http.Reply;
 import dev.tally.http.Routes;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
+import dev.tally.metrics.CollectorFigures;
+import dev.tally.metrics.Monitor;
+import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.function.Supplier;
@@ -35,10 +35,12 @@ public final class Collector implements AutoCloseable {
                 target.topic(),
                 new Decoders(null).create(target.mapping(), target.zone()),
                 target.mapping().rules(target.topic()).recordsAreLists());
-        spool = new Spool(settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());
+        spool = new Spool(
+                settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());
         sender = new Sender(target.kafka(), spool);
         try {
-            service = HttpService.start(http, routes(new EventsEndpoint(settings, http, spool, intakes, clock), target));
+            service =
+                    HttpService.start(http, routes(new EventsEndpoint(settings, http, spool, intakes, clock), target));
         } catch (RuntimeException e) {
             spool.close();
             throw e;
@@ -53,9 +55,11 @@ public final class Collector implements AutoCloseable {
                 .selfGuarded("OPTIONS", EVENTS, events::preflight)
                 .open("/metrics", request -> metrics(events, target.kafka().name()))
                 // Not Kafka's state: taking events while it is down is what a collector is for.
-                .open(Routes.READY, request -> spool.isFull()
-                        ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null)
-                        : Reply.healthy());
+                .open(
+                        Routes.READY,
+                        request -> spool.isFull()
+                                ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null)
+                                : Reply.healthy());
     }
 
     private Reply metrics(EventsEndpoint events, String store) {
@@ -69,7 +73,8 @@ public final class Collector implements AutoCloseable {
         service.close();
         sender.close();
         if (spool.unsentBytes() > 0) {
-            LOG.warn("{} bytes stay in {} for the next collector there to send", spool.unsentBytes(), spool.directory());
+            LOG.warn(
+                    "{} bytes stay in {} for the next collector there to send", spool.unsentBytes(), spool.directory());
         }
         spool.close();
     }

@@ -30,7 +30,8 @@ final class EventsEndpoint {
     private final Pool<Intake> intakes;
     private final Map<Integer, LongAdder> answers = new ConcurrentHashMap<>();
 
-    EventsEndpoint(CollectSettings settings, HttpSettings http, Spool spool, Supplier<Intake> intakes, InstantSource clock) {
+    EventsEndpoint(
+            CollectSettings settings, HttpSettings http, Spool spool, Supplier<Intake> intakes, InstantSource clock) {
         this.settings = settings;
         this.http = http;
         this.spool = spool;
@@ -116,7 +117,8 @@ final class EventsEndpoint {
 
     private boolean isFromAllowedPage(Request request) {
         String origin = request.getHeaders().get(HttpHeader.ORIGIN);
-        return origin != null && (settings.origins().contains(origin) || settings.origins().contains("*"));
+        return origin != null
+                && (settings.origins().contains(origin) || settings.origins().contains("*"));
     }
 
     private static Refusal foreignOrigin() {

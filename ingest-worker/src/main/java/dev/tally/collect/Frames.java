@@ -16,14 +16,20 @@ final class Frames {
     /** The events arrived together, and there is at least one. */
     static byte[] encode(List<Event> events) {
         int length = Long.BYTES
-                + events.stream().mapToInt(event -> EVENT_HEAD_BYTES + event.json().length).sum();
+                + events.stream()
+                        .mapToInt(event -> EVENT_HEAD_BYTES + event.json().limit())
+                        .sum();
         if (length > MOST_BYTES) {
             throw new IllegalArgumentException("a frame of " + length + " bytes could not be read again");
         }
-        ByteBuffer frame = ByteBuffer.allocate(HEAD_BYTES + length).putInt(length).putInt(0);
+        ByteBuffer frame =
+                ByteBuffer.allocate(HEAD_BYTES + length).putInt(length).putInt(0);
         frame.putLong(events.get(0).arrivedMillis());
-        events.forEach(event -> frame.putInt(event.hash()).putInt(event.json().length).put(event.json()));
-        return frame.putInt(Integer.BYTES, checksum(frame.slice(HEAD_BYTES, length))).array();
+        events.forEach(event -> frame.putInt(event.hash())
+                .putInt(event.json().limit())
+                .put(event.json().array()));
+        return frame.putInt(Integer.BYTES, checksum(frame.slice(HEAD_BYTES, length)))
+                .array();
     }
 
     /** Adds the events of every whole frame, also of those after a damaged one, and returns how many bytes were not. */

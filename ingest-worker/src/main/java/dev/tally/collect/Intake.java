@@ -43,18 +43,25 @@ final class Intake {
         try (JsonParser json = JSON.createParser(body)) {
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
                 if (token == JsonToken.END_ARRAY
-                        || (token == JsonToken.START_ARRAY && !recordsAreLists && json.getParsingContext().getNestingDepth() == 1)) {
+                        || (token == JsonToken.START_ARRAY
+                                && !recordsAreLists
+                                && json.getParsingContext().getNestingDepth() == 1)) {
                     continue;
                 }
                 if (events.size() == MOST_EVENTS) {
-                    throw new Refusal(HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MOST_EVENTS + " events");
+                    throw new Refusal(
+                            HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MOST_EVENTS + " events");
                 }
                 int number = events.size() + 1;
                 events.add(check(cut(body, json, number), number, nowMillis, trusted));
             }
         } catch (IOException e) {
-            throw bad(events.size() + 1, "not JSON: "
-                    + (e instanceof JsonProcessingException parse ? parse.getOriginalMessage() : e.getMessage()));
+            throw bad(
+                    events.size() + 1,
+                    "not JSON: "
+                            + (e instanceof JsonProcessingException parse
+                                    ? parse.getOriginalMessage()
+                                    : e.getMessage()));
         }
         return events;
     }

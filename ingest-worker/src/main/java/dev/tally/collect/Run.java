@@ -47,7 +47,8 @@ final class Run implements Closeable {
         Path directory = file.path().resolveSibling("");
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route().id() + ".*.events")) {
             for (Path segment : files) {
-                long start = Long.parseLong(String.valueOf(segment.getFileName()).split("\\.", -1)[1]);
+                long start =
+                        Long.parseLong(String.valueOf(segment.getFileName()).split("\\.", -1)[1]);
                 segments.put(start, start + Files.size(segment));
             }
         }
@@ -93,7 +94,8 @@ final class Run implements Closeable {
                 .orElseThrow();
         long from = Math.max(sent.position(), segment.getKey());
         byte[] bytes = new byte[Math.toIntExact(segment.getValue() - from)];
-        try (RandomAccessFile in = new RandomAccessFile(segment(segment.getKey()).toFile(), "r")) {
+        try (RandomAccessFile in =
+                new RandomAccessFile(segment(segment.getKey()).toFile(), "r")) {
             in.seek(from - segment.getKey());
             in.readFully(bytes);
         }
@@ -114,7 +116,8 @@ final class Run implements Closeable {
     void advance(Mark mark) throws IOException {
         sent = mark;
         // Not synced: Kafka has the truth, and this only shortens the search for it.
-        Path fresh = Files.writeString(sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
+        Path fresh =
+                Files.writeString(sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
         Files.move(fresh, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
         for (Long start : segments.keySet()) {
             // The end is read second, as it is final only once there is a later segment.

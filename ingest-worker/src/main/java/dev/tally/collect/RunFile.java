@@ -1,16 +1,16 @@
 package dev.tally.collect;
 
-import java.time.Duration;
-import java.io.File;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.fault.SettingException;
 import dev.tally.publish.Relay.Route;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -6,6 +6,7 @@ import dev.tally.ingest.Complaints;
 import dev.tally.publish.Relay.Event;
 import dev.tally.publish.Relay.Route;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,8 +42,10 @@ final class Spool implements AutoCloseable {
             runs.add(own);
             appender = new Appender(own, bytes -> unsentBytes() + bytes <= limit);
         } catch (IOException e) {
-            throw new SettingException("--spool must be a directory that Tally can write to, but " + place
-                    + " is not (" + e.getClass().getSimpleName() + ": " + e.getMessage() + ")", e);
+            throw new SettingException(
+                    "--spool must be a directory that Tally can write to, but " + place + " is not ("
+                            + e.getClass().getSimpleName() + ": " + e.getMessage() + ")",
+                    e);
         }
     }
 
@@ -78,7 +81,7 @@ final class Spool implements AutoCloseable {
 
     /** Returns once the events are on disk. If it throws, none of them was kept. */
     void add(List<Event> events) {
-        byte[] frame = Frames.encode(events);
+        ByteBuffer frame = ByteBuffer.wrap(Frames.encode(events));
         boolean synced;
         try {
             synced = appender.append(frame).join() == Appender.Outcome.SYNCED;
@@ -86,7 +89,7 @@ final class Spool implements AutoCloseable {
             complaints.say("Cannot write the spool in " + directory + ": " + e.getMessage());
             throw new UnavailableException("the spool cannot be written", e);
         }
-        refusedBytes = synced ? 0 : frame.length;
+        refusedBytes = synced ? 0 : frame.limit();
         if (!synced) {
             complaints.say("The spool is full, so events are refused: see --spool-size");
             throw new UnavailableException("the spool is full");

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 /** Parses a collector's settings. */
 final class CollectValues {
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}) ?([MG])(i?B?)");
-    private static final Pattern ORIGIN = Pattern.compile("([a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\\[[0-9a-f:]+])(?::\\d{1,5})?)/?");
+    private static final Pattern ORIGIN =
+            Pattern.compile("([a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\\[[0-9a-f:]+])(?::\\d{1,5})?)/?");
 
     private CollectValues() {}
 
@@ -37,7 +38,8 @@ final class CollectValues {
             return text;
         }
         if (!origin.matches()) {
-            throw new SettingException("must be * or a scheme and an ASCII host without a path, such as https://shop.example");
+            throw new SettingException(
+                    "must be * or a scheme and an ASCII host without a path, such as https://shop.example");
         }
         return origin.group(1).replaceFirst("^(https:.*):443$|^(http:.*):80$", "$1$2");
     }

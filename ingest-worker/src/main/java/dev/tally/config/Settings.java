@@ -1,7 +1,7 @@
 package dev.tally.config;
 
-import dev.tally.collect.CollectSettings;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.collect.CollectSettings;
 import dev.tally.decode.RegistrySettings;
 import dev.tally.event.Resolution;
 import dev.tally.fault.SettingException;

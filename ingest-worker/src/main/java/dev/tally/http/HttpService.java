@@ -1,6 +1,5 @@
 package dev.tally.http;
 
-import org.eclipse.jetty.server.handler.EagerContentHandler;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import java.io.IOException;
@@ -14,6 +13,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.EagerContentHandler;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;

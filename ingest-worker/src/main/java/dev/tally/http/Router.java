@@ -43,7 +43,8 @@ final class Router extends Handler.Abstract {
         Reply reply = answer(request, response);
         if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
             response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
-        } else if (reply.status() == HttpStatus.SERVICE_UNAVAILABLE_503 || reply.status() == HttpStatus.TOO_MANY_REQUESTS_429) {
+        } else if (reply.status() == HttpStatus.SERVICE_UNAVAILABLE_503
+                || reply.status() == HttpStatus.TOO_MANY_REQUESTS_429) {
             response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
         }
         // A refusal can leave a body unread, and a client must hear that the connection ends with it.

@@ -38,7 +38,8 @@ final class BackupGauges {
             gauges.set(
                     Family.BACKUP_AGE_SECONDS,
                     LastBackup.of(shards)
-                            .map(taken -> Math.max(0, Duration.between(taken, Instant.now()).toMillis() / 1e3))
+                            .map(taken -> Math.max(
+                                    0, Duration.between(taken, Instant.now()).toMillis() / 1e3))
                             .orElse(Double.POSITIVE_INFINITY));
         } catch (TallyException unknown) {
             // The gauge is left out, and others tell of Redis.

@@ -1,6 +1,5 @@
 package dev.tally.metrics;
 
-import dev.tally.store.LastBackup;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -10,6 +9,7 @@ import dev.tally.kafka.KafkaGroup;
 import dev.tally.kafka.KafkaPeek;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.LastBackup;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import dev.tally.store.StoreSettings;
@@ -171,7 +171,13 @@ public final class Inspector {
             long parked = survey.states().stream()
                     .mapToLong(state -> state.contents().parked())
                     .sum();
-            Stored found = new Stored(new HashMap<>(), new HashMap<>(), new HashMap<>(), parked, LastBackup.of(shards).orElse(null), null);
+            Stored found = new Stored(
+                    new HashMap<>(),
+                    new HashMap<>(),
+                    new HashMap<>(),
+                    parked,
+                    LastBackup.of(shards).orElse(null),
+                    null);
             for (Partition partition : survey.partitions()) {
                 found.offsets().put(partition, survey.standing(partition).lowest());
                 survey.stop(partition).ifPresent(stop -> found.stops().put(partition, stop));

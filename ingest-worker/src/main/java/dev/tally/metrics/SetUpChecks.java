@@ -1,10 +1,10 @@
 package dev.tally.metrics;
 
-import java.time.Instant;
 import dev.tally.event.Partition;
 import dev.tally.kafka.KafkaPeek;
 import dev.tally.kafka.TopicRetention;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

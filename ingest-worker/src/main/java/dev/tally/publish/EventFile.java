@@ -2,7 +2,6 @@ package dev.tally.publish;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
-import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -106,8 +105,7 @@ public final class EventFile implements AutoCloseable {
         if (!json && !text.isEmpty()) {
             return new CsvRows(in, rules);
         }
-        return new JsonLines(
-                in, rules.recordsAreLists());
+        return new JsonLines(in, rules.recordsAreLists());
     }
 
     private TallyException notUtf8() {

@@ -1,8 +1,6 @@
 package dev.tally.publish;
 
-import dev.tally.decode.Decoders;
 import dev.tally.event.Increments;
-import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
@@ -52,5 +50,4 @@ final class FileRecord {
         }
         decoder.decode(new AsPublished(topic, ByteBuffer.wrap(json), timestamp), out);
     }
-
 }

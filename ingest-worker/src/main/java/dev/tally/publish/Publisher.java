@@ -21,7 +21,6 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.utils.Utils;
 
 /**
  * Sends a file to a topic, each record once. Every transaction carries, in the topic {@code <name>.published}, how far
@@ -146,15 +145,10 @@ public final class Publisher {
         }
         byte[] key = Placement.key(increments);
         var message = new ProducerRecord<>(
-                topic,
-                Placement.hash(key) % partitions,
-                now,
-                mappingReadsKey ? null : key,
-                record.json());
+                topic, Placement.hash(key) % partitions, now, mappingReadsKey ? null : key, record.json());
         if (needsJsonHeader) {
             message.headers().add(Decoders.JSON_HEADER, new byte[0]);
         }
         out.send(message);
     }
-
 }

@@ -6,6 +6,7 @@ import dev.tally.decode.Decoders;
 import dev.tally.kafka.Arrival;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,12 @@ public final class Relay {
     /** Which sequence goes where. Its positions are kept in the topic {@code <store>.collected}, under its id. */
     public record Route(String id, String store, String topic) {}
 
-    /** The hash is {@link Placement}'s. */
-    public record Event(long arrivedMillis, int hash, byte[] json) {}
+    /** The hash is {@link Placement}'s, and the JSON is all of its buffer's array. */
+    public record Event(long arrivedMillis, int hash, ByteBuffer json) {
+        public Event(long arrivedMillis, int hash, byte[] json) {
+            this(arrivedMillis, hash, ByteBuffer.wrap(json));
+        }
+    }
 
     /** A committed position and where Kafka holds it, so that a search for a later one can begin there. */
     public record Mark(long position, String topicId, long offset) {
@@ -80,14 +85,24 @@ public final class Relay {
         long now = System.currentTimeMillis();
         for (Event event : events) {
             var record = new ProducerRecord<byte[], byte[]>(
-                    route.topic(), event.hash() % partitions, now, null, event.json());
+                    route.topic(),
+                    event.hash() % partitions,
+                    now,
+                    null,
+                    event.json().array());
             Arrival.set(record.headers(), event.arrivedMillis());
             record.headers().add(Decoders.JSON_HEADER, new byte[0]);
             out.send(record);
         }
         var written = out.sendTracked(new ProducerRecord<>(
-                positions.name(), 0, route.id().getBytes(UTF_8), Long.toString(position).getBytes(UTF_8)));
+                positions.name(),
+                0,
+                route.id().getBytes(UTF_8),
+                Long.toString(position).getBytes(UTF_8)));
         out.commit();
-        return new Mark(position, positions.topicId().toString(), KafkaFailures.await(kafka, written).offset());
+        return new Mark(
+                position,
+                positions.topicId().toString(),
+                KafkaFailures.await(kafka, written).offset());
     }
 }

@@ -47,7 +47,8 @@ final class TopicReader {
             Map<TopicPartition, Long> ends = new HashMap<>();
             KafkaFailures.await(settings, admin.listOffsets(latest).all())
                     .forEach((partition, end) -> ends.put(partition, end.offset()));
-            consumer.beginningOffsets(ends.keySet()).forEach((partition, first) -> consumer.seek(partition, Math.max(first, offset)));
+            consumer.beginningOffsets(ends.keySet())
+                    .forEach((partition, first) -> consumer.seek(partition, Math.max(first, offset)));
             readUpTo(ends, consumer, visitor);
         }
     }

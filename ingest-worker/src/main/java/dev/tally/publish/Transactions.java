@@ -1,15 +1,15 @@
 package dev.tally.publish;
 
-import org.apache.kafka.clients.producer.RecordMetadata;
-import java.util.concurrent.Future;
 import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Limits;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;

@@ -3,12 +3,12 @@ package dev.tally.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.http.Client;
-import dev.tally.local.Ports;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
 import dev.tally.local.LocalCluster;
 import dev.tally.local.LocalRedis;
+import dev.tally.local.Ports;
 import dev.tally.place.Place;
 import java.io.IOException;
 import java.nio.file.Files;

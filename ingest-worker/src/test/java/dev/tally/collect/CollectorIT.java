@@ -3,17 +3,16 @@ package dev.tally.collect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.it.Shared;
-import dev.tally.publish.Relay;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.locks.LockSupport;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
 import dev.tally.it.TallyProcess;
 import dev.tally.it.Topics;
 import dev.tally.local.LocalKafka;
 import dev.tally.local.Ports;
+import dev.tally.publish.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AutoClose;
@@ -46,7 +46,9 @@ class CollectorIT {
     @Test
     void everyAcknowledgedEventCountsOnceThoughBrokerAndCollectorDie() {
         try (LocalKafka kafka = LocalKafka.start();
-                Site site = new Site(kafka, Shared.redis().url()).set("--shards", "4").createTopic(3)) {
+                Site site = new Site(kafka, Shared.redis().url())
+                        .set("--shards", "4")
+                        .createTopic(3)) {
             TallyProcess first = site.spawn(collect());
             Poster poster = Poster.of(first);
             CompletableFuture<Void> traffic = postUntilRefused(site, poster);
@@ -77,7 +79,9 @@ class CollectorIT {
 
             site.catchUp();
             var counts = site.counts();
-            counts.asMap().entrySet().removeIf(each -> unanswered.contains(each.getKey().entity()) && each.getValue() == 1);
+            counts.asMap()
+                    .entrySet()
+                    .removeIf(each -> unanswered.contains(each.getKey().entity()) && each.getValue() == 1);
             counts.assertEqualTo(site.expected());
         }
     }
@@ -132,7 +136,10 @@ class CollectorIT {
         assertThat(poster.get("/health/live").status()).isEqualTo(200);
 
         Tally copy = shared.start(collect());
-        assertThat(Poster.of(copy).post(event(0), "Origin", "https://shop.example").status()).isEqualTo(202);
+        assertThat(Poster.of(copy)
+                        .post(event(0), "Origin", "https://shop.example")
+                        .status())
+                .isEqualTo(202);
         assertThat(copy.log()).doesNotContain("Taking over");
         cutOff.process().kill();
         shared.await(() -> assertThat(files("*.run")).hasSize(1));
@@ -150,8 +157,16 @@ class CollectorIT {
 
     private String[] collect(String... more) {
         return Stream.concat(
-                        Stream.of("collect", "--http", "127.0.0.1:0", "--drain", "0", "--spool", spool().toString(),
-                                "--origin", "HTTPS://Shop.example:443/"),
+                        Stream.of(
+                                "collect",
+                                "--http",
+                                "127.0.0.1:0",
+                                "--drain",
+                                "0",
+                                "--spool",
+                                spool().toString(),
+                                "--origin",
+                                "HTTPS://Shop.example:443/"),
                         Stream.of(more))
                 .toArray(String[]::new);
     }
@@ -178,7 +193,8 @@ class CollectorIT {
     }
 
     private static void awaitConnected(Site site, Poster poster, int value) {
-        site.await(() -> assertThat(poster.get("/metrics").body()).containsPattern("tally_collector_connected\\S+ " + value));
+        site.await(() ->
+                assertThat(poster.get("/metrics").body()).containsPattern("tally_collector_connected\\S+ " + value));
     }
 
     private void awaitMore(Site site) {

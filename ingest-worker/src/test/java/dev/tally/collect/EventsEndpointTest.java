@@ -59,12 +59,14 @@ class EventsEndpointTest {
     void takesOneEventAnArrayOrLinesWithTheirBytesIntact() throws IOException {
         String odd = "{ 'entity' : 'größe }', 'event':'view',\n 'props':{'n':[1.50]}}";
         assertThat(poster.post("\ufeff" + odd, TOKEN).at("/accepted")).isEqualTo("1");
-        assertThat(poster.post(" [" + VIEW + " , " + odd + "]\n", TOKEN).at("/accepted")).isEqualTo("2");
-        assertThat(poster.post(odd + "\r\n" + VIEW + "\r\n", TOKEN).at("/accepted")).isEqualTo("2");
+        assertThat(poster.post(" [" + VIEW + " , " + odd + "]\n", TOKEN).at("/accepted"))
+                .isEqualTo("2");
+        assertThat(poster.post(odd + "\r\n" + VIEW + "\r\n", TOKEN).at("/accepted"))
+                .isEqualTo("2");
         assertThat(poster.post("[]", TOKEN).at("/accepted")).isEqualTo("0");
 
         assertThat(spool.first().read().events())
-                .extracting(event -> new String(event.json(), UTF_8).replace('"', '\''))
+                .extracting(event -> new String(event.json().array(), UTF_8).replace('"', '\''))
                 .containsExactly(odd, VIEW, odd, odd, VIEW);
     }
 
@@ -74,19 +76,28 @@ class EventsEndpointTest {
         for (String body : List.of("", "7", "[" + VIEW, VIEW + "x", "[[" + VIEW + "]]", "[".repeat(5_000), "a=b")) {
             assertThat(poster.post(body, TOKEN).status()).as(body).isEqualTo(400);
         }
-        assertThat(poster.send("POST", VIEW.replace('\'', '"').getBytes(UTF_16), TOKEN).body()).contains("UTF-8");
-        assertThat(poster.post(VIEW.repeat(Intake.MOST_EVENTS + 1), TOKEN).status()).isEqualTo(413);
-        assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "Content-Encoding", "gzip").status()).isEqualTo(415);
+        assertThat(poster.send("POST", VIEW.replace('\'', '"').getBytes(UTF_16), TOKEN)
+                        .body())
+                .contains("UTF-8");
+        assertThat(poster.post(VIEW.repeat(Intake.MOST_EVENTS + 1), TOKEN).status())
+                .isEqualTo(413);
+        assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "Content-Encoding", "gzip")
+                        .status())
+                .isEqualTo(415);
         assertThat(spool.unsentBytes()).isZero();
     }
 
     @Test
     void aServerNeedsTheTokenAndAPageAnAllowedOrigin() {
         assertThat(poster.post(VIEW).status()).isEqualTo(401);
-        assertThat(poster.post(VIEW, "Origin", SHOP, "Authorization", "Bearer wrong").status()).isEqualTo(401);
+        assertThat(poster.post(VIEW, "Origin", SHOP, "Authorization", "Bearer wrong")
+                        .status())
+                .isEqualTo(401);
         assertThat(poster.post(VIEW, "Origin", SHOP + ".test").status()).isEqualTo(403);
-        assertThat(poster.send("OPTIONS", new byte[0], "Origin", "null").statusCode()).isEqualTo(403);
-        assertThat(poster.post("{'entity':7,'event':'view','count':-1}", PAGE).body()).contains("between 0 and");
+        assertThat(poster.send("OPTIONS", new byte[0], "Origin", "null").statusCode())
+                .isEqualTo(403);
+        assertThat(poster.post("{'entity':7,'event':'view','count':-1}", PAGE).body())
+                .contains("between 0 and");
         assertThat(poster.post(VIEW + " ".repeat(64 * 1024), PAGE).status()).isEqualTo(413);
         assertThat(spool.unsentBytes()).isZero();
 
@@ -106,7 +117,9 @@ class EventsEndpointTest {
         assertThat(postAs("203.0.113.2", VIEW)).isEqualTo(202);
         assertThat(postAs("2001:db8::1", VIEW.repeat(500))).isEqualTo(202);
         assertThat(postAs("[2001:DB8:0::2]:80, fd00::1", VIEW)).isEqualTo(429);
-        assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "X-Forwarded-For", "203.0.113.1").status()).isEqualTo(202);
+        assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "X-Forwarded-For", "203.0.113.1")
+                        .status())
+                .isEqualTo(202);
 
         List<String> chain = List.of("203.0.113.1", "203.0.113.2");
         assertThat(ClientAddress.of("198.51.100.1", chain, null)).isEqualTo("198.51.100.1");
@@ -128,8 +141,11 @@ class EventsEndpointTest {
         try {
             for (int i = 0; i < 100; i++) {
                 slow.add(new Socket(InetAddress.getLoopbackAddress(), service.port()));
-                slow.get(i).getOutputStream().write(("POST /v1/events HTTP/1.1\r\nHost: localhost\r\nOrigin: " + SHOP
-                        + "\r\nX-Forwarded-For: 203.0.113." + i + "\r\nContent-Length: 99\r\n\r\n{").getBytes(UTF_8));
+                slow.get(i)
+                        .getOutputStream()
+                        .write(("POST /v1/events HTTP/1.1\r\nHost: localhost\r\nOrigin: " + SHOP
+                                        + "\r\nX-Forwarded-For: 203.0.113." + i + "\r\nContent-Length: 99\r\n\r\n{")
+                                .getBytes(UTF_8));
             }
             assertThat(poster.post(VIEW, TOKEN).status()).isEqualTo(202);
         } finally {
@@ -140,6 +156,7 @@ class EventsEndpointTest {
     }
 
     private int postAs(String forwardedFor, String body) {
-        return poster.post(body, "Origin", SHOP, "X-Forwarded-For", forwardedFor).status();
+        return poster.post(body, "Origin", SHOP, "X-Forwarded-For", forwardedFor)
+                .status();
     }
 }

@@ -51,7 +51,9 @@ class SpoolTest {
                 sendSome(spool.first(), read);
             }
         }
-        assertThat(read).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 100).boxed().toList());
+        assertThat(read)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, 100).boxed().toList());
         assertThat(directory).isEmptyDirectory();
     }
 
