@@ -9,7 +9,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
-import dev.tally.http.QueryApi;
+import dev.tally.http.Reply;
 import dev.tally.http.Routes;
 import dev.tally.metrics.ArchiveGauges;
 import dev.tally.metrics.Monitor;
@@ -90,7 +90,7 @@ final class ArchiveCommand extends TallyCommand {
         return HttpService.start(
                 new HttpSettings(http.host(), http.port(), http.token()),
                 new Routes()
-                        .open(Routes.LIVE, request -> QueryApi.healthy())
+                        .open(Routes.LIVE, request -> Reply.healthy())
                         .open(
                                 "/metrics",
                                 request -> WorkerRoutes.ok(

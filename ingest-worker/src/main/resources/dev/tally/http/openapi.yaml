@@ -93,6 +93,7 @@ paths:
   /v1/events:
     post:
       operationId: collect
+      tags: [collector]
       summary: Takes events, on `tally collect` only. Either all are taken or none is.
       description: A page of an allowed origin needs no token. The body is read as JSON whatever its content type.
       requestBody:

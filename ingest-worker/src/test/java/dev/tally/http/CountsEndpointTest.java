@@ -231,7 +231,7 @@ class CountsEndpointTest {
         JsonNode paths = OpenApi.DOCUMENT.get("paths");
         assertThat(paths.fieldNames())
                 .toIterable()
-                .filteredOn(path -> !paths.get(path).at("/get/tags/0").asText().equals("worker"))
+                .filteredOn(path -> paths.get(path).findValue("tags") == null)
                 .containsExactlyInAnyOrderElementsOf(routes.byPath().keySet());
         JsonNode parameters = paths.at("/~1v1~1counts/get/parameters");
         assertThat(parameters).hasSameSizeAs(CountsEndpoint.PARAMETERS.keySet());
