@@ -33,7 +33,7 @@ public final class KafkaPeek {
         this.settings = settings;
     }
 
-    /** For each partition, the timestamp of the first committed record from its offset on, if there is one. */
+    /** For each partition, the timestamp of the first record from its offset on, if there is one. */
     public Map<Partition, Instant> timestamps(Map<Partition, Long> offsets) {
         Map<TopicPartition, Long> from = new HashMap<>();
         offsets.forEach((partition, offset) -> from.put(KafkaLog.topicPartitionOf(partition), offset));
@@ -90,6 +90,8 @@ public final class KafkaPeek {
     private void read(Function<Consumer<ByteBuffer, ByteBuffer>, Map<TopicPartition, Long>> starts, Visitor visitor) {
         Map<String, Object> config = settings.reader();
         config.put("max.partition.fetch.bytes", 64 * 1024);
+        // Nothing here is counted, and a record in an open transaction has an age too.
+        config.put("isolation.level", "read_uncommitted");
         config.put("fetch.max.wait.ms", 10);
         Consumer<ByteBuffer, ByteBuffer> reader = KafkaFailures.construct(
                 settings,

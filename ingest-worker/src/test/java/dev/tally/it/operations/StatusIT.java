@@ -69,7 +69,7 @@ class StatusIT {
             producer.initTransactions();
             producer.beginTransaction();
             Topics.send(producer, List.of(site.record(0, Event.of("1", "view"))));
-            site.await(() -> site.call("status", "--max-lag", "0")
+            site.await(() -> site.call("status", "--max-lag", "3")
                     .assertFailure(1, "open transaction holds back " + site.topic() + "-0"));
             producer.abortTransaction();
             site.await(() -> site.call("status", "--max-lag", "0").assertSuccess());
