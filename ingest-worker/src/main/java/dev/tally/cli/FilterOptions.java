@@ -1,5 +1,6 @@
 package dev.tally.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.tally.query.Dates;
 import dev.tally.query.Query;
 import dev.tally.query.Step;
@@ -10,14 +11,8 @@ import picocli.CommandLine.Option;
 
 /** Which counters to read, as a mixin. */
 final class FilterOptions {
-    @Option(names = "--from", paramLabel = "DATE", description = "The first date. Default: the start of history")
-    private @Nullable String from;
-
-    @Option(names = "--to", paramLabel = "DATE", description = "The last date, included. Default: the end of history")
-    private @Nullable String to;
-
-    @Option(names = "--last", paramLabel = "SPAN", description = "A range that ends today: 30d, 4w, 6m or 1y.")
-    private @Nullable String last;
+    @Mixin
+    private DateOptions span = new DateOptions();
 
     @Option(names = "--step", paramLabel = "STEP", description = "hour, day, week, month, year or total. Default: day")
     private @Nullable String step;
@@ -31,6 +26,6 @@ final class FilterOptions {
     Query.Filter filter(boolean compare) {
         Step usual = compare ? Step.TOTAL : Step.DAY;
         return new Query.Filter(
-                kind, events, Dates.parse(from, to, last), step == null ? usual : Step.parse(step), compare);
+                kind, events, span.dates(), step == null ? usual : Step.parse(step), compare);
     }
 }

@@ -32,24 +32,15 @@ final class VerifyCommand extends TallyCommand {
     @Parameters(arity = "0..1", paramLabel = "PLACE", description = "An archive, for days that Kafka no longer holds.")
     private @Nullable String place;
 
-    @Option(
-            names = "--from",
-            paramLabel = "DATE",
-            description = "The first date. Default: as far back as records reach")
-    private @Nullable String from;
-
-    @Option(names = "--to", paramLabel = "DATE", description = "The last date, included. Default: the end of history")
-    private @Nullable String to;
-
-    @Option(names = "--last", paramLabel = "SPAN", description = "A range that ends today: 30d, 4w, 6m or 1y.")
-    private @Nullable String last;
+    @Mixin
+    private DateOptions span = new DateOptions();
 
     @Mixin
     private FormatOption format = new FormatOption();
 
     @Override
     public Integer call() {
-        Dates dates = Dates.parse(from, to, last);
+        Dates dates = span.dates();
         try (Place archive = place == null ? null : openPlace(place);
                 Redis redis = new Redis(settings().redis());
                 KafkaLog kafka = new KafkaLog(settings().kafka())) {
@@ -86,7 +77,7 @@ final class VerifyCommand extends TallyCommand {
             throw new TallyException("retention has removed the counters before " + kept);
         }
         LocalDate whole = verifier.firstWholeDay(survey).filter(kept::isBefore).orElse(kept);
-        boolean askedForMore = (from != null || last != null) && whole.isAfter(kept);
+        boolean askedForMore = !range.from().equals(DateRange.ALL.from()) && whole.isAfter(kept);
         boolean leavesNothing = whole.isAfter(kept)
                 && (whole.isAfter(range.to())
                         || whole.isAfter(LocalDate.now(asked.periods().zone())));

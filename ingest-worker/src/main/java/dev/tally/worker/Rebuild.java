@@ -1,5 +1,7 @@
 package dev.tally.worker;
 
+import dev.tally.ingest.Complaints;
+import dev.tally.ingest.Mappings;
 import dev.tally.archive.Catalog;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
@@ -45,6 +47,7 @@ public final class Rebuild {
     private final Records records;
     private final ScriptRunner redis;
     private final Meters meters;
+    private final Complaints complaints = new Complaints();
     private final BooleanSupplier stopRequested;
 
     public Rebuild(
@@ -114,20 +117,8 @@ public final class Rebuild {
         Upkeep upkeep = new Upkeep(shards, clock);
         try (WriterThread writer = new WriterThread(new Vitals(System::nanoTime));
                 WholeSource source = new WholeSource(log, settings.kafka())) {
-            Ingest ingest = new Ingest(
-                    new Ingest.Parts(
-                            shards,
-                            log,
-                            source,
-                            deadLetters,
-                            records.mappings(settings.mapping(), shards.layout().zone()),
-                            upkeep,
-                            meters,
-                            writer,
-                            clock,
-                            () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
-                    settings.pacing(shards),
-                    !settings.rejectUnreadable());
+            Mappings mappings = records.mappings(settings.mapping(), shards.layout().zone());
+Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings, upkeep, meters, writer);
             source.subscribe(ingest);
             Instant upkeepDue = clock.instant().plus(UPKEEP_INTERVAL);
             Instant reportDue = clock.instant().plus(REPORT_INTERVAL);
@@ -137,12 +128,12 @@ public final class Rebuild {
                 if (confirmed.keySet().containsAll(target.extents().keySet()) && left(target, source, confirmed) == 0) {
                     ingest.finish();
                     if (isReached(new Survey(shards, log), target, source)) {
-                        sealQuietly(upkeep::finish);
+                        Worker.keepUp(upkeep::finish, complaints);
                         return true;
                     }
                 }
                 if (clock.instant().isAfter(upkeepDue)) {
-                    sealQuietly(upkeep::tick);
+                    Worker.keepUp(upkeep::tick, complaints);
                     upkeepDue = clock.instant().plus(UPKEEP_INTERVAL);
                 }
                 if (clock.instant().isAfter(reportDue)) {
@@ -172,13 +163,5 @@ public final class Rebuild {
                             ? survey.standing(partition).lowest() >= source.halt(partition)
                             : survey.isCountedUpTo(partition, end.getValue().end());
                 });
-    }
-
-    private static void sealQuietly(Runnable upkeep) {
-        try {
-            upkeep.run();
-        } catch (UnavailableException e) {
-            LOG.debug("Sealing waits", e);
-        }
     }
 }

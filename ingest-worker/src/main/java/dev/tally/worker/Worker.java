@@ -97,20 +97,7 @@ public final class Worker {
             boolean caughtUp = false;
             try (WriterThread writer = new WriterThread(vitals);
                     ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())))) {
-                Ingest ingest = new Ingest(
-                        new Ingest.Parts(
-                                shards,
-                                log,
-                                source,
-                                deadLetters,
-                                mappings(shards),
-                                upkeep,
-                                meters,
-                                writer,
-                                clock,
-                                () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
-                        settings.pacing(shards),
-                        !settings.rejectUnreadable());
+                Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings(shards), upkeep, meters, writer);
                 source.subscribe(ingest);
                 vitals.loopStarted(ingest.progress(), upkeep::backlog);
                 try {
@@ -146,7 +133,7 @@ public final class Worker {
     }
 
     // No count depends on upkeep, so its failure never ends the worker.
-    private static void keepUp(Runnable work, Complaints complaints) {
+    static void keepUp(Runnable work, Complaints complaints) {
         try {
             work.run();
         } catch (UnavailableException e) {

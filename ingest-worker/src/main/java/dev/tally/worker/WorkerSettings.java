@@ -1,5 +1,16 @@
 package dev.tally.worker;
 
+import dev.tally.ingest.Ingest;
+import dev.tally.ingest.Log;
+import dev.tally.ingest.Source;
+import dev.tally.ingest.DeadLetters;
+import dev.tally.ingest.Mappings;
+import dev.tally.ingest.Upkeep;
+import dev.tally.ingest.Meters;
+import dev.tally.ingest.Background;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import dev.tally.decode.RegistrySettings;
 import dev.tally.ingest.Pacing;
 import dev.tally.ingest.Start;
@@ -27,8 +38,19 @@ public record WorkerSettings(
         boolean untilCaughtUp,
         boolean rejectUnreadable) {
 
-    Pacing pacing(Shards shards) {
-        return Pacing.within(
-                Runtime.getRuntime().maxMemory(), shards.layout().shards(), flushInterval, maxFlushInterval);
+    Ingest ingest(
+            Shards shards,
+            Log log,
+            Source source,
+            DeadLetters deadLetters,
+            Mappings mappings,
+            Upkeep upkeep,
+            Meters meters,
+            Background writer) {
+        LongSupplier ticker = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+        return new Ingest(
+                new Ingest.Parts(shards, log, source, deadLetters, mappings, upkeep, meters, writer, InstantSource.system(), ticker),
+                Pacing.within(Runtime.getRuntime().maxMemory(), shards.layout().shards(), flushInterval, maxFlushInterval),
+                !rejectUnreadable);
     }
 }
