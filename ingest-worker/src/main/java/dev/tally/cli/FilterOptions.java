@@ -1,12 +1,11 @@
 package dev.tally.cli;
 
-import picocli.CommandLine.Mixin;
-import dev.tally.query.Dates;
 import dev.tally.query.Query;
 import dev.tally.query.Step;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Which counters to read, as a mixin. */
@@ -25,7 +24,6 @@ final class FilterOptions {
 
     Query.Filter filter(boolean compare) {
         Step usual = compare ? Step.TOTAL : Step.DAY;
-        return new Query.Filter(
-                kind, events, span.dates(), step == null ? usual : Step.parse(step), compare);
+        return new Query.Filter(kind, events, span.dates(), step == null ? usual : Step.parse(step), compare);
     }
 }

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Recounts a range of days, and lists each counter that differs.")
@@ -127,6 +126,9 @@ final class VerifyCommand extends TallyCommand {
 
     private static String summary(Verifier.Result result, DateRange days) {
         int listed = result.differences().size();
+        if (listed == 0) {
+            return "counters differed at the first reading, but not at the second: run it again";
+        }
         return result.differing() > Verifier.MAX_ITEMISED
                 ? result.differing() + " entities or totals differ in " + describe(days) + ", of which "
                         + Verifier.MAX_ITEMISED + " are listed"

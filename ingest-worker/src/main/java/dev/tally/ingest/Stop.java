@@ -10,6 +10,8 @@ public record Stop(Kind kind, String message) {
     }
 
     public String advice() {
-        return message + ". To go on and mark those counts as incomplete, run `tally offsets --accept`";
+        // Accepting first would give up what an archive still has.
+        String better = kind == Kind.TRUNCATED ? "" : ". If there is an archive, run `tally rebuild`";
+        return message + better + ". To go on and mark those counts as incomplete, run `tally offsets --accept`";
     }
 }

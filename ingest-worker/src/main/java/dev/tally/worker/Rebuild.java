@@ -1,14 +1,13 @@
 package dev.tally.worker;
 
-import dev.tally.ingest.Complaints;
-import dev.tally.ingest.Mappings;
 import dev.tally.archive.Catalog;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
-import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.Acceptance;
+import dev.tally.ingest.Complaints;
 import dev.tally.ingest.Ingest;
 import dev.tally.ingest.Log;
+import dev.tally.ingest.Mappings;
 import dev.tally.ingest.Meters;
 import dev.tally.ingest.Outcome;
 import dev.tally.ingest.Start;
@@ -32,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,8 +115,9 @@ public final class Rebuild {
         Upkeep upkeep = new Upkeep(shards, clock);
         try (WriterThread writer = new WriterThread(new Vitals(System::nanoTime));
                 WholeSource source = new WholeSource(log, settings.kafka())) {
-            Mappings mappings = records.mappings(settings.mapping(), shards.layout().zone());
-Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings, upkeep, meters, writer);
+            Mappings mappings =
+                    records.mappings(settings.mapping(), shards.layout().zone());
+            Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings, upkeep, meters, writer);
             source.subscribe(ingest);
             Instant upkeepDue = clock.instant().plus(UPKEEP_INTERVAL);
             Instant reportDue = clock.instant().plus(REPORT_INTERVAL);

@@ -97,7 +97,8 @@ public final class Worker {
             boolean caughtUp = false;
             try (WriterThread writer = new WriterThread(vitals);
                     ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())))) {
-                Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings(shards), upkeep, meters, writer);
+                Ingest ingest =
+                        settings.ingest(shards, log, source, deadLetters, mappings(shards), upkeep, meters, writer);
                 source.subscribe(ingest);
                 vitals.loopStarted(ingest.progress(), upkeep::backlog);
                 try {
