@@ -1,9 +1,9 @@
 package dev.tally.kafka;
 
-import dev.tally.fault.Certificates;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.support.Certificates;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;

@@ -3,6 +3,7 @@ package dev.tally.kafka;
 import dev.tally.event.Partition;
 import dev.tally.ingest.Slice;
 import dev.tally.ingest.Source;
+import dev.tally.support.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,11 +30,7 @@ public final class ReadAhead implements Source, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(2);
 
     private final KafkaSource consumer;
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> {
-        Thread reader = new Thread(task, "tally-read-ahead");
-        reader.setDaemon(true);
-        return reader;
-    });
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new Daemons("tally-read-ahead"));
     private final List<Runnable> deferred = new ArrayList<>();
     private final List<KafkaSlice> fetched = new ArrayList<>();
     private @Nullable CompletableFuture<Void> ahead;

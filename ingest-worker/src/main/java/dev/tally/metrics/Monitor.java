@@ -7,6 +7,7 @@ import dev.tally.ingest.Vitals;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.StoreSettings;
+import dev.tally.support.Daemons;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Executors;
@@ -31,11 +32,7 @@ public final class Monitor implements AutoCloseable {
     private final RedisWatch redis;
     private final Inspector inspector;
     private final JmxReporter jmx;
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2, task -> {
-        Thread thread = new Thread(task, "tally-monitor");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2, new Daemons("tally-monitor"));
 
     public Monitor(
             MetricRegistry registry,

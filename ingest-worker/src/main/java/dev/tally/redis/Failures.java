@@ -1,9 +1,9 @@
 package dev.tally.redis;
 
-import dev.tally.fault.Certificates;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.support.Certificates;
 import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
 import redis.clients.jedis.exceptions.JedisDataException;

@@ -1,14 +1,7 @@
 package dev.tally.redis;
 
-import dev.tally.fault.SettingException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import dev.tally.support.Certificates;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.Map;
@@ -18,9 +11,7 @@ import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
@@ -38,7 +29,9 @@ final class Links implements AutoCloseable {
     private final @Nullable SSLSocketFactory trust;
 
     Links(@Nullable Path caFile) {
-        trust = caFile == null ? null : trusting(caFile);
+        trust = caFile == null
+                ? null
+                : Certificates.trusting(caFile, "--redis-ca", null).getSocketFactory();
         // A socket's timeout covers reads only, and a write to a frozen server would block for good.
         watchdog.schedule(
                 new TimerTask() {
@@ -112,27 +105,6 @@ final class Links implements AutoCloseable {
                         .ssl(endpoint.tls())
                         .sslSocketFactory(trust)
                         .build()));
-    }
-
-    private static SSLSocketFactory trusting(Path caFile) {
-        try (InputStream pem = Files.newInputStream(caFile)) {
-            KeyStore certificates = KeyStore.getInstance(KeyStore.getDefaultType());
-            certificates.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-                certificates.setCertificateEntry("ca-" + certificates.size(), certificate);
-            }
-            if (certificates.size() == 0) {
-                throw new SettingException("--redis-ca " + caFile + " holds no certificate");
-            }
-            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            managers.init(certificates);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, managers.getTrustManagers(), null);
-            return context.getSocketFactory();
-        } catch (IOException | GeneralSecurityException e) {
-            throw new SettingException("--redis-ca " + caFile + " cannot be read as PEM certificates: " + e, e);
-        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tally.redis;
 
+import dev.tally.support.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +24,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     private final RedisSettings settings;
     private final Links links;
     private final List<Place> places;
-    private final ExecutorService senders = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "tally-redis");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService senders = Executors.newCachedThreadPool(new Daemons("tally-redis"));
 
     public Redis(RedisSettings settings) {
         this.settings = settings;

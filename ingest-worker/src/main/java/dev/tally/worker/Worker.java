@@ -22,6 +22,7 @@ import dev.tally.kafka.ReadAhead;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.Shards;
+import dev.tally.support.Daemons;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Locale;
@@ -85,8 +86,7 @@ public final class Worker {
     private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish) {
         InstantSource clock = InstantSource.system();
         Upkeep upkeep = new Upkeep(shards, clock);
-        ScheduledExecutorService sealer =
-                Executors.newSingleThreadScheduledExecutor(WriterThread.daemon("tally-upkeep"));
+        ScheduledExecutorService sealer = Executors.newSingleThreadScheduledExecutor(new Daemons("tally-upkeep"));
         Complaints complaints = new Complaints();
         var unused = sealer.scheduleWithFixedDelay(
                 () -> keepUp(upkeep::tick, complaints),

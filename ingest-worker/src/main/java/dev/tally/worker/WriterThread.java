@@ -2,32 +2,24 @@ package dev.tally.worker;
 
 import dev.tally.ingest.Background;
 import dev.tally.ingest.Vitals;
+import dev.tally.support.Daemons;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** The thread on which a worker flushes and resumes. */
 final class WriterThread implements Background, AutoCloseable {
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(daemon("tally-writer"));
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new Daemons("tally-writer"));
     private final Vitals vitals;
     private Future<?> last = CompletableFuture.completedFuture(null);
 
     WriterThread(Vitals vitals) {
         this.vitals = vitals;
-    }
-
-    static ThreadFactory daemon(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
     }
 
     @Override
