@@ -24,6 +24,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
@@ -31,6 +32,7 @@ import picocli.CommandLine.ParseResult;
 @Command(
         name = "tally",
         description = "Counts a website's events from Kafka into Redis, exactly once.%n",
+        optionListHeading = "%nSettings:%n",
         footer = "%nDefaults are in brackets. A flag beats a TALLY_* variable, which beats the --config file.",
         subcommands = {
             // One a line, in the order of the help.
@@ -53,6 +55,16 @@ import picocli.CommandLine.ParseResult;
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.
     private static final int STOP_SECONDS = 25;
+
+    private static final List<String> HELP_SECTIONS = List.of(
+            UsageMessageSpec.SECTION_KEY_SYNOPSIS_HEADING,
+            UsageMessageSpec.SECTION_KEY_SYNOPSIS,
+            UsageMessageSpec.SECTION_KEY_DESCRIPTION,
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST,
+            UsageMessageSpec.SECTION_KEY_OPTION_LIST_HEADING,
+            UsageMessageSpec.SECTION_KEY_OPTION_LIST,
+            UsageMessageSpec.SECTION_KEY_FOOTER);
 
     private Main() {}
 
@@ -140,6 +152,8 @@ public final class Main {
                         .versionHelp(true)
                         .description("Shows the version.")
                         .build());
+        // A newcomer wants the commands, which a screenful of settings would push out of sight.
+        tally.getCommandSpec().usageMessage().sectionKeys(HELP_SECTIONS);
         // An id may begin with @.
         return tally.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

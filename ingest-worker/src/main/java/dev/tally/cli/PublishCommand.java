@@ -4,6 +4,7 @@ import dev.tally.decode.Decoders;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.mapping.Mapping;
+import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.FileCheck;
 import dev.tally.publish.Publisher;
@@ -79,14 +80,14 @@ final class PublishCommand extends TallyCommand {
                     + " records; the same command goes on from there");
         }
         if (outcome.from() == check.records()) {
-            err().println("These " + check.records() + " records were already published to " + topic
-                    + ", so nothing was sent. --again would count them once more.");
+            err().println("This file was already published to " + topic
+                    + ", so nothing was sent. --again would count it once more.");
             return;
         }
-        err().println("Published " + (check.records() - check.bad()) + " records to " + topic
+        err().println("Published " + Words.count(check.records() - check.bad(), "record") + " to " + topic
                 + (outcome.from() > 0 ? ", going on after record " + outcome.from() : "")
-                + (check.countingNothing() > 0 ? "; " + check.countingNothing() + " of them are filtered" : "")
-                + (check.undated() > 0 ? "; " + check.undated() + " have no time and count as of now" : "")
-                + (check.bad() > 0 ? "; left out " + check.bad() + " bad ones" : "") + ".");
+                + (check.countingNothing() > 0 ? "; " + check.countingNothing() + " filtered" : "")
+                + (check.undated() > 0 ? "; " + check.undated() + " without a time, to count as of now" : "")
+                + (check.bad() > 0 ? "; left out " + Words.count(check.bad(), "bad one") : "") + ".");
     }
 }

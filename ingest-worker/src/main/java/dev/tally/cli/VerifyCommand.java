@@ -63,7 +63,8 @@ final class VerifyCommand extends TallyCommand {
                 explain(survey);
                 throw new TallyException(summary(result, days));
             }
-            err().println("Every counter of " + result.entities() + " entities is right in " + describe(days) + ".");
+            err().println("Every counter of " + result.entities() + (result.entities() == 1 ? " entity" : " entities")
+                    + " is right " + describe(days) + ".");
             return ExitCode.OK;
         }
     }
@@ -130,12 +131,18 @@ final class VerifyCommand extends TallyCommand {
             return "counters differed at the first reading, but not at the second: run it again";
         }
         return result.differing() > Verifier.MAX_ITEMISED
-                ? result.differing() + " entities or totals differ in " + describe(days) + ", of which "
+                ? result.differing() + " entities or totals differ " + describe(days) + ", of which "
                         + Verifier.MAX_ITEMISED + " are listed"
-                : listed + (listed == 1 ? " counter differs in " : " counters differ in ") + describe(days);
+                : listed + (listed == 1 ? " counter differs " : " counters differ ") + describe(days);
     }
 
     private static String describe(DateRange days) {
-        return days.equals(DateRange.ALL) ? "all of history" : days.toString();
+        if (days.equals(DateRange.ALL)) {
+            return "in all of history";
+        }
+        if (days.to().equals(DateRange.ALL.to())) {
+            return "from " + days.from() + " on";
+        }
+        return (days.from().equals(DateRange.ALL.from()) ? "up" : "from " + days.from()) + " to " + days.to();
     }
 }

@@ -2,15 +2,15 @@ package dev.tally.metrics;
 
 import java.util.Locale;
 
-/** Figures as they stand in a finding. */
-final class Words {
+/** Figures as they stand in a sentence. */
+public final class Words {
     private static final int MINUTE = 60;
     private static final int HOUR = 60 * MINUTE;
     private static final int DAY = 24 * HOUR;
 
     private Words() {}
 
-    static String count(long count, String noun) {
+    public static String count(long count, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 

@@ -14,7 +14,7 @@ class MainTest {
 
     @Test
     void helpIsAResultAndNoCommandIsAWrongCall() {
-        assertThat(call("--help").assertSuccess().out()).contains("query", "--redis", "[100ms]");
+        assertThat(call("--help").assertSuccess().out()).containsSubsequence("query", "--redis", "[100ms]");
         assertThat(call("query", "-h").assertSuccess().out()).contains("--last", "tally --help");
         assertThat(call("--name", "a").exit()).isEqualTo(2);
     }
