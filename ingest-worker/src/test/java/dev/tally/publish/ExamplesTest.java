@@ -14,6 +14,16 @@ class ExamplesTest {
     }
 
     @Test
+    void orders() {
+        assertThat(preview("orders.yaml", "orders", "orders.csv"))
+                .containsExactly(
+                        "product A-100 sold 2024-03-02 2",
+                        "product A-100 sold 2024-03-02 1",
+                        "line 4 filtered",
+                        "product B-200 sold 2024-03-03 3");
+    }
+
+    @Test
     void listings() {
         assertThat(preview("listings.yaml", "searches", "listings-searches.jsonl"))
                 .containsExactly(
