@@ -24,6 +24,7 @@ final class Cursor {
     private final long countedByAnyBelow;
     private final DuplicateWindow ids;
     private Refusals refusals;
+    private String lastSchemaRead = "";
     private int span;
     private long nextSpanFrom;
     private long next;
@@ -107,6 +108,22 @@ final class Cursor {
 
     void noteRefusal(String schema, long offset) {
         refusals = refusals.with(schema, offset);
+        lastSchemaRead = "";
+    }
+
+    void noteRead(long offset, Increments record) {
+        String schema = record.registrySchema();
+        if (schema != null && isNew(offset) && !schema.equals(lastSchemaRead)) {
+            refusals = refusals.ended(schema);
+            lastSchemaRead = schema;
+        }
+    }
+
+    /** Whether a shard still lacks this record, whose schema the registry had when the store first passed it. */
+    boolean needsSchema(String schema, long offset) {
+        return !isNew(offset)
+                && Arrays.stream(countedBelow).anyMatch(counted -> counted <= offset)
+                && !refusals.mayCover(schema, offset);
     }
 
     /** Whether the registry lacked the record's schema when the store first passed it. */

@@ -53,10 +53,15 @@ final class RecordReader {
                     batch.note(outcome);
                 }
             } catch (Rejection rejection) {
+                String schema = rejection.refusedSchema();
+                if (schema != null && cursor.needsSchema(schema, offset)) {
+                    throw new UnavailableException("The registry no longer has the schema " + schema
+                            + ", which records already counted were written with (see --registry)");
+                }
                 if (isNew) {
                     batch.reject(slice.toDeadLetter(cursor.rejectedAt(offset), rejection));
-                    if (rejection.refusedSchema() != null) {
-                        cursor.noteRefusal(rejection.refusedSchema(), offset);
+                    if (schema != null) {
+                        cursor.noteRefusal(schema, offset);
                     }
                 }
             }
@@ -73,6 +78,7 @@ final class RecordReader {
         if (cursor.wasRefused(offset, record)) {
             throw new Rejection(Rejection.Reason.UNKNOWN_SCHEMA, "the registry lacked its schema at the time");
         }
+        cursor.noteRead(offset, record);
         if (record.size() == 0) {
             return Outcome.FILTERED;
         }

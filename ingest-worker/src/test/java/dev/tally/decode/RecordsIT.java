@@ -185,6 +185,26 @@ class RecordsIT {
     }
 
     @Test
+    void aRecountWaitsForASchemaThatTheRegistryHasLost() throws IOException {
+        try (FakeRegistry registry = new FakeRegistry();
+                var redis = Shared.redis().connect()) {
+            site.set("--config", config(FakeRegistry.RULES)).set("--registry", "http://" + registry.address());
+            send(FakeRegistry.value(2));
+            site.expected().add("entity", "103", "view", "2023-11-14", 1);
+            site.catchUp();
+
+            String lost = registry.entries.remove("/schemas/ids/3");
+            redis.keys(site.name() + ":*2023*").forEach(redis::del);
+            try (var worker = site.start("run")) {
+                worker.awaitLog("The registry no longer has the schema 3");
+            }
+            registry.entries.put("/schemas/ids/3", lost);
+            site.catchUp();
+            site.assertExact();
+        }
+    }
+
+    @Test
     void timesOfAnyUnitGetTheirDayOrTheirReasonAndAReplayJudgesThemAlike() {
         long sent = Instant.now().minus(Duration.ofDays(5)).toEpochMilli();
         // The last was days ahead when it was sent, and has since come to pass.

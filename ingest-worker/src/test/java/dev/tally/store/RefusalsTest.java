@@ -33,4 +33,14 @@ class RefusalsTest {
         assertThat(flood.covers("7", 500)).isFalse();
         assertThat(flood.mayCover("junk500", 500)).isTrue();
     }
+
+    @Test
+    void aRefusalAfterTheSchemaWasReadBeginsANewRun() {
+        Refusals refusals =
+                Refusals.parse(Refusals.NONE.with("7", 100).ended("7").text()).with("7", 900);
+
+        assertThat(refusals.covers("7", 100)).isTrue();
+        assertThat(refusals.covers("7", 500)).isFalse();
+        assertThat(refusals.covers("7", 900)).isTrue();
+    }
 }
