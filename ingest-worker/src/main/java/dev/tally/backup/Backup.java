@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +38,7 @@ public final class Backup {
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
     private int holes;
+    private long missedUntil;
 
     private Backup(Shards shards, Shelf shelf) {
         this.shards = shards;
@@ -75,6 +75,7 @@ public final class Backup {
             out.write(bytes);
             parts.add(Manifest.Part.of(shard, bytes));
             holes += image.holes();
+            missedUntil = Math.max(missedUntil, image.missedUntil());
             noteOffsets(image, shard == 0);
         }
     }
@@ -94,7 +95,7 @@ public final class Backup {
     }
 
     private Manifest manifest() {
-        return new Manifest(Manifest.FORMAT, offsets, holes, parts);
+        return new Manifest(Manifest.FORMAT, offsets, holes, missedUntil, parts);
     }
 
     /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */
@@ -107,22 +108,18 @@ public final class Backup {
 
     private int prune(List<String> older, int keep, Instant now) {
         List<String> doomed = new ArrayList<>(older.subList(0, Math.max(0, older.size() - keep)));
-        lastWithFewerHoles(older)
-                .filter(doomed::remove)
-                .ifPresent(id ->
-                        LOG.info("Keeping the backup {}, the last from before a loss that the store has accepted", id));
+        if (!doomed.isEmpty()) {
+            for (String id : shelf.lastBeforeEachLoss()) {
+                if (doomed.remove(id)) {
+                    LOG.info("Keeping the backup {}, the last from before a loss", id);
+                }
+            }
+        }
         doomed.forEach(shelf::delete);
         List<String> finished = shelf.ids();
         shelf.begunIds().stream()
                 .filter(id -> !finished.contains(id) && Ids.time(id).isBefore(now.minus(ABANDONED_AFTER)))
                 .forEach(shelf::delete);
         return doomed.size();
-    }
-
-    private Optional<String> lastWithFewerHoles(List<String> older) {
-        return older.stream()
-                .filter(id -> holes > 0
-                        && shelf.manifest(id).filter(old -> old.holes() < holes).isPresent())
-                .reduce((earlier, later) -> later);
     }
 }

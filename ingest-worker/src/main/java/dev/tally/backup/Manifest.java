@@ -3,6 +3,7 @@ package dev.tally.backup;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.TallyException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,8 +21,9 @@ import java.util.Optional;
  *
  * @param offsets by partition, the lowest of any shard
  * @param holes over all shards, the stretches of records that they lack for good
+ * @param missedUntil the epoch milliseconds up to which records were gone when the store began, or 0
  */
-record Manifest(int format, Map<String, Offset> offsets, int holes, List<Part> shards) {
+record Manifest(int format, Map<String, Offset> offsets, int holes, long missedUntil, List<Part> shards) {
     static final int FORMAT = 1;
 
     private static final ObjectMapper JSON = new ObjectMapper()
@@ -53,6 +55,10 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, List<Part> s
                         "The backup has format " + tree.path("format").asInt() + ", and this Tally reads format "
                                 + FORMAT + ": use a newer Tally");
             }
+            if (tree instanceof ObjectNode members && !members.has("missedUntil")) {
+                // Unknown, so no store is taken to have begun later.
+                members.put("missedUntil", Long.MAX_VALUE);
+            }
             return Optional.ofNullable(JSON.treeToValue(tree, Manifest.class))
                     .filter(manifest -> !manifest.shards().isEmpty());
         } catch (IOException malformed) {
@@ -64,16 +70,33 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, List<Part> s
         JSON.writerWithDefaultPrettyPrinter().writeValue(out, this);
     }
 
-    /** A partition that the other backup has counted further. */
+    /** A partition that the other backup has counted further, from earlier, or in a topic that was lost unaccepted. */
     Optional<String> behind(Manifest other) {
         return other.offsets.entrySet().stream()
-                .filter(theirs -> {
-                    Offset ours = offsets.getOrDefault(
-                            theirs.getKey(), new Offset(theirs.getValue().topicId(), 0));
-                    return ours.topicId().equals(theirs.getValue().topicId())
-                            && ours.offset() < theirs.getValue().offset();
-                })
+                .filter(theirs -> missedUntil > other.missedUntil
+                        || (isOfAnotherTopic(theirs)
+                                ? holes <= other.holes
+                                : offsetOf(theirs.getKey()) < theirs.getValue().offset()))
                 .map(Map.Entry::getKey)
                 .findFirst();
+    }
+
+    /** Whether the earlier backup may hold counts that this one lacks for good. */
+    boolean followsLossSince(Manifest earlier) {
+        return holes > earlier.holes
+                || missedUntil > earlier.missedUntil
+                || earlier.offsets.entrySet().stream().anyMatch(this::isOfAnotherTopic);
+    }
+
+    private long offsetOf(String partition) {
+        Offset ours = offsets.get(partition);
+        return ours == null ? 0 : ours.offset();
+    }
+
+    private boolean isOfAnotherTopic(Map.Entry<String, Offset> theirs) {
+        Offset ours = offsets.get(theirs.getKey());
+        return ours != null
+                && theirs.getValue().offset() > 0
+                && !ours.topicId().equals(theirs.getValue().topicId());
     }
 }

@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One store's backups in a place. Each is a data file and a manifest; other files are left alone. */
@@ -59,6 +61,19 @@ public record Shelf(Place place, String store) {
         } catch (IOException e) {
             throw unreadable(id, e);
         }
+    }
+
+    /** The backups that may hold counts which the next readable one lacks. */
+    List<String> lastBeforeEachLoss() {
+        List<Map.Entry<String, Manifest>> readable = ids().stream()
+                .flatMap(id -> manifest(id).map(manifest -> Map.entry(id, manifest)).stream())
+                .toList();
+        return IntStream.range(0, readable.size() - 1)
+                .filter(i -> readable.get(i + 1)
+                        .getValue()
+                        .followsLossSince(readable.get(i).getValue()))
+                .mapToObj(i -> readable.get(i).getKey())
+                .toList();
     }
 
     UnavailableException unreadable(String id, IOException cause) {

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -89,6 +90,13 @@ public final class ShardImage {
     /** How many stretches of records the shard lacks for good. */
     public int holes() {
         return Holes.causes(meta.getOrDefault("holes", "")).size();
+    }
+
+    /** The epoch milliseconds up to which records were gone when the store began, or 0. */
+    public long missedUntil() {
+        Instant time = Holes.parseTime(
+                meta.getOrDefault("origin", "").lines().findFirst().orElse("0"));
+        return time == null ? 0 : time.toEpochMilli();
     }
 
     /** The keys with meta last, and these of its fields replaced. */
