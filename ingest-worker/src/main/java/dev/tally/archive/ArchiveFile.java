@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  *
  * @param date that of its first record's timestamp, in UTC; no record in it has a later one
  * @param end it holds every committed record from {@code start} to just before this offset
- * @param epoch the leader's for the record just before the end, or -1 if that is none of the file's
+ * @param epoch the leader's at the offset just before the end, or -1 if unknown
  */
 public record ArchiveFile(
         Partition partition, String topicId, LocalDate date, long start, long end, long records, int epoch) {

@@ -148,7 +148,7 @@ public final class Archiver {
             for (KafkaSlice slice : source.fetch(unfinished, timeout)) {
                 Segment segment = segments.of(slice.partition());
                 if (segment != null) {
-                    segment.take(slice.records(), slice.endOffset(), schemaKeeper != null);
+                    segment.take(slice, schemaKeeper != null);
                 }
             }
         } catch (UnavailableException e) {

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
+import dev.tally.kafka.KafkaSlice;
 import dev.tally.place.Place;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,7 +14,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.LocalDate;
-import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.avro.file.DataFileWriter;
@@ -39,8 +39,9 @@ final class Segment implements AutoCloseable {
     private @Nullable LocalDate date;
     private long end;
     private long records;
-    private long lastOffset = -1;
-    private int lastEpoch = -1;
+    /** The leader's at the offset before the end, or -1 if unknown. */
+    private int epoch = -1;
+
     private long begunNanos;
     private boolean finished;
 
@@ -61,17 +62,19 @@ final class Segment implements AutoCloseable {
         }
     }
 
-    /** Takes records until it is finished. Reading would go on after them at {@code next}. */
-    void take(List<ConsumerRecord<ByteBuffer, ByteBuffer>> fetched, long next, boolean noteSchemas) {
+    /** Takes records until it is finished. */
+    void take(KafkaSlice slice, boolean noteSchemas) {
         if (end == start) {
             begunNanos = System.nanoTime();
         }
         long limit = claimedEnd.orElse(Long.MAX_VALUE);
-        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : fetched) {
+        int laterEpoch = slice.endEpoch();
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : slice.records()) {
             LocalDate day = ArchiveFile.dateOf(record.timestamp());
             boolean rolls = date != null && (day.isAfter(date) || written.getByteCount() >= rolling.bytes());
             if (record.offset() >= limit || (rolls && claimedEnd.isEmpty())) {
                 limit = Math.min(limit, record.offset());
+                laterEpoch = record.leaderEpoch().orElse(-1);
                 break;
             }
             date = Objects.requireNonNullElse(date, day);
@@ -80,7 +83,14 @@ final class Segment implements AutoCloseable {
                 schemas.note(record);
             }
         }
-        end = Math.min(next, limit);
+        long reached = Math.min(slice.endOffset(), limit);
+        if (reached == slice.endOffset() && reached > end) {
+            epoch = slice.endEpoch();
+        } else if (reached > end && epoch != laterEpoch) {
+            // Cut after markers, whose epoch is known only if it is the same on both sides of them.
+            epoch = -1;
+        }
+        end = reached;
         finished = end == limit;
     }
 
@@ -91,8 +101,8 @@ final class Segment implements AutoCloseable {
             throw cannotSpool(e);
         }
         records++;
-        lastOffset = record.offset();
-        lastEpoch = record.leaderEpoch().orElse(-1);
+        end = record.offset() + 1;
+        epoch = record.leaderEpoch().orElse(-1);
     }
 
     void finishIfOld() {
@@ -118,8 +128,7 @@ final class Segment implements AutoCloseable {
     ArchiveFile writeTo(Place place) {
         // A file of transaction markers alone has no record to be dated by.
         date = Objects.requireNonNullElse(date, ArchiveFile.dateOf(System.currentTimeMillis()));
-        ArchiveFile file =
-                new ArchiveFile(partition, topicId, date, start, end, records, lastOffset + 1 == end ? lastEpoch : -1);
+        ArchiveFile file = new ArchiveFile(partition, topicId, date, start, end, records, epoch);
         try {
             writer.flush();
         } catch (IOException e) {
