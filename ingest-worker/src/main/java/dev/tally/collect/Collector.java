@@ -55,11 +55,16 @@ public final class Collector implements AutoCloseable {
                 .selfGuarded("OPTIONS", EVENTS, events::preflight)
                 .open("/metrics", request -> metrics(events, target.kafka().name()))
                 // Not Kafka's state: taking events while it is down is what a collector is for.
-                .open(
-                        Routes.READY,
-                        request -> spool.isFull()
-                                ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null)
-                                : Reply.healthy());
+                .open(Routes.READY, request -> readiness());
+    }
+
+    private Reply readiness() {
+        if (spool.isFull()) {
+            return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool is full", null);
+        }
+        return spool.isWritable()
+                ? Reply.healthy()
+                : Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "the spool cannot be written", null);
     }
 
     private Reply metrics(EventsEndpoint events, String store) {

@@ -1,5 +1,9 @@
 package dev.tally.collect;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.tally.publish.Relay.Event;
 import dev.tally.publish.Relay.Mark;
 import dev.tally.publish.Relay.Route;
@@ -29,8 +33,8 @@ final class Run implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
     private static final Pattern MARK = Pattern.compile("(\\d{1,18}) (\\S+) (\\d{1,18})\n");
 
-    /** Events, and the position after them. */
-    record Stretch(List<Event> events, long end) {}
+    /** Events, and the positions before and after them. */
+    record Stretch(List<Event> events, long start, long end) {}
 
     private final RunFile file;
     /** Where each segment's synced bytes end, by where they begin. */
@@ -102,23 +106,37 @@ final class Run implements Closeable {
         List<Event> events = new ArrayList<>();
         int skipped = Frames.decode(bytes, events);
         if (skipped > 0) {
-            Path kept = Files.write(sibling(from + ".damaged"), bytes);
             LOG.warn(
                     "{} bytes of the spool are no whole request, from a crash in mid-write or a faulty disk."
-                            + " The requests around them are sent, and {} keeps a copy",
+                            + " The requests around them are sent, and {}",
                     skipped,
-                    kept);
+                    keepCopy(sibling(from + ".damaged"), bytes));
         }
-        return new Stretch(events, segment.getValue());
+        return new Stretch(events, from, segment.getValue());
+    }
+
+    private static String keepCopy(Path copy, byte[] bytes) {
+        try {
+            return Files.write(copy, bytes) + " keeps a copy";
+        } catch (IOException e) {
+            return "no copy could be kept: " + e.getMessage();
+        }
+    }
+
+    /** Whether the disk takes and syncs this many bytes. */
+    synchronized boolean canWrite(int bytes) {
+        try {
+            Files.delete(Files.write(sibling("probe"), new byte[bytes], CREATE, WRITE, SYNC));
+            return true;
+        } catch (IOException e) {
+            sibling("probe").toFile().delete();
+            return false;
+        }
     }
 
     /** Frees the segments that Kafka has, but for the last, which may still grow. */
     void advance(Mark mark) throws IOException {
         sent = mark;
-        // Not synced: Kafka has the truth, and this only shortens the search for it.
-        Path fresh =
-                Files.writeString(sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
-        Files.move(fresh, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
         for (Long start : segments.keySet()) {
             // The end is read second, as it is final only once there is a later segment.
             if (segments.higherKey(start) != null && segments.getOrDefault(start, 0L) <= mark.position()) {
@@ -126,12 +144,21 @@ final class Run implements Closeable {
                 segments.remove(start);
             }
         }
+        try {
+            Path fresh = Files.writeString(
+                    sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
+            Files.move(fresh, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            // Kafka has the truth, and a full disk is emptied only by sending on.
+            LOG.debug("Cannot note how much is sent", e);
+        }
     }
 
     void delete() throws IOException {
         for (Long start : segments.keySet()) {
             Files.deleteIfExists(segment(start));
         }
+        Files.deleteIfExists(sibling("probe"));
         Files.deleteIfExists(sibling("new"));
         Files.deleteIfExists(sibling("sent"));
         file.delete();

@@ -7,6 +7,7 @@ import dev.tally.publish.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
@@ -31,6 +32,9 @@ final class Sender implements AutoCloseable {
     private volatile boolean ended;
     private volatile boolean connected;
     private boolean ownWasTried;
+    /** Lowered only until the refused stretch is through, so that a raised limit applies at once. */
+    private long mostBytes = Long.MAX_VALUE;
+
     private long adoptedNanos = System.nanoTime();
 
     Sender(KafkaSettings kafka, Spool spool) {
@@ -52,6 +56,8 @@ final class Sender implements AutoCloseable {
                 } else {
                     Relay.use(kafka, run.route(), relay -> pump(run, relay));
                 }
+            } catch (Relay.TooLarge e) {
+                mostBytes = e.mostBytes();
             } catch (TallyException e) {
                 waitOut(String.valueOf(e.getMessage()));
             } catch (IOException | RuntimeException e) {
@@ -87,8 +93,10 @@ final class Sender implements AutoCloseable {
     private void sendSome(Run run, Relay relay) throws IOException {
         Run.Stretch stretch = run.read();
         ownWasTried |= spool.isOwn(run);
-        run.advance(relay.send(stretch.events(), stretch.end()));
-        sentEvents.add(stretch.events().size());
+        List<Relay.Event> events = Oversized.setAside(spool.directory(), run.route(), stretch, mostBytes);
+        run.advance(relay.send(events, stretch.end()));
+        mostBytes = Long.MAX_VALUE;
+        sentEvents.add(events.size());
         complaints.withdraw("Sending to Kafka again");
     }
 

@@ -32,6 +32,8 @@ final class Spool implements AutoCloseable {
     private final Complaints complaints = new Complaints();
     /** The size of what was last refused, or 0. */
     private volatile long refusedBytes;
+    /** The size of what last could not be written, or 0. */
+    private volatile int failedBytes;
 
     Spool(Path place, long limit, String store, String topic) {
         this.limit = limit;
@@ -49,7 +51,7 @@ final class Spool implements AutoCloseable {
         }
     }
 
-    private static Path createDurably(Path directory) throws IOException {
+    static Path createDurably(Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent != null && !Files.isDirectory(directory)) {
             createDurably(parent);
@@ -86,6 +88,7 @@ final class Spool implements AutoCloseable {
         try {
             synced = appender.append(frame).join() == Appender.Outcome.SYNCED;
         } catch (CompletionException e) {
+            failedBytes = frame.limit();
             complaints.say("Cannot write the spool in " + directory + ": " + e.getMessage());
             throw new UnavailableException("the spool cannot be written", e);
         }
@@ -98,6 +101,14 @@ final class Spool implements AutoCloseable {
 
     boolean isFull() {
         return refusedBytes > 0 && unsentBytes() + refusedBytes > limit;
+    }
+
+    /** After a failed write it tries the disk itself, since a load balancer sends no request that would. */
+    boolean isWritable() {
+        if (failedBytes > 0 && own.canWrite(failedBytes)) {
+            failedBytes = 0;
+        }
+        return failedBytes == 0;
     }
 
     long unsentBytes() {

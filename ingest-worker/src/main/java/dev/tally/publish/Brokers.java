@@ -1,5 +1,6 @@
 package dev.tally.publish;
 
+import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaFailures;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
@@ -44,11 +46,12 @@ final class Brokers {
         }
     }
 
+    static KafkaException rootOf(KafkaException failure) {
+        return failure.getCause() instanceof KafkaException inner ? rootOf(inner) : failure;
+    }
+
     private static TallyException explain(KafkaException failure, KafkaSettings settings) {
-        Throwable cause = failure;
-        while (cause.getCause() instanceof KafkaException inner) {
-            cause = inner;
-        }
+        KafkaException cause = rootOf(failure);
         if (cause instanceof ProducerFencedException || cause instanceof InvalidProducerEpochException) {
             return new TallyException(
                     "another run of this command took over, or this one stalled; nothing is sent twice"
@@ -86,7 +89,21 @@ final class Brokers {
                 () -> new UnavailableException("the topic " + topic + " was made but does not appear"));
     }
 
-    Optional<Config> config(String topic) {
+    /** Refuses a topic unfit for events, and returns its max.message.bytes. Without the right to see, any will do. */
+    long checkForEvents(String topic) {
+        Optional<Config> config = config(topic);
+        if (config.map(all -> all.get(TopicConfig.CLEANUP_POLICY_CONFIG))
+                .filter(policy -> policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+                .isPresent()) {
+            throw new SettingException("the topic " + topic + " is compacted, which would drop events before they are"
+                    + " counted: use another, or set its cleanup.policy to delete");
+        }
+        return config.map(all -> all.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
+                .map(most -> Long.parseLong(most.value()))
+                .orElse(Long.MAX_VALUE);
+    }
+
+    private Optional<Config> config(String topic) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try {
             return Optional.ofNullable(

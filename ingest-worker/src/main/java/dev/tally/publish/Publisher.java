@@ -6,7 +6,6 @@ import dev.tally.decode.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
-import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
@@ -17,7 +16,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
@@ -69,7 +67,7 @@ public final class Publisher {
     public Outcome send(FileCheck check, Options options, LongConsumer progress, BooleanSupplier shouldStop) {
         return Brokers.use(kafka, brokers -> {
             TopicDescription target = brokers.describeOrCreate(topic, options.partitions(), Map.of());
-            brokers.config(topic).ifPresent(config -> checkTopic(config, check));
+            checkLength(brokers.checkForEvents(topic), check);
             String name = kafka.name() + ".published";
             TopicDescription positions = brokers.describeOrCreate(
                     name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
@@ -109,16 +107,10 @@ public final class Publisher {
         });
     }
 
-    private void checkTopic(Config config, FileCheck check) {
-        var policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
-        if (policy != null && policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-            throw new SettingException("the topic " + topic + " is compacted, which would drop events before they are"
-                    + " counted: publish to another");
-        }
-        var most = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-        if (most != null && check.longestBytes() + RECORD_OVERHEAD_BYTES > Long.parseLong(most.value())) {
+    private void checkLength(long most, FileCheck check) {
+        if (check.longestBytes() + RECORD_OVERHEAD_BYTES > most) {
             throw new TallyException(file.name() + ", " + check.longestPlace() + " has " + check.longestBytes()
-                    + " bytes, too many for the topic's max.message.bytes of " + most.value() + "; nothing was sent");
+                    + " bytes, too many for the topic's max.message.bytes of " + most + "; nothing was sent");
         }
     }
 

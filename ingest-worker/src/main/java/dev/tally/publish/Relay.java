@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 
 /**
  * Sends a growing sequence of events to a topic, each once. Every transaction carries how far into the sequence it
@@ -37,6 +39,23 @@ public final class Relay {
         public static final Mark NONE = new Mark(0, "-", 0);
     }
 
+    /** Kafka refused a record for its size, so nothing was committed and the relay is spent. */
+    public static final class TooLarge extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final long mostBytes;
+
+        private TooLarge(long mostBytes, KafkaException cause) {
+            super(cause);
+            this.mostBytes = mostBytes;
+        }
+
+        /** The longest JSON worth trying, which is shorter than the longest just tried. */
+        public long mostBytes() {
+            return mostBytes;
+        }
+    }
+
     private final KafkaSettings kafka;
     private final Brokers brokers;
     private final Route route;
@@ -55,6 +74,7 @@ public final class Relay {
     public static void use(KafkaSettings kafka, Route route, Consumer<Relay> work) {
         Brokers.use(kafka, brokers -> {
             brokers.describeOrCreate(route.topic(), NEW_PARTITIONS, Map.of());
+            brokers.checkForEvents(route.topic());
             TopicDescription positions = brokers.describeOrCreate(
                     route.store() + ".collected",
                     1,
@@ -81,6 +101,22 @@ public final class Relay {
 
     /** Commits the events together with the position after them. If it throws, only {@link #find} can tell. */
     public Mark send(List<Event> events, long position) {
+        try {
+            return commit(events, position);
+        } catch (KafkaException e) {
+            if (events.isEmpty() || !(Brokers.rootOf(e) instanceof RecordTooLargeException)) {
+                throw e;
+            }
+            // Kafka does not say which record it was, and its limit applies after compression.
+            int longest = events.stream()
+                    .mapToInt(event -> event.json().limit())
+                    .max()
+                    .orElseThrow();
+            throw new TooLarge(Math.min(longest - 1L, brokers.checkForEvents(route.topic())), e);
+        }
+    }
+
+    private Mark commit(List<Event> events, long position) {
         int partitions = out.partitions(route.topic());
         long now = System.currentTimeMillis();
         for (Event event : events) {

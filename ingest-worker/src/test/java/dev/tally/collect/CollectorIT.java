@@ -17,8 +17,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +28,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +46,7 @@ class CollectorIT {
     @AutoClose
     final Site shared = new Site().set("--shards", "4");
 
+    String spoolName = "spool";
     final AtomicInteger entities = new AtomicInteger();
     final Set<String> unanswered = ConcurrentHashMap.newKeySet();
 
@@ -151,8 +158,51 @@ class CollectorIT {
         shared.assertExact();
     }
 
+    @Test
+    void eventsThatTheTopicRefusesAreKeptAndHoldNoOtherBack() throws Exception {
+        shared.kafka().createTopic(shared.topic(), 1, Map.of("cleanup.policy", "compact", "max.message.bytes", "4000"));
+        byte[] noise = new byte[10_000];
+        new Random(1).nextBytes(noise);
+        String large = event(2).replace("}", ",'note':'" + HexFormat.of().formatHex(noise) + "'}");
+        Tally collector = shared.start(collect());
+        assertThat(Poster.of(collector).post(event(1) + large + event(3)).status())
+                .isEqualTo(202);
+        collector.awaitLog("is compacted");
+        setOnTopic("cleanup.policy", "delete");
+        collector.awaitLog("too large for the topic");
+        collector.stop().assertSuccess();
+        drain(shared);
+        shared.catchUp();
+        shared.expected().add("entity", "1", "view", DAY, 1).add("entity", "3", "view", DAY, 1);
+        shared.assertExact();
+
+        setOnTopic("max.message.bytes", "100000");
+        spoolName = "spool/oversized";
+        drain(shared);
+        shared.catchUp();
+        shared.expected().add("entity", "2", "view", DAY, 1);
+        shared.assertExact();
+    }
+
+    private void setOnTopic(String name, String value) throws Exception {
+        var topic = new ConfigResource(ConfigResource.Type.TOPIC, shared.topic());
+        var change = new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET);
+        try (Admin admin = shared.kafka().admin()) {
+            admin.incrementalAlterConfigs(Map.of(topic, List.of(change))).all().get();
+            shared.await(() -> assertThat(admin.describeConfigs(List.of(topic))
+                            .all()
+                            .toCompletionStage()
+                            .toCompletableFuture()
+                            .join()
+                            .get(topic)
+                            .get(name)
+                            .value())
+                    .isEqualTo(value));
+        }
+    }
+
     private Path spool() {
-        return directory.resolve("spool");
+        return directory.resolve(spoolName);
     }
 
     private String[] collect(String... more) {

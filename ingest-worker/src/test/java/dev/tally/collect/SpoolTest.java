@@ -81,6 +81,41 @@ class SpoolTest {
         assertThatThrownBy(() -> new Spool(file, 1, "tally", "events")).hasMessageContaining("--spool must be");
     }
 
+    @Test
+    void freesWhatIsSentThoughNothingCanBeWritten() throws IOException {
+        try (Spool spool = open(1 << 30)) {
+            IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
+            Files.createDirectory(directory.resolve(spool.first().route().id() + ".new"));
+            sendSome(spool.first(), new ArrayList<>());
+            assertThat(spool.first().segment(0)).doesNotExist();
+        }
+    }
+
+    @Test
+    void isUnwritableFromAFailedWriteUntilTheDiskIsBack(@TempDir Path elsewhere) throws IOException {
+        try (Spool spool = open(1 << 30)) {
+            IntStream.range(0, 3).forEach(n -> spool.add(List.of(event(n, 800_000))));
+            Path away = Files.move(directory, elsewhere.resolve("away"));
+            assertThatThrownBy(() -> spool.add(List.of(event(3, 20)))).hasMessage("the spool cannot be written");
+            assertThat(spool.isWritable()).isFalse();
+            Files.move(away, directory);
+            assertThat(spool.isWritable()).isTrue();
+        }
+    }
+
+    @Test
+    void aLaterTryTakesBackWhatAnUncommittedOneSetAside() throws IOException {
+        try (Spool spool = open(1 << 20)) {
+            spool.add(List.of(event(0, 20), event(1, 900)));
+            Run run = spool.first();
+            assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
+                    .hasSize(1);
+            assertThat(Oversized.setAside(directory, run.route(), run.read(), 900))
+                    .hasSize(2);
+            assertThat(directory.resolve("oversized")).isEmptyDirectory();
+        }
+    }
+
     private Spool open(long limit) {
         return new Spool(directory, limit, "tally", "events");
     }

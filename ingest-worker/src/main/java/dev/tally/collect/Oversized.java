@@ -1,0 +1,59 @@
+package dev.tally.collect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.publish.Relay.Event;
+import dev.tally.publish.Relay.Route;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps events that are too large for the topic in a spool of their own, which a collector can send later. */
+final class Oversized {
+    private static final Logger LOG = LoggerFactory.getLogger(Oversized.class);
+
+    private Oversized() {}
+
+    /** Returns the stretch's events of at most this length, once the others are on disk. */
+    static List<Event> setAside(Path spool, Route route, Run.Stretch stretch, long mostBytes) throws IOException {
+        Path directory = spool.resolve("oversized");
+        // Named by the stretch, so that each try at sending it replaces what an uncommitted one set aside.
+        String id = UUID.nameUUIDFromBytes((route.id() + " " + stretch.start()).getBytes(UTF_8))
+                .toString();
+        Path segment = directory.resolve(id + ".0.events");
+        if (Files.exists(segment)) {
+            Files.deleteIfExists(directory.resolve(id + RunFile.ENDING));
+            Files.delete(segment);
+            Appender.syncDirectory(directory);
+        }
+        List<Event> large = stretch.events().stream()
+                .filter(event -> event.json().limit() > mostBytes)
+                .toList();
+        if (large.isEmpty()) {
+            return stretch.events();
+        }
+        Spool.createDurably(directory);
+        try (FileOutputStream out = new FileOutputStream(segment.toFile())) {
+            for (Event event : large) {
+                out.write(Frames.encode(List.of(event)));
+            }
+            out.getFD().sync();
+        }
+        RunFile.create(directory, new Route(id, route.store(), route.topic())).close();
+        Appender.syncDirectory(directory);
+        LOG.warn(
+                "Events too large for the topic {}: {}. Raise its max.message.bytes, then send them with"
+                        + " tally collect --spool {}",
+                route.topic(),
+                large.size(),
+                directory);
+        return stretch.events().stream()
+                .filter(event -> event.json().limit() <= mostBytes)
+                .toList();
+    }
+}
