@@ -97,6 +97,16 @@ class EndToEndIT {
     }
 
     @Test
+    void aNewStoreRejectsItsUnreadableFirstRecordsIfToldThatTheyAreBad() {
+        site.sendRecords(bare(site.createTopic(1).traffic().next(20)));
+
+        site.call("run", "--until-caught-up", "--reject-unreadable").assertSuccess();
+
+        assertThat(site.deadLetters()).hasSize(20);
+        site.assertExact();
+    }
+
+    @Test
     void daysBeginInTheStoresZoneWhichLaterCallsNeedNotName() {
         site.createTopic(1).inZone("Asia/Kathmandu");
         site.send(List.of(viewAt("2024-05-01T18:14:59Z"), viewAt("2024-05-01T18:15:00Z")));
