@@ -21,6 +21,7 @@ final class Sender implements AutoCloseable {
 
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final Duration ADOPTION = Duration.ofSeconds(5);
+    private static final Duration SETTLING = Duration.ofSeconds(3);
     private static final Duration LAST_CHANCE = Duration.ofSeconds(5);
 
     private final KafkaSettings kafka;
@@ -77,9 +78,16 @@ final class Sender implements AutoCloseable {
                 run.advance(relay.find(run.sent()));
             }
             connected = true;
+            boolean settled = true;
+            long sentNanos = 0;
             while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || run.unsentBytes() > 0)) {
                 if (run.unsentBytes() > 0) {
                     sendSome(run, relay);
+                    sentNanos = System.nanoTime();
+                    settled = false;
+                } else if (!settled && System.nanoTime() - sentNanos > SETTLING.toNanos()) {
+                    relay.settle();
+                    settled = true;
                 }
                 if (spool.isOwn(run) && run.unsentBytes() < Appender.SEGMENT_BYTES / 2) {
                     idle();

@@ -46,7 +46,7 @@ final class RecordReader {
             }
             try {
                 RecordDecoder decoder = cursor.decoderAt(offset);
-                Outcome outcome = replay && isCopyOfCounted(slice, cursor)
+                Outcome outcome = replay && slice.value() != null && isCopyOfCounted(slice, cursor)
                         ? Outcome.DUPLICATE
                         : count(slice, decoder, cursor, batch, isNew ? expiryHorizon : Integer.MIN_VALUE);
                 if (isNew) {

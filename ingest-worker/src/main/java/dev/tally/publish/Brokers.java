@@ -113,6 +113,10 @@ final class Brokers {
         }
     }
 
+    Admin admin() {
+        return admin;
+    }
+
     TopicReader reader() {
         return new TopicReader(settings, admin);
     }

@@ -6,6 +6,7 @@ import dev.tally.event.Rejection;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.DeadLetter;
 import dev.tally.kafka.KafkaSettings;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -61,8 +62,10 @@ public final class DeadLetterOffice {
             Replay replay = new Replay();
             Increments unused = new Increments();
             require(brokers, kafka.deadTopic());
+            List<TopicDescription> target =
+                    brokers.describe(kafka.replayTopic()).stream().toList();
             // Opened before anything is read, so that no other replay can add to what this one finds.
-            try (Transactions out = new Transactions(kafka, kafka.replayTopic())) {
+            try (Transactions out = new Transactions(kafka, brokers.admin(), kafka.replayTopic(), target)) {
                 forEachWaiting(brokers, (letter, record) -> {
                     try {
                         if (record.headers().lastHeader(DeadLetter.OMITTED) != null) {

@@ -13,6 +13,7 @@ import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.Wire;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
@@ -73,7 +74,8 @@ public final class Publisher {
                     name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             // By its id, as a topic that is made again holds nothing of the file.
             String key = target.topicId() + "." + check.fingerprint();
-            try (Transactions out = new Transactions(kafka, name + "." + key)) {
+            try (Transactions out =
+                    new Transactions(kafka, brokers.admin(), name + "." + key, List.of(target, positions))) {
                 long earlier = lastPosition(brokers, positions, key.getBytes(UTF_8));
                 // Piping the same event in twice is the plain way to count it twice.
                 boolean anew = earlier == check.records() && (options.again() || file.isPiped());

@@ -73,13 +73,14 @@ public final class Relay {
     /** Settles and shuts out any earlier sender of the sequence, then does the work. */
     public static void use(KafkaSettings kafka, Route route, Consumer<Relay> work) {
         Brokers.use(kafka, brokers -> {
-            brokers.describeOrCreate(route.topic(), NEW_PARTITIONS, Map.of());
+            TopicDescription events = brokers.describeOrCreate(route.topic(), NEW_PARTITIONS, Map.of());
             brokers.checkForEvents(route.topic());
             TopicDescription positions = brokers.describeOrCreate(
                     route.store() + ".collected",
                     1,
                     Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-            try (Transactions out = new Transactions(kafka, positions.name() + "." + route.id())) {
+            String name = positions.name() + "." + route.id();
+            try (Transactions out = new Transactions(kafka, brokers.admin(), name, List.of(events, positions))) {
                 work.accept(new Relay(kafka, brokers, route, positions, out));
             }
             return route;
@@ -114,6 +115,11 @@ public final class Relay {
                     .orElseThrow();
             throw new TooLarge(Math.min(longest - 1L, brokers.checkForEvents(route.topic())), e);
         }
+    }
+
+    /** Makes sure that readers can see all that was committed. Call some seconds after the last {@link #send}. */
+    public void settle() {
+        out.settle();
     }
 
     private Mark commit(List<Event> events, long position) {

@@ -5,27 +5,37 @@ import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Limits;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends records in short transactions. Opening it settles and shuts out every earlier sender of the same name. */
 final class Transactions implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
     /** Workers cannot read past an open transaction, so none stays open for long. */
     private static final Duration LENGTH = Duration.ofSeconds(1);
 
     private static final int TIMEOUT_MILLIS = 30_000;
 
     private final KafkaProducer<byte[], byte[]> producer;
+    private final LostMarkers lost;
     private boolean open;
     private long openedAt;
 
-    Transactions(KafkaSettings settings, String name) {
+    /** The topics are all those that it writes to. */
+    Transactions(KafkaSettings settings, Admin admin, String name, List<TopicDescription> topics) {
+        lost = new LostMarkers(settings, admin, name, topics);
+        boolean aborted = lost.wasLastAborted();
         Map<String, Object> config = settings.producer();
         config.put("transactional.id", name);
         config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
@@ -37,7 +47,8 @@ final class Transactions implements AutoCloseable {
                 settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
             producer.initTransactions();
-        } catch (KafkaException e) {
+            replaceLostMarkers(aborted);
+        } catch (RuntimeException e) {
             producer.close(Duration.ZERO);
             throw e instanceof TimeoutException
                     ? new UnavailableException(
@@ -45,6 +56,27 @@ final class Transactions implements AutoCloseable {
                                     + " brokers it needs transaction.state.log.replication.factor=1 and transaction.state.log.min.isr=1",
                             e)
                     : e;
+        }
+    }
+
+    /** Makes sure that readers can see all that was committed. Call some seconds after the last commit. */
+    void settle() {
+        replaceLostMarkers(false);
+    }
+
+    // Workers pass over a tombstone, and its transaction's marker closes the earlier one too.
+    private void replaceLostMarkers(boolean aborted) {
+        List<TopicPartition> stuck = lost.partitions();
+        if (stuck.isEmpty()) {
+            return;
+        }
+        LOG.warn("Kafka left a finished transaction open in {}: closing it", stuck);
+        stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
+        producer.flush();
+        if (aborted) {
+            abort();
+        } else {
+            commit();
         }
     }
 
@@ -78,12 +110,17 @@ final class Transactions implements AutoCloseable {
         }
     }
 
+    private void abort() {
+        if (open) {
+            open = false;
+            producer.abortTransaction();
+        }
+    }
+
     @Override
     public void close() {
         try {
-            if (open) {
-                producer.abortTransaction();
-            }
+            abort();
         } finally {
             producer.close(LENGTH);
         }
