@@ -16,10 +16,7 @@ final class Condition {
     private final Lookup lookup;
     private final boolean negated;
     private final boolean anyValue;
-    private final TextSet texts;
-    private final double[] fractions;
-    private final boolean takesTrue;
-    private final boolean takesFalse;
+    private final ValueList values;
 
     Condition(Filter filter, Field[] counterLists, Field root) {
         lookup = new Lookup(List.of(filter.source()), root);
@@ -28,16 +25,8 @@ final class Condition {
         level = firstApart < 0 ? lists.length : firstApart;
         rows = new int[lists.length + 1];
         negated = filter.negated();
-        List<String> values = filter.values();
-        anyValue = values.isEmpty();
-        texts = new TextSet(values);
-        fractions = values.stream()
-                .filter(value -> value.matches("-?\\d+\\.\\d+"))
-                .mapToDouble(Double::parseDouble)
-                .sorted()
-                .toArray();
-        takesTrue = values.contains("true");
-        takesFalse = values.contains("false");
+        anyValue = filter.values().isEmpty();
+        values = new ValueList(filter.values());
     }
 
     boolean holds(Cells cells, int[] counterRows, RawRecord record) throws Rejection {
@@ -48,7 +37,7 @@ final class Condition {
     private boolean anyMatches(int at, Cells cells, RawRecord record) throws Rejection {
         if (at == lists.length) {
             int cell = lookup.find(cells, rows, record);
-            return cell != Lookup.NONE && (anyValue || matches(cells, cell));
+            return cell != Lookup.NONE && (anyValue || values.indexOf(cells, cell) != ValueList.NONE);
         }
         int list = rows[at] + lists[at].cell;
         if (cells.type(list) == Cells.LIST) {
@@ -60,34 +49,5 @@ final class Condition {
             }
         }
         return false;
-    }
-
-    private boolean matches(Cells cells, int cell) {
-        return switch (cells.type(cell)) {
-            case Cells.BOOLEAN -> cells.value(cell) != 0 ? takesTrue : takesFalse;
-            case Cells.FRACTION -> Arrays.binarySearch(fractions, cells.fraction(cell)) >= 0;
-            case Cells.WHOLE ->
-                isListed(cells, cell) || Arrays.binarySearch(fractions, (double) cells.value(cell)) >= 0;
-            // Spreadsheets write TRUE, and Python writes True.
-            case Cells.TEXT ->
-                isListed(cells, cell)
-                        || (takesTrue && spells(cells, cell, "true"))
-                        || (takesFalse && spells(cells, cell, "false"));
-            default -> false;
-        };
-    }
-
-    private boolean isListed(Cells cells, int cell) {
-        long range = cells.spell(cell);
-        return texts.contains(cells.text(), Cells.start(range), Cells.length(range));
-    }
-
-    private static boolean spells(Cells cells, int cell, String word) {
-        long range = cells.value(cell);
-        boolean same = Cells.length(range) == word.length();
-        for (int i = 0; same && i < word.length(); i++) {
-            same = Character.toLowerCase(cells.text()[Cells.start(range) + i] & 0xFF) == word.charAt(i);
-        }
-        return same;
     }
 }

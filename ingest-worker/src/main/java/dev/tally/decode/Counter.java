@@ -7,6 +7,7 @@ import dev.tally.event.Series;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Limits;
 import dev.tally.mapping.Source;
+import dev.tally.mapping.Uniques;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.util.List;
@@ -21,6 +22,8 @@ final class Counter {
     /** Marks a row in which some counter found its entity, or a list to look for it in. */
     private static final int FOUND = 1;
 
+    private static final byte[] NO_SPLITS = {};
+
     private final Cells cells;
     private final CellChecks checks;
     private final Field[] lists;
@@ -33,6 +36,8 @@ final class Counter {
     private final Lookup count;
     private final TimeReader times;
     private final @Nullable TextSet allowedEvents;
+    private final @Nullable Splitter splitter;
+    private final @Nullable VisitorFinder visitors;
 
     private boolean lackedEntity;
     // The items of a list mostly share their event and time, which are then read once.
@@ -41,6 +46,8 @@ final class Counter {
     private int seriesStart;
     private int seriesLength;
     private long millis;
+    private byte[] splits = NO_SPLITS;
+    private boolean wantsVisitor;
 
     Counter(CounterRule rule, ZoneId storeZone, Field root, Cells cells, CellChecks checks) {
         this.cells = cells;
@@ -64,6 +71,9 @@ final class Counter {
                 .toArray(Condition[]::new);
         times = new TimeReader(rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
+        splitter = rule.splits().isEmpty() ? null : new Splitter(rule.splits(), root);
+        Uniques uniques = rule.uniques();
+        visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, root);
     }
 
     /** Returns whether an entity was lacking somewhere, in which case {@link #requireEntities} must follow. */
@@ -117,6 +127,13 @@ final class Counter {
 
     private void add(int entityCell, RawRecord record, Increments out) throws Rejection {
         int cell = event.require("event", cells, rows, record);
+        if (splitter != null) {
+            byte[] found = splitter.splits(cells, rows, record);
+            if (found != splits) {
+                splits = found;
+                eventCell = Lookup.NONE;
+            }
+        }
         if (cell != eventCell) {
             spellSeries(cell, out);
         }
@@ -126,12 +143,19 @@ final class Counter {
             timeCell = cell;
         }
         long amount = checks.count(count.require("count", cells, rows, record), count);
+        int first = out.size();
         if (cells.type(entityCell) != Cells.LIST) {
             addOne(entityCell, amount, out);
-            return;
+        } else {
+            for (int row = cells.next(entityCell); row != Cells.ROOT; row = cells.next(row)) {
+                addOne(row + Cells.ROW_HEADER, amount, out);
+            }
         }
-        for (int row = cells.next(entityCell); row != Cells.ROOT; row = cells.next(row)) {
-            addOne(row + Cells.ROW_HEADER, amount, out);
+        if (visitors != null && wantsVisitor) {
+            long visitor = visitors.find(cells, rows, record);
+            if (visitor != VisitorFinder.NOBODY) {
+                out.setVisitor(first, Cells.start(visitor), Cells.length(visitor), visitors.byDay);
+            }
         }
     }
 
@@ -150,7 +174,11 @@ final class Counter {
         }
         seriesStart = out.appendText(kindPrefix, 0, kindPrefix.length);
         out.appendText(out.text(), Cells.start(name), Cells.length(name));
-        seriesLength = kindPrefix.length + Cells.length(name);
+        if (splits.length > 0) {
+            out.appendText(splits, 0, splits.length);
+        }
+        seriesLength = kindPrefix.length + Cells.length(name) + splits.length;
+        wantsVisitor = visitors != null && visitors.covers(out.text(), name);
         eventCell = cell;
     }
 }

@@ -25,6 +25,9 @@ final class Field {
     /** For an owner, the cells in its rows. */
     int width = Cells.ROW_HEADER;
 
+    /** Whether only splits and visitors read this, so that a text which is no Unicode must not reject the record. */
+    boolean tolerant;
+
     private Field(@Nullable Field owner, int level) {
         this.owner = owner == null ? this : owner;
         this.level = level;
@@ -46,6 +49,12 @@ final class Field {
             field = step.equals(Source.EACH) ? field.each() : field.member(step);
         }
         return field;
+    }
+
+    void setTolerant(List<String> steps, boolean tolerant) {
+        for (int i = 1; i <= steps.size(); i++) {
+            descend(steps.subList(0, i)).tolerant = tolerant;
+        }
     }
 
     Field each() {

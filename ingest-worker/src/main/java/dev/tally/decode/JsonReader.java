@@ -77,10 +77,10 @@ final class JsonReader {
     private void read(JsonParser json, JsonToken token, Field field, int row) throws IOException, Rejection {
         int cell = row + field.cell;
         switch (token) {
-            case VALUE_STRING -> readText(json, cell);
+            case VALUE_STRING -> readText(json, field, cell);
             case VALUE_NUMBER_INT -> {
                 if (json.getNumberType() == JsonParser.NumberType.BIG_INTEGER) {
-                    readText(json, cell);
+                    readText(json, field, cell);
                 } else {
                     cells.set(cell, Cells.WHOLE, json.getLongValue());
                 }
@@ -121,7 +121,7 @@ final class JsonReader {
         }
     }
 
-    private void readText(JsonParser json, int cell) throws IOException, Rejection {
+    private void readText(JsonParser json, Field field, int cell) throws IOException, Rejection {
         char[] chars = json.getTextCharacters();
         int start = json.getTextOffset();
         int length = Math.min(json.getTextLength(), KEPT_CHARS);
@@ -139,7 +139,10 @@ final class JsonReader {
             if (utf8.reset()
                     .encode(CharBuffer.wrap(chars, start, length), target, true)
                     .isError()) {
-                throw new Rejection(Reason.BAD_VALUE, "a mapped text holds half of a surrogate pair");
+                if (!field.tolerant) {
+                    throw new Rejection(Reason.BAD_VALUE, "a mapped text holds half of a surrogate pair");
+                }
+                target.clear();
             }
             length = target.position();
         }

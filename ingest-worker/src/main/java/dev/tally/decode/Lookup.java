@@ -18,6 +18,7 @@ final class Lookup {
     final String name;
 
     private final Source.Origin origin;
+    private final boolean readsKey;
     private final int level;
     private final int offset;
     private final String header;
@@ -33,6 +34,7 @@ final class Lookup {
                 .map(Source::text)
                 .collect(Collectors.joining(" or "));
         origin = source.origin();
+        readsKey = sources.stream().anyMatch(any -> any.origin() == Source.Origin.KEY);
         Field field = root.descend(source.steps());
         level = field.level;
         offset = origin == Source.Origin.FIELD ? field.cell : root.addCell();
@@ -49,6 +51,19 @@ final class Lookup {
     }
 
     private int findElsewhere(Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = findReadable(cells, rows, record);
+        if (readsKey && isBinary(record.key())) {
+            for (Lookup next = this; next != null && rows[next.level] + next.offset != cell; next = next.otherwise) {
+                if (next.origin == Source.Origin.KEY) {
+                    throw new Rejection(Reason.BAD_VALUE, "the record's key is binary, and $key reads only text");
+                }
+            }
+        }
+        return cell;
+    }
+
+    /** For a value that a count does not depend on: a source that cannot be read has none. */
+    int findReadable(Cells cells, int[] rows, RawRecord record) {
         for (Lookup next = this; next != null; next = next.otherwise) {
             int cell = rows[next.level] + next.offset;
             if (next.origin != Source.Origin.FIELD && cells.type(cell) == Cells.ABSENT) {
@@ -73,7 +88,7 @@ final class Lookup {
         return new Rejection(Reason.MISSING_FIELD, "no " + role + " at " + name + " (the mapping's " + role + ")");
     }
 
-    private void fill(Cells cells, int cell, RawRecord record) throws Rejection {
+    private void fill(Cells cells, int cell, RawRecord record) {
         switch (origin) {
             case TIMESTAMP ->
                 cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
@@ -94,14 +109,14 @@ final class Lookup {
         }
     }
 
-    private static void fillFromKey(Cells cells, int cell, @Nullable ByteBuffer key) throws Rejection {
-        if (key == null || !key.hasRemaining()) {
-            return;
+    private static void fillFromKey(Cells cells, int cell, @Nullable ByteBuffer key) {
+        if (key != null && key.hasRemaining() && !isBinary(key)) {
+            cells.setText(cell, key.array(), key.arrayOffset() + key.position(), key.remaining());
         }
-        // Binary numbers and framed Avro begin so, and would often pass for UTF-8.
-        if (key.get(key.position()) == 0) {
-            throw new Rejection(Reason.BAD_VALUE, "the record's key is binary, and $key reads only text");
-        }
-        cells.setText(cell, key.array(), key.arrayOffset() + key.position(), key.remaining());
+    }
+
+    // Binary numbers and framed Avro begin so, and would often pass for UTF-8.
+    private static boolean isBinary(@Nullable ByteBuffer key) {
+        return key != null && key.hasRemaining() && key.get(key.position()) == 0;
     }
 }

@@ -3,6 +3,7 @@ package dev.tally.decode;
 import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
+import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.TopicRules;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
@@ -24,6 +25,10 @@ final class TopicDecoder {
                 .map(rule -> new Counter(rule, zone, root, cells, checks))
                 .toArray(Counter[]::new);
         id = rules.id().isEmpty() ? null : new Lookup(rules.id(), root);
+        rules.counters().stream()
+                .flatMap(CounterRule::extras)
+                .forEach(source -> root.setTolerant(source.steps(), true));
+        rules.essentials().forEach(source -> root.setTolerant(source.steps(), false));
         reader = new ValueReader(schemas, root, cells);
     }
 

@@ -5,10 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one record counts, in buffers that are reused for the next. Texts are ranges of {@link #text()} in valid UTF-8:
- * an entity is never empty, and a series is spelled as {@link Series} says.
+ * an entity is never empty, and a series is spelled as {@link Series} says. A visitor alone may be any bytes.
  */
 public final class Increments {
     private static final int RANGE_INTS = 4;
+    private static final int VISITOR_INTS = 3;
 
     private byte[] text = new byte[1024];
     private int textLength;
@@ -16,6 +17,10 @@ public final class Increments {
     private long[] times = new long[16];
     private long[] counts = new long[16];
     private int size;
+    private int[] visitors = new int[0];
+    /** How many of the increments {@link #visitors} covers. Those after have no visitor. */
+    private int visited;
+
     private int idStart;
     private int idLength;
     private @Nullable String registrySchema;
@@ -23,6 +28,7 @@ public final class Increments {
     public void clear() {
         textLength = 0;
         size = 0;
+        visited = 0;
         idLength = 0;
         registrySchema = null;
     }
@@ -51,6 +57,19 @@ public final class Increments {
         ranges[at + 3] = seriesLength;
         times[size] = timeMillis;
         counts[size++] = count;
+    }
+
+    /** Gives a visitor to the increments from this index on, which have none yet. */
+    public void setVisitor(int from, int start, int length, boolean byDay) {
+        if (visitors.length < size * VISITOR_INTS) {
+            visitors = Arrays.copyOf(visitors, counts.length * VISITOR_INTS);
+        }
+        for (; visited < size; visited++) {
+            int at = visited * VISITOR_INTS;
+            visitors[at] = start;
+            visitors[at + 1] = visited < from ? 0 : length;
+            visitors[at + 2] = byDay ? 1 : 0;
+        }
     }
 
     /** Names the id by which a producer's repeat of this record is known. */
@@ -90,6 +109,38 @@ public final class Increments {
 
     public int seriesLength(int index) {
         return ranges[index * RANGE_INTS + 3];
+    }
+
+    /** The length of the series' kind and event, without its splits. */
+    public int unsplitSeriesLength(int index) {
+        int start = seriesStart(index);
+        int length = seriesLength(index);
+        for (int i = 0, separators = 0; i < length; i++) {
+            if (text[start + i] == Series.SEPARATOR && ++separators == 2) {
+                return i;
+            }
+        }
+        return length;
+    }
+
+    /** False only if no increment has a visitor. */
+    public boolean hasVisitors() {
+        return visited > 0;
+    }
+
+    /** 0 if the increment has no visitor, or distinct visitors are not counted for it. */
+    public int visitorLength(int index) {
+        return index < visited ? visitors[index * VISITOR_INTS + 1] : 0;
+    }
+
+    /** Only for an increment that has a visitor. */
+    public int visitorStart(int index) {
+        return visitors[index * VISITOR_INTS];
+    }
+
+    /** Whether its entity's visitors are kept by day, not by month. Only for an increment that has a visitor. */
+    public boolean visitorsByDay(int index) {
+        return visitors[index * VISITOR_INTS + 2] != 0;
     }
 
     public long timeMillis(int index) {

@@ -1,16 +1,73 @@
 package dev.tally.event;
 
-/** What is counted about an entity. As text it is the kind, a tab and the event; neither holds a control character. */
-public record Series(String kind, String event) {
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * What is counted about an entity. As text it is the kind, a tab, the event and the splits. No name or value holds a
+ * control character.
+ *
+ * @param splits a tab and {@code field=value} for each split field, sorted by field; empty without splits
+ */
+public record Series(String kind, String event, String splits) {
     public static final String DEFAULT_KIND = "entity";
     public static final char SEPARATOR = '\t';
+    /** The value of a split field that a mapping does not list, or that a series does not have. */
+    public static final String OTHER = "other";
+
+    public Series(String kind, String event) {
+        this(kind, event, "");
+    }
 
     public static Series parse(String text) {
-        int separator = text.indexOf(SEPARATOR);
-        return new Series(text.substring(0, separator), text.substring(separator + 1));
+        int kindEnd = text.indexOf(SEPARATOR);
+        int splitsStart = text.indexOf(SEPARATOR, kindEnd + 1);
+        int eventEnd = splitsStart < 0 ? text.length() : splitsStart;
+        return new Series(text.substring(0, kindEnd), text.substring(kindEnd + 1, eventEnd), text.substring(eventEnd));
+    }
+
+    /** One field's part of {@link #splits()}. */
+    public static String split(String field, String value) {
+        return SEPARATOR + field + '=' + value;
     }
 
     public String text() {
-        return kind + SEPARATOR + event;
+        return kind + SEPARATOR + event + splits;
+    }
+
+    /** The value of each split field that this series has. */
+    public SortedMap<String, String> values() {
+        if (splits.isEmpty()) {
+            return Collections.emptySortedMap();
+        }
+        SortedMap<String, String> values = new TreeMap<>();
+        for (String split : splits.substring(1).split("\t", -1)) {
+            int equals = split.indexOf('=');
+            values.put(split.substring(0, equals), split.substring(equals + 1));
+        }
+        return values;
+    }
+
+    public String valueOf(String field) {
+        return values().getOrDefault(field, OTHER);
+    }
+
+    /** The group that this series falls in: it has just these split fields. */
+    public Series groupedBy(Collection<String> fields) {
+        if (fields.isEmpty()) {
+            return splits.isEmpty() ? this : new Series(kind, event);
+        }
+        Map<String, String> values = values();
+        return new Series(
+                kind,
+                event,
+                fields.stream()
+                        .sorted()
+                        .map(field -> split(field, values.getOrDefault(field, OTHER)))
+                        .collect(Collectors.joining()));
     }
 }

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeZone for times without an offset; null for the store's
  * @param allowedEvents empty if any name is allowed
+ * @param splits sorted by field
+ * @param uniques null if distinct visitors are not counted
  */
 public record CounterRule(
         String kind,
@@ -22,11 +24,32 @@ public record CounterRule(
         List<Source> count,
         List<Source> visitor,
         List<Filter> where,
-        List<String> allowedEvents) {
+        List<String> allowedEvents,
+        List<Split> splits,
+        @Nullable Uniques uniques) {
 
     /** The sources that make up an increment. */
     public Stream<Source> parts() {
         return Stream.of(entity, event, time, count, visitor).flatMap(List::stream);
+    }
+
+    /** The sources that decide whether and what the rule counts. */
+    Stream<Source> essentials() {
+        return Stream.concat(
+                Stream.of(entity, event, time, count).flatMap(List::stream),
+                where.stream().map(Filter::source));
+    }
+
+    /** The sources that are read besides, whose values can never cost a record its count. */
+    public Stream<Source> extras() {
+        return Stream.concat(
+                splits.stream().flatMap(split -> split.sources().stream()),
+                uniques == null ? Stream.empty() : visitor.stream());
+    }
+
+    CounterRule withoutExtras() {
+        return new CounterRule(
+                kind, entity, event, time, timeFormat, timeZone, count, visitor, where, allowedEvents, List.of(), null);
     }
 
     /** The steps to the list for each of whose items the rule counts; empty if it counts once a record. */

@@ -17,5 +17,9 @@ public final class Limits {
     /** How far a time may lie after the Kafka record's timestamp. */
     public static final int HOURS_AHEAD = 24;
 
+    public static final int SPLIT_FIELDS = 4;
+    /** Of one counter's split values, with "other" among each field's. Each is a series of its own for every event. */
+    public static final int SPLIT_COMBINATIONS = 256;
+
     private Limits() {}
 }

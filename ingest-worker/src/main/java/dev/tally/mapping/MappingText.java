@@ -48,6 +48,20 @@ final class MappingText {
         ArrayNode where = out.putArray("where");
         rule.where().forEach(filter -> write(filter, where.addObject()));
         rule.allowedEvents().forEach(out.putArray("allowed-events")::add);
+        for (Split split : rule.splits()) {
+            ObjectNode field = out.withObjectProperty("split").putObject(split.field());
+            write(split.sources(), field.putArray("path"));
+            split.values().forEach(field.putArray("values")::add);
+        }
+        Uniques uniques = rule.uniques();
+        if (uniques != null) {
+            if (uniques.events().isEmpty()) {
+                out.put("uniques", true);
+            } else {
+                uniques.events().forEach(out.putArray("uniques")::add);
+            }
+            out.put("uniques-by", uniques.byDay() ? "day" : "month");
+        }
     }
 
     private static void write(Filter filter, ObjectNode out) {

@@ -8,6 +8,7 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Parses the value of one key of a mapping. A SettingException says what it must be. */
 final class RuleValues {
@@ -79,6 +80,25 @@ final class RuleValues {
                 && text.chars().noneMatch(Character::isISOControl);
     }
 
+    /** The events whose visitors are counted, with an empty list for all; nothing if none are. */
+    static Optional<List<String>> uniqueEvents(JsonNode node) {
+        if (node.isBoolean()) {
+            return node.asBoolean() ? Optional.of(List.of()) : Optional.empty();
+        }
+        // These would pass for the name of an event, and nothing would be counted.
+        if (!node.isArray() && (!isText(node) || node.asText().matches("(?i)true|false|yes|no|on|off|all|\\*|.*,.*"))) {
+            throw new SettingException("must be true, false or a list of events such as [view, reveal]");
+        }
+        return Optional.of(names(node)).filter(events -> !events.isEmpty());
+    }
+
+    static boolean isByDay(JsonNode node) {
+        if (!node.asText().matches("(?i)day|month")) {
+            throw new SettingException("must be month or day");
+        }
+        return node.asText().equalsIgnoreCase("day");
+    }
+
     static TimeFormat timeFormat(JsonNode node) {
         return TimeFormat.parse(text(node));
     }
@@ -99,11 +119,11 @@ final class RuleValues {
         return node.asText();
     }
 
-    private static boolean isText(JsonNode node) {
+    static boolean isText(JsonNode node) {
         return node.isValueNode() && !node.isNull() && !node.asText().isEmpty();
     }
 
-    private static List<JsonNode> items(JsonNode node) {
+    static List<JsonNode> items(JsonNode node) {
         return node.isArray() ? node.valueStream().toList() : List.of(node);
     }
 }

@@ -7,12 +7,12 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,7 +29,10 @@ public final class RulesReader {
             "count",
             "visitor",
             "where",
-            "allowed-events");
+            "allowed-events",
+            "split",
+            "uniques",
+            "uniques-by");
     private static final List<String> TOPIC_KEYS =
             Stream.concat(COUNTER_KEYS.stream(), Stream.of("id", "counters")).toList();
     private static final List<Source> OWN_ENTITY = List.of(Source.path("entity"));
@@ -71,8 +74,11 @@ public final class RulesReader {
                 counters.add(counter(section));
             }
         }
-        if (Set.copyOf(counters).size() < counters.size()) {
+        if (counters.stream().map(CounterRule::withoutExtras).distinct().count() < counters.size()) {
             faults.accept(topic.place() + " lists the same counter twice, which would double its counts");
+        }
+        if (topic.node().findValue("uniques-by") != null && topic.node().findValue("uniques") == null) {
+            faults.accept(topic.place() + " has uniques-by, which does nothing without uniques");
         }
         boolean own = counters.stream().allMatch(rule -> rule.entity().equals(OWN_ENTITY));
         List<Source> id = value(topic, "id", RuleValues::sources).orElse(own ? paths("id") : List.of());
@@ -88,6 +94,7 @@ public final class RulesReader {
         // In any other shape of record, a field named count or id may well mean something else.
         boolean own = entity.equals(OWN_ENTITY);
         ZoneId zone = inherit(counter, "time-zone", RuleValues::zone).orElse(null);
+        boolean byDay = inherit(counter, "uniques-by", RuleValues::isByDay).orElse(false);
         CounterRule rule = new CounterRule(
                 inherit(counter, "kind", RuleValues::name).orElse(Series.DEFAULT_KIND),
                 entity,
@@ -103,18 +110,26 @@ public final class RulesReader {
                         .flatMap(List::stream)
                         .sorted(Comparator.comparing(filter -> filter.source().text()))
                         .toList(),
-                inherit(counter, "allowed-events", RuleValues::names).orElse(List.of()));
+                inherit(counter, "allowed-events", RuleValues::names).orElse(List.of()),
+                inherit(counter, "split", node -> SplitValues.splits(node, own)).orElse(List.of()),
+                inherit(counter, "uniques", RuleValues::uniqueEvents)
+                        .flatMap(events -> events.map(names -> new Uniques(names, byDay)))
+                        .orElse(null));
         check(rule, counter.place());
         return rule;
     }
 
     private void check(CounterRule rule, String place) {
         List<String> innermost = rule.innermostList();
-        rule.parts()
-                .filter(part ->
-                        !part.list().equals(innermost.subList(0, part.list().size())))
+        // A split in a further list would have several values for one count.
+        Stream.concat(rule.parts(), rule.extras())
+                .distinct()
+                .filter(part -> Collections.indexOfSubList(innermost, part.list()) != 0)
                 .forEach(part -> faults.accept(
                         place + ": " + part.text() + " lies in another list than the counter's other paths"));
+        if (rule.uniques() != null && rule.visitor().isEmpty()) {
+            faults.accept(place + ", uniques needs visitor, the path of who did the event");
+        }
         if (!constants(rule.event()).allMatch(RuleValues::isName)) {
             faults.accept(place + ", event must be up to " + Limits.NAME_BYTES + " bytes, with no control characters");
         }

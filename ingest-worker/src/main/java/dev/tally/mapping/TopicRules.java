@@ -16,9 +16,12 @@ public record TopicRules(List<Source> id, List<CounterRule> counters) {
 
     /** Every source that the rules read. */
     public Stream<Source> sources() {
-        Stream<Source> ofCounters = counters.stream()
-                .flatMap(rule ->
-                        Stream.concat(rule.parts(), rule.where().stream().map(Filter::source)));
-        return Stream.concat(id.stream(), ofCounters);
+        return Stream.concat(
+                essentials(), counters.stream().flatMap(rule -> Stream.concat(rule.visitor().stream(), rule.extras())));
+    }
+
+    /** The sources that decide whether and what a record counts. */
+    public Stream<Source> essentials() {
+        return Stream.concat(id.stream(), counters.stream().flatMap(CounterRule::essentials));
     }
 }

@@ -4,6 +4,8 @@ import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +14,24 @@ import org.jspecify.annotations.Nullable;
  * damaged, or for a store that no worker has made yet.
  */
 public interface CounterSource {
-    /** Both dates are included, and a null kind or no events mean all. */
-    record Selection(@Nullable String kind, List<String> events, LocalDate from, LocalDate to) {}
+    /**
+     * Both dates are included, and a null kind or no events mean all.
+     *
+     * @param where a series must have one of the values of each of these split fields
+     */
+    record Selection(
+            @Nullable String kind, List<String> events, Map<String, Set<String>> where, LocalDate from, LocalDate to) {
+        public Selection(@Nullable String kind, List<String> events, LocalDate from, LocalDate to) {
+            this(kind, events, Map.of(), from, to);
+        }
+
+        public boolean includes(Series series) {
+            return (kind == null || kind.equals(series.kind()))
+                    && (events.isEmpty() || events.contains(series.event()))
+                    && where.entrySet().stream()
+                            .allMatch(wanted -> wanted.getValue().contains(series.valueOf(wanted.getKey())));
+        }
+    }
 
     /** Takes one entity after another, each as addends in no order. A counter is the sum of its addends. */
     interface Visitor {

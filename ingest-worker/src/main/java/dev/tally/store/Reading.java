@@ -146,9 +146,6 @@ final class Reading {
     }
 
     private Optional<Series> select(String text) {
-        return Optional.of(Series.parse(text))
-                .filter(series -> selection.kind() == null || selection.kind().equals(series.kind()))
-                .filter(series ->
-                        selection.events().isEmpty() || selection.events().contains(series.event()));
+        return Optional.of(Series.parse(text)).filter(selection::includes);
     }
 }

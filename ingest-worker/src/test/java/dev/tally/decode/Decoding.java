@@ -1,6 +1,7 @@
 package dev.tally.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -75,12 +76,19 @@ final class Decoding {
             String[] series = text(out.seriesStart(i), out.seriesLength(i)).split("\t", -1);
             parts.add(series[0] + " " + text(out.entityStart(i), out.entityLength(i)) + " " + series[1] + " "
                     + out.count(i)
+                    + Arrays.stream(series).skip(2).map(split -> " " + split).collect(joining())
+                    + (out.visitorLength(i) == 0 ? "" : visit(i))
                     + (out.timeMillis(i) == timestamp ? "" : " " + Instant.ofEpochMilli(out.timeMillis(i))));
         }
         if (out.idLength() > 0) {
             parts.add("id " + text(out.idStart(), out.idLength()));
         }
         return String.join("; ", parts);
+    }
+
+    private String visit(int i) {
+        return " [" + text(out.visitorStart(i), out.visitorLength(i)) + (out.visitorsByDay(i) ? " by day" : "") + " in "
+                + text(out.seriesStart(i), out.unsplitSeriesLength(i)).replace('\t', ' ') + "]";
     }
 
     private String text(int start, int length) {

@@ -1,0 +1,43 @@
+package dev.tally.decode;
+
+import dev.tally.event.RawRecord;
+import dev.tally.event.Series;
+import dev.tally.mapping.Split;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A counter's splits, ready to run. Every combination of values is spelled beforehand. */
+final class Splitter {
+    private final Lookup[] lookups;
+    private final ValueList[] values;
+    /** Each field's values, with "other" first, are one digit of a combination's number. */
+    private final int[] bases;
+
+    private final byte[][] combinations;
+
+    Splitter(List<Split> splits, Field root) {
+        lookups =
+                splits.stream().map(split -> new Lookup(split.sources(), root)).toArray(Lookup[]::new);
+        values = splits.stream().map(split -> new ValueList(split.values())).toArray(ValueList[]::new);
+        bases = splits.stream().mapToInt(split -> split.values().size() + 1).toArray();
+        Stream<String> spelled = Stream.of("");
+        for (Split split : splits) {
+            spelled = spelled.flatMap(before -> Stream.concat(Stream.of(Series.OTHER), split.values().stream())
+                    .map(value -> before + Series.split(split.field(), value)));
+        }
+        combinations =
+                spelled.map(text -> text.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
+    }
+
+    /** The end of the series for the rows in hand. Equal combinations give the same array. */
+    byte[] splits(Cells cells, int[] rows, RawRecord record) {
+        int combination = 0;
+        for (int i = 0; i < lookups.length; i++) {
+            int cell = lookups[i].findReadable(cells, rows, record);
+            int index = cell == Lookup.NONE ? ValueList.NONE : values[i].indexOf(cells, cell);
+            combination = combination * bases[i] + index + 1;
+        }
+        return combinations[combination];
+    }
+}

@@ -1,0 +1,36 @@
+package dev.tally.decode;
+
+import dev.tally.event.RawRecord;
+import dev.tally.mapping.Limits;
+import dev.tally.mapping.Source;
+import dev.tally.mapping.Uniques;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds who did an event for which a counter keeps distinct visitors. It never rejects a record. */
+final class VisitorFinder {
+    /** An empty range. */
+    static final long NOBODY = 0;
+
+    final boolean byDay;
+
+    private final Lookup visitor;
+    private final @Nullable TextSet events;
+
+    VisitorFinder(List<Source> sources, Uniques uniques, Field root) {
+        visitor = new Lookup(sources, root);
+        events = uniques.events().isEmpty() ? null : new TextSet(uniques.events());
+        byDay = uniques.byDay();
+    }
+
+    boolean covers(byte[] text, long event) {
+        return events == null || events.contains(text, Cells.start(event), Cells.length(event));
+    }
+
+    /** The range of a text or a whole number's digits. A long id's beginning stands for it. */
+    long find(Cells cells, int[] rows, RawRecord record) {
+        int cell = visitor.findReadable(cells, rows, record);
+        long range = cell == Lookup.NONE ? -1 : cells.spell(cell);
+        return range < 0 ? NOBODY : Cells.range(Cells.start(range), Math.min(Cells.length(range), Limits.ID_BYTES));
+    }
+}
