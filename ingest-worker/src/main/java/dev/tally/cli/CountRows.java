@@ -1,5 +1,6 @@
 package dev.tally.cli;
 
+import dev.tally.event.Series;
 import dev.tally.query.Counter;
 import dev.tally.query.EntityCounts;
 import dev.tally.query.Query;
@@ -9,17 +10,24 @@ import dev.tally.query.Timeline;
 import dev.tally.store.Coverage;
 import java.io.PrintWriter;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a row for each counter that is not zero, with those of the previous period first. */
 final class CountRows implements AutoCloseable {
+    private static final int FIRST_SPLIT_COLUMN = 3;
+
     private final Query query;
     private final Rows rows;
     private boolean empty = true;
 
     CountRows(Query query, FormatOption format, PrintWriter out) {
         this.query = query;
-        rows = format.open(out, "kind", "entity", "event", "period", "count");
+        List<String> columns = new ArrayList<>(List.of("kind", "entity", "event", "period", "count"));
+        columns.addAll(FIRST_SPLIT_COLUMN, query.splits().by());
+        rows = format.open(out, columns.toArray(String[]::new));
     }
 
     void add(EntityCounts counts) {
@@ -34,9 +42,18 @@ final class CountRows implements AutoCloseable {
     }
 
     private void add(@Nullable String entity, Counter counter, Timeline timeline, Sums sums) {
+        Series series = counter.series();
+        List<String> by = query.splits().by();
+        @Nullable Object[] names = {series.kind(), entity, series.event()};
+        @Nullable Object[] row = Arrays.copyOf(names, names.length + by.size() + 2);
+        for (int i = 0; i < by.size(); i++) {
+            row[FIRST_SPLIT_COLUMN + i] = series.valueOf(by.get(i));
+        }
         sums.forEachNonZero((count, key) -> {
             empty = false;
-            rows.add(counter.series().kind(), entity, counter.series().event(), timeline.label(key), count);
+            row[row.length - 2] = timeline.label(key);
+            row[row.length - 1] = count;
+            rows.add(row.clone());
         });
     }
 

@@ -19,7 +19,7 @@ final class ExportCommand extends ReadingCommand {
     public Integer call() {
         Query.Filter filter = filters.filter(false);
         withCounts(source -> {
-            Query query = filter.on(source.periods(), Instant.now());
+            Query query = filter.on(source, Instant.now());
             CountRows rows = new CountRows(query, format, out());
             Coverage coverage;
             try (rows) {

@@ -22,8 +22,12 @@ final class FilterOptions {
     @Option(names = "--kind", paramLabel = "NAME", description = "Only this kind of entity.")
     private @Nullable String kind;
 
+    @Mixin
+    private SplitOptions splits = new SplitOptions();
+
     Query.Filter filter(boolean compare) {
         Step usual = compare ? Step.TOTAL : Step.DAY;
-        return new Query.Filter(kind, events, span.dates(), step == null ? usual : Step.parse(step), compare);
+        return new Query.Filter(
+                kind, events, splits.splits(), span.dates(), step == null ? usual : Step.parse(step), compare);
     }
 }

@@ -10,8 +10,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,6 +28,8 @@ import picocli.CommandLine.Parameters;
         description = "Shows how a file's records, or a topic's latest, would be counted. Writes nothing.")
 final class PreviewCommand extends ReadingCommand {
     private static final int LATEST_RECORDS = 20;
+    private static final List<String> COLUMNS =
+            List.of("record", "result", "kind", "entity", "event", "split", "visitor", "period", "count", "detail");
 
     @Parameters(
             paramLabel = "FILE",
@@ -45,8 +50,7 @@ final class PreviewCommand extends ReadingCommand {
         }
         ZoneId zone = zone();
         Preview preview;
-        try (Rows rows =
-                format.open(out(), "record", "result", "kind", "entity", "event", "period", "count", "detail")) {
+        try (Rows rows = new OptionalColumns(format, out(), COLUMNS, unusedColumns())) {
             preview = new Preview(
                     new Decoders(settings().registry()).create(settings().mapping(), zone), new Printer(rows, zone));
             if (name == null) {
@@ -70,6 +74,17 @@ final class PreviewCommand extends ReadingCommand {
         return ExitCode.OK;
     }
 
+    private Set<String> unusedColumns() {
+        Set<String> unused = new HashSet<>();
+        if (settings().mapping().counters().allMatch(rule -> rule.splits().isEmpty())) {
+            unused.add("split");
+        }
+        if (settings().mapping().counters().allMatch(rule -> rule.uniques() == null)) {
+            unused.add("visitor");
+        }
+        return unused;
+    }
+
     /** A preview is mostly wanted before there is a store to ask. */
     private ZoneId zone() {
         ZoneId[] zone = {settings().store().zone()};
@@ -89,13 +104,16 @@ final class PreviewCommand extends ReadingCommand {
 
     private record Printer(Rows rows, ZoneId zone) implements Preview.Listener {
         @Override
-        public void increment(String place, String entity, Series series, Instant time, long count) {
+        public void increment(
+                String place, String entity, Series series, @Nullable String visitor, Instant time, long count) {
             rows.add(
                     place,
                     label(Preview.Result.COUNTED),
                     series.kind(),
                     entity,
                     series.event(),
+                    series.splitsLabel(),
+                    visitor,
                     LocalDate.ofInstant(time, zone),
                     count,
                     null);
@@ -103,7 +121,7 @@ final class PreviewCommand extends ReadingCommand {
 
         @Override
         public void nothing(String place, Preview.Result result, String detail) {
-            rows.add(place, label(result), null, null, null, null, null, detail);
+            rows.add(place, label(result), null, null, null, null, null, null, null, detail);
         }
     }
 }

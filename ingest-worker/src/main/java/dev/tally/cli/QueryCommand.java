@@ -42,7 +42,7 @@ final class QueryCommand extends ReadingCommand {
         List<String> entities = Query.checkIds(ids);
         Query.Filter filter = filters.filter(compare);
         withCounts(source -> {
-            Query query = filter.on(source.periods(), Instant.now());
+            Query query = filter.on(source, Instant.now());
             Map<String, EntityCounts> found = new HashMap<>();
             Consumer<EntityCounts> keep = counts -> found.put(counts.entity(), counts);
             Coverage coverage = all ? query.readTotals(source, keep) : query.read(source, entities, keep);

@@ -20,6 +20,7 @@ import dev.tally.store.StoreReader;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -93,12 +94,16 @@ final class VerifyCommand extends TallyCommand {
         if (differences.isEmpty()) {
             return;
         }
-        try (Rows rows = format.open(out(), "kind", "entity", "event", "period", "stored", "recounted", "shard")) {
+        List<String> columns = List.of("kind", "entity", "event", "split", "period", "stored", "recounted", "shard");
+        boolean split =
+                differences.stream().anyMatch(wrong -> !wrong.series().splits().isEmpty());
+        try (Rows rows = new OptionalColumns(format, out(), columns, split ? Set.of() : Set.of("split"))) {
             for (Difference wrong : differences) {
                 rows.add(
                         wrong.series().kind(),
                         wrong.entity().isEmpty() ? null : wrong.entity(),
                         wrong.series().event(),
+                        wrong.series().splitsLabel(),
                         timeline.label(wrong.period()),
                         wrong.stored(),
                         wrong.recounted(),

@@ -52,6 +52,11 @@ public record Series(String kind, String event, String splits) {
         return values;
     }
 
+    /** The splits for people to read, as {@code country=DE device=mobile}. */
+    public String splitsLabel() {
+        return splits.replace(SEPARATOR, ' ').stripLeading();
+    }
+
     public String valueOf(String field) {
         return values().getOrDefault(field, OTHER);
     }

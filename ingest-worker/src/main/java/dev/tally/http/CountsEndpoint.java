@@ -1,11 +1,13 @@
 package dev.tally.http;
 
 import dev.tally.event.Periods;
+import dev.tally.mapping.Limits;
 import dev.tally.query.Answer;
 import dev.tally.query.Answer.Detail;
 import dev.tally.query.BadParameter;
 import dev.tally.query.Dates;
 import dev.tally.query.Query;
+import dev.tally.query.Splits;
 import dev.tally.query.Step;
 import dev.tally.store.CounterSource;
 import java.time.Clock;
@@ -31,9 +33,13 @@ final class CountsEndpoint implements Routes.Endpoint {
     /** Counters over all entities. */
     static final int MAX_COUNTERS = 400_000;
 
+    static final int MAX_CONDITIONS = 256;
+
     static final Map<String, Integer> PARAMETERS = Map.ofEntries(
             Map.entry("entity", MAX_ENTITIES),
             Map.entry("event", Answer.MAX_COUNTERS),
+            Map.entry("where", MAX_CONDITIONS),
+            Map.entry("by", Limits.SPLIT_FIELDS),
             Map.entry("all", 1),
             Map.entry("kind", 1),
             Map.entry("from", 1),
@@ -76,23 +82,33 @@ final class CountsEndpoint implements Routes.Endpoint {
                     asked.one("last") == null ? "from" : "last",
                     "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
         }
+        int groups = query.splits().check(source, query.kind());
+        int ofSum = counters(query, groups, MAX_POINTS / periods);
         if (all) {
-            return reply(query, Answer.aboutAll(source, query), Detail.NONE, now);
+            Supplier<Reply> work =
+                    () -> reply(query, Answer.aboutAll(source, query, new Answer.Room(0, ofSum)), Detail.NONE, now);
+            return groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
         }
         long entityPeriods = ids.size() * periods;
         Detail detail = fit(wanted, entityPeriods);
-        int counters = countersEach(query, detail, ids.size(), entityPeriods);
+        long share = Math.min(
+                MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
+        Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
         boolean withSum = summed || detail != Detail.SERIES;
-        Supplier<Reply> work =
-                () -> reply(query, Answer.about(source, query, ids, detail, withSum, counters), detail, now);
-        return entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+        Supplier<Reply> work = () -> reply(query, Answer.about(source, query, ids, detail, withSum, room), detail, now);
+        return groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
     }
 
     private Query query(Parameters asked, Instant now) {
         Dates dates = Dates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
         Step step = Step.parse(Objects.requireNonNullElse(asked.one("step"), "day"));
-        Query.Filter filter =
-                new Query.Filter(asked.one("kind"), asked.all("event"), dates, step, asked.isOn("compare", false));
+        Query.Filter filter = new Query.Filter(
+                asked.one("kind"),
+                asked.all("event"),
+                Splits.parse(asked.all("where"), asked.all("by")),
+                dates,
+                step,
+                asked.isOn("compare", false));
         Periods periods = source.periods();
         return filter.with(dates.orLastDays(USUAL_DAYS, LocalDate.ofInstant(now, periods.zone())))
                 .on(periods, now);
@@ -118,15 +134,17 @@ final class CountsEndpoint implements Routes.Endpoint {
         return wanted != null ? wanted : fits ? Detail.SERIES : Detail.TOTALS;
     }
 
-    private static int countersEach(Query query, Detail detail, int entities, long entityPeriods) {
-        long room = Math.min(Answer.MAX_COUNTERS, MAX_COUNTERS / entities);
-        if (detail == Detail.SERIES) {
-            room = Math.min(room, MAX_POINTS / entityPeriods);
+    /** How many counters to list, given how many fit. Events that are asked for by name must all fit. */
+    private static int counters(Query query, long groups, long fitting) {
+        if (groups > fitting) {
+            throw new BadParameter(
+                    "by", "makes " + groups + " groups, and " + fitting + " fit with this many entities and periods");
         }
-        if (detail != Detail.NONE && query.events().size() > room) {
-            throw new BadParameter("event", "takes at most " + room + " values with this many entities and periods");
+        if (query.events().size() * groups > fitting) {
+            throw new BadParameter(
+                    "event", "takes at most " + fitting / groups + " values with this many entities and periods");
         }
-        return (int) room;
+        return (int) Math.min(Answer.MAX_COUNTERS * groups, fitting);
     }
 
     private Reply inTurn(Supplier<Reply> work) {

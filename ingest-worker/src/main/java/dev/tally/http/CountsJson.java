@@ -2,6 +2,7 @@ package dev.tally.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
+import dev.tally.event.Series;
 import dev.tally.query.Answer;
 import dev.tally.query.Counter;
 import dev.tally.query.EntityCounts;
@@ -85,8 +86,8 @@ final class CountsJson {
         return axes.computeIfAbsent(timeline, Axis::new);
     }
 
-    private static void writeFreshness(
-            JsonGenerator json, @Nullable Instant asOf, Instant now, List<Shortfall> shortfalls) throws IOException {
+    static void writeFreshness(JsonGenerator json, @Nullable Instant asOf, Instant now, List<Shortfall> shortfalls)
+            throws IOException {
         json.writeObjectField("asOf", asOf == null ? null : asOf.toString());
         json.writeObjectField(
                 "ageSeconds",
@@ -122,6 +123,7 @@ final class CountsJson {
             json.writeStartObject();
             json.writeStringField("kind", counter.series().kind());
             json.writeStringField("event", counter.series().event());
+            writeSplit(json, counter.series());
             writeSums(json, counter.current(), axis, withSeries);
             if (previous != null) {
                 json.writeObjectFieldStart("previous");
@@ -133,6 +135,16 @@ final class CountsJson {
         json.writeEndArray();
         if (entity.omitted() > 0) {
             json.writeNumberField("omittedCounters", entity.omitted());
+        }
+    }
+
+    private static void writeSplit(JsonGenerator json, Series series) throws IOException {
+        if (!series.splits().isEmpty()) {
+            json.writeObjectFieldStart("split");
+            for (Map.Entry<String, String> split : series.values().entrySet()) {
+                json.writeStringField(split.getKey(), split.getValue());
+            }
+            json.writeEndObject();
         }
     }
 

@@ -46,12 +46,13 @@ final class Parameters {
                 throw notAnObject("");
             }
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                if (json.nextToken() == JsonToken.START_ARRAY) {
-                    while (json.nextToken() != JsonToken.END_ARRAY) {
-                        add(name, text(name, json));
+                if (json.nextToken() == JsonToken.START_OBJECT && name.equals("where")) {
+                    for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+                        json.nextToken();
+                        addValues(name, field + "=", json);
                     }
-                } else if (json.currentToken() != JsonToken.VALUE_NULL) {
-                    add(name, text(name, json));
+                } else {
+                    addValues(name, "", json);
                 }
             }
             if (json.nextToken() != null) {
@@ -61,6 +62,20 @@ final class Parameters {
             throw notAnObject(": " + e.getOriginalMessage());
         } catch (IOException e) {
             throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body could not be read");
+        }
+    }
+
+    private void addValues(String name, String prefix, JsonParser json) throws IOException {
+        if (json.currentToken() == JsonToken.START_ARRAY) {
+            int found = 0;
+            for (; json.nextToken() != JsonToken.END_ARRAY; found++) {
+                add(name, prefix + text(name, json));
+            }
+            if (found == 0 && !prefix.isEmpty()) {
+                throw new BadParameter(name, "must give each field a value");
+            }
+        } else if (json.currentToken() != JsonToken.VALUE_NULL) {
+            add(name, prefix + text(name, json));
         }
     }
 

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * Everything besides the store's zone that decides what a record counts.
@@ -30,6 +31,11 @@ public record Mapping(
 
     public TopicRules rules(String topic) {
         return Objects.requireNonNull(topics.getOrDefault(topic, topics.get(OTHER_TOPICS)));
+    }
+
+    /** Those of every topic. */
+    public Stream<CounterRule> counters() {
+        return topics.values().stream().flatMap(rules -> rules.counters().stream());
     }
 
     public Mapping withRegistry() {

@@ -81,9 +81,9 @@ final class SplitValues {
         boolean listed =
                 node.isArray() || (RuleValues.isText(node) && !node.asText().contains(","));
         List<JsonNode> items = RuleValues.items(node);
-        if (!listed || !items.stream().allMatch(item -> RuleValues.isText(item) && RuleValues.isName(item.asText()))) {
+        if (!listed || !items.stream().allMatch(SplitValues::isValue)) {
             throw new SettingException(key + " must have a list of values such as [mobile, desktop], each of 1 to "
-                    + Limits.NAME_BYTES + " bytes with no control characters");
+                    + Limits.NAME_BYTES + " bytes with no control characters and no spaces around it");
         }
         List<String> values = items.stream()
                 .map(JsonNode::asText)
@@ -95,5 +95,10 @@ final class SplitValues {
             throw new SettingException(key + " must list a value besides " + Series.OTHER);
         }
         return values;
+    }
+
+    private static boolean isValue(JsonNode node) {
+        String text = node.asText();
+        return RuleValues.isText(node) && RuleValues.isName(text) && text.equals(text.strip());
     }
 }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Says what records would count, or why not, and writes nothing. */
 public final class Preview {
@@ -34,7 +35,7 @@ public final class Preview {
 
     /** Is told of each increment, and of each record that gives none. */
     public interface Listener {
-        void increment(String place, String entity, Series series, Instant time, long count);
+        void increment(String place, String entity, Series series, @Nullable String visitor, Instant time, long count);
 
         void nothing(String place, Result result, String detail);
     }
@@ -123,6 +124,9 @@ public final class Preview {
                         place,
                         new String(out.text(), out.entityStart(i), out.entityLength(i), UTF_8),
                         Series.parse(new String(out.text(), out.seriesStart(i), out.seriesLength(i), UTF_8)),
+                        out.visitorLength(i) == 0
+                                ? null
+                                : new String(out.text(), out.visitorStart(i), out.visitorLength(i), UTF_8),
                         Instant.ofEpochMilli(out.timeMillis(i)),
                         out.count(i));
             }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The counts of listed entities, in the order asked, and perhaps their sum. */
 public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Coverage coverage) {
-    /** The most counters listed for one entity or sum, besides those of events asked for by name. */
+    /** The most counters listed for one entity or sum and for each group of splits, besides those of events asked for by name. */
     public static final int MAX_COUNTERS = 100;
 
     /** What is kept of each entity. */
@@ -22,9 +22,12 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
         NONE
     }
 
-    /** Takes distinct ids, and keeps up to {@code counters} for each. */
+    /** How many counters are kept of each entity, and of a sum. */
+    public record Room(int each, int sum) {}
+
+    /** Takes distinct ids. */
     public static Answer about(
-            CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, int counters) {
+            CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, Room room) {
         Map<String, EntityCounts> found = new HashMap<>();
         Map<Series, Counter> sum = new HashMap<>();
         Coverage coverage = query.read(source, ids, entity -> {
@@ -38,31 +41,36 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
                 }
             }
             if (detail != Detail.NONE) {
-                found.put(entity.entity(), limited(entity, query, counters));
+                found.put(entity.entity(), limited(entity, query, room.each()));
             }
         });
         List<EntityCounts> entities = detail == Detail.NONE
                 ? List.of()
                 : ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
-        EntityCounts total = limited(EntityCounts.of("", sum.values()), query, MAX_COUNTERS);
+        EntityCounts total = limited(EntityCounts.of("", sum.values()), query, room.sum());
         String kind = kind(query, summed ? List.of(total) : entities);
         return new Answer(
                 entities.stream()
-                        .map(entity -> entity.with(query.events(), kind))
+                        .map(entity -> entity.with(alwaysListed(query), kind))
                         .toList(),
-                summed ? total.with(query.events(), kind) : null,
+                summed ? total.with(alwaysListed(query), kind) : null,
                 coverage);
     }
 
-    public static Answer aboutAll(CounterSource source, Query query) {
+    public static Answer aboutAll(CounterSource source, Query query, Room room) {
         List<EntityCounts> found = new ArrayList<>();
         Coverage coverage = query.readTotals(source, found::add);
-        EntityCounts total = limited(found.get(0), query, MAX_COUNTERS);
-        return new Answer(List.of(), total.with(query.events(), kind(query, found)), coverage);
+        EntityCounts total = limited(found.get(0), query, room.sum());
+        return new Answer(List.of(), total.with(alwaysListed(query), kind(query, found)), coverage);
     }
 
     private static EntityCounts limited(EntityCounts entity, Query query, int counters) {
         return query.events().isEmpty() ? entity.largest(counters) : entity;
+    }
+
+    /** An event without counts falls in no group. */
+    private static List<String> alwaysListed(Query query) {
+        return query.splits().by().isEmpty() ? query.events() : List.of();
     }
 
     /** The kind under which a named event without counts is listed. */

@@ -7,14 +7,15 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * An entity's counters, ordered by kind and event.
+ * An entity's counters, ordered by kind, event and splits.
  *
  * @param entity empty for a sum over entities
  * @param omitted how many lesser counters were left out
  */
 public record EntityCounts(String entity, List<Counter> counters, int omitted) {
     private static final Comparator<Counter> BY_NAME = Comparator.comparing(
-            Counter::series, Comparator.comparing(Series::kind).thenComparing(Series::event));
+            Counter::series,
+            Comparator.comparing(Series::kind).thenComparing(Series::event).thenComparing(Series::splits));
 
     static EntityCounts of(String entity, Collection<Counter> counters) {
         List<Counter> sorted = new ArrayList<>(counters);

@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
 public record Query(
         @Nullable String kind,
         List<String> events,
+        Splits splits,
         Timeline timeline,
         @Nullable Timeline previous) {
 
     /** The filters as asked, checked without the store. */
-    public record Filter(@Nullable String kind, List<String> events, Dates dates, Step step, boolean compare) {
+    public record Filter(
+            @Nullable String kind, List<String> events, Splits splits, Dates dates, Step step, boolean compare) {
+        public Filter(@Nullable String kind, List<String> events, Dates dates, Step step, boolean compare) {
+            this(kind, events, Splits.NONE, dates, step, compare);
+        }
+
         public Filter {
             if (kind != null) {
                 checkName("kind", kind);
@@ -39,7 +45,13 @@ public record Query(
         }
 
         public Filter with(Dates other) {
-            return new Filter(kind, events, other, step, compare);
+            return new Filter(kind, events, splits, other, step, compare);
+        }
+
+        /** Also checks the splits against the store. */
+        public Query on(CounterSource source, Instant now) {
+            splits.check(source, kind);
+            return on(source.periods(), now);
         }
 
         public Query on(Periods periods, Instant now) {
@@ -47,6 +59,7 @@ public record Query(
             return new Query(
                     kind,
                     events,
+                    splits,
                     new Timeline(periods, step, dates.range(today)),
                     compare ? new Timeline(periods, step, dates.previous(today)) : null);
         }
@@ -65,15 +78,15 @@ public record Query(
 
     /** Gives each entity once, in no order. */
     public Coverage read(CounterSource source, List<String> entities, Consumer<EntityCounts> next) {
-        return source.read(entities, selection(), new Collector(timeline, next));
+        return source.read(entities, selection(), new Collector(timeline, splits.by(), next));
     }
 
     public Coverage readTotals(CounterSource source, Consumer<EntityCounts> next) {
-        return source.readTotals(selection(), new Collector(timeline, next));
+        return source.readTotals(selection(), new Collector(timeline, splits.by(), next));
     }
 
     public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
-        return source.scan(selection(), new Collector(timeline, next));
+        return source.scan(selection(), new Collector(timeline, splits.by(), next));
     }
 
     /** All the dates read, the previous period's included. */
@@ -86,8 +99,8 @@ public record Query(
                         new DateRange(previous.range().from(), timeline.range().to()));
     }
 
-    private CounterSource.Selection selection() {
+    CounterSource.Selection selection() {
         DateRange range = whole().range();
-        return new CounterSource.Selection(kind, events, range.from(), range.to());
+        return new CounterSource.Selection(kind, events, splits.where(), range.from(), range.to());
     }
 }

@@ -2,10 +2,12 @@ package dev.tally.store;
 
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
+import dev.tally.mapping.SplitFields;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,11 @@ public interface CounterSource {
     }
 
     Periods periods();
+
+    /** The split fields of every mapping counted under. They only grow, so an earlier answer serves if it suffices. */
+    default SplitFields splitFields(Predicate<SplitFields> suffices) {
+        return SplitFields.NONE;
+    }
 
     /** Visits each distinct entity once, also one without counts, in no order. */
     Coverage read(List<String> entities, Selection selection, Visitor visitor);

@@ -15,6 +15,7 @@ final class Scripts {
     static final Script INSPECT = load("inspect");
     static final Script STEP = load("step");
     static final Script READ = load("read");
+    static final Script MAPPINGS = load("mappings");
     static final Script LIST = load("list");
     static final Script PAGE = load("page");
     static final Script FETCH = load("fetch");

@@ -3,6 +3,8 @@ package dev.tally.store;
 import dev.tally.event.Periods;
 import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.SplitFields;
 import dev.tally.redis.ScriptRunner;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The one read path. It needs Redis alone, and finds the store when first asked. */
@@ -28,6 +31,7 @@ public final class StoreReader implements CounterSource {
     private final ScriptRunner redis;
     private final StoreSettings settings;
     private volatile @Nullable Shards found;
+    private volatile SplitFields splitFields = SplitFields.NONE;
 
     public StoreReader(ScriptRunner redis, StoreSettings settings) {
         this.redis = redis;
@@ -46,6 +50,20 @@ public final class StoreReader implements CounterSource {
     @Override
     public Periods periods() {
         return shards().layout().periods();
+    }
+
+    @Override
+    public SplitFields splitFields(Predicate<SplitFields> suffices) {
+        SplitFields known = splitFields;
+        if (!suffices.test(known)) {
+            // Nothing is counted under a mapping until every shard has recorded it.
+            Shards shards = shards();
+            List<?> texts = trusted(shards, 0, shards.run(shards.call(0, Scripts.MAPPINGS, List.of())));
+            known = SplitFields.of(
+                    texts.stream().map(Wire::text).map(Mapping::fromJson).toList());
+            splitFields = known;
+        }
+        return known;
     }
 
     @Override
@@ -155,6 +173,7 @@ public final class StoreReader implements CounterSource {
             shards.checkNotElsewhere(List.of(shard));
         } else if (state.equals("replaced")) {
             found = null;
+            splitFields = SplitFields.NONE;
         }
         throw new UnavailableException("Shard " + shard + " of the store " + settings.name() + " is " + state
                 + (state.equals("replaced") ? ": ask again" : ": a running worker recounts it, or says why it cannot"));

@@ -27,6 +27,20 @@ paths:
             maxItems: 100
             items: {type: string}
             description: Only these events, each listed even if it has no counts.
+        - name: where
+          in: query
+          schema: &where
+            type: array
+            maxItems: 256
+            items: {type: string, examples: [device=mobile]}
+            description: Only counts with these values of split fields. Values of one field are alternatives.
+        - name: by
+          in: query
+          schema: &by
+            type: array
+            maxItems: 4
+            items: {type: string}
+            description: A counter for each value of these split fields that has counts.
         - name: from
           in: query
           schema: &from {type: string, format: date, description: "The first date. By default the range has 30 days."}
@@ -82,6 +96,11 @@ paths:
                 all: *all
                 kind: *kind
                 events: *events
+                where:
+                  oneOf:
+                    - *where
+                    - {type: object, description: A value or a list of values for each field.}
+                by: *by
                 from: *from
                 to: *to
                 last: *last
@@ -90,6 +109,29 @@ paths:
                 sum: *sum
                 detail: *detail
       responses: *countResponses
+  /v1/splits:
+    get:
+      operationId: getSplits
+      summary: The fields and values that where and by can name
+      responses:
+        "200":
+          description: Each kind that any mapping of the store has split.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [kinds]
+                properties:
+                  kinds:
+                    type: array
+                    items:
+                      type: object
+                      required: [kind, splits]
+                      properties:
+                        kind: {type: string}
+                        splits: {type: object, additionalProperties: {type: array, items: {type: string}}}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
   /v1/events:
     post:
       operationId: collect
@@ -215,6 +257,7 @@ components:
       properties:
         kind: {type: string}
         event: {type: string}
+        split: {type: object, additionalProperties: {type: string}, description: The value of each field of by.}
         total: &count {type: integer, description: "Exact, also past 64 bits."}
         series: &series {type: array, items: *count, description: A count for each of the periods.}
         previous:

@@ -24,7 +24,7 @@ for _, name in ipairs(names) do
   elseif date and date >= fromDay and date <= toDay then
     local wanted = {}
     for series in string.gmatch(namesAnd(name, {})[1], '[^\n]+') do
-      if #events == 0 or wantedEvents[string.match(series, '\t(.*)')] then
+      if #events == 0 or wantedEvents[string.match(series, '\t([^\t]*)')] then
         wanted[#wanted + 1] = series
       end
     end
@@ -44,11 +44,15 @@ end
 
 -- Each entity's index, a series and its count, for the series that the live hash does not name.
 local function readRare(name)
-  local found = {}
+  -- After an event's name come its splits, or else its kind.
+  local found, ranges = {}, #events == 0 and {{'', APART}} or {}
+  for _, event in ipairs(events) do
+    ranges[#ranges + 1], ranges[#ranges + 2] = {event .. '\t', event .. '\n'}, {event .. APART, event .. APART .. APART}
+  end
   for index, entity in ipairs(entities) do
-    for i = 1, math.max(#events, 1) do
-      local from = entity .. APART .. (events[i] and events[i] .. APART or '')
-      for _, member in ipairs(redis.call('ZRANGEBYLEX', prefix .. rareOf(name), '[' .. from, '(' .. from .. APART)) do
+    for _, range in ipairs(ranges) do
+      local from, to = '[' .. entity .. APART .. range[1], '(' .. entity .. APART .. range[2]
+      for _, member in ipairs(redis.call('ZRANGEBYLEX', prefix .. rareOf(name), from, to)) do
         local event, kind = string.match(member, '([^\255]*)\255([^\255]*)$', #entity + 2)
         local series = kind .. '\t' .. event
         found[#found + 1] = {index - 1, series, redis.call('HGET', prefix .. name, series .. '\n' .. entity)}

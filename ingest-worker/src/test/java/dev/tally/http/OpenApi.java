@@ -22,7 +22,7 @@ public final class OpenApi {
         return checkAnswer("~1v1~1events/post", got);
     }
 
-    private static Client.Got checkAnswer(String operation, Client.Got got) {
+    static Client.Got checkAnswer(String operation, Client.Got got) {
         JsonNode response = resolve(DOCUMENT.at("/paths/" + operation + "/responses/" + got.status()));
         check(got.json(), response.at("/content/application~1json/schema"), "status " + got.status());
         return got;
@@ -47,8 +47,12 @@ public final class OpenApi {
                 .forEach(name -> assertThat(value.has(name.asText()))
                         .as("%s has %s", place, name)
                         .isTrue());
-        value.forEachEntry(
-                (name, member) -> check(member, schema.path("properties").path(name), place + "/" + name));
+        value.forEachEntry((name, member) -> check(
+                member,
+                schema.has("additionalProperties")
+                        ? schema.get("additionalProperties")
+                        : schema.path("properties").path(name),
+                place + "/" + name));
         if (value.isArray()) {
             value.valueStream().limit(5).forEach(element -> check(element, schema.path("items"), place));
         }

@@ -41,7 +41,8 @@ class MappingTest {
                   counters:
                     - {kind: k, entity: 'r[].id', event: {const: e}, time: t, time-format: dd.MM.yyyy, time-zone: UTC,
                        count: [n, {const: 2}], visitor: $key, where: {x: {present: false}}, allowed-events: [e]}
-                b: {id: []}
+                b: {id: [], split: {device: [a, 1], geo.country: [DE], c: {path: $key, values: x}}, uniques: true}
+                d: {uniques: [view, 'true'], uniques-by: day}
                 c:""");
 
         assertThat(faults).isEmpty();
@@ -61,13 +62,28 @@ class MappingTest {
 
         assertThatThrownBy(() -> Mapping.fromJson(text.replace("\"format\":1", "\"format\":2")))
                 .hasMessageContaining("newer Tally");
-        assertThatThrownBy(() -> Mapping.fromJson(text.replace("visitor\":", "split\":")))
+        assertThatThrownBy(() -> Mapping.fromJson(text.replace("visitor\":", "later\":")))
                 .hasMessageContaining("newer Tally");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {counters: [{entiy: x}]}              | topics.t, counter 1 has the unknown key entiy (did you mean entity?)
+            {split: [device]}                     | split must give fields and their values
+            {split: {device: 'a, b'}}             | split device must have a list of values
+            {split: {device: [other]}}            | must list a value besides other
+            {split: {device: {values: [a]}}}      | NAME: {path: PATH, values: [...]}
+            {split: {a.x: [1], b.x: [1]}}         | two fields of one name
+            {split: {listing.kind: [a]}}          | cannot name a field kind
+            {split: {'a=b': [a]}}                 | cannot name a field 'a=b'
+            {split: {'tags[].name': [a]}}         | tags[].name lies in another list
+            {split: {a: 1, b: 1, c: 1, d: 1, e: 1}} | has 5 fields, and the limit is 4
+            {split: {a: [1, 2, 3, 4], b: [1, 2, 3], c: [1, 2, 3], d: [1, 2, 3]}} | gives 320 combinations
+            {counters: [{split: {a: 1}}, {split: {b: 1}}]} | the same counter twice
+            {entity: page, uniques: true}         | uniques needs visitor
+            {uniques: 'yes'}                      | uniques must be true, false or a list
+            {uniques: true, uniques-by: week}     | uniques-by must be month or day
+            {uniques-by: day}                     | does nothing without uniques
             {counters: []}                        | counters must be a list
             {counters: [{entity: a}, {entity: a}]} | the same counter twice
             {entity: 'a..b'}                      | 'a..b' is not a path

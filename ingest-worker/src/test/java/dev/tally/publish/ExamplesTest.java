@@ -64,6 +64,15 @@ class ExamplesTest {
     }
 
     @Test
+    void splits() {
+        assertThat(Previews.call("--config", EXAMPLES.resolve("splits.yaml"), EXAMPLES.resolve("splits.jsonl"))
+                        .assertSuccess()
+                        .rows())
+                .map(row -> row.get("split").asText())
+                .containsExactly("country=NO device=mobile", "country=DE device=other", "country=other device=other");
+    }
+
+    @Test
     void aFileNeedsOneTopicsRules() {
         Previews.call("--config", EXAMPLES.resolve("listings.yaml"), EXAMPLES.resolve("listings-clicks.jsonl"))
                 .assertFailure(2, "searches, clicks", "--topic");

@@ -3,6 +3,7 @@ package dev.tally.query;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
+import dev.tally.mapping.SplitFields;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
 import java.time.Instant;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Addends in a map. It visits entities backwards, since a source promises no order. */
 public final class MemorySource implements CounterSource {
@@ -20,6 +22,8 @@ public final class MemorySource implements CounterSource {
 
     public volatile Coverage coverage = new Coverage(NOW.minusSeconds(2), List.of(), null, 0);
     public volatile Runnable beforeRead = () -> {};
+
+    public volatile SplitFields splitFields = SplitFields.NONE;
 
     private final Periods periods;
     private final Map<String, List<Addend>> entities = new HashMap<>();
@@ -47,14 +51,18 @@ public final class MemorySource implements CounterSource {
     }
 
     @Override
+    public SplitFields splitFields(Predicate<SplitFields> suffices) {
+        return splitFields;
+    }
+
+    @Override
     public Coverage read(List<String> ids, Selection selection, Visitor visitor) {
         beforeRead.run();
         for (int i = ids.size() - 1; i >= 0; i--) {
             visitor.beginEntity(ids.get(i));
             for (Addend addend : entities.getOrDefault(ids.get(i), List.of())) {
                 Series series = addend.series();
-                if ((selection.kind() == null || selection.kind().equals(series.kind()))
-                        && (selection.events().isEmpty() || selection.events().contains(series.event()))
+                if (selection.includes(series)
                         && addend.period() >= periods.first(selection.from())
                         && addend.period() <= periods.last(selection.to())) {
                     visitor.add(series, addend.period(), addend.count());

@@ -53,7 +53,13 @@ class QueryTest {
             expected.values().removeIf(BigInteger.ZERO::equals);
             Query query = query(source.periods(), Dates.parse(null, null, null), step, false);
 
-            Answer answer = Answer.about(source, query, List.of("e0", "e1", "e2"), Answer.Detail.NONE, true, 1);
+            Answer answer = Answer.about(
+                    source,
+                    query,
+                    List.of("e0", "e1", "e2"),
+                    Answer.Detail.NONE,
+                    true,
+                    new Answer.Room(1, Answer.MAX_COUNTERS));
 
             Sums sums = answer.sum().counters().get(0).current();
             Map<String, BigInteger> found = new HashMap<>();

@@ -1,0 +1,25 @@
+package dev.tally.cli;
+
+import dev.tally.query.Splits;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** How to filter and group by split fields, as a mixin. */
+final class SplitOptions {
+    @Option(
+            names = "--where",
+            paramLabel = "FIELD=VALUE",
+            description = "Only counts with this value of a split field. May be repeated.")
+    private List<String> where = new ArrayList<>();
+
+    @Option(
+            names = "--by",
+            paramLabel = "FIELD",
+            description = "A row for each value of a split field. May be repeated.")
+    private List<String> by = new ArrayList<>();
+
+    Splits splits() {
+        return Splits.parse(where, by);
+    }
+}

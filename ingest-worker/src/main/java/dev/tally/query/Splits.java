@@ -1,0 +1,117 @@
+package dev.tally.query;
+
+import dev.tally.event.Series;
+import dev.tally.fault.Suggestion;
+import dev.tally.mapping.SplitFields;
+import dev.tally.store.CounterSource;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a question filters and groups by split fields.
+ *
+ * @param where a count must have one of the values of each field
+ * @param by in the order asked; counts are summed over every other field
+ */
+public record Splits(Map<String, Set<String>> where, List<String> by) {
+    public static final Splits NONE = new Splits(Map.of(), List.of());
+
+    /** Takes conditions as {@code field=value}, and fields alone or between commas. */
+    public static Splits parse(List<String> conditions, List<String> fields) {
+        if (conditions.isEmpty() && fields.isEmpty()) {
+            return NONE;
+        }
+        Map<String, Set<String>> where = new TreeMap<>();
+        // A form sends an empty value for a field left blank.
+        conditions.stream().filter(condition -> !condition.isEmpty()).forEach(condition -> {
+            int equals = condition.indexOf('=');
+            if (equals < 1 || equals == condition.length() - 1) {
+                throw new BadParameter("where", "must be a field and a value, such as device=mobile");
+            }
+            where.computeIfAbsent(condition.substring(0, equals).strip(), unused -> new HashSet<>())
+                    .add(condition.substring(equals + 1).strip());
+        });
+        List<String> by = fields.stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip)
+                .filter(field -> !field.isEmpty())
+                .distinct()
+                .toList();
+        return new Splits(where, by);
+    }
+
+    /**
+     * Refuses a field or value that no mapping of the store has listed, which would pass for zero or for all "other".
+     * Returns into how many groups one event's counts can fall.
+     */
+    public int check(CounterSource source, @Nullable String kind) {
+        if (where.isEmpty() && by.isEmpty()) {
+            return 1;
+        }
+        SplitFields known = source.splitFields(fields -> fault(fields, kind).isEmpty());
+        Optional<BadParameter> fault = fault(known, kind);
+        if (fault.isPresent()) {
+            throw fault.get();
+        }
+        Map<String, SortedSet<String>> listed = known.valuesIn(kind);
+        // The cast stops at the greatest int.
+        return (int) by.stream()
+                .mapToDouble(field -> where.getOrDefault(field, Objects.requireNonNull(listed.get(field)))
+                        .size())
+                .reduce(1, (a, b) -> a * b);
+    }
+
+    private Optional<BadParameter> fault(SplitFields known, @Nullable String kind) {
+        Map<String, SortedSet<String>> listed = known.valuesIn(kind);
+        for (String field : by) {
+            if (!listed.containsKey(field)) {
+                return Optional.of(unknownField("by", field, kind, listed.keySet()));
+            }
+        }
+        for (Map.Entry<String, Set<String>> wanted : where.entrySet()) {
+            Set<String> values = listed.get(wanted.getKey());
+            if (values == null) {
+                return Optional.of(unknownField("where", wanted.getKey(), kind, listed.keySet()));
+            }
+            for (String value : wanted.getValue()) {
+                if (!values.contains(value)) {
+                    return Optional.of(unlistedValue(wanted.getKey(), value, values));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static BadParameter unknownField(
+            String parameter, String field, @Nullable String kind, Collection<String> fields) {
+        String problem = "names " + field + ", which is no split field of " + (kind == null ? "this store" : kind);
+        return new BadParameter(
+                parameter,
+                fields.isEmpty()
+                        ? problem + ": no worker has counted it under a mapping with split"
+                        : problem + choices(field, fields));
+    }
+
+    private static BadParameter unlistedValue(String field, String value, Collection<String> values) {
+        return new BadParameter(
+                "where",
+                value.contains(",")
+                        ? "takes one value at a time: repeat it for several"
+                        : "names " + value + ", which no mapping lists for " + field + ", so it counts as "
+                                + Series.OTHER + choices(value, values));
+    }
+
+    private static String choices(String typed, Collection<String> known) {
+        String suggestion = Suggestion.clause(typed, known);
+        return suggestion.isEmpty() ? ": take one of " + String.join(", ", known) : suggestion;
+    }
+}
