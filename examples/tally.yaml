@@ -10,7 +10,8 @@ name: tally
 zone: UTC
 resolution: day
 
-# This month and the twelve before it, so that a month can be compared with last year's.
-retention: 13 months
+# Everything is kept unless you set this, which deletes older months and drops events dated in them.
+# Thirteen let a month be compared with last year's.
+# retention: 13 months
 
 http: 127.0.0.1:8080 # any other address needs TALLY_TOKEN

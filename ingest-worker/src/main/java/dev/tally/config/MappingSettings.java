@@ -6,6 +6,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
 import dev.tally.mapping.Wire;
+import dev.tally.support.Tls;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -35,11 +36,9 @@ final class MappingSettings {
     static @Nullable RegistrySettings registry(Sources sources) {
         URI url = sources.optional(Setting.REGISTRY, Values::registry);
         String token = sources.optional(Setting.REGISTRY_TOKEN, MappingSettings::token);
-        Path caFile = sources.files(Setting.REGISTRY_CA).stream().findAny().orElse(null);
-        Path keyStore =
-                sources.files(Setting.REGISTRY_KEYSTORE).stream().findAny().orElse(null);
-        String password = sources.optional(Setting.REGISTRY_KEYSTORE_PASSWORD, text -> text);
-        return url == null ? null : new RegistrySettings(url, token, caFile, keyStore, password);
+        Tls tls = sources.tls(
+                "--registry", Setting.REGISTRY_CA, Setting.REGISTRY_KEYSTORE, Setting.REGISTRY_KEYSTORE_PASSWORD);
+        return url == null ? null : new RegistrySettings(url, token, tls);
     }
 
     private static Wire wire(String text) {

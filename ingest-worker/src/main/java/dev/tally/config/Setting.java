@@ -11,6 +11,8 @@ public enum Setting {
     TOPIC("NAME", "events", "A topic of events."),
     REDIS("URL", "redis://localhost:6379", "A server, Cluster node or Sentinel set; several share the data."),
     REDIS_CA("FILE", null, "PEM certificates to trust for rediss://."),
+    REDIS_KEYSTORE("FILE", null, "A PKCS #12 file with a client certificate for rediss://."),
+    REDIS_KEYSTORE_PASSWORD("PASSWORD", null, "The password of that file."),
     NAME("NAME", "tally", "The store's key prefix and consumer group."),
     ZONE("ZONE", null, "Where days begin. A new store takes UTC."),
     RESOLUTION("day|hour", null, "The shortest period kept. A new store takes day."),

@@ -13,8 +13,8 @@ import dev.tally.mapping.Mapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreSettings;
+import dev.tally.support.Tls;
 import dev.tally.worker.WorkerSettings;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -87,8 +87,8 @@ public final class Settings {
         List<RedisUrl> urls = ranges.isEmpty()
                 ? sources.all(Setting.REDIS, Values::redisUrl)
                 : ranges.stream().map(RangeTable.Row::redis).toList();
-        List<Path> caFile = sources.files(Setting.REDIS_CA);
-        return new RedisSettings(urls, !ranges.isEmpty(), caFile.isEmpty() ? null : caFile.get(0));
+        Tls tls = sources.tls("--redis", Setting.REDIS_CA, Setting.REDIS_KEYSTORE, Setting.REDIS_KEYSTORE_PASSWORD);
+        return new RedisSettings(urls, !ranges.isEmpty(), tls.namesFiles() ? tls : null);
     }
 
     private static KafkaSettings readKafka(

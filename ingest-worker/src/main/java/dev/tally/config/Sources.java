@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
+import dev.tally.support.Tls;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -119,6 +120,14 @@ final class Sources {
             }
             return path;
         });
+    }
+
+    Tls tls(String server, Setting caFile, Setting keyStore, Setting password) {
+        return new Tls(
+                server,
+                files(caFile).stream().findAny().orElse(null),
+                files(keyStore).stream().findAny().orElse(null),
+                optional(password, text -> text));
     }
 
     /** For a setting with a default. The path need not exist. */

@@ -44,7 +44,7 @@ final class RegistryClient implements SchemaEntries {
         }
         http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(RegistryTls.context(settings))
+                .sslContext(settings.tls().context())
                 .build();
     }
 

@@ -1,7 +1,7 @@
 package dev.tally.decode;
 
+import dev.tally.support.Tls;
 import java.net.URI;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,18 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url may hold a user and password
  * @param token a bearer token, which takes their place
- * @param caFile PEM certificates to trust in place of the JVM's
- * @param keyStore a PKCS #12 file with the client's own certificate and key
  */
-public record RegistrySettings(
-        URI url,
-        @Nullable String token,
-        @Nullable Path caFile,
-        @Nullable Path keyStore,
-        @Nullable String keyStorePassword) {
+public record RegistrySettings(URI url, @Nullable String token, Tls tls) {
 
     public RegistrySettings(URI url) {
-        this(url, null, null, null, null);
+        this(url, null, new Tls("--registry", null, null, null));
     }
 
     /** The URL without credentials or a final slash. */

@@ -53,7 +53,8 @@ final class Failures {
         String reason = String.valueOf(cause.getMessage());
         if (reason.contains("certificate_required")) {
             return new SettingException(
-                    "Redis at " + server + " asks for a client certificate: set its tls-auth-clients to no or optional",
+                    "Redis at " + server
+                            + " asks for a client certificate: give --redis-keystore one that it trusts, or set its tls-auth-clients to no",
                     failure);
         }
         return new UnavailableException("Cannot reach Redis at " + server + ": " + reason, failure);

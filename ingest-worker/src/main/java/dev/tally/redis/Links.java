@@ -1,7 +1,6 @@
 package dev.tally.redis;
 
-import dev.tally.support.Certificates;
-import java.nio.file.Path;
+import dev.tally.support.Tls;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.Map;
@@ -28,10 +27,8 @@ final class Links implements AutoCloseable {
     private final Timer watchdog = new Timer("tally-redis-watchdog", true);
     private final @Nullable SSLSocketFactory trust;
 
-    Links(@Nullable Path caFile) {
-        trust = caFile == null
-                ? null
-                : Certificates.trusting(caFile, "--redis-ca", null).getSocketFactory();
+    Links(@Nullable Tls tls) {
+        trust = tls == null ? null : tls.context().getSocketFactory();
         // A socket's timeout covers reads only, and a write to a frozen server would block for good.
         watchdog.schedule(
                 new TimerTask() {

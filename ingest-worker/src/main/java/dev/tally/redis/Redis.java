@@ -28,7 +28,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
 
     public Redis(RedisSettings settings) {
         this.settings = settings;
-        links = new Links(settings.caFile());
+        links = new Links(settings.tls());
         places = settings.urls().stream().map(url -> new Place(url, links)).toList();
     }
 

@@ -1,6 +1,6 @@
 package dev.tally.redis;
 
-import java.nio.file.Path;
+import dev.tally.support.Tls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param urls one server, Sentinel set or Cluster; or several, over which the shards are partitioned
  * @param ranged whether each URL holds one id range's block of shards, rather than every n-th shard
- * @param caFile PEM certificates to trust for TLS in place of the JVM's
+ * @param tls null for the JVM's own
  */
 public record RedisSettings(
-        List<RedisUrl> urls, boolean ranged, @Nullable Path caFile) {}
+        List<RedisUrl> urls, boolean ranged, @Nullable Tls tls) {}

@@ -3,6 +3,7 @@ package dev.tally.config;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.event.IdRange;
@@ -15,6 +16,7 @@ import dev.tally.mapping.Mapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreSettings;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -23,10 +25,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,7 +117,7 @@ class SettingsTest {
             assertThat(settings.kafka().topics()).containsExactly("007");
             assertThat(settings.http()).isEmpty();
             assertThat(settings.start()).isEqualTo(new Start.OnDate(LocalDate.of(2027, 1, 4)));
-            assertThat(settings.redis().caFile()).isEqualTo(directory.resolve("tally.yaml"));
+            assertThat(settings.redis().tls().caFile()).isEqualTo(directory.resolve("tally.yaml"));
         }
         assertThatThrownBy(() -> read("# é\n", StandardCharsets.ISO_8859_1)).hasMessageContaining("is not UTF-8");
     }
@@ -205,10 +209,31 @@ class SettingsTest {
     }
 
     @Test
-    void theExampleKeepsThirteenMonths() {
-        Settings settings = new Settings(NO_FLAGS, Map.of("TALLY_CONFIG", "../examples/tally.yaml"));
+    void theExampleDeletesNothingUntilItsRetentionIsSwitchedOn() throws IOException {
+        String example = Files.readString(Path.of("../examples/tally.yaml"));
 
-        assertThat(settings.store().retentionMonths()).isEqualTo(13);
+        assertThat(read(example).store().retentionMonths()).isNull();
+        assertThat(read(example.replace("# retention:", "retention:")).store().retentionMonths())
+                .isEqualTo(13);
+    }
+
+    @Test
+    void everyConfigurationInTheManualAndTheExamplesLoads() throws IOException {
+        Pattern block = Pattern.compile("(?s)```yaml\n(.*?)```");
+        List<String> configurations = new ArrayList<>();
+        for (File page : FileUtils.listFiles(new File("../docs"), new String[] {"md"}, true)) {
+            block.matcher(Files.readString(page.toPath())).results().forEach(yaml -> configurations.add(yaml.group(1)));
+        }
+        block.matcher(Files.readString(Path.of("../README.md")))
+                .results()
+                .forEach(yaml -> configurations.add(yaml.group(1)));
+        for (File example : FileUtils.listFiles(new File("../examples"), new String[] {"yaml"}, true)) {
+            configurations.add(Files.readString(example.toPath()));
+        }
+
+        assertThat(configurations)
+                .hasSizeGreaterThan(10)
+                .allSatisfy(yaml -> assertThatCode(() -> read(yaml)).doesNotThrowAnyException());
     }
 
     @Test

@@ -11,6 +11,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.mapping.Wire;
+import dev.tally.support.Tls;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -78,7 +79,8 @@ class RegistryTest {
     @Test
     void credentialsComeFromTheUrlOrAToken() {
         clicks.decode(FakeRegistry.value(0));
-        decoding(new RegistrySettings(URI.create("http://" + registry.address()), "t0ken", null, null, null))
+        decoding(new RegistrySettings(
+                        URI.create("http://" + registry.address()), "t0ken", new Tls("--registry", null, null, null)))
                 .decode(FakeRegistry.value(0));
 
         assertThat(registry.authorizations)
@@ -166,8 +168,8 @@ class RegistryTest {
                         + "\n-----END CERTIFICATE-----\n");
         HttpsServer server = HttpsServer.create(FakeRegistry.FREE_PORT, 0);
         URI url = URI.create("https://127.0.0.1:" + server.getAddress().getPort());
-        RegistrySettings both = new RegistrySettings(url, null, ca, keys, "secret");
-        server.setHttpsConfigurator(new HttpsConfigurator(RegistryTls.context(both)) {
+        RegistrySettings both = new RegistrySettings(url, null, new Tls("--registry", ca, keys, "secret"));
+        server.setHttpsConfigurator(new HttpsConfigurator(both.tls().context()) {
             @Override
             public void configure(HttpsParameters connection) {
                 SSLParameters parameters = getSSLContext().getDefaultSSLParameters();
@@ -179,13 +181,13 @@ class RegistryTest {
         try (FakeRegistry secure = new FakeRegistry(server)) {
             assertThatThrownBy(() -> decoding(new RegistrySettings(url)).decode(FakeRegistry.value(0)))
                     .isInstanceOf(UnavailableException.class);
-            assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, ca, null, null))
+            assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, new Tls("--registry", ca, null, null)))
                             .decode(FakeRegistry.value(0)))
                     .isInstanceOf(UnavailableException.class);
             assertThat(secure.requests()).isEmpty();
             assertThat(decoding(both).decode(FakeRegistry.value(0))).isEqualTo(FIRST);
         }
-        assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, ca, keys, "wrong")))
+        assertThatThrownBy(() -> decoding(new RegistrySettings(url, null, new Tls("--registry", ca, keys, "wrong"))))
                 .isInstanceOf(SettingException.class)
                 .hasMessageContaining("--registry-keystore-password");
     }

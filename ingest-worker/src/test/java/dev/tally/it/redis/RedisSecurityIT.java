@@ -64,6 +64,17 @@ class RedisSecurityIT extends RedisFixture {
     }
 
     @Test
+    void aClientCertificateOpensAServerThatAsksForOne() {
+        on(server, redis -> redis.configSet("tls-auth-clients", "yes"));
+        site.set("--redis-keystore", Certificate.LOOPBACK.keyStore().toString());
+        site.call("export").assertFailure(2, "--redis-keystore-password");
+
+        site.set("--redis-keystore-password", Certificate.STORE_PASSWORD).send(100);
+        site.catchUp();
+        site.assertExact();
+    }
+
+    @Test
     void eachMissingRightIsNamedAndLeavesNothingHalfApplied() {
         for (String command : Rights.commands("worker")) {
             Rights.grant(server, "worker", site.name(), command.replace('+', '-'));
