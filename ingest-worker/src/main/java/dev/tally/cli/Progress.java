@@ -24,6 +24,7 @@ final class Progress implements AutoCloseable {
     private final long start = System.nanoTime();
     private @Nullable ProgressBar bar;
     private long done;
+    private String lastLine = "";
 
     Progress(String task, long total, PrintWriter err) {
         this.task = task;
@@ -54,7 +55,12 @@ final class Progress implements AutoCloseable {
         }
     }
 
-    private void print(String line) {
+    private synchronized void print(String line) {
+        // The library draws a bar's last state twice.
+        if (line.equals(lastLine)) {
+            return;
+        }
+        lastLine = line;
         err.print(terminal ? "\r" + line : line + System.lineSeparator());
         err.flush();
     }

@@ -9,6 +9,7 @@ import dev.tally.redis.Redis;
 import dev.tally.worker.Rebuild;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -20,10 +21,8 @@ final class RebuildCommand extends TallyCommand {
     @Option(names = "--accept", description = "Goes on past what the archive lacks too. Each gap stays on record.")
     boolean accept;
 
-    @Option(
-            names = "--reject-unreadable",
-            description = "Lets a new store go on although its first records are all bad.")
-    boolean rejectUnreadable;
+    @Mixin
+    UnreadableOption unreadable = new UnreadableOption();
 
     @Override
     public Integer call() {
@@ -31,7 +30,7 @@ final class RebuildCommand extends TallyCommand {
         try (Place archive = openPlace(place);
                 Redis redis = new Redis(settings().redis())) {
             Rebuild rebuild = new Rebuild(
-                    settings().worker(true, rejectUnreadable),
+                    settings().worker(true, unreadable.reject),
                     new Records(settings().kafka(), archive, settings().registry()),
                     redis,
                     new Meters(new MetricRegistry()),

@@ -3,7 +3,6 @@ package dev.tally.cli;
 import dev.tally.backup.Restore;
 import dev.tally.backup.Shelf;
 import dev.tally.fault.SettingException;
-import dev.tally.fault.TallyException;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
 import java.util.List;
@@ -56,7 +55,7 @@ final class RestoreCommand extends TallyCommand {
         List<String> stores = Shelf.stores(place);
         String wanted = chosenStore == null ? settings().store().name() : chosenStore;
         if (stores.isEmpty()) {
-            throw new TallyException("There is no backup in " + place);
+            throw new SettingException(place + " holds no backup");
         }
         if (stores.contains(wanted)) {
             return wanted;

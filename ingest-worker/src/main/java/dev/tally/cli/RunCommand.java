@@ -12,6 +12,7 @@ import dev.tally.worker.Worker;
 import dev.tally.worker.WorkerSettings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Counts the topics' events into Redis, and serves them over HTTP.")
@@ -19,16 +20,14 @@ final class RunCommand extends TallyCommand {
     @Option(names = "--until-caught-up", description = "Exits once all that the topics hold now is in Redis.")
     boolean untilCaughtUp;
 
-    @Option(
-            names = "--reject-unreadable",
-            description = "Lets a new store go on although its first records are all bad.")
-    boolean rejectUnreadable;
+    @Mixin
+    UnreadableOption unreadable = new UnreadableOption();
 
     @Override
     public Integer call() {
         StopSignal stop = stopSignal();
         Settings settings = settings();
-        WorkerSettings wanted = settings.worker(untilCaughtUp, rejectUnreadable);
+        WorkerSettings wanted = settings.worker(untilCaughtUp, unreadable.reject);
         try (Redis redis = new Redis(settings.redis())) {
             MetricRegistry registry = new MetricRegistry();
             Worker worker = new Worker(wanted, redis, new Meters(registry), stop::isRequested);

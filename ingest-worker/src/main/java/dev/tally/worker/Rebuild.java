@@ -38,7 +38,6 @@ import org.slf4j.LoggerFactory;
 /** A worker outside the group, for which the archive and Kafka are one log. It ends where Kafka did when it began. */
 public final class Rebuild {
     private static final Logger LOG = LoggerFactory.getLogger(Rebuild.class);
-    private static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(10);
 
     private final WorkerSettings settings;
@@ -117,9 +116,10 @@ public final class Rebuild {
                 WholeSource source = new WholeSource(log, settings.kafka())) {
             Mappings mappings =
                     records.mappings(settings.mapping(), shards.layout().zone());
-            Ingest ingest = settings.ingest(shards, log, source, deadLetters, mappings, upkeep, meters, writer);
+            Ingest ingest = settings.ingest(new Ingest.Parts(
+                    shards, log, source, deadLetters, mappings, upkeep, meters, writer, clock, Worker::tickMillis));
             source.subscribe(ingest);
-            Instant upkeepDue = clock.instant().plus(UPKEEP_INTERVAL);
+            Instant upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
             Instant reportDue = clock.instant().plus(REPORT_INTERVAL);
             while (!stopRequested.getAsBoolean() && ingest.progress().stopped().isEmpty()) {
                 ingest.step();
@@ -133,7 +133,7 @@ public final class Rebuild {
                 }
                 if (clock.instant().isAfter(upkeepDue)) {
                     Worker.keepUp(upkeep::tick, complaints);
-                    upkeepDue = clock.instant().plus(UPKEEP_INTERVAL);
+                    upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
                 }
                 if (clock.instant().isAfter(reportDue)) {
                     LOG.info("Offsets to go: {}", left(target, source, confirmed));

@@ -41,7 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration RETRY = Duration.ofMillis(500);
-    private static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
+    static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
 
     private final WorkerSettings settings;
     private final ScriptRunner redis;
@@ -97,8 +97,17 @@ public final class Worker {
             boolean caughtUp = false;
             try (WriterThread writer = new WriterThread(vitals);
                     ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())))) {
-                Ingest ingest =
-                        settings.ingest(shards, log, source, deadLetters, mappings(shards), upkeep, meters, writer);
+                Ingest ingest = settings.ingest(new Ingest.Parts(
+                        shards,
+                        log,
+                        source,
+                        deadLetters,
+                        mappings(shards),
+                        upkeep,
+                        meters,
+                        writer,
+                        clock,
+                        Worker::tickMillis));
                 source.subscribe(ingest);
                 vitals.loopStarted(ingest.progress(), upkeep::backlog);
                 try {
@@ -131,6 +140,10 @@ public final class Worker {
         return new Mappings(
                 settings.mapping().toJson(),
                 text -> decoders.create(Mapping.fromJson(text), shards.layout().zone()));
+    }
+
+    static long tickMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
     // No count depends on upkeep, so its failure never ends the worker.

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.it.Result;
 import dev.tally.local.Ports;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,6 +49,11 @@ class MainTest {
 
         assertThat(result.err()).hasLineCount(1).doesNotContain("s3cret");
         assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void anEmptyPlaceIsAWrongCall(@TempDir Path empty) {
+        call("restore", empty.toString(), "--check").assertFailure(2, "holds no backup");
     }
 
     @Test
