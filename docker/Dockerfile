@@ -3,7 +3,7 @@ FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
-    mvn --batch-mode --quiet -Dmaven.test.skip --projects ingest-worker --also-make package \
+    mvn --batch-mode --quiet -Dmaven.test.skip -DskipRelease --projects ingest-worker --also-make package \
     && mkdir /data
 
 # No shell or package manager. It has glibc, which Kafka's compression libraries need.

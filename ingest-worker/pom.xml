@@ -15,6 +15,8 @@
     <!-- Integration tests mostly wait, so several run at a time. -->
     <it.threads>3</it.threads>
     <it.quiet>true</it.quiet>
+    <!-- Builds tally.jar alone, without the release archive. -->
+    <skipRelease>false</skipRelease>
   </properties>
 
   <dependencies>
@@ -159,6 +161,12 @@
       <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -196,6 +204,10 @@
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/tally-NOTICE</resource>
+                  <file>${project.basedir}/../NOTICE</file>
+                </transformer>
                 <!-- Libraries share these file names, and only the first one's terms would be kept. -->
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
@@ -224,6 +236,51 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>completion</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipRelease}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-jar</argument>
+                <argument>${project.build.directory}/tally.jar</argument>
+                <argument>completion</argument>
+              </arguments>
+              <outputFile>${project.build.directory}/tally.bash</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>release</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${skipRelease}</skipAssembly>
+              <descriptors>
+                <descriptor>src/release/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>tally-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -233,6 +290,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <tally.jar>${project.build.directory}/tally.jar</tally.jar>
+            <tally.version>${project.version}</tally.version>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>

@@ -51,6 +51,7 @@ import picocli.CommandLine.ParseResult;
             ArchiveCommand.class,
             RebuildCommand.class,
             VerifyCommand.class,
+            CompletionCommand.class,
         })
 public final class Main {
     // Within the 30 seconds that Kubernetes allows.
@@ -143,8 +144,19 @@ public final class Main {
                 && !UTF_8.name().equals(System.getProperty("sun.jnu.encoding"))) {
             throw new SettingException("this locale cannot pass non-ASCII arguments to Java: set LC_ALL=C.UTF-8");
         }
+        // An id may begin with @.
+        return commandLine(false)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(results)
+                .setErr(notes)
+                .parseArgs(args);
+    }
+
+    /** Every command takes the settings, but only with {@code settingsEverywhere} does each list them. */
+    static CommandLine commandLine(boolean settingsEverywhere) {
         CommandLine tally = new CommandLine(new Main());
-        SettingOptions.addTo(tally);
+        SettingOptions.addTo(tally, settingsEverywhere);
         String version = Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
         tally.getCommandSpec()
                 .version("tally " + version)
@@ -154,12 +166,7 @@ public final class Main {
                         .build());
         // A newcomer wants the commands, which a screenful of settings would push out of sight.
         tally.getCommandSpec().usageMessage().sectionKeys(HELP_SECTIONS);
-        // An id may begin with @.
-        return tally.setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(results)
-                .setErr(notes)
-                .parseArgs(args);
+        return tally;
     }
 
     private static int report(Exception failure, PrintWriter notes) {

@@ -17,9 +17,9 @@ final class SettingOptions {
 
     private SettingOptions() {}
 
-    static void addTo(CommandLine command) {
+    static void addTo(CommandLine command, boolean listedEverywhere) {
         CommandSpec spec = command.getCommandSpec();
-        boolean listed = command.getParent() == null;
+        boolean listed = listedEverywhere || command.getParent() == null;
         for (Setting setting : Setting.values()) {
             String description = setting.description()
                     + (setting.repeats() ? " May be repeated." : "")
@@ -39,7 +39,7 @@ final class SettingOptions {
         if (!listed) {
             spec.usageMessage().footer("%nSettings such as --redis and --config apply here too: see tally --help.");
         }
-        command.getSubcommands().values().stream().distinct().forEach(SettingOptions::addTo);
+        command.getSubcommands().values().stream().distinct().forEach(each -> addTo(each, listedEverywhere));
     }
 
     private static OptionSpec option(String name, String label, String description, boolean listed) {

@@ -1,0 +1,122 @@
+package dev.tally;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter().importPath("target/classes");
+
+    private static String[] packages(Stream<String> names) {
+        return names.map(name -> "dev.tally." + name + "..").toArray(String[]::new);
+    }
+
+    /** The first column of the manual's table. */
+    private static List<String> documentedOrder() throws IOException {
+        String table = Files.readString(Path.of("../docs/architecture.md"))
+                .split("## Packages", 2)[1]
+                .split("\n## ", 2)[0];
+        return table.lines()
+                .filter(line -> line.startsWith("| `"))
+                .flatMap(row ->
+                        Pattern.compile("\\w+").matcher(row.split("\\|", 3)[1]).results())
+                .map(name -> name.group())
+                .toList();
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBeforeItInTheManual() throws IOException {
+        List<String> order = documentedOrder();
+
+        assertThat(MAIN.getPackage("dev.tally").getSubpackages().stream().map(JavaPackage::getRelativeName))
+                .as("the packages in docs/architecture.md")
+                .containsAll(order);
+        classes().should().resideInAnyPackage(packages(order.stream())).check(MAIN);
+        for (int place = 0; place < order.size() - 1; place++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(Stream.of(order.get(place))))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(order.stream().skip(place + 1L)))
+                    .check(MAIN);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            org.apache.kafka | kafka archive recount publish collect
+            redis.clients    | redis store
+            software.amazon  | place
+            org.eclipse      | http collect cli
+            picocli          | cli
+            ch.qos.logback   | cli
+            """)
+    void aLibraryIsKnownOnlyWhereItBelongs(String library, String users) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(Stream.of(users.split(" "))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library + "..")
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheStoreKnowsKeysAndScripts() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(Stream.of("redis", "store")))
+                .should()
+                .accessClassesThat()
+                .haveNameMatching("dev\\.tally\\.(store\\.(Keys|Scripts)|redis\\.(Script|ScriptCall))")
+                .check(MAIN);
+    }
+
+    @Test
+    void theCoreOwnsNoThreadOrSocketSoThatASimulationCanStepIt() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(Stream.of("event", "mapping", "batch", "store", "ingest")))
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\.net\\..*|java\\.util\\.(Timer|concurrent\\.\\w*Executor\\w*)|.*\\.Daemons")
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheCommandLineTouchesTheProcess() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(Stream.of("cli")))
+                .should()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .orShould()
+                .callMethod(System.class, "exit", int.class)
+                .check(MAIN);
+    }
+
+    @Test
+    void everyPackageStatesItsNullness() {
+        assertThat(MAIN.getPackage("dev.tally").getSubpackages())
+                .filteredOn(each -> each.getClasses().stream().anyMatch(MAIN::contains))
+                .isNotEmpty()
+                .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
+    }
+}
