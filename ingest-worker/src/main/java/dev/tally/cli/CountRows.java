@@ -64,10 +64,14 @@ final class CountRows implements AutoCloseable {
 
     /** Says what the rows alone would hide. */
     void explain(Coverage coverage, PrintWriter err) {
+        explain(empty, coverage, query, Instant.now(), err);
+    }
+
+    static void explain(boolean empty, Coverage coverage, Query query, Instant asked, PrintWriter err) {
         if (empty) {
             err.println("tally: no counts match");
         }
-        for (Shortfall shortfall : Shortfall.find(coverage, query.whole(), Instant.now())) {
+        for (Shortfall shortfall : Shortfall.find(coverage, query.whole(), asked)) {
             err.println("tally: incomplete: " + shortfall.message());
         }
     }

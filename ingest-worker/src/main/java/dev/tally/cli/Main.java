@@ -40,6 +40,7 @@ import picocli.CommandLine.ParseResult;
             PublishCommand.class,
             QueryCommand.class,
             ExportCommand.class,
+            TopCommand.class,
             ServeCommand.class,
             CollectCommand.class,
             StatusCommand.class,

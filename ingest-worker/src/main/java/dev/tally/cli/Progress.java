@@ -14,6 +14,7 @@ final class Progress implements AutoCloseable {
     static final long UNKNOWN = -1;
 
     private static final Duration QUIET = Duration.ofMillis(500);
+    private static final int PERCENT = 100;
     private static final int WIDTH = 79;
     private static final int STEPS_PER_LOOK = 1_024;
 
@@ -32,15 +33,28 @@ final class Progress implements AutoCloseable {
         this.err = err;
     }
 
+    static Progress inPercent(String task, PrintWriter err) {
+        return new Progress(task, PERCENT, err);
+    }
+
+    /** Takes a share from 0 to 1, for a bar in percent. */
+    void reach(double share) {
+        done = Math.round(share * PERCENT);
+        show(done);
+    }
+
     void step() {
         stepTo(done + 1);
     }
 
     void stepTo(long steps) {
         done = steps;
-        if (steps % STEPS_PER_LOOK != 0) {
-            return;
+        if (steps % STEPS_PER_LOOK == 0) {
+            show(steps);
         }
+    }
+
+    private void show(long steps) {
         if (bar != null) {
             bar.stepTo(steps);
         } else if (System.nanoTime() - start > QUIET.toNanos()) {

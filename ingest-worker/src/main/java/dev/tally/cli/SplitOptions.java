@@ -7,10 +7,9 @@ import picocli.CommandLine.Option;
 
 /** How to filter and group by split fields, as a mixin. */
 final class SplitOptions {
-    @Option(
-            names = "--where",
-            paramLabel = "FIELD=VALUE",
-            description = "Only counts with this value of a split field. May be repeated.")
+    static final String WHERE = "Only counts with this value of a split field. May be repeated.";
+
+    @Option(names = "--where", paramLabel = "FIELD=VALUE", description = WHERE)
     private List<String> where = new ArrayList<>();
 
     @Option(

@@ -50,7 +50,7 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("sum", 1),
             Map.entry("detail", 1));
 
-    private static final int USUAL_DAYS = 30;
+    static final int USUAL_DAYS = 30;
     private static final int LARGE_ENTITY_PERIODS = 20_000;
 
     private final CounterSource source;

@@ -53,8 +53,7 @@ final class CountsJson {
         Axis axis = axis(query.timeline());
         Axis previous = query.previous() == null ? null : axis(query.previous());
         List<Shortfall> shortfalls = Shortfall.find(answer.coverage(), query.whole(), now);
-        ZoneId zone = query.timeline().periods().zone();
-        json.writeStringField("zone", zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
+        json.writeStringField("zone", zoneOf(query));
         json.writeStringField("step", query.timeline().step().label());
         writeFreshness(json, answer.coverage().asOf(), now, shortfalls);
         writeRange(json, axis, shortfalls);
@@ -77,6 +76,11 @@ final class CountsJson {
             writeCounters(json, answer.sum(), axis, previous, true);
             json.writeEndObject();
         }
+    }
+
+    static String zoneOf(Query query) {
+        ZoneId zone = query.timeline().periods().zone();
+        return zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
     }
 
     private Axis axis(Timeline timeline) {

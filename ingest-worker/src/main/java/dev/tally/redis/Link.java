@@ -45,19 +45,24 @@ final class Link {
         return connection.executeCommand(command);
     }
 
-    // Sending the source once on each connection loads it without SCRIPT rights or a round trip.
     private CommandArguments command(ScriptCall call) {
         Script script = call.script();
-        CommandArguments command = sentScripts.add(script.digest())
-                ? new CommandArguments(Command.EVAL).add(script.source())
-                : new CommandArguments(Command.EVALSHA).add(script.digest());
-        command.add(call.keys().size());
+        CommandArguments command = script.digest().isEmpty()
+                ? new CommandArguments(Command.valueOf(script.source()))
+                : evaluation(script).add(call.keys().size());
         call.keys().forEach(command::add);
         for (byte[] argument : call.arguments().get()) {
             Rawable raw = RawableFactory.from(argument);
             command.add(raw);
         }
         return command;
+    }
+
+    // Sending the source once on each connection loads it without SCRIPT rights or a round trip.
+    private CommandArguments evaluation(Script script) {
+        return sentScripts.add(script.digest())
+                ? new CommandArguments(Command.EVAL).add(script.source())
+                : new CommandArguments(Command.EVALSHA).add(script.digest());
     }
 
     void noteProgress() {

@@ -5,8 +5,13 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** A Lua script and the digest by which Redis knows it. */
+/** A Lua script and the digest by which Redis knows it, or without a digest the name of a plain command. */
 public record Script(String source, String digest) {
+    /** A command that takes a call's keys and then its arguments. */
+    public static Script command(String name) {
+        return new Script(name, "");
+    }
+
     public static Script of(String source) {
         try {
             byte[] sha1 = MessageDigest.getInstance("SHA-1").digest(source.getBytes(StandardCharsets.UTF_8));

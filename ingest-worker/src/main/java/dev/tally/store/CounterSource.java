@@ -59,5 +59,9 @@ public interface CounterSource {
     Coverage readTotals(Selection selection, Visitor visitor);
 
     /** Visits, once each and in bounded memory, every entity that has counts in the selection, and perhaps others. */
-    Coverage scan(Selection selection, Visitor visitor);
+    Coverage scan(Selection selection, Visitor visitor, Pace pace);
+
+    default Coverage scan(Selection selection, Visitor visitor) {
+        return scan(selection, visitor, Pace.FREE);
+    }
 }

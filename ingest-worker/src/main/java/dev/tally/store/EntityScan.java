@@ -1,72 +1,73 @@
 package dev.tally.store;
 
 import dev.tally.store.CounterSource.Selection;
-import java.time.YearMonth;
-import java.util.ArrayList;
-import java.util.HashSet;
+import dev.tally.store.CounterSource.Visitor;
+import dev.tally.store.ScanFetcher.Fetched;
+import dev.tally.store.StoreReader.Part;
+import dev.tally.support.Daemons;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
-/** Lists a shard's entities, each once. A shard with too many for memory is walked again for each part of them. */
+/** Visits every entity once. The caller's thread unpacks one slice of the store while another fetches the next. */
 final class EntityScan {
-    private static final int MAX_HELD = 100_000;
+    /** A scan holds two slices, and a server runs two scans. */
+    static final long SLICE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 64 << 20);
 
+    private final StoreReader reader;
     private final Shards shards;
-    private final int shard;
     private final Selection selection;
+    private final Visitor visitor;
+    private final Pace pace;
 
-    EntityScan(Shards shards, int shard, Selection selection) {
-        this.shards = shards;
-        this.shard = shard;
+    EntityScan(StoreReader reader, Shards shards, Selection selection, Visitor visitor, Pace pace) {
+        this.reader = reader;
+        this.shards = shards.paced(pace);
         this.selection = selection;
+        this.visitor = visitor;
+        this.pace = pace;
     }
 
-    /** The taker is called at least once. */
-    void forEachPart(Consumer<List<String>> taker) {
-        scanPart(0, 0, taker);
-    }
-
-    /** A part is the entities whose hash has the given bits under the mask. */
-    private void scanPart(int mask, int bits, Consumer<List<String>> taker) {
-        Set<String> entities = new HashSet<>();
-        Predicate<String> inPart = entity -> (entity.hashCode() & mask) == bits && !entity.isEmpty();
-        int limit = mask == -1 ? Integer.MAX_VALUE : MAX_HELD;
-        // Sealing moves counts from live to sealed, so in this order none slips past.
-        collect(Keys::isLive, inPart, entities, limit);
-        collect(Keys::isSealed, inPart, entities, limit);
-        if (entities.size() <= limit) {
-            List<String> sorted = new ArrayList<>(entities);
-            sorted.sort(null);
-            taker.accept(sorted);
-            return;
+    Coverage run(long sliceBytes) {
+        // Fails before any output if a shard is unsound, and all that is read later is at least this fresh.
+        Coverage coverage = read(StoreReader.inEveryShard(shards, List.of()));
+        // Offsets come only with a read of both tiers.
+        boolean withCounts = !(visitor instanceof OffsetVisitor);
+        ScanFetcher fetcher = new ScanFetcher(reader, shards, selection, withCounts, sliceBytes);
+        ExecutorService ahead = Executors.newSingleThreadExecutor(new Daemons("tally-scan"));
+        try {
+            double done = 0;
+            for (Optional<Fetched> fetched = fetcher.next(); fetched.isPresent(); ) {
+                CompletableFuture<Optional<Fetched>> next = CompletableFuture.supplyAsync(fetcher::next, ahead);
+                coverage = coverage.and(StoreReader.withoutParked(visit(fetched.get())));
+                done += fetched.get().share();
+                pace.advanced(Math.min(1, done));
+                fetched = next.join();
+            }
+            return coverage;
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            ahead.shutdown();
         }
-        entities.clear();
-        scanPart(2 * mask + 1, bits, taker);
-        scanPart(2 * mask + 1, bits | (mask + 1), taker);
     }
 
-    private void collect(Predicate<String> tier, Predicate<String> inPart, Set<String> entities, int limit) {
-        List<String> names = Wire.list(shards.run(shards.call(shard, Scripts.LIST, List.of()))).stream()
-                .map(Wire::text)
-                .filter(name -> tier.test(name) && isSelected(name))
-                .toList();
-        Page.walk(shards, shard, names, false, page -> {
-            page.fields().stream()
-                    .map(field -> entityOf(page.name(), Wire.text(field)))
-                    .filter(inPart)
-                    .forEach(entities::add);
-            return entities.size() <= limit;
-        });
+    private Coverage visit(Fetched fetched) {
+        Coverage coverage = fetched.coverage();
+        for (ShardCounts counts : fetched.shards()) {
+            if (counts.hasCounts()) {
+                counts.visit(new Reading(shards.layout().periods(), selection, visitor), visitor);
+            } else {
+                coverage = coverage.and(read(List.of(new Part(counts.shard, counts.entities()))));
+            }
+        }
+        return coverage;
     }
 
-    private static String entityOf(String key, String field) {
-        return Keys.isLive(key) ? field.substring(field.indexOf(GroupWriter.BEFORE_ENTITY) + 1) : field;
-    }
-
-    private boolean isSelected(String name) {
-        YearMonth month = Keys.monthOf(name);
-        return !month.isBefore(YearMonth.from(selection.from())) && !month.isAfter(YearMonth.from(selection.to()));
+    private Coverage read(List<Part> parts) {
+        return reader.read(shards, parts, selection, visitor, true);
     }
 }

@@ -66,10 +66,7 @@ final class Reading {
                 visitor.beginEntity(entities.get(index));
             }
             for (Month month : months) {
-                PackedMonth.unpack(
-                        Wire.bytes(month.packed().get(1 + index)),
-                        month.names(),
-                        (series, slot, count) -> add(series, month.firstPeriod() + slot, count));
+                visitMonth(Wire.bytes(month.packed().get(1 + index)), month.names(), month.firstPeriod());
             }
             for (Live live : lives) {
                 visitLive(live, index);
@@ -79,6 +76,14 @@ final class Reading {
             }
         }
         selected.clear();
+    }
+
+    void visitMonth(byte[] packed, SeriesNames names, int firstPeriod) {
+        PackedMonth.unpack(packed, names, (series, slot, count) -> add(series, firstPeriod + slot, count));
+    }
+
+    int firstPeriodOf(String sealedName) {
+        return periods.first(Keys.monthOf(sealedName).atDay(1));
     }
 
     private void visitLive(Live live, int index) {
@@ -96,8 +101,7 @@ final class Reading {
         for (Object reply : replies) {
             List<?> values = Wire.list(reply);
             months.add(new Month(
-                    periods.first(Keys.monthOf(Wire.text(values.get(values.size() - 1)))
-                            .atDay(1)),
+                    firstPeriodOf(Wire.text(values.get(values.size() - 1))),
                     values.get(0) == null
                             ? months.get(months.size() - 1).names()
                             : new SeriesNames(Wire.text(values.get(0))),

@@ -16,7 +16,7 @@ final class Scripts {
     static final Script STEP = load("step");
     static final Script READ = load("read");
     static final Script MAPPINGS = load("mappings");
-    static final Script LIST = load("list");
+    static final Script OUTLINE = load("outline");
     static final Script PAGE = load("page");
     static final Script FETCH = load("fetch");
     static final Script SEAL = load("seal");

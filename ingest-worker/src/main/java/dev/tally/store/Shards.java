@@ -125,6 +125,11 @@ public final class Shards {
                         && server.number("used_memory") > server.number("maxmemory") / 10 * 9);
     }
 
+    /** The same shards, with every round trip reported. */
+    Shards paced(Pace pace) {
+        return new Shards(new PacedRunner(redis, pace), settings, layout, layoutText);
+    }
+
     public Layout layout() {
         return layout;
     }

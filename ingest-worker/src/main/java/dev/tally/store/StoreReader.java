@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ public final class StoreReader implements CounterSource {
     /** The entity under which each shard keeps its totals. */
     private static final String TOTAL = "";
 
-    private record Part(int shard, List<String> entities) {}
+    record Part(int shard, List<String> entities) {}
 
     private final ScriptRunner redis;
     private final StoreSettings settings;
@@ -95,30 +94,20 @@ public final class StoreReader implements CounterSource {
     }
 
     @Override
-    public Coverage scan(Selection selection, Visitor visitor) {
-        Shards shards = shards();
-        // Fails before any output if a shard is unsound, and the entities listed later are at least this fresh.
-        AtomicReference<Coverage> coverage =
-                new AtomicReference<>(read(shards, inEveryShard(shards, List.of()), selection, visitor, true));
-        for (int shard : shards.all()) {
-            new EntityScan(shards, shard, selection).forEachPart(entities -> {
-                Coverage part = read(shards, List.of(new Part(shard, entities)), selection, visitor, true);
-                coverage.updateAndGet(all -> all.and(withoutParked(part)));
-            });
-        }
-        return Objects.requireNonNull(coverage.get());
+    public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
+        return new EntityScan(this, shards(), selection, visitor, pace).run(EntityScan.SLICE_BYTES);
     }
 
-    private static List<Part> inEveryShard(Shards shards, List<String> entities) {
+    static List<Part> inEveryShard(Shards shards, List<String> entities) {
         return shards.all().stream().map(shard -> new Part(shard, entities)).toList();
     }
 
-    private static Coverage withoutParked(Coverage coverage) {
+    static Coverage withoutParked(Coverage coverage) {
         return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0);
     }
 
     /** There is at least one part, and at most one for each shard. */
-    private Coverage read(Shards shards, List<Part> parts, Selection selection, Visitor visitor, boolean eachEntity) {
+    Coverage read(Shards shards, List<Part> parts, Selection selection, Visitor visitor, boolean eachEntity) {
         Reading reading = new Reading(shards.layout().periods(), selection, visitor);
         Deque<Part> open = new ArrayDeque<>(parts);
         Coverage coverage = null;
@@ -157,7 +146,7 @@ public final class StoreReader implements CounterSource {
                 shards.layoutText(),
                 Keys.number(selection.from()),
                 Keys.number(selection.to()),
-                visitor instanceof OffsetVisitor ? "offsets" : "",
+                visitor instanceof OffsetVisitor ? "offsets" : visitor instanceof LiveCollector ? "live" : "",
                 events.size());
         events.forEach(event -> arguments.add(Wire.utf8(event)));
         part.entities().stream().limit(ENTITIES_A_CALL).forEach(entity -> arguments.add(Wire.utf8(entity)));

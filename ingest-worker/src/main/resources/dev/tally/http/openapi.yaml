@@ -132,6 +132,39 @@ paths:
                         splits: {type: object, additionalProperties: {type: array, items: {type: string}}}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
         "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+  /v1/top:
+    get:
+      operationId: getTop
+      summary: The entities with the highest counts
+      description: The answer comes from a scan of the store, which is kept for 20 times what it cost Redis.
+      parameters:
+        - name: event
+          in: query
+          schema: {type: array, maxItems: 100, items: {type: string}, description: Rank by their sum. By default all.}
+        - {name: kind, in: query, schema: *kind}
+        - {name: where, in: query, schema: *where}
+        - {name: from, in: query, schema: *from}
+        - {name: to, in: query, schema: *to}
+        - {name: last, in: query, schema: *last}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 10000, default: 10}
+        - name: wait
+          in: query
+          description: Seconds to wait for a scan, counted from when it was first asked for.
+          schema: {type: integer, minimum: 0, maximum: 30, default: 10}
+      responses:
+        "200":
+          description: The leading entities.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Top"}}}
+        "202":
+          description: The scan is still under way. Ask the same again.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TopProgress"}}}
+        "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or too many scans wait."}
   /v1/events:
     post:
       operationId: collect
@@ -264,6 +297,31 @@ components:
           type: object
           required: [total]
           properties: {total: *count, series: *series}
+    Top:
+      type: object
+      required: [zone, from, to, asOf, ageSeconds, complete, incomplete, scannedAt, scanAgeSeconds, entities]
+      properties:
+        zone: {type: string}
+        from: *date
+        to: *date
+        asOf: {$ref: "#/components/schemas/Counts/properties/asOf"}
+        ageSeconds: {$ref: "#/components/schemas/Counts/properties/ageSeconds"}
+        complete: {$ref: "#/components/schemas/Counts/properties/complete"}
+        incomplete: {$ref: "#/components/schemas/Counts/properties/incomplete"}
+        scannedAt: {type: string, format: date-time, description: When the scan began.}
+        scanAgeSeconds: {type: integer, description: How long ago scannedAt is.}
+        progressPercent: {type: integer, description: "How far the next scan has come, if one is under way."}
+        entities:
+          type: array
+          description: The highest count first, with ties by id and then kind. Counts of zero are left out.
+          items:
+            type: object
+            required: [kind, entity, count]
+            properties: {kind: {type: string}, entity: {type: string}, count: *count}
+    TopProgress:
+      type: object
+      required: [zone, from, to, progressPercent]
+      properties: {zone: {type: string}, from: *date, to: *date, progressPercent: {type: integer}}
     Shortfall:
       type: object
       required: [reason, from, to, message]

@@ -6,7 +6,8 @@ local MAX_LOOKUPS = 4000
 local SEALED, LIVE = string.byte('sl', 1, 2)
 
 local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
-local withOffsets = take() == 'offsets'
+local mode = take()
+local withOffsets, withSealed = mode == 'offsets', mode ~= 'live'
 local events = takeList(tonumber(take()))
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'replaced'
@@ -17,7 +18,7 @@ end
 local wantedEvents = asSet(events)
 local sealed, live, lookups = {}, {}, 1
 for _, name in ipairs(names) do
-  local month = string.byte(name) == SEALED and tonumber(string.sub(name, 8))
+  local month = withSealed and string.byte(name) == SEALED and tonumber(string.sub(name, 8))
   local date = string.byte(name) == LIVE and tonumber(string.sub(name, 6, 13))
   if month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
     sealed[#sealed + 1], lookups = name, lookups + 1

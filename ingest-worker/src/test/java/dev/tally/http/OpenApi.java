@@ -18,6 +18,10 @@ public final class OpenApi {
         return checkAnswer("~1v1~1counts/get", got);
     }
 
+    static Client.Got checkTop(Client.Got got) {
+        return checkAnswer("~1v1~1top/get", got);
+    }
+
     public static Client.Got checkEvents(Client.Got got) {
         return checkAnswer("~1v1~1events/post", got);
     }

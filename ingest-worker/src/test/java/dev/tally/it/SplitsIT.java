@@ -139,7 +139,9 @@ class SplitsIT {
             redis.hincrBy(live, "entity\tview\tdevice=desktop\n1", -1);
         }
 
-        assertThat(site.call("verify", "--format", "jsonl").assertFailure(1, "2 counters differ").rows())
+        assertThat(site.call("verify", "--format", "jsonl")
+                        .assertFailure(1, "2 counters differ")
+                        .rows())
                 .map(row -> row.get("split").asText())
                 .containsExactlyInAnyOrder("device=mobile", "device=desktop");
     }

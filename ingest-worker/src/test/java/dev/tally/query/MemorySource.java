@@ -6,6 +6,7 @@ import dev.tally.event.Series;
 import dev.tally.mapping.SplitFields;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
+import dev.tally.store.Pace;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ public final class MemorySource implements CounterSource {
     }
 
     @Override
-    public Coverage scan(Selection selection, Visitor visitor) {
+    public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
         return read(entities.keySet().stream().filter(id -> !id.isEmpty()).toList(), selection, visitor);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.year;
 
+import dev.tally.store.Pace;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
@@ -65,7 +66,7 @@ final class ListingHashes implements CounterSource {
     }
 
     @Override
-    public Coverage scan(Selection selection, Visitor visitor) {
+    public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
         throw new UnsupportedOperationException("Only listings that are named are read");
     }
 }

@@ -1,0 +1,67 @@
+package dev.tally.cli;
+
+import dev.tally.query.Query;
+import dev.tally.query.Ranking;
+import dev.tally.query.Splits;
+import dev.tally.query.Step;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "top", description = "Shows the entities with the highest counts.")
+final class TopCommand extends ReadingCommand {
+    private static final int MAX_LIMIT = 1_000_000;
+
+    @Option(
+            names = "--event",
+            paramLabel = "NAME",
+            description = "Rank by this event. Several are summed. Default: all")
+    private List<String> events = new ArrayList<>();
+
+    @Option(names = "--kind", paramLabel = "NAME", description = "Only this kind of entity.")
+    private @Nullable String kind;
+
+    @Option(names = "--where", paramLabel = "FIELD=VALUE", description = SplitOptions.WHERE)
+    private List<String> where = new ArrayList<>();
+
+    @Mixin
+    private DateOptions span = new DateOptions();
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.USUAL_LIMIT)
+    private @Nullable String limit;
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        Query.Filter filter =
+                new Query.Filter(kind, events, Splits.parse(where, List.of()), span.dates(), Step.TOTAL, false);
+        int rows = Ranking.parseLimit(limit, MAX_LIMIT);
+        withCounts(source -> {
+            Instant started = Instant.now();
+            Query query = filter.on(source, started);
+            Ranking ranking;
+            try (Progress progress = Progress.inPercent("Scanning", err())) {
+                ranking = Ranking.scan(source, query, rows, progress::reach);
+            }
+            print(ranking);
+            CountRows.explain(ranking.rows().isEmpty(), ranking.coverage(), query, started, err());
+        });
+        return ExitCode.OK;
+    }
+
+    private void print(Ranking ranking) {
+        try (Rows rows = format.open(out(), "rank", "kind", "entity", "count")) {
+            int rank = 0;
+            for (Ranking.Row row : ranking.rows()) {
+                rows.add(++rank, row.kind(), row.entity(), row.count());
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+#!lua flags=no-writes
+-- Which server this is, the live hashes between two dates, and the sealed hashes of their months with their stamps.
+local fromDay, toDay = tonumber(ARGV[1]), tonumber(ARGV[2])
+local live, stamps = {}, {}
+for _, name in ipairs(names) do
+  local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))
+  if date and date >= fromDay and date <= toDay then
+    live[#live + 1] = name
+  elseif month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
+    stamps[#stamps + 1], stamps[#stamps + 2] = name, stampOf(name)
+  end
+end
+-- Some managed services keep INFO from scripts.
+local info = #live + #stamps > 0 and redis.pcall('INFO', 'server')
+return {type(info) == 'string' and string.match(info, 'run_id:(%w+)') or '', live, stamps}
