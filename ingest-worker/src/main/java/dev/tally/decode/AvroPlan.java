@@ -1,6 +1,7 @@
 package dev.tally.decode;
 
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -13,12 +14,11 @@ final class AvroPlan {
     // The commonest steps, which the reader takes without a call.
     static final int UNION = 0;
     static final int NOTHING = 1;
-    static final int SKIP_TEXT = 2;
+    static final int SKIP = 2;
     static final int KEEP_TEXT = 3;
-    static final int SKIP_NUMBER = 4;
-    static final int KEEP_NUMBER = 5;
-    static final int SKIP_MAP_OF_TEXT = 6;
-    static final int OTHER = 7;
+    static final int KEEP_NUMBER = 4;
+    static final int SKIP_MAP_OF_TEXT = 5;
+    static final int OTHER = 6;
 
     private static final AvroPlan[] NO_PARTS = {};
 
@@ -38,6 +38,8 @@ final class AvroPlan {
     final AvroPlan[] parts;
     /** An enum's symbols, or the keys of a map's mapped values. */
     final byte[][] names;
+    /** The shapes that a {@link #SKIP} passes: its own, then those of the plain, unmapped fields right after it. */
+    final byte[] skipped;
 
     static AvroPlan compile(Schema schema, Field root) {
         return of(schema, root, new IdentityHashMap<>());
@@ -45,11 +47,35 @@ final class AvroPlan {
 
     private static AvroPlan of(Schema schema, @Nullable Field field, Map<Schema, AvroPlan> skips) {
         AvroPlan known = field == null ? skips.get(schema) : null;
-        return known != null ? known : new AvroPlan(schema, field, skips);
+        return known != null ? known : new AvroPlan(List.of(schema), field, skips);
     }
 
-    private AvroPlan(Schema schema, @Nullable Field field, Map<Schema, AvroPlan> skips) {
-        this.schema = schema;
+    private static boolean isSkipped(Schema schema, @Nullable Field field) {
+        return field == null && AvroShape.of(schema) != AvroShape.NONE;
+    }
+
+    /** A record's fields, with each run of skipped ones together. */
+    private static List<List<Schema.Field>> runs(Schema record, Map<String, Field> members) {
+        List<List<Schema.Field>> runs = new ArrayList<>();
+        boolean skipping = false;
+        for (Schema.Field member : record.getFields()) {
+            boolean skipped = isSkipped(member.schema(), members.get(member.name()));
+            if (!(skipping && skipped)) {
+                runs.add(new ArrayList<>());
+            }
+            runs.get(runs.size() - 1).add(member);
+            skipping = skipped;
+        }
+        return runs;
+    }
+
+    /** There is one value, or a run of skipped ones. */
+    private AvroPlan(List<Schema> values, @Nullable Field field, Map<Schema, AvroPlan> skips) {
+        this.schema = values.get(0);
+        this.skipped = new byte[values.size()];
+        for (int i = 0; i < skipped.length; i++) {
+            skipped[i] = (byte) AvroShape.of(values.get(i));
+        }
         this.type = schema.getType();
         this.field = field;
         this.logical = AvroLogical.of(schema);
@@ -60,22 +86,26 @@ final class AvroPlan {
         List<String> keys = List.copyOf(members.keySet());
         this.names = (type == Schema.Type.ENUM ? schema.getEnumSymbols() : keys)
                 .stream().map(name -> name.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
+        List<List<Schema.Field>> runs = type == Schema.Type.RECORD ? runs(schema, members) : List.of();
         this.parts = switch (type) {
-            case RECORD -> new AvroPlan[schema.getFields().size()];
+            case RECORD -> new AvroPlan[runs.size()];
             case UNION -> new AvroPlan[schema.getTypes().size()];
             case ARRAY -> new AvroPlan[1];
             case MAP -> new AvroPlan[1 + keys.size()];
             default -> NO_PARTS;
         };
         // Before the parts, as a schema may hold itself.
-        if (field == null) {
+        if (field == null && values.size() == 1) {
             skips.put(schema, this);
         }
         for (int i = 0; i < parts.length; i++) {
             parts[i] = switch (type) {
                 case RECORD -> {
-                    Schema.Field member = schema.getFields().get(i);
-                    yield of(member.schema(), members.get(member.name()), skips);
+                    List<Schema.Field> run = runs.get(i);
+                    yield run.size() == 1
+                            ? of(run.get(0).schema(), members.get(run.get(0).name()), skips)
+                            : new AvroPlan(
+                                    run.stream().map(Schema.Field::schema).toList(), null, skips);
                 }
                 case UNION -> of(schema.getTypes().get(i), field, skips);
                 case ARRAY -> of(schema.getElementType(), field == null ? null : field.item, skips);
@@ -85,11 +115,14 @@ final class AvroPlan {
     }
 
     private int step() {
+        if (isSkipped(schema, field)) {
+            return SKIP;
+        }
         return switch (type) {
             case UNION -> UNION;
             case NULL -> NOTHING;
-            case STRING, BYTES -> field == null ? SKIP_TEXT : logical == null ? KEEP_TEXT : OTHER;
-            case INT, LONG -> field == null ? SKIP_NUMBER : KEEP_NUMBER;
+            case STRING, BYTES -> logical == null ? KEEP_TEXT : OTHER;
+            case INT, LONG -> KEEP_NUMBER;
             case MAP ->
                 field == null && schema.getValueType().getType() == Schema.Type.STRING ? SKIP_MAP_OF_TEXT : OTHER;
             default -> OTHER;

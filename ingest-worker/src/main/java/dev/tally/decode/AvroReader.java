@@ -10,6 +10,8 @@ import org.apache.avro.Schema;
 
 /** Reads Avro bodies into cells. No declared length or count is trusted beyond the bytes that are there. */
 final class AvroReader {
+    private static final byte[] KEY_AND_TEXT = {AvroShape.TEXT, AvroShape.TEXT};
+
     private final Cells cells;
     private final AvroInput in = new AvroInput();
     /** Items such as nulls take no bytes, so the record's length alone does not bound a list. */
@@ -51,13 +53,12 @@ final class AvroReader {
             }
             switch (plan.step) {
                 case AvroPlan.NOTHING -> {}
-                case AvroPlan.SKIP_TEXT -> in.skip(in.readInt());
+                case AvroPlan.SKIP -> in.skip(plan.skipped);
                 case AvroPlan.KEEP_TEXT -> {
                     int length = in.readInt();
                     in.skip(length);
                     cells.setText(row + plan.cell, in.bytes(), in.position() - length, length);
                 }
-                case AvroPlan.SKIP_NUMBER -> in.readLong();
                 case AvroPlan.KEEP_NUMBER -> {
                     long number = in.readLong();
                     cells.set(
@@ -67,8 +68,7 @@ final class AvroReader {
                 }
                 case AvroPlan.SKIP_MAP_OF_TEXT -> {
                     for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-                        in.skip(in.readInt());
-                        in.skip(in.readInt());
+                        in.skip(KEY_AND_TEXT);
                     }
                 }
                 default -> readOther(plan, row, depth);
@@ -81,18 +81,9 @@ final class AvroReader {
         switch (plan.type) {
             case BYTES -> readBytes(plan, row, in.readInt());
             case FIXED -> readBytes(plan, row, plan.schema.getFixedSize());
-            case BOOLEAN -> {
-                boolean truth = in.readBoolean();
-                if (field != null) {
-                    cells.set(row + field.cell, Cells.BOOLEAN, truth ? 1 : 0);
-                }
-            }
-            case FLOAT, DOUBLE -> {
-                double number = plan.type == Schema.Type.FLOAT ? in.readFloat() : in.readDouble();
-                if (field != null) {
-                    cells.setNumber(row + field.cell, number);
-                }
-            }
+            case BOOLEAN -> cells.set(row + plan.cell, Cells.BOOLEAN, in.readBoolean() ? 1 : 0);
+            case FLOAT -> cells.setNumber(row + plan.cell, in.readFloat());
+            case DOUBLE -> cells.setNumber(row + plan.cell, in.readDouble());
             case ENUM -> {
                 byte[] symbol = plan.names[in.readInt()];
                 if (field != null) {

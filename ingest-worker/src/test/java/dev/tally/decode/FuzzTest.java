@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.Source;
+import dev.tally.mapping.Wire;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -18,6 +20,14 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.util.RandomData;
 import org.junit.jupiter.api.Test;
 
 /** Damages good input at random, with fixed seeds. */
@@ -82,6 +92,43 @@ class FuzzTest {
             assertThat(result.startsWith("malformed") || result.startsWith("unknown-"))
                     .as(text + " gave " + result)
                     .isEqualTo(!valid);
+        }
+    }
+
+    @Test
+    void unmappedAvroFieldsArePassedJustAsAvrosOwnReaderPassesThem() throws IOException {
+        Schema schema = new Schema.Parser().parse("""
+                {"type": "record", "name": "Wide", "fields": [
+                  {"name": "a", "type": "string"}, {"name": "b", "type": ["null", "long"]},
+                  {"name": "c", "type": ["bytes", "null"]}, {"name": "d", "type": "double"},
+                  {"name": "e", "type": "long"}, {"name": "f", "type": ["null", "float"]},
+                  {"name": "g", "type": "null"}, {"name": "entity", "type": "long"},
+                  {"name": "h", "type": "boolean"}, {"name": "i", "type": ["long", "string", "null"]},
+                  {"name": "j", "type": "long"}]}""");
+        Decoding own =
+                new Decoding(Decoding.mapping("{event: {const: e}}", Wire.AVRO_BARE, false, schema), "UTC", null);
+        int valid = 0;
+        for (Object sample : new RandomData(schema, ROUNDS, 5)) {
+            ByteArrayOutputStream body = new ByteArrayOutputStream();
+            new GenericDatumWriter<>(schema).write(sample, EncoderFactory.get().directBinaryEncoder(body, null));
+            byte[] record = damage(body.toByteArray(), "\0\1\2\4\u007f\u0080\u0082\u00ff");
+            Object entity = entityByAvro(schema, record);
+
+            assertThat(own.decode(record))
+                    .as(HexFormat.of().formatHex(record))
+                    .startsWith(entity == null ? "malformed" : "entity " + entity + " e 1");
+            valid += entity == null ? 0 : 1;
+        }
+        assertThat(valid).isBetween(ROUNDS / 10, ROUNDS - ROUNDS / 10);
+    }
+
+    private static Object entityByAvro(Schema schema, byte[] record) {
+        try {
+            BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(record, null);
+            GenericRecord read = new GenericDatumReader<GenericRecord>(schema).read(null, decoder);
+            return decoder.isEnd() ? read.get("entity") : null;
+        } catch (IOException | RuntimeException malformed) {
+            return null;
         }
     }
 
