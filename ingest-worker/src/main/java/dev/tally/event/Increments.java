@@ -91,6 +91,10 @@ public final class Increments {
         return text;
     }
 
+    public int textLength() {
+        return textLength;
+    }
+
     public int size() {
         return size;
     }

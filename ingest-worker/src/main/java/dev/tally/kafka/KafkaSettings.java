@@ -32,6 +32,10 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
             "bootstrap.servers", "use --kafka",
             "transactional.id", "Tally names its own transactions");
 
+    /** Each poll has a fixed cost, but its records are all in the heap at once, and no longer compressed. */
+    private static final int POLL_RECORDS =
+            (int) Math.max(2_000, Math.min(10_000, Runtime.getRuntime().maxMemory() / (64 * 1024)));
+
     public KafkaSettings {
         overrides.forEach((key, value) -> {
             String fixed = FIXED.get(key);
@@ -75,7 +79,7 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         Map<String, Object> config = config(
                 ConsumerConfig.configNames(),
                 Map.of(
-                        "max.poll.records", 2_000,
+                        "max.poll.records", POLL_RECORDS,
                         "fetch.max.bytes", 8 * 1024 * 1024,
                         "receive.buffer.bytes", -1,
                         "metadata.max.age.ms", 10_000,

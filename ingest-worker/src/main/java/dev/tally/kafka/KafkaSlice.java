@@ -1,5 +1,6 @@
 package dev.tally.kafka;
 
+import dev.tally.event.Increments;
 import dev.tally.event.Partition;
 import dev.tally.event.Rejection;
 import dev.tally.ingest.DeadLetters;
@@ -26,6 +27,7 @@ public final class KafkaSlice implements Slice {
     private int next;
     private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
     private List<RejectedAt> earlierRejections = List.of();
+    private @Nullable DecodedRecords decoded;
 
     public KafkaSlice(
             Partition partition,
@@ -51,6 +53,21 @@ public final class KafkaSlice implements Slice {
     /** All of them, as Kafka has them. */
     public List<ConsumerRecord<ByteBuffer, ByteBuffer>> records() {
         return records;
+    }
+
+    /** Goes back before the first record, and keeps what some were found to count. */
+    void rewind(DecodedRecords firstRecords) {
+        next = 0;
+        decoded = firstRecords;
+    }
+
+    /** Whether the present record was decoded ahead. If so, {@code out} has what it counts. */
+    boolean takeDecoded(Increments out) {
+        if (decoded == null || next > decoded.size()) {
+            return false;
+        }
+        decoded.get(next - 1, out);
+        return true;
     }
 
     @Override

@@ -17,9 +17,9 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * While there is a backlog, polls on a second thread as the caller decodes, since the two cost about the same. The
- * caller cannot tell: its seeks and commits wait for the consumer to be free, and its listener is called only while it
- * is inside {@link #poll}.
+ * While there is a backlog, polls on a second thread as the caller decodes, and decodes too once it is far enough ahead.
+ * The caller cannot tell: its seeks and commits wait for the consumer to be free, and its listener is called only while
+ * it is inside {@link #poll}.
  */
 public final class ReadAhead implements Source, AutoCloseable {
     /** A smaller poll is not worth the hand-over. */
@@ -30,6 +30,7 @@ public final class ReadAhead implements Source, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(2);
 
     private final KafkaSource consumer;
+    private final SharedDecoder decoder;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(new Daemons("tally-read-ahead"));
     private final List<Runnable> deferred = new ArrayList<>();
     private final List<KafkaSlice> fetched = new ArrayList<>();
@@ -37,8 +38,9 @@ public final class ReadAhead implements Source, AutoCloseable {
     private CompletableFuture<Boolean> callerWaits = CompletableFuture.completedFuture(true);
     private boolean rebalanced;
 
-    public ReadAhead(KafkaSource consumer) {
+    public ReadAhead(KafkaSource consumer, SharedDecoder decoder) {
         this.consumer = consumer;
+        this.decoder = decoder;
     }
 
     @Override
@@ -93,6 +95,9 @@ public final class ReadAhead implements Source, AutoCloseable {
         do {
             fetched.addAll(consumer.fetch(wanted, POLL));
         } while (!callerWaits.isDone() && bytes(fetched) < MAX_BYTES);
+        for (int i = 0; i < fetched.size() && !callerWaits.isDone(); i++) {
+            decoder.decodeAhead(fetched.get(i), callerWaits::isDone);
+        }
     }
 
     private static long bytes(List<KafkaSlice> slices) {

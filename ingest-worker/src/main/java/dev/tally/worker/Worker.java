@@ -1,6 +1,7 @@
 package dev.tally.worker;
 
 import dev.tally.decode.Decoders;
+import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -19,6 +20,7 @@ import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
 import dev.tally.kafka.ReadAhead;
+import dev.tally.kafka.SharedDecoder;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.Shards;
@@ -33,6 +35,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,14 +98,18 @@ public final class Worker {
                 TimeUnit.MILLISECONDS);
         try {
             boolean caughtUp = false;
+            Function<String, RecordDecoder> compiler = compiler(shards);
+            String mapping = settings.mapping().toJson();
+            SharedDecoder shared = new SharedDecoder(() -> compiler.apply(mapping));
+            Mappings mappings = new Mappings(mapping, text -> text.equals(mapping) ? shared : compiler.apply(text));
             try (WriterThread writer = new WriterThread(vitals);
-                    ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())))) {
+                    ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())), shared)) {
                 Ingest ingest = settings.ingest(new Ingest.Parts(
                         shards,
                         log,
                         source,
                         deadLetters,
-                        mappings(shards),
+                        mappings,
                         upkeep,
                         meters,
                         writer,
@@ -135,11 +142,9 @@ public final class Worker {
         }
     }
 
-    private Mappings mappings(Shards shards) {
+    private Function<String, RecordDecoder> compiler(Shards shards) {
         Decoders decoders = new Decoders(settings.registry());
-        return new Mappings(
-                settings.mapping().toJson(),
-                text -> decoders.create(Mapping.fromJson(text), shards.layout().zone()));
+        return text -> decoders.create(Mapping.fromJson(text), shards.layout().zone());
     }
 
     static long tickMillis() {

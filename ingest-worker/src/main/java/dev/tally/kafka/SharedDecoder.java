@@ -1,0 +1,52 @@
+package dev.tally.kafka;
+
+import dev.tally.event.Increments;
+import dev.tally.event.RawRecord;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.fault.TallyException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * One mapping's decoder, whose work the polling thread shares when it has nothing to fetch. That changes no result, as
+ * a result depends on the record alone.
+ */
+public final class SharedDecoder implements RecordDecoder {
+    private final RecordDecoder ofPollLoop;
+    private final RecordDecoder ofReadAhead;
+    private final Increments decodedAhead = new Increments();
+
+    public SharedDecoder(Supplier<RecordDecoder> decoders) {
+        ofPollLoop = decoders.get();
+        ofReadAhead = decoders.get();
+    }
+
+    /** Decodes the first records of a slice that the poll loop has not been given yet, until told to stop. */
+    void decodeAhead(KafkaSlice slice, BooleanSupplier stop) {
+        DecodedRecords decoded = new DecodedRecords(slice.records().size());
+        try {
+            while (!stop.getAsBoolean() && slice.advance()) {
+                ofReadAhead.decode(slice, decodedAhead);
+                if (!decoded.add(decodedAhead)) {
+                    break;
+                }
+            }
+        } catch (Rejection | TallyException leftToThePollLoop) {
+            // It meets the same record, and alone knows what to do about it.
+        }
+        slice.rewind(decoded);
+    }
+
+    @Override
+    public void decode(RawRecord record, Increments out) throws Rejection {
+        if (!(record instanceof KafkaSlice slice && slice.takeDecoded(out))) {
+            ofPollLoop.decode(record, out);
+        }
+    }
+
+    @Override
+    public int duplicateWindow() {
+        return ofPollLoop.duplicateWindow();
+    }
+}
