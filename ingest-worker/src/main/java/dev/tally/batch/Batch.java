@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The sums of one micro-batch. Adding to it allocates nothing, and it is cleared and reused after its flush. */
 public final class Batch {
@@ -31,6 +32,7 @@ public final class Batch {
     private final long textLimit;
     private final long[] knownQuarters = new long[1 << 16];
     private final int[] knownPeriods = new int[knownQuarters.length];
+    private @Nullable Visits visits;
     private long textBytes;
     private boolean full;
 
@@ -55,11 +57,35 @@ public final class Batch {
         ShardTable table = tables[shard];
         int queued =
                 table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
-        if (table.isDue(queued, shardLimit)) {
+        int room = visits == null ? shardLimit : shardLimit - visits.cost(shard);
+        if (table.isDue(queued, room)) {
             textBytes += table.settle();
-            full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
+            full |= table.cost() >= room || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
         return period;
+    }
+
+    /** Adds the mark of an increment's visitor to its entity's sketch, or else to the site's. */
+    public void addVisit(int shard, Increments record, int index, int mark, boolean toSite) {
+        if (visits == null) {
+            visits = new Visits(periods, tables.length);
+        }
+        textBytes += visits.add(shard, record, index, periodAt(record.timeMillis(index)), mark, toSite);
+        full |= tables[shard].cost() + visits.cost(shard) >= shardLimit || textBytes >= textLimit;
+    }
+
+    public boolean hasVisits(int shard) {
+        return visits != null && visits.cost(shard) > 0;
+    }
+
+    public void visitSketches(int shard, Visits.Visitor visitor) {
+        if (visits != null) {
+            visits.visit(shard, visitor);
+        }
+    }
+
+    public int shards() {
+        return tables.length;
     }
 
     private ShardTable settled(int shard) {
@@ -125,6 +151,9 @@ public final class Batch {
     public void clear() {
         for (ShardTable table : tables) {
             table.clear();
+        }
+        if (visits != null) {
+            visits.clear();
         }
         groups.clear();
         textBytes = 0;

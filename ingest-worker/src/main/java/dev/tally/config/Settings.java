@@ -80,7 +80,8 @@ public final class Settings {
                 sources.optional(Setting.RESOLUTION, text -> Values.choice(Resolution.class, text)),
                 shards,
                 ranges.stream().map(RangeTable.Row::ids).toList(),
-                sources.optional(Setting.RETENTION, Values::months));
+                sources.optional(Setting.RETENTION, Values::months),
+                sources.optional(Setting.VISITOR_RETENTION, Values::months));
     }
 
     private static RedisSettings readRedis(Sources sources, List<RangeTable.Row> ranges) {

@@ -63,7 +63,7 @@ final class Flush {
         Step[] steps = new Step[shards.layout().shards()];
         List<Step> wanted = new ArrayList<>();
         for (int shard = 0; shard < steps.length; shard++) {
-            if (toEveryShard || batch.sums.size(shard) > 0) {
+            if (toEveryShard || batch.sums.size(shard) > 0 || batch.sums.hasVisits(shard)) {
                 steps[shard] = new Step(shards, shard);
                 steps[shard].count(batch.sums);
                 wanted.add(steps[shard]);

@@ -17,6 +17,7 @@ final class RecordReader {
     private final Mappings mappings;
     private final Log log;
     private final Increments record = new Increments();
+    private final VisitorMarker visitors = new VisitorMarker();
     private int[] shards = new int[16];
     private boolean sawReadable;
 
@@ -91,6 +92,9 @@ final class RecordReader {
                 newest = Math.max(newest, batch.sums.add(shards[i], record, i));
                 batch.events++;
             }
+        }
+        if (record.hasVisitors()) {
+            visitors.add(record, shards, cursor, offset, batch.sums);
         }
         if (newest < expiryHorizon) {
             batch.oldRecords.merge(newest, 1L, Long::sum);

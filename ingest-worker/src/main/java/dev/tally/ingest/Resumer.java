@@ -10,6 +10,7 @@ import dev.tally.store.Repairs;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import dev.tally.store.Step;
+import dev.tally.store.Switches;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,8 +106,13 @@ final class Resumer {
     // Nothing is counted under a new history until every shard holds it, which shuts out any worker with another.
     private void ready(Survey survey, Map<Partition, History> histories) {
         List<Step> steps = new ArrayList<>();
+        Switches switches =
+                Switches.under(mappings.text(), survey.states(), survey.bounds().time());
         for (ShardState state : survey.states()) {
             Step step = new Step(shards, state.shard());
+            if (!histories.isEmpty()) {
+                switches.recordIn(step, state);
+            }
             histories.forEach((partition, history) -> amend(step, survey, state, partition, history));
             for (Partition partition : survey.partitions()) {
                 if (!state.freshMillis().containsKey(partition)) {

@@ -6,6 +6,7 @@ import dev.tally.store.Contents;
 import dev.tally.store.Retention;
 import dev.tally.store.Sealer;
 import dev.tally.store.Shards;
+import dev.tally.store.SketchUpkeep;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -33,6 +34,7 @@ public final class Upkeep {
     private final Periods periods;
     private final Sealer sealer;
     private final Retention retention;
+    private final SketchUpkeep sketches;
     private final InstantSource clock;
     private final long backlogLimit;
     /** At most this many, by the last survey and the flushes since. */
@@ -53,6 +55,7 @@ public final class Upkeep {
         periods = shards.layout().periods();
         sealer = new Sealer(shards);
         retention = new Retention(shards, clock);
+        sketches = new SketchUpkeep(shards);
         backfilledAt = clock.instant();
     }
 
@@ -97,6 +100,7 @@ public final class Upkeep {
         long estimate = backlog.get();
         List<Contents> all = new ArrayList<>(Contents.ofAll(shards));
         retention.enforce(all);
+        sketches.pass(all, () -> stopping);
         long found =
                 all.stream().mapToLong(each -> sealer.backlog(each, chosen)).sum();
         backlog.addAndGet(found - estimate);

@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
+ * @param hasDiscards whether sketches await the sweep
  */
 public record Contents(
-        int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes) {
+        int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes, boolean hasDiscards) {
     public static List<Contents> ofAll(Shards shards) {
         List<Object> replies = inspect(shards, "contents");
         return shards.all().stream()
@@ -41,7 +42,8 @@ public record Contents(
                 shard,
                 Instant.ofEpochSecond(Long.parseLong(Wire.text(reply.get(0)))),
                 Keys.floor(Wire.number(reply.get(1))),
-                sizes);
+                sizes,
+                Wire.number(reply.get(6)) > 0);
     }
 
     public List<String> missingKeys() {
@@ -53,6 +55,11 @@ public record Contents(
 
     public long parked() {
         return Math.max(0, sizes.getOrDefault(Keys.PARKED, 0L));
+    }
+
+    /** The months that the shard has visitors for. */
+    public List<YearMonth> sketchMonths() {
+        return sizes.keySet().stream().filter(Keys::isIndex).map(Keys::monthOf).toList();
     }
 
     /** Empty if the shard holds no counts. */

@@ -16,6 +16,8 @@ final class Keys {
     private static final String LIVE = "live:";
     private static final String RARE = "rare:";
     private static final String SEALED = "sealed:";
+    private static final String INDEX = "uv:";
+    private static final String LOST_SKETCH = "uvlost:";
 
     private static final int BLOCKS = 256;
     private static final int SLOTS_A_BLOCK = 64;
@@ -73,6 +75,16 @@ final class Keys {
         return name.startsWith(SEALED);
     }
 
+    /** Whether it is the index of a month's sketches. */
+    static boolean isIndex(String name) {
+        return name.startsWith(INDEX);
+    }
+
+    /** Whether it is listed, without a key, to say that a month has lost a sketch. */
+    static boolean isLostSketch(String name) {
+        return name.startsWith(LOST_SKETCH);
+    }
+
     static int periodOf(Periods periods, String liveName) {
         int dateEnd = LIVE.length() + 8;
         int date = Integer.parseInt(liveName, LIVE.length(), dateEnd, 10);
@@ -80,7 +92,7 @@ final class Keys {
         return periods.first(LocalDate.of(date / 10_000, date / 100 % 100, date % 100)) + hour;
     }
 
-    /** For a live or a sealed name. */
+    /** For any name that has a date. */
     static YearMonth monthOf(String name) {
         int from = name.indexOf(':') + 1;
         return month(Integer.parseInt(name, from, from + 6, 10));
@@ -90,7 +102,7 @@ final class Keys {
         return number == 0 ? null : month((int) number);
     }
 
-    private static YearMonth month(int number) {
+    static YearMonth month(int number) {
         return YearMonth.of(number / 100, number % 100);
     }
 

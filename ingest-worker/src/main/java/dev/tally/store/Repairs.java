@@ -21,6 +21,9 @@ public final class Repairs {
     /** Goes on without the missing keys, and marks what they held as incomplete. */
     public static void forgoMissingKeys(Shards shards, Contents contents) {
         for (String name : contents.missingKeys()) {
+            if (Keys.isLostSketch(name)) {
+                SketchUpkeep.forgo(shards, contents.shard(), Keys.monthOf(name));
+            }
             String hole = name.equals(Keys.FRESH)
                     ? ""
                     : Holes.line(
@@ -35,9 +38,9 @@ public final class Repairs {
             return new Hole(null, now);
         }
         YearMonth month = Keys.monthOf(name);
-        boolean sealed = Keys.isSealed(name);
-        LocalDate first = sealed ? month.atDay(1) : periods.date(Keys.periodOf(periods, name));
-        LocalDate last = sealed ? month.atEndOfMonth() : first;
+        boolean wholeMonth = Keys.isSealed(name) || Keys.isIndex(name) || Keys.isLostSketch(name);
+        LocalDate first = wholeMonth ? month.atDay(1) : periods.date(Keys.periodOf(periods, name));
+        LocalDate last = wholeMonth ? month.atEndOfMonth() : first;
         return new Hole(
                 first.atStartOfDay(periods.zone()).toInstant(),
                 last.plusDays(1).atStartOfDay(periods.zone()).toInstant().minusMillis(1));

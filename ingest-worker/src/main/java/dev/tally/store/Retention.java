@@ -37,7 +37,10 @@ public final class Retention {
     }
 
     private void enforce(List<Contents> all, Optional<YearMonth> incoming) {
-        Optional<YearMonth> wanted = wantedFloor(all, incoming);
+        Optional<YearMonth> wanted =
+                wantedFloor(all, incoming, shards.settings().retentionMonths());
+        wantedFloor(all, incoming, shards.settings().visitorMonths())
+                .ifPresent(month -> SketchUpkeep.expire(shards, all, month));
         wanted.ifPresent(month -> shards.run(all.stream()
                 .filter(contents -> contents.floor() == null || contents.floor().isBefore(month))
                 .map(contents -> shards.call(
@@ -48,8 +51,8 @@ public final class Retention {
                 .orElse(null);
     }
 
-    private Optional<YearMonth> wantedFloor(List<Contents> all, Optional<YearMonth> incoming) {
-        Integer months = shards.settings().retentionMonths();
+    private Optional<YearMonth> wantedFloor(
+            List<Contents> all, Optional<YearMonth> incoming, @Nullable Integer months) {
         if (months == null) {
             return Optional.empty();
         }

@@ -5,15 +5,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Objects;
 
-/** The store's Lua scripts, each with {@code shard.lua} put after its first line. */
+/** The store's Lua scripts, each with {@code shard.lua} and any other libraries put after its first line. */
 final class Scripts {
     private static final String SHARED = source("shard");
 
     static final Script PROBE = load("probe");
     static final Script INSPECT = load("inspect");
-    static final Script STEP = load("step");
+    static final Script STEP = load("step", "sketches", "visit");
     static final Script READ = load("read");
     static final Script MAPPINGS = load("mappings");
     static final Script OUTLINE = load("outline");
@@ -21,20 +22,24 @@ final class Scripts {
     static final Script FETCH = load("fetch");
     static final Script SEAL = load("seal");
     static final Script EXPIRE = load("expire");
-    static final Script WIPE = load("wipe");
+    static final Script WIPE = load("wipe", "sketches");
     static final Script FORGO = load("forgo");
     static final Script COPY = load("copy");
     static final Script SCAN = load("scan");
     static final Script NOTE = load("note");
     static final Script STAGE = load("stage");
     static final Script INSTALL = load("install");
+    static final Script SWEEP = load("sweep", "sketches");
+    static final Script RETIRE = load("retire", "sketches");
+    static final Script PATROL = load("patrol", "sketches");
 
     private Scripts() {}
 
-    private static Script load(String name) {
+    private static Script load(String name, String... libraries) {
         String source = source(name);
         int secondLine = source.indexOf('\n') + 1;
-        return Script.of(source.substring(0, secondLine) + SHARED + source.substring(secondLine));
+        String shared = Arrays.stream(libraries).map(Scripts::source).reduce(SHARED, String::concat);
+        return Script.of(source.substring(0, secondLine) + shared + source.substring(secondLine));
     }
 
     private static String source(String name) {

@@ -23,7 +23,8 @@ public record ShardState(
         Map<Partition, Position> positions,
         Map<String, String> mappings,
         Map<Partition, Long> freshMillis,
-        List<String> holeCauses) {
+        List<String> holeCauses,
+        Switches switches) {
 
     static final String POSITION = "position:";
     static final String HISTORY = "history:";
@@ -48,7 +49,7 @@ public record ShardState(
         Map<String, String> meta = Wire.hash(reply.get(4));
         String layout = meta.get("layout");
         if (layout == null) {
-            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), List.of());
+            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE);
         }
         if (!layout.equals(shards.layoutText())) {
             throw new SettingException(
@@ -70,7 +71,8 @@ public record ShardState(
                 positions(meta, known),
                 mappings,
                 fresh,
-                Holes.causes(meta.getOrDefault("holes", "")));
+                Holes.causes(meta.getOrDefault("holes", "")),
+                Switches.parse(meta.getOrDefault(Switches.FIELD, "")));
     }
 
     static Map<Partition, Position> positions(Map<String, String> meta, Map<String, Position> known) {

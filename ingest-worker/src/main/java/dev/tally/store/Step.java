@@ -111,7 +111,7 @@ public final class Step {
         return fields.isEmpty() && updates.isEmpty() && awaited.isEmpty() && retired.isEmpty();
     }
 
-    private void set(String field, String value) {
+    void set(String field, String value) {
         updates.add(field);
         updates.add(value);
     }
@@ -127,7 +127,16 @@ public final class Step {
                 written.add(Keys.rareOf(live));
             }
         }
-        return shards.call(shard, Scripts.STEP, written, () -> List.of(json()));
+        return shards.call(shard, Scripts.STEP, written, this::arguments);
+    }
+
+    private List<byte[]> arguments() {
+        if (batch == null || !batch.hasVisits(shard)) {
+            return List.of(json());
+        }
+        List<byte[]> arguments = new ArrayList<>(List.of(json()));
+        batch.visitSketches(shard, new VisitWriter(arguments));
+        return arguments;
     }
 
     private byte[] json() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param name letters, digits, dots, dashes and underscores
  * @param ranges ascending and without gaps; empty unless ids are partitioned by range
  * @param retentionMonths calendar months to keep, the current one included; null keeps everything
+ * @param visitorRetentionMonths the same for visitors; null takes the default
  */
 public record StoreSettings(
         String name,
@@ -20,4 +21,26 @@ public record StoreSettings(
         @Nullable Resolution resolution,
         @Nullable Integer shards,
         List<IdRange> ranges,
-        @Nullable Integer retentionMonths) {}
+        @Nullable Integer retentionMonths,
+        @Nullable Integer visitorRetentionMonths) {
+    /** Enough to compare a month with the same one a year before. */
+    private static final int USUAL_VISITOR_MONTHS = 13;
+
+    public StoreSettings(
+            String name,
+            @Nullable ZoneId zone,
+            @Nullable Resolution resolution,
+            @Nullable Integer shards,
+            List<IdRange> ranges,
+            @Nullable Integer retentionMonths) {
+        this(name, zone, resolution, shards, ranges, retentionMonths, null);
+    }
+
+    /** Unless the user says so, visitors do not outlive the counts. */
+    int visitorMonths() {
+        if (visitorRetentionMonths != null) {
+            return visitorRetentionMonths;
+        }
+        return retentionMonths == null ? USUAL_VISITOR_MONTHS : Math.min(retentionMonths, USUAL_VISITOR_MONTHS);
+    }
+}

@@ -6,7 +6,8 @@ local prefix = string.sub(meta, 1, -5)
 local APART = '\255'
 local NAMES = '\255names'
 
-local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list'}
+local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
+  uv = 'zset'}
 local SIZE = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
@@ -76,12 +77,12 @@ local function requireRights(...)
   end
 end
 
-local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor')
+local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor', 'uvDiscards')
 if head.err then
   requireRights({'HMGET', meta, ''})
   return string.find(head.err, 'WRONGTYPE') and foreign(meta) or head
 end
-local layout, floor = head[1] or '', tonumber(head[3]) or 0
+local layout, floor, discards = head[1] or '', tonumber(head[3]) or 0, head[4] or ''
 -- The shard's own keys, without the prefix. A key that is not listed is never read.
 local names = split(head[2], '%S+')
 local listed = asSet(names)

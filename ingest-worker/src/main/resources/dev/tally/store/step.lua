@@ -43,6 +43,13 @@ if #groups > 0 then
   requireWritable('parked')
 end
 
+local addVisits = ARGV[2] and prepareVisits(2)
+if addVisits then
+  addVisits()
+elseif ARGV[2] then
+  return -1
+end
+
 local parked = 0
 
 local function increment(name, field, count)

@@ -1,9 +1,20 @@
 #!lua flags=allow-oom
--- Removes a damaged shard whole, so that it is recounted as a lost one.
+-- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of what to sweep remains.
 requireRights({'UNLINK', meta})
 requireSettledSlot()
-redis.call('UNLINK', meta)
+local due = readDiscards()
+for _, index in ipairs(indexes()) do
+  discard(index, due)
+end
+if next(due) then
+  requireRights({'HSET', meta, '', ''})
+end
+
+redis.call('UNLINK', meta, prefix .. 'uvchanges')
 for _, name in ipairs(names) do
   disown(name)
+end
+if next(due) then
+  saveDiscards(due)
 end
 return 1

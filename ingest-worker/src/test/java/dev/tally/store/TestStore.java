@@ -28,7 +28,7 @@ public final class TestStore implements AutoCloseable {
     public static final CounterSource.Selection ALL =
             new CounterSource.Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
 
-    private final LocalRedis server = LocalRedis.start("--appendonly", "no");
+    final LocalRedis server = LocalRedis.start("--appendonly", "no");
     public final Jedis raw = server.connect();
     public final Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null));
     public final Map<String, BigInteger> expected = new TreeMap<>();

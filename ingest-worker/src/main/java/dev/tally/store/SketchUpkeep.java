@@ -1,0 +1,74 @@
+package dev.tally.store;
+
+import dev.tally.redis.ScriptCall;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** Walks the indexes of sketches in bounded steps: to unlink discarded ones, and to notice lost ones. */
+public final class SketchUpkeep {
+    private final Shards shards;
+    /** Where each shard's patrol goes on: an index and a member. */
+    private final Map<Integer, List<byte[]>> patrols = new HashMap<>();
+
+    public SketchUpkeep(Shards shards) {
+        this.shards = shards;
+    }
+
+    /** Sweeps all that is due, and patrols one step further in each shard. Asks nothing of a shard without sketches. */
+    public void pass(List<Contents> all, BooleanSupplier stopping) {
+        sweep(
+                shards,
+                all.stream()
+                        .filter(contents -> contents.hasDiscards()
+                                || !contents.sketchMonths().isEmpty())
+                        .map(contents -> shards.call(contents.shard(), Scripts.SWEEP, List.of()))
+                        .toList(),
+                stopping);
+        for (Contents contents : all) {
+            if (!contents.sketchMonths().isEmpty() && !stopping.getAsBoolean()) {
+                int shard = contents.shard();
+                patrols.put(shard, patrol(shards, shard, "mark", patrols.getOrDefault(shard, List.of())));
+            }
+        }
+    }
+
+    /** One call at a time, so that other clients get their turns in between. */
+    static void sweep(Shards shards, List<ScriptCall> sweeps, BooleanSupplier stopping) {
+        for (ScriptCall sweep : sweeps) {
+            boolean more = true;
+            while (more && !stopping.getAsBoolean()) {
+                more = Wire.number(shards.run(sweep)) > 0;
+            }
+        }
+    }
+
+    /** Raises every shard's floor for visitors, if any has a month below it. */
+    static void expire(Shards shards, List<Contents> all, YearMonth floor) {
+        if (all.stream().flatMap(contents -> contents.sketchMonths().stream()).anyMatch(floor::isAfter)) {
+            shards.run(shards.all().stream()
+                    .map(shard ->
+                            shards.call(shard, Scripts.RETIRE, Wire.arguments(shards.layoutText(), Keys.number(floor))))
+                    .toList());
+        }
+    }
+
+    /** Takes a month's missing sketches off its index. */
+    static void forgo(Shards shards, int shard, YearMonth month) {
+        List<byte[]> cursor = List.of();
+        do {
+            cursor = patrol(shards, shard, String.valueOf(Keys.number(month)), cursor);
+        } while (!cursor.isEmpty());
+    }
+
+    private static List<byte[]> patrol(Shards shards, int shard, String action, List<byte[]> cursor) {
+        List<byte[]> arguments = new ArrayList<>(Wire.arguments(action));
+        arguments.addAll(cursor);
+        return Wire.list(shards.run(shards.call(shard, Scripts.PATROL, arguments))).stream()
+                .map(Wire::bytes)
+                .toList();
+    }
+}

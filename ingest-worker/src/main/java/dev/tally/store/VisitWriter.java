@@ -1,0 +1,43 @@
+package dev.tally.store;
+
+import dev.tally.batch.Visits;
+import dev.tally.event.Marks;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/**
+ * Writes a shard's visitors as {@code visit.lua} takes them. PFADD is given neither a visitor nor its hash, but a stand-in
+ * that is made from the mark alone. So the AOF and the replicas learn no more than the sketch keeps.
+ */
+record VisitWriter(List<byte[]> arguments) implements Visits.Visitor {
+    private static final long MURMUR_FACTOR = 0xc6a4a7935bd1e995L;
+    private static final int MURMUR_SHIFT = 47;
+    private static final long INVERSE_FACTOR = BigInteger.valueOf(MURMUR_FACTOR)
+            .modInverse(BigInteger.ONE.shiftLeft(Long.SIZE))
+            .longValue();
+
+    @Override
+    public void sketch(int date, byte[] subject, int[] marks) {
+        ByteBuffer standIns = ByteBuffer.allocate(marks.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        for (int mark : marks) {
+            standIns.putLong(standIn(mark));
+        }
+        arguments.add(Wire.utf8(date / 100));
+        arguments.add(SketchName.member(subject, date % 100));
+        arguments.add(standIns.array());
+    }
+
+    /** Runs MurmurHash64A backwards, from the lowest hash with this mark to the eight bytes that have it. */
+    private static long standIn(int mark) {
+        long hash = (1L << (Marks.rank(mark) - 1)) << Marks.REGISTER_BITS | Marks.register(mark);
+        long mixed = unshift(unshift(hash) * INVERSE_FACTOR) * INVERSE_FACTOR;
+        long block = mixed ^ Integer.toUnsignedLong(Marks.SEED) ^ (Long.BYTES * MURMUR_FACTOR);
+        return unshift(block * INVERSE_FACTOR) * INVERSE_FACTOR;
+    }
+
+    private static long unshift(long value) {
+        return value ^ (value >>> MURMUR_SHIFT);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.tally.store;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tally.event.Increments;
+import dev.tally.event.Marks;
+import dev.tally.it.Visitors;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+
+/** A {@link TestStore} that takes visitors too. */
+final class SketchStore implements AutoCloseable {
+    final TestStore counts = new TestStore(null);
+    final Shards shards = counts.shards;
+    final Visitors expected = new Visitors();
+
+    void visit(String entity, LocalDate day, boolean byDay, String visitor) {
+        counts.add(entity, "view", day, 1);
+        Increments record = new Increments();
+        byte[] id = entity.getBytes(UTF_8);
+        byte[] series = "entity\tview".getBytes(UTF_8);
+        byte[] who = visitor.getBytes(UTF_8);
+        long time = day.atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
+        record.add(
+                record.appendText(id, 0, id.length),
+                id.length,
+                record.appendText(series, 0, series.length),
+                series.length,
+                time,
+                1);
+        record.setVisitor(0, record.appendText(who, 0, who.length), who.length, byDay);
+        int mark = new Marks().of(who, 0, who.length);
+        counts.batch.addVisit(shards.layout().sharding().shardOf(entity), record, 0, mark, false);
+        counts.batch.addVisit(Marks.siteShard(mark, 2), record, 0, mark, true);
+        expected.add("entity", entity, "view", day, byDay, visitor);
+    }
+
+    /** One visitor, of its own, for each of so many entities. */
+    void visitEach(int entities, LocalDate day) {
+        for (int i = 0; i < entities; i++) {
+            visit("e" + i, day, false, day + "-" + i);
+        }
+        counts.flush();
+    }
+
+    /** The key of an entity's sketch for January 2027, in a shard that has lost nothing so far. */
+    byte[] januaryKey(String entity) {
+        int shard = shards.layout().sharding().shardOf(entity);
+        return shards.key(shard, "uv:202701:0:" + entity + "\u00ff" + "entity\tview\t00")
+                .getBytes(ISO_8859_1);
+    }
+
+    void upkeep() {
+        new SketchUpkeep(shards).pass(Contents.ofAll(shards), () -> false);
+    }
+
+    List<String> missingKeys() {
+        return Contents.ofAll(shards).stream()
+                .flatMap(contents -> contents.missingKeys().stream())
+                .toList();
+    }
+
+    void assertExact() {
+        expected.assertHeldBy(List.of(counts.server), "tally");
+    }
+
+    @Override
+    public void close() {
+        counts.close();
+    }
+}
