@@ -1,7 +1,5 @@
 package dev.tally.http;
 
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.BeforeEach;
 import static dev.tally.query.MemorySource.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,7 +15,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 
 /** Results are kept, so each test asks questions of its own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
