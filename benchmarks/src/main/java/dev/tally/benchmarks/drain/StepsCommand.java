@@ -51,6 +51,7 @@ public final class StepsCommand implements Callable<Integer> {
         if (workloads.contains(Workload.YEAR_STORE)) {
             throw new IllegalArgumentException("Only drain runs the workload " + Workload.YEAR_STORE);
         }
+        jvms.runTallyAtLowestPriority();
         Samples yardstick = yardstickMillis();
         System.out.print(
                 Table.header("Milliseconds", "Samples", "p50", "p90", "p99", "Longest", "Over the yardstick's p50"));

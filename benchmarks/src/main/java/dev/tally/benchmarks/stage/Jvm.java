@@ -21,7 +21,13 @@ public final class Jvm implements AutoCloseable {
     private long peakResidentKb;
 
     public Jvm(List<String> arguments) {
-        List<String> command = new ArrayList<>(List.of(
+        this(List.of(), arguments);
+    }
+
+    /** @param launcher a command that replaces itself by the JVM */
+    Jvm(List<String> launcher, List<String> arguments) {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of(
                 ChildProcess.JAVA,
                 "-Xlog:gc:file=" + directory.resolve("gc.log"),
                 "-Djava.io.tmpdir=" + directory,

@@ -21,6 +21,13 @@ public final class JvmOptions {
     @Option(names = "--jar", description = "The tally.jar to measure.")
     Path jar = Path.of("ingest-worker/target/tally.jar");
 
+    private List<String> launcher = List.of();
+
+    /** Tally then seldom takes Redis's core from it, as if each had a machine of its own. */
+    public void runTallyAtLowestPriority() {
+        launcher = List.of("nice", "-n", "19");
+    }
+
     /** {@code tally run} with default settings, apart from addresses, names and the extra arguments. */
     public Jvm tally(String heap, Broker broker, LocalRedis redis, String name, String topic, List<String> extra) {
         List<String> arguments = shared(heap);
@@ -29,7 +36,7 @@ public final class JvmOptions {
         arguments.addAll(List.of("--name", name, "--topic", topic, "--http", Ports.HOST + ":" + Ports.free()));
         arguments.addAll(extra);
         arguments.addAll(tallyArguments);
-        return new Jvm(arguments);
+        return new Jvm(launcher, arguments);
     }
 
     public Jvm peer(String heap, Class<?> main, String... mainArguments) {

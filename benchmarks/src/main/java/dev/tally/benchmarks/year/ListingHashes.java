@@ -1,12 +1,12 @@
 package dev.tally.benchmarks.year;
 
-import dev.tally.store.Pace;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
+import dev.tally.store.Pace;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
