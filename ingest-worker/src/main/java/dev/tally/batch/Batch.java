@@ -144,8 +144,8 @@ public final class Batch {
     }
 
     /** Once their sizes have been asked for, different shards may be visited at the same time. */
-    public void visit(int shard, Visitor visitor) throws IOException {
-        settled(shard).visit(visitor);
+    public void visit(int shard, IntPredicate chosenPeriods, Visitor visitor) throws IOException {
+        settled(shard).visit(chosenPeriods, visitor);
     }
 
     public void clear() {

@@ -8,6 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -186,7 +187,7 @@ final class ShardTable {
         return groups.stream();
     }
 
-    void visit(Batch.Visitor visitor) throws IOException {
+    void visit(IntPredicate chosenPeriods, Batch.Visitor visitor) throws IOException {
         // Chains each group's slots together; a link is a slot plus one.
         int[] first = new int[groups.length()];
         int[] next = new int[mask + 1];
@@ -199,7 +200,7 @@ final class ShardTable {
         }
         byte[] shortId = new byte[Long.BYTES];
         for (int group = groups.nextSetBit(0); group >= 0; group = groups.nextSetBit(group + 1)) {
-            if (first[group] == 0) {
+            if (first[group] == 0 || !chosenPeriods.test(names.period(group))) {
                 continue;
             }
             visitor.beginGroup(names.period(group), names.series(group));

@@ -2,6 +2,7 @@ package dev.tally.ingest;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
+import dev.tally.store.Backfill;
 import dev.tally.store.Position;
 import dev.tally.store.Refusals;
 import dev.tally.store.Shards;
@@ -34,19 +35,21 @@ final class Flush {
     private final Upkeep upkeep;
     private final Meters meters;
     private final InstantSource clock;
+    private final long backfillSums;
     /** Letters whose flush then failed. Without this, a long outage would write them again on every try. */
     private final Set<DeadLetters.Letter> lettered = new HashSet<>();
 
     private Instant boundsDue = Instant.MIN;
     private boolean boundsFailed;
 
-    Flush(Shards shards, Log log, DeadLetters deadLetters, Upkeep upkeep, Meters meters, InstantSource clock) {
-        this.shards = shards;
-        this.log = log;
-        this.deadLetters = deadLetters;
-        this.upkeep = upkeep;
-        this.meters = meters;
-        this.clock = clock;
+    Flush(Ingest.Parts parts, Pacing pacing) {
+        shards = parts.shards();
+        log = parts.log();
+        deadLetters = parts.deadLetters();
+        upkeep = parts.upkeep();
+        meters = parts.meters();
+        clock = parts.clock();
+        backfillSums = pacing.backfillSums(shards.layout().shards());
     }
 
     /**
@@ -74,7 +77,9 @@ final class Flush {
             move(steps, read, read.ledger().freshAsOf(read.next(), bounds), toEveryShard);
             confirmed.put(read.ledger().partition, read.ledger().confirmed(read.next()));
         }
-        Step.Outcome outcome = Step.applyAll(shards, wanted);
+        Step.Outcome outcome = upkeep.backfilled(batch.sums, backfillSums)
+                .map(old -> Backfill.applyAll(shards, wanted, batch.sums, old))
+                .orElseGet(() -> Step.applyAll(shards, wanted));
         if (outcome.parked() > 0) {
             LOG.error(
                     "{} increments would overflow their counter, or met a value that is no count, and were parked",
@@ -108,7 +113,8 @@ final class Flush {
             if (step != null && (advances || evenIfStill)) {
                 ledger.positions[shard] = advances ? end : held;
                 step.move(ledger.partition, held, ledger.positions[shard]);
-                if (freshAsOf != null) {
+                if (freshAsOf != null && !freshAsOf.equals(ledger.markedFresh[shard])) {
+                    ledger.markedFresh[shard] = freshAsOf;
                     step.markFresh(ledger.partition, freshAsOf);
                 }
             }

@@ -69,8 +69,7 @@ public final class Ingest implements Source.Listener {
         source = parts.source();
         errand = new Errand(parts.background(), this::recover);
         resumer = new Resumer(parts.shards(), parts.log(), parts.mappings());
-        flush = new Flush(
-                parts.shards(), parts.log(), parts.deadLetters(), parts.upkeep(), parts.meters(), parts.clock());
+        flush = new Flush(parts, pacing);
         reader = new RecordReader(parts.shards().layout().sharding(), parts.mappings(), parts.log());
         schedule = new Schedule(pacing, now());
         guard = new FormatGuard(guardFormat);

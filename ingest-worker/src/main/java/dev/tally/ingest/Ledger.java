@@ -13,6 +13,7 @@ final class Ledger {
     final Partition partition;
     final String topicId;
     final Position[] positions;
+    final @Nullable Instant[] markedFresh;
 
     private final long lowestAtResume;
     // The partition ended at this offset at this time, so a shard that gets there is fresh as of then.
@@ -28,6 +29,7 @@ final class Ledger {
         positions = standing.positions().stream()
                 .map(position -> amended.computeIfAbsent(position, old -> old.under(history)))
                 .toArray(Position[]::new);
+        markedFresh = new Instant[positions.length];
         lowestAtResume = standing.lowest();
         markedEnd = standing.extent().end();
         markedAt = surveyedAt;

@@ -16,6 +16,9 @@ public record Pacing(
         Duration flushInterval, Duration maxFlushInterval, int shardLimit, long textLimit, long windowLimit) {
     /** Costs Redis less than 5,000 plain HINCRBYs do, and just fits a table of 8,192 slots. */
     private static final int MAX_SHARD_LIMIT = 6_000;
+    /** A batch is a backfill's if its old sums are over one part in so many of what it could hold. */
+    private static final int BACKFILL_SHARE = 64;
+
     /** Two batches' tables, with their free slots, for each sum of one. */
     private static final int BYTES_A_SUM = 2 * 64;
 
@@ -24,6 +27,11 @@ public record Pacing(
         long sums = Math.max(16, Math.min(MAX_SHARD_LIMIT, heapBytes * 3 / 8 / BYTES_A_SUM / shards));
         long batchBytes = sums * shards * BYTES_A_SUM;
         return new Pacing(flushInterval, maxFlushInterval, (int) sums, heapBytes / 16, heapBytes * 5 / 8 - batchBytes);
+    }
+
+    /** A few late events are better sealed together later: backups and scans wait for a month to hold still. */
+    long backfillSums(int shards) {
+        return (long) shards * shardLimit / BACKFILL_SHARE;
     }
 
     /** A window cannot shrink to fit, as that would change what counts. */

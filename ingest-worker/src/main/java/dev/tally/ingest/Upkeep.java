@@ -14,6 +14,7 @@ import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 
@@ -85,6 +86,16 @@ public final class Upkeep {
         if (backlog.get() > backlogLimit && batch.size(finished()) > BACKFILL_SUMS) {
             pass(finished(), backlogLimit, false);
         }
+    }
+
+    /**
+     * The periods that a flush should seal by itself, if it has at least so many sums for them. The newest is left out,
+     * as the next batch is likely to add to it.
+     */
+    Optional<IntPredicate> backfilled(Batch batch, long leastSums) {
+        int newest = batch.newestPeriod().orElse(Integer.MIN_VALUE);
+        IntPredicate old = finished().and(period -> period < newest);
+        return batch.size(old) > leastSums ? Optional.of(old) : Optional.empty();
     }
 
     void afterFlush(Batch batch) {

@@ -102,7 +102,7 @@ final class Audit implements OffsetVisitor {
         try {
             for (int each : firstOffsets.keySet()) {
                 if (batch.size(each) > 0) {
-                    batch.visit(each, new Sums(each, partition, cut));
+                    batch.visit(each, period -> true, new Sums(each, partition, cut));
                 }
             }
         } catch (IOException e) {

@@ -84,8 +84,8 @@ final class PackedMonth {
 
     /** Non-zero counts in slot order. */
     private static final class Run {
-        private int[] slots = new int[32];
-        private long[] counts = new long[32];
+        private int[] slots = new int[4];
+        private long[] counts = new long[4];
         private int size;
 
         /** False, and nothing changes, if the slot would overflow. */
@@ -112,8 +112,8 @@ final class PackedMonth {
 
         private void insert(int at, int slot, long count) {
             if (size == slots.length) {
-                slots = Arrays.copyOf(slots, 2 * size);
-                counts = Arrays.copyOf(counts, 2 * size);
+                slots = Arrays.copyOf(slots, 8 * size);
+                counts = Arrays.copyOf(counts, 8 * size);
             }
             System.arraycopy(slots, at, slots, at + 1, size - at);
             System.arraycopy(counts, at, counts, at + 1, size - at);

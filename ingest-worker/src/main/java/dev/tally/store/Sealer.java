@@ -118,18 +118,15 @@ public final class Sealer {
     private boolean sealStep(int shard, YearMonth month, Map<String, List<LiveField>> byEntity) {
         String sealed = Keys.sealed(month);
         List<byte[]> entities = byEntity.keySet().stream().map(Wire::utf8).toList();
-        List<byte[]> question = Wire.arguments(sealed);
-        question.addAll(entities);
-        List<?> held = Wire.list(shards.run(shards.call(shard, Scripts.FETCH, question)));
-
-        String oldNames = held.isEmpty() ? "" : Wire.text(held.get(0));
+        HeldMonth held = HeldMonth.parse(shards.run(HeldMonth.fetch(shards, shard, sealed, entities)));
+        String oldNames = held.names();
         SeriesNames names = new SeriesNames(oldNames);
         int firstPeriod = periods.first(month.atDay(1));
         List<byte[]> before = new ArrayList<>();
         List<byte[]> after = new ArrayList<>();
         Map<String, List<LiveField>> byKey = new HashMap<>();
         for (List<LiveField> fields : byEntity.values()) {
-            byte[] packed = Wire.bytes(held.isEmpty() ? null : held.get(1 + before.size()));
+            byte[] packed = held.packed(before.size());
             PackedMonth counts = new PackedMonth();
             PackedMonth.unpack(packed, names, counts::add);
             for (LiveField field : fields) {

@@ -13,17 +13,33 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One shard's atomic step: what it must hold, and what then changes. The only way that counts or positions move. */
 public final class Step {
     /** A shard that refused did not hold what was expected, and changed nothing. */
-    public record Outcome(int refused, long parked) {}
+    public record Outcome(int refused, long parked) {
+        static Outcome of(List<Object> replies) {
+            int refused = 0;
+            long parked = 0;
+            for (Object reply : replies) {
+                refused += Wire.number(reply) < 0 ? 1 : 0;
+                parked += Math.max(0, Wire.number(reply));
+            }
+            return new Outcome(refused, parked);
+        }
+    }
+
+    /** The sums of some periods, already added to the sealed months with these keys. */
+    record Packed(IntPredicate periods, List<String> keys, List<byte[]> arguments) {
+        static final Packed NOTHING = new Packed(period -> false, List.of(), List.of());
+    }
 
     private static final JsonFactory JSON = new JsonFactory();
 
     private final Shards shards;
-    private final int shard;
+    final int shard;
     private final List<String> fields = new ArrayList<>();
     private final List<String> expected = new ArrayList<>();
     private final List<String> updates = new ArrayList<>();
@@ -54,13 +70,8 @@ public final class Step {
     }
 
     public static Outcome applyAll(Shards shards, List<Step> steps) {
-        int refused = 0;
-        long parked = 0;
-        for (Object reply : shards.run(steps.stream().map(Step::call).toList())) {
-            refused += Wire.number(reply) < 0 ? 1 : 0;
-            parked += Math.max(0, Wire.number(reply));
-        }
-        return new Outcome(refused, parked);
+        return Outcome.of(
+                shards.run(steps.stream().map(step -> step.call(Packed.NOTHING)).toList()));
     }
 
     /** The shard must be at {@code from}, or have no position if that is null. */
@@ -116,30 +127,33 @@ public final class Step {
         updates.add(value);
     }
 
-    private ScriptCall call() {
+    ScriptCall call(Packed packed) {
         List<String> written = new ArrayList<>(List.of(Keys.FRESH));
+        written.addAll(packed.keys());
         if (batch != null) {
             Periods periods = shards.layout().periods();
             written.add(Keys.PARKED);
             for (int period : batch.periods(shard)) {
-                String live = Keys.live(periods, period);
-                written.add(live);
-                written.add(Keys.rareOf(live));
+                if (!packed.periods().test(period)) {
+                    String live = Keys.live(periods, period);
+                    written.add(live);
+                    written.add(Keys.rareOf(live));
+                }
             }
         }
-        return shards.call(shard, Scripts.STEP, written, this::arguments);
+        return shards.call(shard, Scripts.STEP, written, () -> arguments(packed));
     }
 
-    private List<byte[]> arguments() {
-        if (batch == null || !batch.hasVisits(shard)) {
-            return List.of(json());
+    private List<byte[]> arguments(Packed packed) {
+        List<byte[]> arguments = new ArrayList<>(List.of(json(packed)));
+        arguments.addAll(packed.arguments());
+        if (batch != null && batch.hasVisits(shard)) {
+            batch.visitSketches(shard, new VisitWriter(arguments));
         }
-        List<byte[]> arguments = new ArrayList<>(List.of(json()));
-        batch.visitSketches(shard, new VisitWriter(arguments));
         return arguments;
     }
 
-    private byte[] json() {
+    private byte[] json(Packed packed) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(1024 + (batch == null ? 0 : 32 * batch.size(shard)));
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
@@ -152,9 +166,13 @@ public final class Step {
             write(json, "awaited", awaited);
             write(json, "retired", retired);
             json.writeBooleanField("distinct", batch == null || !batch.hasSplitSums(shard));
+            json.writeNumberField("months", packed.keys().size());
             json.writeArrayFieldStart("groups");
             if (batch != null) {
-                batch.visit(shard, new GroupWriter(json, shards.layout().periods()));
+                batch.visit(
+                        shard,
+                        packed.periods().negate(),
+                        new GroupWriter(json, shards.layout().periods()));
             }
             json.writeEndArray();
             json.writeEndObject();

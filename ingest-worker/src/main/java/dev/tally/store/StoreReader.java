@@ -23,7 +23,7 @@ public final class StoreReader implements CounterSource {
     /** Bounds the replies that are held at once. */
     private static final int ENTITIES_A_ROUND = 2_000;
     /** The entity under which each shard keeps its totals. */
-    private static final String TOTAL = "";
+    static final String TOTAL = "";
 
     record Part(int shard, List<String> entities) {}
 

@@ -105,16 +105,7 @@ public final class Worker {
             try (WriterThread writer = new WriterThread(vitals);
                     ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())), shared)) {
                 Ingest ingest = settings.ingest(new Ingest.Parts(
-                        shards,
-                        log,
-                        source,
-                        deadLetters,
-                        mappings,
-                        upkeep,
-                        meters,
-                        writer,
-                        clock,
-                        Worker::tickMillis));
+                        shards, log, source, deadLetters, mappings, upkeep, meters, writer, clock, Worker::tickMillis));
                 source.subscribe(ingest);
                 vitals.loopStarted(ingest.progress(), upkeep::backlog);
                 try {

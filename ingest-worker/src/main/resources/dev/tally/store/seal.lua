@@ -31,7 +31,7 @@ while taken < #ARGV do
   lives[live] = fields
 end
 
-local writes, emptied = {NAMES, newNames}, {}
+local writes, emptied = {}, {}
 for i = 1, count do
   if after[i] == '' then
     emptied[#emptied + 1] = entities[i]
@@ -40,10 +40,7 @@ for i = 1, count do
     writes[#writes + 1] = after[i]
   end
 end
--- The time, as a counter could reach the same number twice on a server that went back.
-redis.call('HSET', meta, 'stamp:' .. name, table.concat(redis.call('TIME'), '.'))
-callInChunks('HSET', own(name), writes)
-callInChunks('HDEL', prefix .. name, emptied)
+writeSealed(name, newNames, writes, emptied)
 
 for live, fields in pairs(lives) do
   callInChunks('HDEL', prefix .. live, fields)

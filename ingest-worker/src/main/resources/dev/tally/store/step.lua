@@ -1,6 +1,6 @@
 #!lua
 -- Compares a shard's positions and, only if they are as expected, applies its increments and moves them.
--- Returns -1 if it changed nothing, else how many increments it parked.
+-- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
 
 -- A live hash names this many series, and a reader asks for each. Further ones are indexed by entity.
 local MAX_NAMES = 64
@@ -9,7 +9,7 @@ local BULK_FROM = 32
 -- Lua's doubles hold the sum of two such numbers exactly.
 local EXACT_DIGITS = 15
 
-local step = cjson.decode(ARGV[1])
+local step = cjson.decode(take())
 if layout ~= step.layout or not holds(meta, step.fields, step.expected) or not isIntact() then
   return -1
 end
@@ -43,11 +43,20 @@ if #groups > 0 then
   requireWritable('parked')
 end
 
-local addVisits = ARGV[2] and prepareVisits(2)
-if addVisits then
+local writeMonths = step.months > 0 and prepareBackfill(step.months)
+if step.months > 0 and not writeMonths then
+  return -2
+end
+
+if taken < #ARGV then
+  local addVisits = prepareVisits(taken + 1)
+  if not addVisits then
+    return -1
+  end
   addVisits()
-elseif ARGV[2] then
-  return -1
+end
+if writeMonths then
+  writeMonths()
 end
 
 local parked = 0

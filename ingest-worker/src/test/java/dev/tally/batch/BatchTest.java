@@ -88,8 +88,8 @@ class BatchTest {
             @Override
             public void endGroup() {}
         };
-        batch.visit(0, visitor);
-        batch.visit(1, visitor);
+        batch.visit(0, period -> true, visitor);
+        batch.visit(1, period -> true, visitor);
         sums.values().removeIf(sum -> sum.signum() == 0);
         return sums;
     }

@@ -73,6 +73,15 @@ public final class TestStore implements AutoCloseable {
         return parked;
     }
 
+    /** Flushes as a backfill does, with every period taken for old. */
+    public void backfill(Shards through) {
+        List<Step> steps =
+                shards.all().stream().map(shard -> new Step(shards, shard)).toList();
+        steps.forEach(step -> step.count(batch));
+        assertThat(Backfill.applyAll(through, steps, batch, period -> true)).isEqualTo(new Step.Outcome(0, 0));
+        batch.clear();
+    }
+
     private long apply(Function<Integer, Step> steps) {
         Step.Outcome outcome =
                 Step.applyAll(shards, shards.all().stream().map(steps).toList());

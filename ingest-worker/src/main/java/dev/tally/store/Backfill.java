@@ -1,0 +1,54 @@
+package dev.tally.store;
+
+import dev.tally.batch.Batch;
+import dev.tally.redis.ScriptCall;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+/**
+ * Applies steps that add their old sums straight to the sealed months. Going through the live tier would cost Redis
+ * several times as much, most of all for a batch that spans many days.
+ */
+public final class Backfill {
+    /** Few, so that another worker seldom writes a month between its reading and the step. */
+    private static final int SHARDS_A_ROUND = 8;
+
+    private static final Long STALE_MONTH = -2L;
+
+    private Backfill() {}
+
+    /** As {@link Step#applyAll}, for steps that count this batch. */
+    public static Step.Outcome applyAll(Shards shards, List<Step> steps, Batch batch, IntPredicate old) {
+        List<Object> replies = new ArrayList<>();
+        for (int from = 0; from < steps.size(); from += SHARDS_A_ROUND) {
+            List<Step> round = steps.subList(from, Math.min(steps.size(), from + SHARDS_A_ROUND));
+            List<Object> packed = shards.run(packedCalls(shards, round, batch, old));
+            List<ScriptCall> throughLiveTier = new ArrayList<>();
+            for (int i = 0; i < round.size(); i++) {
+                if (STALE_MONTH.equals(packed.get(i))) {
+                    throughLiveTier.add(round.get(i).call(Step.Packed.NOTHING));
+                } else {
+                    replies.add(packed.get(i));
+                }
+            }
+            replies.addAll(shards.run(throughLiveTier));
+        }
+        return Step.Outcome.of(replies);
+    }
+
+    private static List<ScriptCall> packedCalls(Shards shards, List<Step> steps, Batch batch, IntPredicate old) {
+        List<OldSums> sums = steps.stream()
+                .map(step -> new OldSums(shards, step.shard, batch, old))
+                .toList();
+        Iterator<Object> held = shards.run(
+                        sums.stream().flatMap(each -> each.fetches().stream()).toList())
+                .iterator();
+        List<ScriptCall> calls = new ArrayList<>();
+        for (int i = 0; i < steps.size(); i++) {
+            calls.add(steps.get(i).call(sums.get(i).pack(held)));
+        }
+        return calls;
+    }
+}

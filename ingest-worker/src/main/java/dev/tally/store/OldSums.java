@@ -1,0 +1,121 @@
+package dev.tally.store;
+
+import dev.tally.batch.Batch;
+import dev.tally.event.Periods;
+import dev.tally.fault.TallyException;
+import dev.tally.redis.ScriptCall;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+
+/** A shard's sums for old periods, by month and entity, to be added to what is sealed. */
+final class OldSums {
+    private final Shards shards;
+    private final int shard;
+    private final IntPredicate chosen;
+    private final Map<YearMonth, Map<String, PackedMonth>> months = new TreeMap<>();
+
+    OldSums(Shards shards, int shard, Batch batch, IntPredicate chosen) {
+        this.shards = shards;
+        this.shard = shard;
+        this.chosen = chosen;
+        try {
+            batch.visit(shard, chosen, new Gatherer(shards.layout().periods()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<ScriptCall> fetches() {
+        List<ScriptCall> calls = new ArrayList<>();
+        months.forEach((month, entities) -> calls.add(HeldMonth.fetch(
+                shards,
+                shard,
+                Keys.sealed(month),
+                entities.keySet().stream().map(Wire::utf8).toList())));
+        return calls;
+    }
+
+    /** Takes the replies to its {@link #fetches}. */
+    Step.Packed pack(Iterator<Object> replies) {
+        List<HeldMonth> held = months.keySet().stream()
+                .map(month -> HeldMonth.parse(replies.next()))
+                .toList();
+        Iterator<HeldMonth> each = held.iterator();
+        List<byte[]> arguments = new ArrayList<>();
+        try {
+            months.forEach((month, entities) -> pack(month, entities, each.next(), arguments));
+        } catch (TallyException damagedValue) {
+            // Counting need not stop for it. The sealer and the readers report it.
+            return Step.Packed.NOTHING;
+        }
+        return new Step.Packed(
+                chosen, months.keySet().stream().map(Keys::sealed).toList(), arguments);
+    }
+
+    /** Adds a month as {@code backfill.lua} takes it. */
+    private static void pack(
+            YearMonth month, Map<String, PackedMonth> entities, HeldMonth held, List<byte[]> arguments) {
+        SeriesNames names = new SeriesNames(held.names());
+        List<byte[]> written = new ArrayList<>();
+        List<byte[]> emptied = new ArrayList<>();
+        int index = 0;
+        for (Map.Entry<String, PackedMonth> entity : entities.entrySet()) {
+            PackedMonth counts = entity.getValue();
+            PackedMonth.unpack(held.packed(index++), names, counts::add);
+            byte[] packed = counts.pack(names);
+            if (packed.length == 0) {
+                emptied.add(Wire.utf8(entity.getKey()));
+            } else {
+                written.add(Wire.utf8(entity.getKey()));
+                written.add(packed);
+            }
+        }
+        arguments.addAll(
+                Wire.arguments(Keys.sealed(month), held.stamp(), names.text(), written.size(), emptied.size()));
+        arguments.addAll(written);
+        arguments.addAll(emptied);
+    }
+
+    private final class Gatherer implements Batch.Visitor {
+        private final Periods periods;
+        private Map<String, PackedMonth> entities = Map.of();
+        private PackedMonth totals = new PackedMonth();
+        private String series = "";
+        private int slot;
+
+        Gatherer(Periods periods) {
+            this.periods = periods;
+        }
+
+        @Override
+        public void beginGroup(int period, byte[] name) {
+            YearMonth month = periods.month(period);
+            entities = months.computeIfAbsent(month, unused -> new HashMap<>());
+            totals = countsOf(StoreReader.TOTAL);
+            series = Wire.text(name);
+            slot = period - periods.first(month.atDay(1));
+        }
+
+        @Override
+        public void add(byte[] entity, int start, int length, long sum) {
+            countsOf(new String(entity, start, length, StandardCharsets.UTF_8)).add(series, slot, sum);
+            totals.add(series, slot, sum);
+        }
+
+        private PackedMonth countsOf(String entity) {
+            return entities.computeIfAbsent(entity, unused -> new PackedMonth());
+        }
+
+        @Override
+        public void endGroup() {}
+    }
+}

@@ -1,0 +1,111 @@
+package dev.tally.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.redis.ServerInfo;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class BackfillIT {
+    private static final LocalDate DAY = LocalDate.of(2026, 6, 15);
+
+    @AutoClose
+    final TestStore store = new TestStore(null);
+
+    @Test
+    void oldSumsGoStraightToTheSealedMonthsWithTheirTotals() {
+        Random random = new Random(1);
+        for (int flush = 0; flush < 5; flush++) {
+            for (int i = 0; i < 3_000; i++) {
+                long count = i % 100 == 0 ? random.nextLong() : random.nextInt(3) - 1;
+                store.add(
+                        "é" + random.nextInt(900), "e" + random.nextInt(300), DAY.minusDays(random.nextInt(90)), count);
+            }
+            store.backfill(store.shards);
+        }
+
+        assertThat(store.raw.keys("*:live:*")).isEmpty();
+        store.assertExact();
+        Map<String, BigInteger> totals = new TreeMap<>();
+        store.expected.forEach(
+                (counter, sum) -> totals.merge(counter.substring(counter.indexOf(' ')), sum, BigInteger::add));
+        totals.values().removeIf(sum -> sum.signum() == 0);
+        assertThat(store.collect(visitor -> store.reader.readTotals(TestStore.ALL, visitor)))
+                .isEqualTo(totals);
+    }
+
+    @Test
+    void aMonthThatSumsToNothingLeavesNoField() {
+        store.add("1", "view", DAY, 5);
+        store.backfill(store.shards);
+        store.add("1", "view", DAY, -5);
+        store.backfill(store.shards);
+
+        assertThat(store.raw.keys("*:sealed:*"))
+                .singleElement()
+                .satisfies(key -> assertThat(store.raw.hlen(key)).isOne());
+        store.assertExact();
+    }
+
+    @Test
+    void aMonthThatIsSealedAfterItWasReadIsNotOverwritten() {
+        store.add("1", "view", DAY, 5);
+        store.flush();
+        store.add("1", "view", DAY.minusDays(1), 7);
+
+        store.backfill(afterEachFetch(store::sealAll));
+
+        assertThat(store.raw.keys("*:live:20260614")).hasSize(1);
+        store.assertExact();
+    }
+
+    @Test
+    void aMonthThatWasLostWhileItWasReadIsNotOverwrittenOnceItIsBack() {
+        store.add("1", "view", DAY, 5);
+        store.backfill(store.shards);
+        String month = store.raw.keys("*:sealed:*").iterator().next();
+        store.raw.rename(month, "away");
+        store.add("1", "view", DAY, 7);
+
+        store.backfill(afterEachFetch(() -> store.raw.rename("away", month)));
+
+        store.assertExact();
+    }
+
+    private Shards afterEachFetch(Runnable meddling) {
+        ScriptRunner redis = new ScriptRunner() {
+            @Override
+            public List<Object> run(List<ScriptCall> calls) {
+                List<Object> replies = store.redis.run(calls);
+                if (calls.stream().anyMatch(call -> call.script().equals(Scripts.FETCH))) {
+                    meddling.run();
+                }
+                return replies;
+            }
+
+            @Override
+            public List<String> places() {
+                return store.redis.places();
+            }
+
+            @Override
+            public boolean ranged() {
+                return false;
+            }
+
+            @Override
+            public List<ServerInfo> primaries() {
+                return store.redis.primaries();
+            }
+        };
+        return new Shards(redis, store.shards.settings(), store.shards.layout());
+    }
+}
