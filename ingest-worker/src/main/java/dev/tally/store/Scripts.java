@@ -18,7 +18,6 @@ final class Scripts {
     static final Script READ = load("read");
     static final Script MAPPINGS = load("mappings");
     static final Script OUTLINE = load("outline");
-    static final Script PAGE = load("page");
     static final Script FETCH = load("fetch");
     static final Script SEAL = load("seal", "sealed");
     static final Script EXPIRE = load("expire");

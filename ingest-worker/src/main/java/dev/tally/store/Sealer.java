@@ -65,17 +65,18 @@ public final class Sealer {
 
     // By entity, so that each packed month is rewritten once for all its days and events.
     private Map<String, List<LiveField>> gather(int shard, List<Integer> livePeriods) {
-        List<String> keys =
-                livePeriods.stream().map(period -> Keys.live(periods, period)).toList();
+        List<HashWalk.Hash> hashes = livePeriods.stream()
+                .map(period -> new HashWalk.Hash(shard, Keys.live(periods, period)))
+                .toList();
         Map<String, List<LiveField>> byEntity = new LinkedHashMap<>();
         // A walk may give a field twice, and it must be packed once.
         Set<Map.Entry<String, String>> seen = new HashSet<>();
-        Page.walk(shards, shard, keys, true, page -> {
-            int period = Keys.periodOf(periods, page.name());
-            for (int i = 0; i < page.fields().size(); i++) {
-                String field = Wire.text(page.fields().get(i));
-                if (seen.add(Map.entry(page.name(), field))) {
-                    collect(page.name(), period, field, Wire.text(page.values().get(i)), byEntity);
+        new HashWalk(shards).walk(hashes, (hash, page) -> {
+            int period = Keys.periodOf(periods, hash.name());
+            for (int i = 0; i < page.size(); i += 2) {
+                String field = Wire.text(page.get(i));
+                if (seen.add(Map.entry(hash.name(), field))) {
+                    collect(hash.name(), period, field, Wire.text(page.get(i + 1)), byEntity);
                 }
             }
             return seen.size() < GATHERED_FIELDS;
@@ -87,8 +88,8 @@ public final class Sealer {
             String key, int period, String field, String value, Map<String, List<LiveField>> byEntity) {
         int seriesEnd = field.indexOf(GroupWriter.BEFORE_ENTITY);
         try {
-            long count = Long.parseLong(value);
             if (seriesEnd > 0) {
+                long count = Long.parseLong(value);
                 byEntity.computeIfAbsent(field.substring(seriesEnd + 1), unused -> new ArrayList<>())
                         .add(new LiveField(key, period, field, value, field.substring(0, seriesEnd), count));
             }
