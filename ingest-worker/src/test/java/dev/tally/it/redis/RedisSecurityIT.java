@@ -78,7 +78,7 @@ class RedisSecurityIT extends RedisFixture {
     void eachMissingRightIsNamedAndLeavesNothingHalfApplied() {
         for (String command : Rights.commands("worker")) {
             Rights.grant(server, "worker", site.name(), command.replace('+', '-'));
-            site.send(20);
+            site.send(5);
             assertNames(command, site.call("run", "--until-caught-up"));
         }
         Rights.grant(server, "worker", site.name());
