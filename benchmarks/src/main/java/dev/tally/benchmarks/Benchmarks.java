@@ -1,5 +1,6 @@
 package dev.tally.benchmarks;
 
+import dev.tally.benchmarks.commands.CommandsCommand;
 import dev.tally.benchmarks.drain.DrainCommand;
 import dev.tally.benchmarks.drain.StepsCommand;
 import dev.tally.benchmarks.latency.LatencyCommand;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
             LatencyCommand.class,
             MemoryCommand.class,
             ReadCommand.class,
+            CommandsCommand.class,
             MicroCommand.class
         })
 public final class Benchmarks {
