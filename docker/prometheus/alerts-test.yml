@@ -112,7 +112,8 @@ tests:
       - {series: 'tally_backup_age_seconds{store="s"}', values: 90000x70 60}
       - {series: 'tally_topic_retention_seconds{store="s", topic="long"}', values: 604800x71}
       - {series: 'tally_topic_retention_seconds{store="s", topic="short"}', values: 86400x71}
-      - {series: 'tally_spool_bytes{store="s"}', values: 50x10 0}
+      - {series: 'tally_spool_bytes{store="s"}', values: 30x10 0}
+      - {series: 'tally_spool_oversized_bytes{store="s"}', values: 20x10 0}
       - {series: 'tally_spool_limit_bytes{store="s"}', values: 100x11}
     alert_rule_test:
       - eval_time: 70m

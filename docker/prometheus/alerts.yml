@@ -79,7 +79,7 @@ groups:
           summary: No backup of {{ $labels.store }} is newer than Kafka's retention. Run `tally backup`.
 
       - alert: TallySpoolFilling
-        expr: max by (store) (tally_spool_bytes / tally_spool_limit_bytes) > 0.1
+        expr: max by (store) ((tally_spool_bytes + tally_spool_oversized_bytes) / tally_spool_limit_bytes) > 0.1
         for: 5m
         labels: {severity: warning}
         annotations:

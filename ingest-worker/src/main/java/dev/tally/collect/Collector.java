@@ -69,7 +69,12 @@ public final class Collector implements AutoCloseable {
 
     private Reply metrics(EventsEndpoint events, String store) {
         var figures = new CollectorFigures(
-                events.answers(), sender.sentEvents(), sender.isConnected(), spool.unsentBytes(), spool.limit());
+                events.answers(),
+                sender.sentEvents(),
+                sender.isConnected(),
+                spool.unsentBytes(),
+                spool.oversizedBytes(),
+                spool.limit());
         return new Reply(HttpStatus.OK_200, Monitor.PROMETHEUS_TYPE, ByteBuffer.wrap(figures.prometheusText(store)));
     }
 

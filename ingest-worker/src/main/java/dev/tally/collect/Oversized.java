@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.publish.Relay.Event;
 import dev.tally.publish.Relay.Route;
+import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.slf4j.Logger;
@@ -17,11 +19,21 @@ import org.slf4j.LoggerFactory;
 final class Oversized {
     private static final Logger LOG = LoggerFactory.getLogger(Oversized.class);
 
+    private static final String DIRECTORY = "oversized";
+
     private Oversized() {}
+
+    /** What is set aside in this spool, by any collector. */
+    static long bytes(Path spool) {
+        File[] segments = spool.resolve(DIRECTORY).toFile().listFiles((directory, name) -> name.endsWith(".events"));
+        return segments == null
+                ? 0
+                : Arrays.stream(segments).mapToLong(File::length).sum();
+    }
 
     /** Returns the stretch's events of at most this length, once the others are on disk. */
     static List<Event> setAside(Path spool, Route route, Run.Stretch stretch, long mostBytes) throws IOException {
-        Path directory = spool.resolve("oversized");
+        Path directory = spool.resolve(DIRECTORY);
         // Named by the stretch, so that each try at sending it replaces what an uncommitted one set aside.
         String id = UUID.nameUUIDFromBytes((route.id() + " " + stretch.start()).getBytes(UTF_8))
                 .toString();

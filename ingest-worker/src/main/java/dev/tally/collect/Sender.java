@@ -101,7 +101,7 @@ final class Sender implements AutoCloseable {
     private void sendSome(Run run, Relay relay) throws IOException {
         Run.Stretch stretch = run.read();
         ownWasTried |= spool.isOwn(run);
-        List<Relay.Event> events = Oversized.setAside(spool.directory(), run.route(), stretch, mostBytes);
+        List<Relay.Event> events = spool.setAside(run, stretch, mostBytes);
         run.advance(relay.send(events, stretch.end()));
         mostBytes = Long.MAX_VALUE;
         sentEvents.add(events.size());

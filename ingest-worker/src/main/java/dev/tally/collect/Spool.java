@@ -35,6 +35,8 @@ final class Spool implements AutoCloseable {
     /** The size of what last could not be written, or 0. */
     private volatile int failedBytes;
 
+    private volatile long oversizedBytes;
+
     Spool(Path place, long limit, String store, String topic) {
         this.limit = limit;
         try {
@@ -42,7 +44,7 @@ final class Spool implements AutoCloseable {
             adopt();
             own = new Run(RunFile.create(directory, new Route(UUID.randomUUID().toString(), store, topic)));
             runs.add(own);
-            appender = new Appender(own, bytes -> unsentBytes() + bytes <= limit);
+            appender = new Appender(own, this::hasRoomFor);
         } catch (IOException e) {
             throw new SettingException(
                     "--spool must be a directory that Tally can write to, but " + place + " is not ("
@@ -61,8 +63,9 @@ final class Spool implements AutoCloseable {
         return directory;
     }
 
-    /** Takes over the runs that no living collector has. */
+    /** Takes over the runs that no living collector has, and notices room that another has freed. */
     void adopt() throws IOException {
+        oversizedBytes = Oversized.bytes(directory);
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + RunFile.ENDING)) {
             for (Path path : files) {
                 Optional<RunFile> taken = RunFile.take(path);
@@ -94,13 +97,31 @@ final class Spool implements AutoCloseable {
         }
         refusedBytes = synced ? 0 : frame.limit();
         if (!synced) {
-            complaints.say("The spool is full, so events are refused: see --spool-size");
+            complaints.say("The spool is full, so events are refused: see --spool-size"
+                    + (oversizedBytes > 0 ? ", and send those in its oversized/" : ""));
             throw new UnavailableException("the spool is full");
         }
     }
 
     boolean isFull() {
-        return refusedBytes > 0 && unsentBytes() + refusedBytes > limit;
+        return refusedBytes > 0 && !hasRoomFor(refusedBytes);
+    }
+
+    private boolean hasRoomFor(long bytes) {
+        return unsentBytes() + oversizedBytes + bytes <= limit;
+    }
+
+    /** Returns the stretch's events of at most this length. The others go on taking up room. */
+    List<Event> setAside(Run run, Run.Stretch stretch, long mostBytes) throws IOException {
+        List<Event> rest = Oversized.setAside(directory, run.route(), stretch, mostBytes);
+        if (rest.size() < stretch.events().size()) {
+            oversizedBytes = Oversized.bytes(directory);
+        }
+        return rest;
+    }
+
+    long oversizedBytes() {
+        return oversizedBytes;
     }
 
     /** After a failed write it tries the disk itself, since a load balancer sends no request that would. */

@@ -35,6 +35,7 @@ enum Family {
     COLLECTOR_SENT_EVENTS(Type.COUNTER, "Events that Kafka has confirmed to a collector."),
     COLLECTOR_CONNECTED(Type.GAUGE, "0 while a collector fails to reach Kafka."),
     SPOOL_BYTES(Type.GAUGE, "What waits in a collector's spool."),
+    SPOOL_OVERSIZED_BYTES(Type.GAUGE, "What is set aside there as too large for the topic."),
     SPOOL_LIMIT_BYTES(Type.GAUGE, "How much may wait there.");
 
     enum Type {

@@ -116,6 +116,23 @@ class SpoolTest {
         }
     }
 
+    @Test
+    void whatIsSetAsideTakesUpRoomUntilItIsSent() throws IOException {
+        try (Spool spool = open(1_000)) {
+            spool.add(List.of(event(0, 600)));
+            spool.setAside(spool.first(), spool.first().read(), 100);
+            sendSome(spool.first(), new ArrayList<>());
+            assertThat(spool.oversizedBytes()).isGreaterThan(600);
+            assertThatThrownBy(() -> spool.add(List.of(event(1, 600)))).hasMessage("the spool is full");
+
+            try (Spool aside = new Spool(directory.resolve("oversized"), 1_000, "tally", "events")) {
+                sendSome(aside.first(), new ArrayList<>());
+            }
+            spool.adopt();
+            spool.add(List.of(event(1, 600)));
+        }
+    }
+
     private Spool open(long limit) {
         return new Spool(directory, limit, "tally", "events");
     }
