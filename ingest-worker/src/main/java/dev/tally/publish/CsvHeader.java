@@ -7,8 +7,9 @@ import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
@@ -17,9 +18,13 @@ final class CsvHeader {
     /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
     private final List<List<String>> targets = new ArrayList<>();
 
+    private final Set<String> plainNames = new HashSet<>();
+
     CsvHeader(List<String> names, TopicRules rules) {
         this.names = names;
         List<List<String>> paths = paths(rules);
+        paths.forEach(path -> plainNames.add(plain(String.join(".", path))));
+        names.stream().map(CsvHeader::plain).filter(name -> !name.isEmpty()).forEach(plainNames::add);
         for (String name : names) {
             // An unmapped column must not take the place of a mapped object.
             boolean taken = name.isBlank()
@@ -59,7 +64,14 @@ final class CsvHeader {
     }
 
     private static String plain(String name) {
-        return name.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v_\\uFEFF-]", "");
+        StringBuilder plain = new StringBuilder(name.length());
+        for (int i = 0; i < name.length(); i++) {
+            char next = name.charAt(i);
+            if (!Character.isSpaceChar(next) && !Character.isWhitespace(next) && "_-\uFEFF".indexOf(next) < 0) {
+                plain.append(Character.toLowerCase(next));
+            }
+        }
+        return plain.toString();
     }
 
     int width() {
@@ -79,7 +91,21 @@ final class CsvHeader {
     boolean isRepeatedBy(List<String> cells) {
         return cells.size() == names.size()
                 && IntStream.range(0, names.size())
-                        .allMatch(i -> cells.get(i).replace("\uFEFF", "").equals(names.get(i)));
+                        .allMatch(i -> plain(cells.get(i)).equals(plain(names.get(i))));
+    }
+
+    /** Whether most of the cells are names of columns, and so no data. */
+    boolean resembles(List<String> cells) {
+        int named = 0;
+        int others = 0;
+        for (int i = 0; i < cells.size() && 2 * others < cells.size(); i++) {
+            if (plainNames.contains(plain(cells.get(i)))) {
+                named++;
+            } else {
+                others++;
+            }
+        }
+        return named > Math.max(1, others);
     }
 
     ObjectNode toJson(List<String> cells) {

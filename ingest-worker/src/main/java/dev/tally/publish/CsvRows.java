@@ -62,10 +62,18 @@ final class CsvRows implements FileRecords {
         }
         parser = parser(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator());
         for (int row = 0; row < best.row(); row++) {
-            readRow(parser);
+            List<String> title = readRow(parser);
+            if (title != null && CsvHeader.matches(title, rules) > 1) {
+                throw twoHeaders();
+            }
         }
         List<String> names = readRow(parser);
         header = new CsvHeader(names == null ? List.of() : names, rules);
+    }
+
+    private TallyException twoHeaders() {
+        return new TallyException(
+                "the file has headers with different columns, one in line " + line + ": publish each part by itself");
     }
 
     private record Candidate(char separator, int row, long matches) {}
@@ -125,6 +133,9 @@ final class CsvRows implements FileRecords {
     }
 
     private FileRecord record(List<String> cells) throws IOException {
+        if (header.resembles(cells)) {
+            throw twoHeaders();
+        }
         boolean spills = cells.size() > header.width() && !isBlank(cells.subList(header.width(), cells.size()));
         if (spills || cells.size() < header.namedWidth()) {
             return FileRecord.badLine(

@@ -85,6 +85,7 @@ public final class DeadLetterOffice {
                     }
                 });
                 out.commit();
+                out.settle();
             }
             return replay;
         });

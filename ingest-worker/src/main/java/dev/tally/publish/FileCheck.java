@@ -22,6 +22,7 @@ public final class FileCheck {
 
     private final HashStream128 content = Hashing.xxh3_128().hashStream();
     private final List<String> firstFaults = new ArrayList<>();
+    private final Sample sample = new Sample();
     private long records;
     private long bad;
     private long undated;
@@ -37,8 +38,13 @@ public final class FileCheck {
             try {
                 long now = System.currentTimeMillis();
                 record.decode(decoder, topic, now, increments);
-                if (increments.size() > 0 && increments.timeMillis(0) == now && undated++ == 0) {
+                boolean dated = increments.size() == 0 || increments.timeMillis(0) != now;
+                if (!dated) {
+                    undated++;
                     refuseOverlookedTime(file, record, rules);
+                }
+                if (increments.size() > 0) {
+                    sample.add(record.json(), dated || increments.idLength() > 0);
                 }
                 countingNothing += increments.size() == 0 ? 1 : 0;
                 if (record.json().length > longestBytes) {
@@ -77,6 +83,10 @@ public final class FileCheck {
     /** Of the records, so that it is the same under another name, gzipped, or with other line ends. */
     String fingerprint() {
         return content.get().toString();
+    }
+
+    Sample sample() {
+        return sample;
     }
 
     int longestBytes() {

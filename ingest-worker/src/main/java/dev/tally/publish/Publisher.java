@@ -12,7 +12,6 @@ import dev.tally.mapping.Mapping;
 import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.Wire;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -28,6 +27,9 @@ import org.apache.kafka.common.config.TopicConfig;
 public final class Publisher {
     /** Room for the key, the headers and Kafka's own framing. */
     private static final int RECORD_OVERHEAD_BYTES = 4_096;
+
+    /** Ends the key under which a file's {@link Sample} is kept. */
+    private static final String SAMPLE = ".sample";
 
     private final KafkaSettings kafka;
     private final String topic;
@@ -76,7 +78,21 @@ public final class Publisher {
             String key = target.topicId() + "." + check.fingerprint();
             try (Transactions out =
                     new Transactions(kafka, brokers.admin(), name + "." + key, List.of(target, positions))) {
-                long earlier = lastPosition(brokers, positions, key.getBytes(UTF_8));
+                Earlier found = earlier(brokers, positions, target.topicId().toString(), key, check.sample());
+                long earlier = found.position;
+                if (earlier == 0 && !file.isPiped()) {
+                    if (found.overlaps && !options.again()) {
+                        throw new TallyException(
+                                file.name() + " repeats records of a file that was published to " + topic
+                                        + " before, so nothing was sent: put the new or mended records in a file of their own,"
+                                        + " or count them all with --again");
+                    }
+                    out.send(new ProducerRecord<>(
+                            name,
+                            0,
+                            (key + SAMPLE).getBytes(UTF_8),
+                            check.sample().bytes()));
+                }
                 // Piping the same event in twice is the plain way to count it twice.
                 boolean anew = earlier == check.records() && (options.again() || file.isPiped());
                 long from = anew ? 0 : earlier;
@@ -104,6 +120,7 @@ public final class Publisher {
                 if (position > from) {
                     commit.run();
                 }
+                out.settle();
                 return new Outcome(from, Math.max(from, position));
             }
         });
@@ -116,14 +133,24 @@ public final class Publisher {
         }
     }
 
-    private static long lastPosition(Brokers brokers, TopicDescription positions, byte[] key) {
-        long[] last = {0};
+    /** How far earlier runs got with this file, and whether they sent another that shares its records. */
+    private static final class Earlier {
+        long position;
+        boolean overlaps;
+    }
+
+    private static Earlier earlier(
+            Brokers brokers, TopicDescription positions, String topicId, String key, Sample sample) {
+        Earlier found = new Earlier();
         brokers.reader().scan(positions, record -> {
-            if (Arrays.equals(record.key(), key)) {
-                last[0] = record.value() == null ? 0 : Long.parseLong(new String(record.value(), UTF_8));
+            String of = record.key() == null ? "" : new String(record.key(), UTF_8);
+            if (of.equals(key)) {
+                found.position = record.value() == null ? 0 : Long.parseLong(new String(record.value(), UTF_8));
+            } else if (of.startsWith(topicId) && of.endsWith(SAMPLE) && record.value() != null) {
+                found.overlaps |= sample.overlaps(Sample.parse(record.value()));
             }
         });
-        return last[0];
+        return found;
     }
 
     private void send(FileRecord record, int partitions, Transactions out, FileCheck check) {

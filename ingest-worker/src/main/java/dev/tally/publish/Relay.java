@@ -117,7 +117,7 @@ public final class Relay {
         }
     }
 
-    /** Makes sure that readers can see all that was committed. Call some seconds after the last {@link #send}. */
+    /** Makes sure that readers can see all that was committed. */
     public void settle() {
         out.settle();
     }

@@ -27,8 +27,13 @@ final class Transactions implements AutoCloseable {
 
     private static final int TIMEOUT_MILLIS = 30_000;
 
+    /** A repair can lose its marker too. */
+    private static final int MOST_REPAIRS = 3;
+
     private final KafkaProducer<byte[], byte[]> producer;
     private final LostMarkers lost;
+    private final Duration patience;
+    private boolean unsettled;
     private boolean open;
     private long openedAt;
 
@@ -43,6 +48,8 @@ final class Transactions implements AutoCloseable {
         if (!settings.overrides().containsKey("max.block.ms")) {
             config.put("max.block.ms", TIMEOUT_MILLIS);
         }
+        patience = Duration.ofMillis(
+                Long.parseLong(String.valueOf(config.get("max.block.ms")).strip()));
         producer = KafkaFailures.construct(
                 settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
@@ -59,25 +66,31 @@ final class Transactions implements AutoCloseable {
         }
     }
 
-    /** Makes sure that readers can see all that was committed. Call some seconds after the last commit. */
+    /** Makes sure that readers can see all that was committed. */
     void settle() {
-        replaceLostMarkers(false);
+        if (unsettled) {
+            replaceLostMarkers(false);
+        }
     }
 
     // Workers pass over a tombstone, and its transaction's marker closes the earlier one too.
     private void replaceLostMarkers(boolean aborted) {
-        List<TopicPartition> stuck = lost.partitions();
-        if (stuck.isEmpty()) {
-            return;
+        for (int tries = 0; tries < MOST_REPAIRS; tries++) {
+            List<TopicPartition> stuck = lost.partitions(patience);
+            if (stuck.isEmpty()) {
+                break;
+            }
+            LOG.warn("A transaction was left open in {}: closing it, if it is this sender's", stuck);
+            unsettled = false;
+            stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
+            producer.flush();
+            if (aborted) {
+                abort();
+            } else {
+                commit();
+            }
         }
-        LOG.warn("Kafka left a finished transaction open in {}: closing it", stuck);
-        stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
-        producer.flush();
-        if (aborted) {
-            abort();
-        } else {
-            commit();
-        }
+        unsettled = false;
     }
 
     /** A failure to deliver comes out of a later call, at the latest out of {@link #commit}. */
@@ -87,6 +100,8 @@ final class Transactions implements AutoCloseable {
 
     Future<RecordMetadata> sendTracked(ProducerRecord<byte[], byte[]> record) {
         if (!open) {
+            // If this one were aborted, it would take along a committed one that is still open.
+            settle();
             producer.beginTransaction();
             open = true;
             openedAt = System.nanoTime();
@@ -107,6 +122,7 @@ final class Transactions implements AutoCloseable {
             // A commit that fails is not aborted: its outcome is unknown, and the next sender's start settles it.
             open = false;
             producer.commitTransaction();
+            unsettled = true;
         }
     }
 

@@ -69,7 +69,7 @@ class EventFileTest {
                 "\uFEFFEntity;EVENT; Time ;Count\r\n\r\n007;view;2024-03-01;2\r\n;;;\r\na,é;call;2024-03-02;",
                 "sep=;\nEvents of March\n\nentity;event;time;count;\n007;view;2024-03-01;2.0\na,é;call;2024-03-02;;\n",
                 "note\tentity\tevent\ttime\tcount\n\"two\nlines\"\t007\tview\t2024-03-01\t2\n\ta,é\tcall\t2024-03-02\t\n",
-                "entity, event, time, count\n007, view, 2024-03-01, 2\nentity, event, time, count\n\"a,é\", \"call\", 2024-03-02, 1\n"
+                "entity, event, time, count\n007, view, 2024-03-01, 2\nEntity, Event, time, count\n\"a,é\", \"call\", 2024-03-02, 1\n"
             })
     void aFileAsPeopleSaveItCountsLikeACleanOne(String content) throws IOException {
         assertThat(preview(content.getBytes(UTF_8))).isEqualTo(COUNTED);
@@ -102,6 +102,10 @@ class EventFileTest {
         call(CSV.getBytes(UTF_16)).assertFailure(1, "not UTF-8");
         call(Arrays.copyOf(gzip(CSV.getBytes(UTF_8)), 40)).assertFailure(1, "cut off");
         call(("[" + FIRST + "]").getBytes(UTF_8)).assertFailure(1, "JSON array", "jq");
+        call("entity,event,note\n1,view,a\nnote,event,entity\nb,view,2\n".getBytes(UTF_8))
+                .assertFailure(1, "headers", "line 3");
+        call("entity,event\n1,view\nentity,event,count\n2,view,5\n".getBytes(UTF_8))
+                .assertFailure(1, "headers", "line 1");
         call("a,b\n1,2\n".getBytes(UTF_8)).assertFailure(1, "entity, event");
         call("entity,event,Event ,EVENT,event\n".getBytes(UTF_8)).assertFailure(1, "4 columns named event");
         call("entity,event\n1,\"view\n2,view\n".getBytes(UTF_8)).assertFailure(1, "line 2", "quote");

@@ -51,7 +51,11 @@ class PublishIT {
                         .err())
                 .contains("line 2: no event", "line 4: ");
         site.call("publish", file, "--skip-bad").assertSuccess();
-        assertViews(2);
+
+        String mended = VIEW.replace("}", ", \"count\": 5}");
+        site.call("publish", file("events.jsonl", VIEW + mended + VIEW)).assertFailure(1, "repeats records", "--again");
+        site.call("publish", file("mended.jsonl", mended)).assertSuccess();
+        assertViews(7);
     }
 
     @Test
@@ -81,7 +85,7 @@ class PublishIT {
         }
         // A request for every few records makes sending outlast several transactions.
         TallyProcess slow = site.spawn(
-                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=256", "-X", "buffer.memory=1024");
+                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=256", "-X", "buffer.memory=2304");
         site.await(() -> {
             assertThat(end(IsolationLevel.READ_COMMITTED))
                     .isPositive()
@@ -134,6 +138,8 @@ class PublishIT {
     void aDateUnderAnotherNameIsNotSilentlyTakenForToday() throws IOException {
         site.call("publish", file("year.csv", "entity,event,Date,count\n1,view,2023-01-01,5\n"))
                 .assertFailure(2, "line 2", "time: Date");
+        site.call("publish", file("later.csv", "entity,event,Date\n1,view,\n1,view,2023-01-01\n"))
+                .assertFailure(2, "line 3", "time: Date");
     }
 
     @Test

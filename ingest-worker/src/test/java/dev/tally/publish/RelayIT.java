@@ -3,14 +3,25 @@ package dev.tally.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.fault.SettingException;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
+import dev.tally.it.Topics;
+import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.local.LocalKafka;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class RelayIT {
@@ -30,13 +41,27 @@ class RelayIT {
                     .mapToObj(id -> new Thread(() -> sendUntilCut(settings, route(site, id), commits)))
                     .toList();
             senders.forEach(Thread::start);
-            site.await(() -> assertThat(commits).hasValueGreaterThan(10 * SENDERS));
+            AtomicBoolean restarted = new AtomicBoolean();
+            List<CompletableFuture<Integer>> survivors = IntStream.range(0, SENDERS)
+                    .mapToObj(id -> CompletableFuture.supplyAsync(
+                            () -> abortAfter(restarted, site, "t" + id), task -> new Thread(task).start()))
+                    .toList();
+            site.await(() -> assertThat(commits).hasValueGreaterThan(20 * SENDERS));
             kafka.stop();
             senders.forEach(Thread::interrupt);
             for (Thread sender : senders) {
                 sender.join();
             }
+            restarted.set(true);
             kafka.restart();
+            IntStream.range(0, SENDERS)
+                    .forEach(id -> site.expected()
+                            .add(
+                                    "entity",
+                                    "t" + id,
+                                    "view",
+                                    "2026-03-04",
+                                    2L * survivors.get(id).join()));
 
             // One sender's open transaction would hide the others' positions.
             IntStream.range(0, SENDERS).forEach(id -> Relay.use(settings, route(site, id), relay -> {}));
@@ -57,13 +82,65 @@ class RelayIT {
         }
     }
 
+    /** Outlives the shutdown, and aborts the first transaction that ends after it. Returns how many it committed. */
+    private static int abortAfter(AtomicBoolean restarted, Site site, String id) {
+        KafkaSettings settings = new KafkaSettings(
+                site.kafka().address(),
+                site.name(),
+                List.of(site.topic()),
+                Map.of("max.block.ms", "90000", "transaction.timeout.ms", "90000"));
+        return Brokers.use(settings, brokers -> {
+            List<TopicDescription> topics =
+                    List.of(brokers.describe(site.topic()).orElseThrow());
+            try (Transactions out = new Transactions(settings, brokers.admin(), id, topics)) {
+                for (int commits = 0; ; commits++) {
+                    out.send(new ProducerRecord<>(site.topic(), 0, null, view(id)));
+                    KafkaFailures.await(
+                            settings, out.sendTracked(new ProducerRecord<>(site.topic(), 1, null, view(id))));
+                    if (restarted.get()) {
+                        return commits;
+                    }
+                    out.commit();
+                }
+            }
+        });
+    }
+
+    @Test
+    void withoutReadOnTheTopicATransactionThatStaysOpenIsSuspectedOnce() {
+        try (Site site = new Site().createTopic(2);
+                Admin admin = site.kafka().admin();
+                var producer = Topics.producer(site.kafka(), Map.of("transactional.id", site.name()))) {
+            Admin mayNotRead = (Admin) Proxy.newProxyInstance(
+                    Admin.class.getClassLoader(), new Class<?>[] {Admin.class}, (proxy, method, arguments) -> {
+                        if (method.getName().equals("describeProducers")) {
+                            throw new SettingException("Kafka refuses");
+                        }
+                        return method.invoke(admin, arguments);
+                    });
+            KafkaSettings settings = new KafkaSettings(site.kafka().address(), site.name(), List.of(), Map.of());
+            TopicDescription topic = Brokers.use(
+                    settings, brokers -> brokers.describe(site.topic()).orElseThrow());
+            LostMarkers lost = new LostMarkers(settings, mayNotRead, site.name(), List.of(topic));
+            producer.initTransactions();
+            producer.beginTransaction();
+            Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), 1, null, view("1"))));
+
+            assertThat(lost.partitions(Duration.ofSeconds(30))).containsExactly(new TopicPartition(site.topic(), 1));
+            assertThat(lost.partitions(Duration.ofSeconds(30))).isEmpty();
+        }
+    }
+
+    private static byte[] view(String entity) {
+        return ("{\"entity\": \"" + entity + "\", \"event\": \"view\", \"time\": \"2026-03-04\"}").getBytes(UTF_8);
+    }
+
     private static Relay.Route route(Site site, int id) {
         return new Relay.Route("s" + id, site.name(), site.topic());
     }
 
     private static void sendUntilCut(KafkaSettings settings, Relay.Route route, AtomicInteger commits) {
-        byte[] json =
-                ("{\"entity\": \"" + route.id() + "\", \"event\": \"view\", \"time\": \"2026-03-04\"}").getBytes(UTF_8);
+        byte[] json = view(route.id());
         long now = System.currentTimeMillis();
         try {
             Relay.use(settings, route, relay -> {

@@ -1,0 +1,57 @@
+package dev.tally.publish;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.nio.ByteBuffer;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The smallest hashes of a file's records, by which it is recognised after it has been mended or has grown. */
+final class Sample {
+    private static final int SIZE = 256;
+
+    /** Each record shifts the hash of those before it by this much, so that it covers the last 16. */
+    private static final int RUN_SHIFT = 4;
+
+    private final NavigableSet<Long> hashes = new TreeSet<>();
+    private long largest = Long.MAX_VALUE;
+    private long run;
+
+    static Sample parse(byte[] bytes) {
+        Sample sample = new Sample();
+        for (ByteBuffer in = ByteBuffer.wrap(bytes); in.remaining() >= Long.BYTES; ) {
+            sample.keep(in.getLong());
+        }
+        return sample;
+    }
+
+    byte[] bytes() {
+        ByteBuffer out = ByteBuffer.allocate(hashes.size() * Long.BYTES);
+        hashes.forEach(out::putLong);
+        return out.array();
+    }
+
+    /** A record with neither a time nor an id looks like any later event, so it is known by those before it too. */
+    void add(byte[] record, boolean distinctive) {
+        long hash = Hashing.xxh3_64().hashBytesToLong(record);
+        run = (run << RUN_SHIFT) + hash;
+        keep(distinctive ? hash : Hashing.xxh3_64().hashLongToLong(run));
+    }
+
+    private void keep(long hash) {
+        if (hash < largest && hashes.add(hash) && hashes.size() >= SIZE) {
+            if (hashes.size() > SIZE) {
+                hashes.pollLast();
+            }
+            largest = hashes.last();
+        }
+    }
+
+    /** Whether over half of either file's records seem to be in the other. */
+    boolean overlaps(Sample other) {
+        long common = Math.min(largest, other.largest);
+        Set<Long> mine = hashes.headSet(common, true);
+        Set<Long> theirs = other.hashes.headSet(common, true);
+        return 2 * mine.stream().filter(theirs::contains).count() > Math.min(mine.size(), theirs.size());
+    }
+}

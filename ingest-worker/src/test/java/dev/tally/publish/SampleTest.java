@@ -1,0 +1,34 @@
+package dev.tally.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SampleTest {
+    private static Sample of(IntStream records, boolean distinctive) {
+        Sample sample = new Sample();
+        records.forEach(record -> sample.add(String.valueOf(record).getBytes(UTF_8), distinctive));
+        return Sample.parse(sample.bytes());
+    }
+
+    @Test
+    void aFileIsKnownAgainOnceGrownOrEditedButTheNextOneIsNot() {
+        Sample sent = of(IntStream.range(0, 10_000), true);
+
+        assertThat(of(IntStream.range(0, 300_000), true).overlaps(sent)).isTrue();
+        assertThat(of(IntStream.range(0, 10_000).filter(n -> n % 10 > 0), true).overlaps(sent))
+                .isTrue();
+        assertThat(of(IntStream.range(10_000, 20_000), true).overlaps(sent)).isFalse();
+    }
+
+    @Test
+    void recordsThatAllLookAlikeAreKnownByTheirOrder() {
+        Sample sent = of(new Random(1).ints(1_000, 0, 5), false);
+
+        assertThat(of(new Random(1).ints(3_000, 0, 5), false).overlaps(sent)).isTrue();
+        assertThat(of(new Random(2).ints(1_000, 0, 5), false).overlaps(sent)).isFalse();
+    }
+}
