@@ -43,20 +43,23 @@ public final class Acceptance {
         List<Step> steps = new ArrayList<>();
         for (Standing.Break broken : standing.breaks(log)) {
             ShardState state = survey.states().get(broken.shard());
-            Position held = broken.stop().kind() == Stop.Kind.RECREATED
-                    ? new Position(
-                            0, Position.NO_EPOCH, History.of(standing.extent().topicId()))
-                    : standing.positions().get(broken.shard());
             Step step = new Step(shards, broken.shard());
-            step.move(
-                    partition,
-                    state.positions().get(partition),
-                    held.at(broken.rejoinAt(), Position.NO_EPOCH).refusing(held.refusals()));
+            Position held = standing.positions().get(broken.shard());
+            Position rejoined = held.at(broken.rejoinAt(), Position.NO_EPOCH)
+                    .refusing(standing.furthest().refusals());
+            if (broken.stop().kind() == Stop.Kind.RECREATED) {
+                step.keepFormer(partition, held);
+                rejoined = new Position(
+                        broken.rejoinAt(),
+                        Position.NO_EPOCH,
+                        History.of(standing.extent().topicId()));
+            }
+            step.move(partition, state.positions().get(partition), rejoined);
             Instant to = times.computeIfAbsent(broken.rejoinAt(), offset -> log.timeAt(partition, offset));
-            // The lost records came after the shard was last fresh, unless their timestamps say otherwise.
             Instant from = state.freshAsOf(partition);
+            // The lost records came after the shard was last fresh, so an older timestamp after them bounds nothing.
             step.recordHole(
-                    new Hole(from == null || from.isAfter(to) ? null : from, to),
+                    from != null && from.isAfter(to) ? new Hole(null, Instant.now()) : new Hole(from, to),
                     broken.stop().message());
             steps.add(step);
         }

@@ -8,7 +8,9 @@ import dev.tally.store.History;
 import dev.tally.store.Position;
 import dev.tally.store.Refusals;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /** One partition's reading, unbroken since its resume. For the poll loop alone; a flush has its {@link Ledger}. */
@@ -23,6 +25,9 @@ final class Cursor {
     private final long[] countedBelow;
     private final long countedByAnyBelow;
     private final DuplicateWindow ids;
+    /** Schemas that the registry lacked while the duplicate window was refilled. */
+    private final Set<String> missedInWindow = new HashSet<>();
+
     private Refusals refusals;
     private String lastSchemaRead = "";
     private int span;
@@ -107,15 +112,25 @@ final class Cursor {
     }
 
     void noteRefusal(String schema, long offset) {
-        refusals = refusals.with(schema, offset);
+        if (isNew(offset)) {
+            refusals = refusals.with(schema, offset);
+        } else if (!refusals.mayCover(schema, offset)) {
+            missedInWindow.add(schema);
+        }
         lastSchemaRead = "";
     }
 
     void noteRead(long offset, Increments record) {
         String schema = record.registrySchema();
-        if (schema != null && isNew(offset) && !schema.equals(lastSchemaRead)) {
-            refusals = refusals.ended(schema);
-            lastSchemaRead = schema;
+        if (schema != null && !schema.equals(lastSchemaRead)) {
+            // The schema is back, and this record may repeat one whose id could not be read.
+            if (missedInWindow.contains(schema)) {
+                throw new Overtaken();
+            }
+            if (isNew(offset)) {
+                refusals = refusals.read(schema, offset);
+                lastSchemaRead = schema;
+            }
         }
     }
 

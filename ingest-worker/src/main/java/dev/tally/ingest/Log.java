@@ -3,6 +3,7 @@ package dev.tally.ingest;
 import dev.tally.event.Partition;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** What can be asked about the topics. Thread-safe; a call may block, and throws if Kafka does not answer. */
@@ -27,6 +28,9 @@ public interface Log {
 
     /** Whether the store's group has committed any offset. */
     boolean hasCommits();
+
+    /** What a worker last left beside the log about its store. It outlives Redis and the group's commits. */
+    Optional<String> storeNote();
 
     /** The first offset with a timestamp at or after this time. */
     OptionalLong offsetAt(Partition partition, Instant time);

@@ -7,7 +7,7 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.History;
-import dev.tally.store.Refusals;
+import dev.tally.store.Position;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
@@ -61,9 +61,9 @@ final class RecordReader {
                 }
                 if (isNew) {
                     batch.reject(slice.toDeadLetter(cursor.rejectedAt(offset), rejection));
-                    if (schema != null) {
-                        cursor.noteRefusal(schema, offset);
-                    }
+                }
+                if (schema != null) {
+                    cursor.noteRefusal(schema, offset);
                 }
             }
             cursor.moveTo(offset + 1, slice.epoch());
@@ -132,40 +132,30 @@ final class RecordReader {
         return false;
     }
 
-    private boolean isCountedAt(RejectedAt place, Slice copy, Cursor cursor) {
-        Survey survey = cursor.survey;
+    private boolean isCountedAt(RejectedAt place, Slice copy, Cursor cursor) throws Rejection {
         if (copy.offset() >= cursor.standing.extent().end()) {
             throw new Unsettled();
         }
-        if (!survey.has(place.partition())) {
+        Position passed = cursor.survey.past(place).orElse(null);
+        List<History.Span> spans = passed == null ? List.of() : passed.history().spansBelow(place.offset() + 1);
+        if (passed == null || spans.isEmpty()) {
             return false;
         }
-        Standing origin = survey.standing(place.partition());
-        if (!origin.extent().topicId().equals(place.topicId())
-                || place.offset() < origin.firstOffset()
-                || place.offset() >= origin.extent().end()) {
-            return false;
-        }
-        // Until every shard has passed the original, the mapping there can still change.
-        if (place.offset() >= origin.lowest()) {
-            throw new Unsettled();
-        }
-        List<History.Span> spans = origin.furthest().history().spansBelow(place.offset() + 1);
-        if (spans.isEmpty()) {
-            return false;
-        }
+        String mappingId = spans.get(spans.size() - 1).mappingId();
         try {
-            decode(copy, mappings.decoder(spans.get(spans.size() - 1).mappingId(), survey));
-            // Under the mapping that rejected it, only a schema that came later can have let it count.
-            String schema = record.registrySchema();
-            Refusals refusals = origin.furthest().refusals();
-            if (spans.get(spans.size() - 1).mappingId().equals(place.mappingId())) {
-                return schema != null && !refusals.mayCover(schema, place.offset());
-            }
-            return schema == null || !refusals.covers(schema, place.offset());
+            decode(copy, mappings.decoder(mappingId, cursor.survey));
         } catch (Rejection rejectedThereToo) {
+            // That the registry lacks the schema now says nothing about the original.
+            if (rejectedThereToo.refusedSchema() != null) {
+                throw rejectedThereToo;
+            }
             return false;
         }
+        // Under the mapping that rejected it, only a schema that came later can have let it count.
+        String schema = record.registrySchema();
+        return mappingId.equals(place.mappingId())
+                ? schema != null && !passed.refusals().mayCover(schema, place.offset())
+                : schema == null || !passed.refusals().covers(schema, place.offset());
     }
 
     /** Whether any record so far was in a form that its mapping could read. */

@@ -54,10 +54,21 @@ final class Resumer {
                     .ifPresentOrElse(
                             stop -> stopped.put(partition, stop),
                             () -> ready.put(
-                                    partition, survey.standing(partition).historyWith(mappings.id())));
+                                    partition,
+                                    survey.standing(partition)
+                                            .historyWith(
+                                                    mappings.id(),
+                                                    survey.bounds().time())));
         }
         if (survey.damaged().isEmpty()) {
             ready(survey, ready);
+        }
+        // Replayed copies are judged by this survey. From now on a rollback undoes the new revision, and is noticed.
+        if (ready.keySet().stream()
+                        .anyMatch(each -> log.isReplay(each.topic())
+                                && survey.standing(each).hasLag())
+                && !new Survey(shards, log).continues(survey)) {
+            throw new Overtaken();
         }
         return new Result(survey, ready, stopped);
     }
@@ -132,11 +143,19 @@ final class Resumer {
     }
 
     private void amend(Step step, Survey survey, ShardState state, Partition partition, History history) {
-        Position stands = survey.standing(partition).positions().get(state.shard());
-        if (stands.history().equals(history)) {
+        Standing standing = survey.standing(partition);
+        Position stands = standing.positions().get(state.shard());
+        if (standing.shardsAtOdds().contains(state.shard())) {
+            step.recordHole(
+                    new Hole(null, survey.bounds().time()),
+                    "shards judged some records of " + partition + " differently, and the log is too short to recount");
+        } else if (stands.history().equals(history)) {
             return;
         }
-        step.move(partition, state.positions().get(partition), stands.under(history));
+        step.move(
+                partition,
+                state.positions().get(partition),
+                stands.under(history).refusing(standing.furthest().refusals()));
         for (History.Span span : history.spans()) {
             String id = span.mappingId();
             if (!state.mappings().containsKey(id)) {

@@ -5,6 +5,8 @@ import dev.tally.store.History;
 import dev.tally.store.Origin;
 import dev.tally.store.Position;
 import dev.tally.store.ShardState;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,11 +16,15 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Where every shard stands in one partition, and whether the log continues from there. */
 public final class Standing {
     /** A shard's position that the log does not continue from, and the offset at which it could be rejoined. */
     record Break(int shard, Stop stop, long rejoinAt) {}
+
+    /** Revisions follow the clock in seconds since this time, so that one which a rollback undid is not used again. */
+    private static final Instant FIRST_REVISION = Instant.parse("2026-01-01T00:00:00Z");
 
     private final Partition partition;
     private final Log.Extent extent;
@@ -26,6 +32,7 @@ public final class Standing {
     private final List<Position> positions;
     private final Position furthest;
     private final long lowest;
+    private volatile @Nullable List<Integer> shardsAtOdds;
 
     Standing(Partition partition, Log.Extent extent, List<ShardState> states, Origin origin) {
         this.partition = partition;
@@ -79,12 +86,23 @@ public final class Standing {
         return isOfThisTopic(atOrigin) && atOrigin.offset() >= extent.start();
     }
 
+    boolean isInFormerTopic() {
+        return !positions.stream().allMatch(this::isOfThisTopic);
+    }
+
+    boolean hasLag() {
+        return lowest < extent.end();
+    }
+
     private boolean isOfThisTopic(Position position) {
         return position.history().topicId().equals(extent.topicId());
     }
 
-    /** Keeps every span that some shard has counted under, and gives the offsets after them to this mapping. */
-    History historyWith(String mappingId) {
+    /**
+     * Keeps every span that some shard has counted under, and gives the offsets after them to this mapping. With lag it
+     * is always a new revision, since a stalled worker may have judged the same records by other answers of the registry.
+     */
+    History historyWith(String mappingId, Instant now) {
         List<History.Span> spans = furthest.history().spansBelow(furthest.offset());
         if (spans.isEmpty()) {
             spans.add(new History.Span(lowest, mappingId));
@@ -92,7 +110,8 @@ public final class Standing {
             spans.add(new History.Span(furthest.offset(), mappingId));
         }
         History held = furthest.history();
-        if (held.spans().equals(spans)
+        if (!hasLag()
+                && held.spans().equals(spans)
                 && positions.stream().allMatch(each -> each.history().equals(held))) {
             return held;
         }
@@ -100,20 +119,21 @@ public final class Standing {
                 .mapToInt(position -> position.history().revision())
                 .max()
                 .orElseThrow();
-        return new History(extent.topicId(), revision + 1, spans);
+        int seconds = (int) Duration.between(FIRST_REVISION, now).toSeconds();
+        return new History(extent.topicId(), Math.max(revision + 1, seconds), spans);
     }
 
-    /** Shards that counted some records under another mapping than the furthest did, as only a rollback can cause. */
+    /** Shards that judged some records otherwise than the furthest did, by another mapping or answer of the registry. */
     List<Integer> shardsAtOdds() {
-        return IntStream.range(0, positions.size())
-                .filter(shard -> {
-                    Position position = positions.get(shard);
-                    List<History.Span> counted = position.history().spansBelow(position.offset());
-                    return !counted.isEmpty()
-                            && !counted.equals(furthest.history().spansBelow(position.offset()));
-                })
-                .boxed()
-                .toList();
+        List<Integer> found = shardsAtOdds;
+        if (found == null) {
+            found = IntStream.range(0, positions.size())
+                    .filter(shard -> !positions.get(shard).isContinuedBy(furthest))
+                    .boxed()
+                    .toList();
+            shardsAtOdds = found;
+        }
+        return found;
     }
 
     List<Break> breaks(Log log) {

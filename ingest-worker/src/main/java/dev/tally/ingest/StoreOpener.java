@@ -2,6 +2,7 @@ package dev.tally.ingest;
 
 import dev.tally.event.Partition;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Beginning;
 import dev.tally.store.Layout;
 import dev.tally.store.Origin;
 import dev.tally.store.Shards;
@@ -16,20 +17,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds a worker's store, or makes it. */
 public final class StoreOpener {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreOpener.class);
+
     private StoreOpener() {}
 
     public static Shards open(ScriptRunner redis, StoreSettings settings, Log log, Start start) {
         Optional<Shards> found = Shards.find(redis, settings);
         while (found.isEmpty()) {
-            Shards shards = new Shards(redis, settings, Layout.forNewStore(settings));
+            Optional<Beginning> lost = log.storeNote().map(Beginning::parse);
+            Layout layout = lost.map(was -> was.layoutFor(settings)).orElseGet(() -> Layout.forNewStore(settings));
+            Shards shards = new Shards(redis, settings, layout);
             shards.checkEviction();
-            // Commits without shards mean that the store was lost, and with it the record of its start.
-            Origin origin = log.hasCommits()
-                    ? Origin.UNKNOWN
-                    : originAt(start, log, shards.layout().zone());
+            // Commits alone also show that the store was lost, but not where it began.
+            boolean isNew = lost.isEmpty() && !log.hasCommits();
+            Origin origin = isNew
+                    ? originAt(start, log, layout.zone())
+                    : lost.map(Beginning::origin).orElse(Origin.UNKNOWN);
+            if (!isNew) {
+                LOG.warn(
+                        "Redis has lost the store {}: making it again in the zone {}, to be recounted",
+                        settings.name(),
+                        layout.zone());
+            }
             // Of workers that start together, the one that makes shard 0 decides.
             if (Step.applyAll(shards, List.of(Step.create(shards, 0, origin))).refused() == 0) {
                 Step.applyAll(

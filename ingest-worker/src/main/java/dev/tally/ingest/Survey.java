@@ -3,6 +3,7 @@ package dev.tally.ingest;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.store.Origin;
+import dev.tally.store.Position;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import java.util.Comparator;
@@ -11,6 +12,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Every shard's state beside the log's bounds: all that a resume, or an operator, decides from. */
 public final class Survey {
@@ -79,6 +82,51 @@ public final class Survey {
         return states.stream().allMatch(state -> state.freshAsOf(partition) != null)
                 && damaged().isEmpty()
                 && standing.lowest() >= Math.min(offset, standing.extent().end());
+    }
+
+    /**
+     * The position that tells how the store judged the record at this place. Empty if it never will judge it.
+     *
+     * @throws RecordReader.Unsettled if that can still change
+     */
+    Optional<Position> past(RejectedAt place) {
+        Partition partition = place.partition();
+        if (has(partition) && standing(partition).extent().topicId().equals(place.topicId())) {
+            Standing origin = standing(partition);
+            if (place.offset() < origin.firstOffset()
+                    || place.offset() >= origin.extent().end()) {
+                return Optional.empty();
+            }
+            if (place.offset() >= origin.lowest() || !origin.shardsAtOdds().isEmpty()) {
+                throw new RecordReader.Unsettled();
+            }
+            return Optional.of(origin.furthest());
+        }
+        Optional<Position> passed = states.stream()
+                .flatMap(state -> Stream.concat(
+                        Stream.ofNullable(state.positions().get(partition)),
+                        state.former().getOrDefault(partition, List.of()).stream()))
+                .filter(position -> position.history().topicId().equals(place.topicId()))
+                .max(Comparator.comparingLong(Position::offset))
+                .filter(position -> position.offset() > place.offset());
+        // Until the loss of a former topic is accepted, a rebuild may yet count the rest of it.
+        if (passed.isEmpty()
+                && partitions().stream()
+                        .anyMatch(each -> each.topic().equals(partition.topic())
+                                && standing(each).isInFormerTopic())) {
+            throw new RecordReader.Unsettled();
+        }
+        return passed;
+    }
+
+    /** Whether no shard has gone back since the earlier survey. */
+    boolean continues(Survey earlier) {
+        return IntStream.range(0, states.size())
+                .allMatch(shard -> earlier.states.get(shard).positions().entrySet().stream()
+                        .allMatch(was -> {
+                            Position is = states.get(shard).positions().get(was.getKey());
+                            return is != null && was.getValue().isContinuedBy(is);
+                        }));
     }
 
     Optional<Origin> origin() {

@@ -1,6 +1,5 @@
 package dev.tally.kafka;
 
-import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.DeadLetters;
 import java.nio.ByteBuffer;
@@ -10,24 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InvalidConfigurationException;
-import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteBufferSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes dead letters, and makes the two topics that are the store's own. */
 public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
-    /** Well above Kafka's default for a record, and the most that managed services commonly allow. */
-    private static final int MAX_LETTER_BYTES = 8 * 1024 * 1024;
 
     private final KafkaSettings settings;
     private final Admin admin;
@@ -48,55 +41,13 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw e;
                 }
-                create(topic);
+                new OwnTopics(settings, admin).create(topic);
             }
         }
     }
 
     private String rightOn(String topic) {
         return (topic.equals(settings.deadTopic()) ? "Write" : "Read") + " on the topic " + topic;
-    }
-
-    private void create(String topic) {
-        NewTopic wanted = new NewTopic(topic, 1, replicasOfTheSitesTopic())
-                .configs(Map.of(
-                        "cleanup.policy", "delete",
-                        "retention.ms", "-1",
-                        "retention.bytes", "-1",
-                        "max.message.bytes", String.valueOf(MAX_LETTER_BYTES)));
-        try {
-            KafkaFailures.await(settings, admin.createTopics(List.of(wanted)).all());
-        } catch (SettingException e) {
-            throw cannotCreate(topic, e);
-        } catch (UnavailableException e) {
-            if (e.getCause() instanceof PolicyViolationException
-                    || e.getCause() instanceof InvalidConfigurationException) {
-                throw cannotCreate(topic, e);
-            }
-            if (!(e.getCause() instanceof TopicExistsException)) {
-                throw e;
-            }
-        }
-    }
-
-    // Every partition is needed for a resume, so these must be no easier to lose than the site's.
-    private short replicasOfTheSitesTopic() {
-        return (short)
-                KafkaFailures.await(
-                                settings,
-                                admin.describeTopics(settings.topics()).allTopicNames())
-                        .values()
-                        .stream()
-                        .mapToInt(topic -> topic.partitions().get(0).replicas().size())
-                        .max()
-                        .orElse(1);
-    }
-
-    private static SettingException cannotCreate(String topic, RuntimeException cause) {
-        return new SettingException(
-                "Cannot make the topic " + topic + "; allow Create on it, or make it yourself with retention.ms=-1. "
-                        + cause.getMessage(),
-                cause);
     }
 
     @Override
@@ -149,8 +100,8 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
         Producer<ByteBuffer, ByteBuffer> open = producer;
         if (open == null) {
             Map<String, Object> config = settings.producer();
-            config.putIfAbsent("max.request.size", MAX_LETTER_BYTES);
-            config.putIfAbsent("buffer.memory", 2L * MAX_LETTER_BYTES);
+            config.putIfAbsent("max.request.size", OwnTopics.MAX_RECORD_BYTES);
+            config.putIfAbsent("buffer.memory", 2L * OwnTopics.MAX_RECORD_BYTES);
             config.putIfAbsent("delivery.timeout.ms", 35_000);
             open = KafkaFailures.construct(
                     settings,

@@ -133,6 +133,11 @@ public final class KafkaLog implements Log, AutoCloseable {
     }
 
     @Override
+    public Optional<String> storeNote() {
+        return new StoreNote(settings, admin).read();
+    }
+
+    @Override
     public OptionalLong offsetAt(Partition partition, Instant time) {
         OffsetSpec spec = OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli()));
         return KafkaFailures.await(settings, offsets(List.of(topicPartitionOf(partition)), spec)).values().stream()

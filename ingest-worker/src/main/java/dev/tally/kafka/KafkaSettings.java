@@ -56,6 +56,10 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return name + ".replay";
     }
 
+    String storeTopic() {
+        return name + ".store";
+    }
+
     /** The site's topics, and the replay topic. */
     public List<String> consumedTopics() {
         return Stream.concat(topics.stream(), Stream.of(replayTopic()))

@@ -44,18 +44,14 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
         for (Coverage.Hole hole : coverage.holes()) {
             Instant from = hole.from();
             String until = shown(hole.to(), zone);
-            all.add(
-                    from == null
-                            ? new Shortfall(
-                                    Reason.BEFORE_START,
-                                    start,
-                                    hole.to(),
-                                    "records up to " + until + " were not counted")
-                            : new Shortfall(
-                                    Reason.GAP,
-                                    from,
-                                    hole.to(),
-                                    "records from " + shown(from, zone) + " to " + until + " were lost in a gap"));
+            String span = from == null ? "up to " + until : "from " + shown(from, zone) + " to " + until;
+            all.add(new Shortfall(
+                    hole.gap() ? Reason.GAP : Reason.BEFORE_START,
+                    from == null ? start : from,
+                    hole.to(),
+                    hole.gap()
+                            ? "events " + span + " may have been lost in a gap"
+                            : "records " + span + " were not counted"));
         }
         if (coverage.floor() != null) {
             Instant kept = coverage.floor().atDay(1).atStartOfDay(zone).toInstant();

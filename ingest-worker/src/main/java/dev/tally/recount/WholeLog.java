@@ -105,6 +105,11 @@ public final class WholeLog implements Log {
     }
 
     @Override
+    public Optional<String> storeNote() {
+        return kafka.storeNote();
+    }
+
+    @Override
     public OptionalLong offsetAt(Partition partition, Instant time) {
         LocalDate date = ArchiveFile.dateOf(time.toEpochMilli());
         Stretch stretch = stretch(partition);

@@ -18,8 +18,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record Coverage(
         @Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
-    /** A span of time with both ends included. It is open to the past if {@code from} is null. */
-    public record Hole(@Nullable Instant from, Instant to) {}
+    /**
+     * A span of time with both ends included. It is open to the past if {@code from} is null.
+     *
+     * @param gap whether something was lost, rather than from before the store's start
+     */
+    public record Hole(@Nullable Instant from, Instant to, boolean gap) {
+        public Hole(@Nullable Instant from, Instant to) {
+            this(from, to, from != null);
+        }
+    }
 
     /** The coverage of an answer that joins this one's counts and the other's. */
     public Coverage and(Coverage other) {

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 /**
  * What a partition's offsets mean: which topic they count in, and which mapping applies from which of them.
  *
- * @param revision rises with every change, so that two workers changing it at once collide in every shard
+ * @param revision rises with every change, and whenever a worker takes up uncounted records, which shuts out any other
  */
 public record History(String topicId, int revision, List<Span> spans) {
     public record Span(long from, String mappingId) {}

@@ -64,6 +64,10 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
 
     /** Refuses settings that contradict this layout, naming every difference. */
     void check(StoreSettings settings) {
+        check(settings, "That cannot change: drop the setting or use another --name");
+    }
+
+    void check(StoreSettings settings, String advice) {
         List<String> differences = new ArrayList<>();
         ZoneId wantedZone = settings.zone();
         if (wantedZone != null && !wantedZone.getRules().equals(zone.getRules())) {
@@ -75,7 +79,7 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
         compare("ranges", ranges, settings.ranges().isEmpty() ? null : settings.ranges(), differences);
         if (!differences.isEmpty()) {
             throw new SettingException("The store " + settings.name() + " was made with "
-                    + String.join("; ", differences) + ". That cannot change: drop the setting or use another --name");
+                    + String.join("; ", differences) + ". " + advice);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tally.store;
 
+import java.util.List;
 import java.util.Objects;
 
 /** How far one shard has counted one partition. */
@@ -37,6 +38,16 @@ public final class Position {
                 Refusals.parse(refusalsText));
     }
 
+    /** From its {@link #wholeText}. */
+    static Position parseWhole(String text) {
+        String[] lines = text.split("\n", -1);
+        return parse(lines[0], lines[1], lines[2]);
+    }
+
+    String wholeText() {
+        return text + "\n" + history.text() + "\n" + refusals.text();
+    }
+
     public Position at(long newOffset, int newEpoch) {
         return new Position(newOffset, newEpoch, history, historyDigest, refusals);
     }
@@ -64,6 +75,15 @@ public final class Position {
 
     public History history() {
         return history;
+    }
+
+    /** Whether the other has come at least as far, and judged every record up to here alike. */
+    public boolean isContinuedBy(Position other) {
+        List<History.Span> counted = history.spansBelow(offset);
+        return other.offset >= offset
+                && (counted.isEmpty()
+                        || (counted.equals(other.history.spansBelow(offset))
+                                && refusals.agreesWith(other.refusals, offset)));
     }
 
     boolean sharesHistory(Position other) {

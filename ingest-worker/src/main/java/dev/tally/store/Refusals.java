@@ -12,9 +12,16 @@ import java.util.stream.Collectors;
 public record Refusals(List<Run> runs) {
     public static final Refusals NONE = new Refusals(List.of());
 
-    /** Junk that looks framed names endless schemas. Those past the limit share one run, under {@link #UNLISTED}. */
-    private static final int MOST_SCHEMAS = 64;
+    /** Junk that looks framed names endless schemas. Past the limit they share one run, under {@link #UNREAD}. */
+    private static final int MOST_RUNS = 64;
 
+    /** Stands for every schema that had no {@link #READ} note by then. Real schemas are few, so this stays exact. */
+    private static final String UNREAD = "?";
+
+    /** Before a schema, it makes the run a note that the record at its offset was read. */
+    private static final String READ = "+";
+
+    /** Release 0.1.0's run past the limit, which does not say which schemas it stands for. */
     private static final String UNLISTED = "*";
 
     private static final String ENDED = ":ended";
@@ -42,25 +49,42 @@ public record Refusals(List<Run> runs) {
 
     /** Offsets ascend. */
     public Refusals with(String schema, long offset) {
-        List<Run> more = new ArrayList<>(runs);
         int index = indexOf(schema);
-        boolean full = runs.size() >= MOST_SCHEMAS;
-        index = index < 0 && full ? indexOf(UNLISTED) : index;
+        boolean shared = index < 0 && runs.size() >= MOST_RUNS && !wasRead(schema, offset);
+        index = shared ? indexOf(UNREAD) : index;
+        List<Run> more = new ArrayList<>(runs);
         if (index < 0) {
-            more.add(new Run(full ? UNLISTED : schema, offset, offset, false));
+            more.add(new Run(shared ? UNREAD : schema, offset, offset, false));
         } else {
             more.set(index, new Run(runs.get(index).schema(), runs.get(index).first(), offset, false));
         }
         return new Refusals(List.copyOf(more));
     }
 
-    /** A record of the schema was read, so a later refusal must not stretch a run over it. */
-    public Refusals ended(String schema) {
-        return indexOf(schema) < 0
-                ? this
-                : new Refusals(runs.stream()
-                        .map(run -> run.isOpenFor(schema) ? new Run(schema, run.first(), run.last(), true) : run)
-                        .toList());
+    /** The record at the offset was read, so no later refusal may stretch a run of its schema over it. */
+    public Refusals read(String schema, long offset) {
+        int open = indexOf(schema);
+        if (open < 0 && (indexOf(UNREAD) < 0 || wasRead(schema, offset))) {
+            return this;
+        }
+        List<Run> more = new ArrayList<>(runs);
+        if (open >= 0) {
+            more.set(
+                    open, new Run(schema, runs.get(open).first(), runs.get(open).last(), true));
+        }
+        more.add(new Run(READ + schema, offset, offset, false));
+        return new Refusals(List.copyOf(more));
+    }
+
+    private boolean wasRead(String schema, long upTo) {
+        for (Run run : runs) {
+            if (run.first() <= upTo
+                    && run.schema().startsWith(READ)
+                    && run.schema().equals(READ + schema)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private int indexOf(String schema) {
@@ -80,6 +104,10 @@ public record Refusals(List<Run> runs) {
     }
 
     public boolean covers(String schema, long offset) {
+        return lists(schema, offset) || (lists(UNREAD, offset) && !wasRead(schema, offset));
+    }
+
+    private boolean lists(String schema, long offset) {
         for (Run run : runs) {
             if (run.first() <= offset && offset <= run.last() && run.schema().equals(schema)) {
                 return true;
@@ -88,8 +116,21 @@ public record Refusals(List<Run> runs) {
         return false;
     }
 
-    /** Also true where too many schemas were refused to say which. */
+    /** Also true where an {@link #UNLISTED} run leaves it open. */
     public boolean mayCover(String schema, long offset) {
-        return covers(schema, offset) || covers(UNLISTED, offset);
+        return covers(schema, offset) || lists(UNLISTED, offset);
+    }
+
+    /** Whether both give the same verdict on every record below the offset. Where they first part, one has a new entry. */
+    boolean agreesWith(Refusals other, long offset) {
+        return equals(other) || (isBorneOutBy(other, offset) && other.isBorneOutBy(this, offset));
+    }
+
+    private boolean isBorneOutBy(Refusals other, long offset) {
+        return runs.stream()
+                .filter(run -> run.first() < offset)
+                .allMatch(run -> run.schema().startsWith(READ)
+                        ? !other.covers(run.schema().substring(READ.length()), run.first())
+                        : other.covers(run.schema(), run.first()));
     }
 }

@@ -28,7 +28,7 @@ public final class Repairs {
                     ? ""
                     : Holes.line(
                             holeOf(shards.layout().periods(), name, contents.serverTime()),
-                            "the lost key " + shards.key(contents.shard(), name));
+                            Holes.LOST_KEY + shards.key(contents.shard(), name));
             shards.run(shards.call(contents.shard(), Scripts.FORGO, Wire.arguments(name, hole)));
         }
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * All that a shard records besides its counts, as read from its primary.
  *
  * @param origin null if the shard does not exist
+ * @param former where it last stood in topics that were then made again
  * @param mappings the text of each mapping, by id
  * @param freshMillis when each partition was last counted to its end; 0 if it never was
  * @param holeCauses what the shard lacks for good, in words
@@ -21,6 +22,7 @@ public record ShardState(
         Contents contents,
         @Nullable Origin origin,
         Map<Partition, Position> positions,
+        Map<Partition, List<Position>> former,
         Map<String, String> mappings,
         Map<Partition, Long> freshMillis,
         List<String> holeCauses,
@@ -29,6 +31,7 @@ public record ShardState(
     static final String POSITION = "position:";
     static final String HISTORY = "history:";
     static final String REFUSED = "refused:";
+    static final String FORMER = "former:";
     static final String MAPPING = "mapping:";
 
     public static List<ShardState> ofAll(Shards shards) {
@@ -49,7 +52,7 @@ public record ShardState(
         Map<String, String> meta = Wire.hash(reply.get(4));
         String layout = meta.get("layout");
         if (layout == null) {
-            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE);
+            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE);
         }
         if (!layout.equals(shards.layoutText())) {
             throw new SettingException(
@@ -58,9 +61,13 @@ public record ShardState(
         }
         shards.checkServers(meta.getOrDefault("servers", ""));
         Map<String, String> mappings = new HashMap<>();
+        Map<Partition, List<Position>> former = new HashMap<>();
         meta.forEach((field, value) -> {
             if (field.startsWith(MAPPING)) {
                 mappings.put(field.substring(MAPPING.length()), value);
+            } else if (field.startsWith(FORMER)) {
+                former.computeIfAbsent(Partition.parse(field.split(":", 3)[2]), unused -> new ArrayList<>())
+                        .add(Position.parseWhole(value));
             }
         });
         Map<Partition, Long> fresh = new HashMap<>();
@@ -69,6 +76,7 @@ public record ShardState(
                 contents,
                 origins.computeIfAbsent(meta.getOrDefault("origin", ""), Origin::parse),
                 positions(meta, known),
+                former,
                 mappings,
                 fresh,
                 Holes.causes(meta.getOrDefault("holes", "")),

@@ -99,6 +99,11 @@ public final class Step {
         set(ShardState.MAPPING + id, text);
     }
 
+    /** Keeps where the shard stood in a topic that it leaves, as that decides whether a replayed copy counts. */
+    public void keepFormer(Partition partition, Position last) {
+        set(ShardState.FORMER + last.history().topicId() + ":" + partition, last.wholeText());
+    }
+
     public void recordHole(Hole hole, String cause) {
         holes += Holes.line(hole, cause);
     }

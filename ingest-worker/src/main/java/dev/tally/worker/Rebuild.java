@@ -18,10 +18,12 @@ import dev.tally.ingest.Upkeep;
 import dev.tally.ingest.Vitals;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.StoreNote;
 import dev.tally.recount.Records;
 import dev.tally.recount.WholeLog;
 import dev.tally.recount.WholeSource;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Beginning;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import java.time.Duration;
@@ -70,6 +72,8 @@ public final class Rebuild {
             // The workers' own setting may well be latest, which here would count nothing.
             Start start = settings.start() instanceof Start.Latest ? new Start.Earliest() : settings.start();
             Shards shards = StoreOpener.open(redis, settings.store(), WholeLog.after(List.of(), kafka, catalog), start);
+            new StoreNote(settings.kafka(), kafka.admin())
+                    .keep(Beginning.of(shards).text());
             warnOfEarlierRecords(shards, catalog, kafka);
             while (!stopRequested.getAsBoolean()) {
                 WholeLog log = WholeLog.after(ShardState.ofAll(shards), kafka, catalog);

@@ -21,8 +21,10 @@ import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
 import dev.tally.kafka.ReadAhead;
 import dev.tally.kafka.SharedDecoder;
+import dev.tally.kafka.StoreNote;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Beginning;
 import dev.tally.store.Shards;
 import dev.tally.support.Daemons;
 import java.time.Duration;
@@ -30,6 +32,7 @@ import java.time.InstantSource;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +48,7 @@ public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration RETRY = Duration.ofMillis(500);
     static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration NOTE_PATIENCE = Duration.ofSeconds(5);
 
     private final WorkerSettings settings;
     private final ScriptRunner redis;
@@ -78,7 +82,15 @@ public final class Worker {
                     String.join(", ", settings.kafka().topics()),
                     settings.store().name(),
                     String.join(", ", redis.places()));
+            // Counting need not wait for it.
+            CompletableFuture<Void> noted = CompletableFuture.runAsync(
+                    () -> patiently(() -> new StoreNote(settings.kafka(), log.admin())
+                            .keep(Beginning.of(shards).text())),
+                    task -> new Daemons("tally-note").newThread(task).start());
             boolean caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart));
+            noted.exceptionally(leftToTheNextStart -> null)
+                    .completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
             LOG.info("{}. {}", caughtUp ? "Caught up" : "Stopped", summary());
             return caughtUp || !settings.untilCaughtUp();
         } catch (CancellationException stoppedWhileWaiting) {

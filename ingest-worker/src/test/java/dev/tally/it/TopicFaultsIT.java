@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import redis.clients.jedis.Jedis;
 
 class TopicFaultsIT {
     @AutoClose
@@ -119,6 +120,10 @@ class TopicFaultsIT {
         site.awaitExact();
         site.await(positions::assertNoLag);
         assertThat(site.call("offsets").err()).contains("On record", "100 to 149");
+        // What was lost may have been late events of any day.
+        assertThat(site.call("export", "--from", "2020-01-01", "--to", "2020-01-02")
+                        .err())
+                .contains("lost in a gap");
     }
 
     @ParameterizedTest
@@ -160,6 +165,31 @@ class TopicFaultsIT {
 
         site.assertExact();
         assertThat(site.call("export").assertSuccess().err()).containsIgnoringCase("incomplete");
+    }
+
+    @Test
+    void aStoreThatRedisLostKeepsItsZoneAndStartEvenOnceItsCommitsHaveExpired() {
+        site.createTopic(1).inZone("Asia/Kathmandu").set("--start", "latest").set("--shards", "4");
+        site.sendTo(0, 50);
+        site.catchUp();
+        site.send(300);
+        loseStoreAndCommits();
+
+        site.call("run", "--until-caught-up", "--zone", "UTC")
+                .assertFailure(2, "Asia/Kathmandu", site.name() + ".store");
+        site.set("--zone").set("--start").catchUp();
+        site.assertExact();
+
+        deleteBefore(100);
+        loseStoreAndCommits();
+        site.call("run", "--until-caught-up").assertFailure(1, "offsets 50 to 99");
+    }
+
+    private void loseStoreAndCommits() {
+        Topics.get(admin.deleteConsumerGroups(List.of(site.name())).all());
+        try (Jedis redis = Shared.redis().connect()) {
+            redis.keys(site.name() + ":*").forEach(redis::del);
+        }
     }
 
     private ProducerRecord<byte[], byte[]> keyed(String key, Event event, int minutesAhead) {

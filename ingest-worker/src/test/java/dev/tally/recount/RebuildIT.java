@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -141,11 +142,7 @@ class RebuildIT {
         archiveAndTrim();
         replaceTopic();
         site.call("offsets", "--accept").assertSuccess();
-        try (var producer = Topics.producer(site.kafka(), Map.of())) {
-            byte[] json = "{\"listing\": 1, \"event\": \"call\", \"time\": \"2024-03-01\"}".getBytes(UTF_8);
-            Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), json)));
-        }
-        site.expected().add("entity", "1", "call", "2024-03-01", 1);
+        sendListing(1);
         site.catchUp();
         configure("{entity: [entity, listing]}");
         site.call("dead-letters", "replay").assertSuccess();
@@ -156,6 +153,40 @@ class RebuildIT {
         site.call("rebuild", place(), "--accept").assertSuccess();
 
         site.assertExact();
+    }
+
+    @Test
+    void anOriginalInAFormerTopicAndItsCopyCountOnceBetweenThem() throws IOException {
+        site.createTopic(1);
+        sendListing(1);
+        site.catchUp();
+        archiveAndTrim();
+        replaceTopic();
+        site.call("offsets", "--accept").assertSuccess();
+        sendListing(2);
+        site.catchUp();
+        configure("{entity: [entity, listing]}");
+        // The new topic's copy comes first, so the old one's is met only once the store has left that topic.
+        site.sendRecords(site.deadLetters().stream()
+                .sorted(Comparator.comparingLong(letter -> -letter.offset()))
+                .map(letter -> new ProducerRecord<>(
+                        site.name() + ".replay", null, letter.key(), letter.value(), letter.headers()))
+                .toList());
+        try (Jedis redis = Shared.redis().connect()) {
+            redis.keys(site.name() + ":*").forEach(redis::del);
+        }
+
+        site.call("rebuild", place(), "--accept").assertSuccess();
+
+        site.assertExact();
+    }
+
+    private void sendListing(int id) {
+        try (var producer = Topics.producer(site.kafka(), Map.of())) {
+            byte[] json = ("{\"listing\": " + id + ", \"event\": \"call\", \"time\": \"2024-03-01\"}").getBytes(UTF_8);
+            Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), json)));
+        }
+        site.expected().add("entity", String.valueOf(id), "call", "2024-03-01", 1);
     }
 
     private void configure(String rules) throws IOException {

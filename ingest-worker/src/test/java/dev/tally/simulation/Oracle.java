@@ -14,7 +14,7 @@ import java.util.zip.CRC32;
 /** Counts the log by the stated rules, one record at a time, with none of the pipeline's code. */
 final class Oracle {
     /** What a shard's meta hash says of one partition. */
-    record Claim(long offset, NavigableMap<Long, SimMapping> mappings) {
+    record Claim(long offset, NavigableMap<Long, SimMapping> mappings, String refused) {
         static Claim of(Map<String, String> meta, Partition partition) {
             NavigableMap<Long, SimMapping> mappings = new TreeMap<>();
             for (String word : meta.getOrDefault("history:" + partition, "").split(" ", -1)) {
@@ -24,7 +24,27 @@ final class Oracle {
                 }
             }
             String position = meta.getOrDefault("position:" + partition, "0");
-            return new Claim(Long.parseLong(position.split(" ", -1)[0]), mappings);
+            return new Claim(
+                    Long.parseLong(position.split(" ", -1)[0]),
+                    mappings,
+                    meta.getOrDefault("refused:" + partition, ""));
+        }
+
+        /** What the record counts as if it lies at this offset. Null if it is rejected there. */
+        String eventOf(SimRecord record, long recordOffset) {
+            boolean listed = false;
+            boolean shared = false;
+            boolean read = false;
+            for (String run : refused.split(" ", -1)) {
+                String[] parts = run.split(":", -1);
+                if (record.schema() != null && parts.length > 2 && Long.parseLong(parts[1]) <= recordOffset) {
+                    boolean within = recordOffset <= Long.parseLong(parts[2]);
+                    listed |= within && parts[0].equals(record.schema());
+                    shared |= within && parts[0].equals("?");
+                    read |= parts[0].equals("+" + record.schema());
+                }
+            }
+            return listed || (shared && !read) ? null : at(recordOffset).eventOf(record);
         }
 
         SimMapping at(long recordOffset) {
@@ -55,7 +75,7 @@ final class Oracle {
     /**
      * Adds the shard's share of a partition's records, from an offset up to its claim.
      *
-     * @param authority the meta hash that says which mapping was in force at a copy's origin
+     * @param authority the shard's meta hash, which says how a copy's original was judged
      */
     void count(
             int shard,
@@ -67,7 +87,7 @@ final class Oracle {
         Map<String, Long> lastSeen = new HashMap<>();
         for (long offset = log.start(partition); offset < claim.offset(); offset++) {
             SimRecord record = log.at(partition, offset);
-            String event = record == null ? null : claim.at(offset).eventOf(record);
+            String event = record == null ? null : claim.eventOf(record, offset);
             if (event == null || isCountedAtOrigin(record, authority)) {
                 continue;
             }
@@ -86,7 +106,12 @@ final class Oracle {
 
     boolean isCountedAtOrigin(SimRecord copy, Map<String, String> authority) {
         for (RejectedAt place : copy.earlierRejections()) {
-            if (Claim.of(authority, place.partition()).at(place.offset()).eventOf(copy) != null) {
+            Claim origin = Claim.of(authority, place.partition());
+            if (origin.offset() <= place.offset()) {
+                // The copy was passed before its original was, so it can only have been rejected.
+                return true;
+            }
+            if (origin.eventOf(copy, place.offset()) != null) {
                 return true;
             }
         }

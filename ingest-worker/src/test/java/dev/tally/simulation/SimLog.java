@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 
@@ -57,7 +58,7 @@ final class SimLog implements Log {
         return partitions().get(1 + random.nextInt(records.size() - 1));
     }
 
-    void produce(Partition partition, Random random) {
+    void produce(Partition partition, Random random, String schema) {
         List<String> entities = random.ints(1 + random.nextInt(2), 0, ENTITIES.size())
                 .mapToObj(ENTITIES::get)
                 .toList();
@@ -69,7 +70,8 @@ final class SimLog implements Log {
                 random.nextInt(8) == 0 ? null : "click",
                 FIRST_DAY + random.nextInt(4),
                 random.nextInt(6) == 0 ? -1 - random.nextInt(3) : 1 + random.nextInt(1000),
-                random.nextBoolean() ? "id" + random.nextInt(5) : null,
+                random.nextBoolean() ? schema + "-id" + random.nextInt(5) : null,
+                schema,
                 List.of());
         append(partition, random.nextInt(10) == 0 ? null : record);
     }
@@ -151,6 +153,11 @@ final class SimLog implements Log {
     @Override
     public boolean hasCommits() {
         return !commits.isEmpty();
+    }
+
+    @Override
+    public Optional<String> storeNote() {
+        return Optional.empty();
     }
 
     @Override

@@ -53,6 +53,9 @@ enum SimMapping implements RecordDecoder {
                     time,
                     record.count());
         }
+        if (record.schema() != null) {
+            out.setRegistrySchema(record.schema());
+        }
         if (record.id() != null) {
             byte[] text = record.id().getBytes(UTF_8);
             out.setId(out.appendText(text, 0, text.length), text.length);

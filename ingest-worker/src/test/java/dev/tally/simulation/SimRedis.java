@@ -20,6 +20,7 @@ final class SimRedis {
     private final Jedis raw;
     private final List<ScriptCall> late = new ArrayList<>();
     private final Map<String, List<Map<String, byte[]>>> snapshots = new HashMap<>();
+    private final Map<String, byte[]> whole = new TreeMap<>();
 
     SimRedis(Simulation world, ScriptRunner real, Jedis raw) {
         this.world = world;
@@ -105,6 +106,16 @@ final class SimRedis {
         List<Map<String, byte[]>> earlier = snapshots.getOrDefault(metaKey, List.of(Map.of()));
         keysOf(metaKey).forEach(raw::del);
         earlier.get(world.random.nextInt(earlier.size())).forEach((key, dump) -> raw.restore(key, 0, dump));
+    }
+
+    void snapshotWhole() {
+        whole.clear();
+        raw.keys("*").forEach(key -> whole.put(key, raw.dump(key)));
+    }
+
+    void rollBackWhole() {
+        raw.flushAll();
+        whole.forEach((key, dump) -> raw.restore(key, 0, dump));
     }
 
     void loseKey(String metaKey) {

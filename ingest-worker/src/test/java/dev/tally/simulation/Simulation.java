@@ -41,6 +41,7 @@ final class Simulation {
     final Layout layout = Layout.forNewStore(settings);
     final SimLog log;
     final SimRedis redis;
+    final SimRegistry registry;
 
     private final Jedis raw;
     private final Shards shards;
@@ -49,7 +50,7 @@ final class Simulation {
     private final List<String> metaKeys;
     private final List<SimWorker> workers = new ArrayList<>();
     private final Map<Partition, SimWorker> owners = new HashMap<>();
-    /** A copy's fate follows the mapping at its origin, so where letters are replayed shard 0 keeps that record. */
+
     private final boolean replays;
 
     private long nowMillis = Instant.parse("2026-01-10T00:00:00Z").toEpochMilli();
@@ -69,16 +70,24 @@ final class Simulation {
         oracle = new Oracle(log, layout.shards());
         metaKeys = StoreKeys.metaKeys(shards);
         replays = random.nextInt(4) == 0;
+        registry = new SimRegistry(random, random.nextInt(replays ? 2 : 4) == 0);
     }
 
     void run() {
         startWorker();
         startWorker();
-        for (int i = 0; i < ACTIONS; i++) {
+        if (registry.isUsed() && random.nextInt(4) == 0) {
+            flood();
+        }
+        if (replays) {
+            replayBeforeARollback();
+        }
+        for (int i = 0; i < (replays ? ACTIONS / 2 : ACTIONS); i++) {
             act();
         }
         calm = true;
-        if (!replays && random.nextInt(4) == 0) {
+        registry.importAll();
+        if (!replays && !registry.isUsed() && random.nextInt(4) == 0) {
             loseLog();
         } else {
             settle();
@@ -86,8 +95,34 @@ final class Simulation {
         }
     }
 
+    /** Names more unknown schemas than the store lists one by one. */
+    private void flood() {
+        for (int junk = 0; junk < 75; junk++) {
+            log.produce(log.partitions().get(1), random, "junk" + junk);
+        }
+        settleCalmly();
+    }
+
+    /** Leaves copies waiting, and a snapshot of the whole store from before their originals. */
+    private void replayBeforeARollback() {
+        settleCalmly();
+        redis.snapshotWhole();
+        for (int i = 0; i < 12; i++) {
+            log.produce(log.anyEventPartition(random), random, registry.anySchema());
+        }
+        settleCalmly();
+        log.replayLetters();
+    }
+
+    private void settleCalmly() {
+        calm = true;
+        settle();
+        calm = false;
+    }
+
     private void act() {
         nowMillis += random.nextInt(10) == 0 ? 3_000 : random.nextInt(120);
+        registry.drift();
         SimWorker worker = workers.get(random.nextInt(workers.size()));
         int roll = random.nextInt(100);
         if (roll < 40) {
@@ -100,7 +135,7 @@ final class Simulation {
         } else if (roll < 72) {
             Partition partition = log.anyEventPartition(random);
             for (int i = random.nextInt(4); i >= 0; i--) {
-                log.produce(partition, random);
+                log.produce(partition, random, registry.anySchema());
             }
         } else if (roll < 80) {
             disturbGroup(worker);
@@ -126,8 +161,12 @@ final class Simulation {
     }
 
     private void disturbRedis() {
-        int spared = replays ? 1 : 0;
-        String metaKey = metaKeys.get(spared + random.nextInt(metaKeys.size() - spared));
+        if (replays && random.nextInt(5) == 0) {
+            redisLostData = true;
+            redis.rollBackWhole();
+            return;
+        }
+        String metaKey = metaKeys.get(random.nextInt(metaKeys.size()));
         int roll = random.nextInt(12);
         if (roll < 5) {
             redis.snapshot(metaKey);
@@ -204,7 +243,8 @@ final class Simulation {
 
     /** Unless Redis has lost data, no shard may lack an increment of a committed record. */
     void onCommit(Map<Partition, Long> offsets) {
-        if (redisLostData || logLostData) {
+        // Only a shard that has passed a record tells whether the registry refused it.
+        if (redisLostData || logLostData || registry.isUsed()) {
             return;
         }
         for (int shard = 0; shard < metaKeys.size(); shard++) {
@@ -222,7 +262,12 @@ final class Simulation {
                                 == 1) {
                     Map<String, Long> lacking = new TreeMap<>();
                     oracle.count(
-                            shard, partition, claim.offset(), new Claim(committed, claim.mappings()), meta, lacking);
+                            shard,
+                            partition,
+                            claim.offset(),
+                            new Claim(committed, claim.mappings(), ""),
+                            meta,
+                            lacking);
                     assertThat(lacking)
                             .as("committed before shard %d had them", shard)
                             .isEmpty();
@@ -235,10 +280,10 @@ final class Simulation {
         int shard = metaKeys.indexOf(metaKey);
         Map<String, String> meta = meta(shard);
         if (!logLostData && meta.containsKey("layout") && isIntact(metaKey, meta)) {
-            Map<String, String> authority = replays ? meta(0) : meta;
+
             Map<String, Long> expected = new TreeMap<>();
             for (Partition partition : log.partitions()) {
-                oracle.count(shard, partition, 0, Claim.of(meta, partition), authority, expected);
+                oracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
             }
             assertThat(counts(shard)).as("shard %d at %s", shard, meta).isEqualTo(expected);
         }
@@ -303,7 +348,8 @@ final class Simulation {
                     Claim claim = Claim.of(meta, partition);
                     if (claim.offset() != log.end(partition)
                             || claim.mappings().isEmpty()
-                            || !claim.equals(Claim.of(meta(0), partition))) {
+                            || !claim.mappings()
+                                    .equals(Claim.of(meta(0), partition).mappings())) {
                         return false;
                     }
                 }
@@ -315,16 +361,22 @@ final class Simulation {
         });
     }
 
-    /** All shards agree on each record's mapping by now, and what that mapping rejects must be a dead letter. */
+    /** All shards must agree on each record by now, and what they reject must be a dead letter. */
     private void checkWhole() {
         metaKeys.forEach(this::checkShard);
-        Map<String, String> meta = meta(0);
+        List<Map<String, String>> all = List.of(meta(0), meta(1), meta(2));
+        Map<String, String> meta = all.get(0);
         for (Partition partition : log.partitions()) {
             Claim claim = Claim.of(meta, partition);
             for (long offset = 0; offset < log.end(partition); offset++) {
                 SimRecord record = log.at(partition, offset);
+                for (int shard = 1; record != null && shard < all.size(); shard++) {
+                    assertThat(Claim.of(all.get(shard), partition).eventOf(record, offset))
+                            .as("shard %d's verdict on %s@%d", shard, partition, offset)
+                            .isEqualTo(claim.eventOf(record, offset));
+                }
                 if (record != null
-                        && claim.at(offset).eventOf(record) == null
+                        && claim.eventOf(record, offset) == null
                         && !oracle.isCountedAtOrigin(record, meta)) {
                     assertThat(log.letters).containsKey(partition + "@" + offset);
                 }
@@ -357,7 +409,7 @@ final class Simulation {
             log.trim(victim, cut);
         }
         for (int i = random.nextInt(30); i > 0; i--) {
-            log.produce(victim, random);
+            log.produce(victim, random, null);
         }
         List<Map<String, String>> before = List.of(meta(0), meta(1), meta(2));
         startWorker();

@@ -23,21 +23,40 @@ class RefusalsTest {
     }
 
     @Test
-    void aFloodOfSchemasStaysBoundedAndRefusesNoOtherSchema() {
+    void aFloodOfSchemasStaysBoundedAndKeepsEveryVerdict() {
         Refusals flood = Refusals.NONE;
         for (int offset = 0; offset < 1_000; offset++) {
             flood = flood.with("junk" + offset, offset);
         }
 
         assertThat(flood.runs()).hasSize(65);
-        assertThat(flood.covers("7", 500)).isFalse();
-        assertThat(flood.mayCover("junk500", 500)).isTrue();
+        assertThat(flood.covers("junk500", 500)).isTrue();
+
+        Refusals later = Refusals.parse(flood.with("7", 1_000)
+                .read("7", 1_001)
+                .with("junk", 1_002)
+                .with("7", 1_003)
+                .text());
+        assertThat(later.covers("7", 1_000)).isTrue();
+        assertThat(later.mayCover("7", 1_001)).isFalse();
+        assertThat(later.covers("7", 1_003)).isTrue();
+    }
+
+    @Test
+    void shardsThatSawASchemaArriveAtDifferentRecordsDisagreeFromThereOn() {
+        Refusals early = Refusals.NONE.with("7", 10).read("7", 11);
+        Refusals late = Refusals.NONE.with("7", 10).with("7", 11).read("7", 12);
+
+        assertThat(early.agreesWith(late, 11)).isTrue();
+        assertThat(early.agreesWith(late, 12)).isFalse();
+        assertThat(late.below(12).agreesWith(late, 12)).isTrue();
     }
 
     @Test
     void aRefusalAfterTheSchemaWasReadBeginsANewRun() {
-        Refusals refusals =
-                Refusals.parse(Refusals.NONE.with("7", 100).ended("7").text()).with("7", 900);
+        Refusals refusals = Refusals.parse(
+                        Refusals.NONE.with("7", 100).read("7", 101).text())
+                .with("7", 900);
 
         assertThat(refusals.covers("7", 100)).isTrue();
         assertThat(refusals.covers("7", 500)).isFalse();
