@@ -12,6 +12,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -72,12 +73,21 @@ public final class Redis implements ScriptRunner, AutoCloseable {
             byServer.forEach((server, indexes) -> send(server, calls, indexes, replies, lastRound));
             return;
         }
+        join(CompletableFuture.allOf(byServer.entrySet().stream()
+                .map(share -> CompletableFuture.runAsync(
+                        () -> send(share.getKey(), calls, share.getValue(), replies, lastRound), senders))
+                .toArray(CompletableFuture[]::new)));
+    }
+
+    @Override
+    public <T> Supplier<T> ahead(Supplier<T> work) {
+        CompletableFuture<T> result = CompletableFuture.supplyAsync(work, senders);
+        return () -> join(result);
+    }
+
+    private static <T> T join(CompletableFuture<T> result) {
         try {
-            CompletableFuture.allOf(byServer.entrySet().stream()
-                            .map(share -> CompletableFuture.runAsync(
-                                    () -> send(share.getKey(), calls, share.getValue(), replies, lastRound), senders))
-                            .toArray(CompletableFuture[]::new))
-                    .join();
+            return result.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }

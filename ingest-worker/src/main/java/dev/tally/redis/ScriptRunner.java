@@ -1,6 +1,7 @@
 package dev.tally.redis;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The servers of a store, as the store sees them. Thread-safe. */
 public interface ScriptRunner {
@@ -16,6 +17,11 @@ public interface ScriptRunner {
      * @throws dev.tally.fault.UnavailableException if any failed, in which case each may or may not have been applied
      */
     List<Object> run(List<ScriptCall> calls);
+
+    /** Begins work on the servers, if there is a thread for it. The supplier gives its result, or throws as it did. */
+    default <T> Supplier<T> ahead(Supplier<T> work) {
+        return work;
+    }
 
     /** What each primary says of itself. */
     List<ServerInfo> primaries();

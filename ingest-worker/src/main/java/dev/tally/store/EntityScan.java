@@ -4,13 +4,9 @@ import dev.tally.store.CounterSource.Selection;
 import dev.tally.store.CounterSource.Visitor;
 import dev.tally.store.ScanFetcher.Fetched;
 import dev.tally.store.StoreReader.Part;
-import dev.tally.support.Daemons;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 /** Visits every entity once. The caller's thread unpacks one slice of the store while another fetches the next. */
 final class EntityScan {
@@ -37,22 +33,15 @@ final class EntityScan {
         // Offsets come only with a read of both tiers.
         boolean withCounts = !(visitor instanceof OffsetVisitor);
         ScanFetcher fetcher = new ScanFetcher(reader, shards, selection, withCounts, sliceBytes);
-        ExecutorService ahead = Executors.newSingleThreadExecutor(new Daemons("tally-scan"));
-        try {
-            double done = 0;
-            for (Optional<Fetched> fetched = fetcher.next(); fetched.isPresent(); ) {
-                CompletableFuture<Optional<Fetched>> next = CompletableFuture.supplyAsync(fetcher::next, ahead);
-                coverage = coverage.and(StoreReader.withoutParked(visit(fetched.get())));
-                done += fetched.get().share();
-                pace.advanced(Math.min(1, done));
-                fetched = next.join();
-            }
-            return coverage;
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        } finally {
-            ahead.shutdown();
+        double done = 0;
+        for (Optional<Fetched> fetched = fetcher.next(); fetched.isPresent(); ) {
+            Supplier<Optional<Fetched>> next = shards.ahead(fetcher::next);
+            coverage = coverage.and(StoreReader.withoutParked(visit(fetched.get())));
+            done += fetched.get().share();
+            pace.advanced(Math.min(1, done));
+            fetched = next.get();
         }
+        return coverage;
     }
 
     private Coverage visit(Fetched fetched) {

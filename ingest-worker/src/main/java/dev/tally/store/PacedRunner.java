@@ -5,6 +5,7 @@ import dev.tally.redis.ScriptRunner;
 import dev.tally.redis.ServerInfo;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Reports each round trip to a {@link Pace}. */
 record PacedRunner(ScriptRunner redis, Pace pace) implements ScriptRunner {
@@ -14,6 +15,11 @@ record PacedRunner(ScriptRunner redis, Pace pace) implements ScriptRunner {
         List<Object> replies = redis.run(calls);
         pace.afterStep(Duration.ofNanos(System.nanoTime() - start));
         return replies;
+    }
+
+    @Override
+    public <T> Supplier<T> ahead(Supplier<T> work) {
+        return redis.ahead(work);
     }
 
     @Override

@@ -174,6 +174,10 @@ public final class Shards {
         return redis.run(calls);
     }
 
+    <T> Supplier<T> ahead(Supplier<T> work) {
+        return redis.ahead(work);
+    }
+
     Object run(ScriptCall call) {
         return redis.run(List.of(call)).get(0);
     }
