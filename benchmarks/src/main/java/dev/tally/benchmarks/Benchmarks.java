@@ -7,6 +7,7 @@ import dev.tally.benchmarks.latency.LatencyCommand;
 import dev.tally.benchmarks.micro.MicroCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
+import dev.tally.benchmarks.year.TopCommand;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ScopeType;
             MemoryCommand.class,
             ReadCommand.class,
             CommandsCommand.class,
+            TopCommand.class,
             MicroCommand.class
         })
 public final class Benchmarks {

@@ -14,10 +14,12 @@ import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Scratch;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import redis.clients.jedis.Jedis;
 
 /** Lets one contender drain one backlog into a Redis, and checks what it counted. */
@@ -29,6 +31,12 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
         if (scenario.workload().siteSchema()) {
             SiteRecord.SettingFiles files = SiteRecord.settingFiles(backlog.topic());
             arguments.addAll(List.of("--schema", files.schema(), "--config", files.config()));
+        }
+        Optional<String> feature = scenario.workload().feature();
+        if (feature.isPresent()) {
+            Path config = Scratch.directory("feature").resolve("tally.yaml");
+            Files.writeString(config, "topics: {" + backlog.topic() + ": {" + feature.get() + "}}");
+            arguments.addAll(List.of("--config", config.toString()));
         }
         try (Jedis jedis = redis.connect();
                 TallyStore store = new TallyStore(redis, name)) {

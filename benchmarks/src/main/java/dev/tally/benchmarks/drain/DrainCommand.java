@@ -90,7 +90,15 @@ public final class DrainCommand implements Callable<Integer> {
         boolean allRight = true;
         try (Broker broker = brokerOptions.start()) {
             System.out.print(Table.header(
-                    "Scenario", "Contender", "s", "M events/s", "Worker µs", "Redis µs", "Resident MB", "Heap MB"));
+                    "Scenario",
+                    "Contender",
+                    "s",
+                    "M events/s",
+                    "Worker µs",
+                    "Redis µs",
+                    "Resident MB",
+                    "Heap MB",
+                    "Redis MB"));
             for (Scenario scenario : scenarios()) {
                 for (int round = 0; round < runs; round++) {
                     for (Contender contender : contenders) {
@@ -103,7 +111,7 @@ public final class DrainCommand implements Callable<Integer> {
     }
 
     private boolean runOne(Broker broker, Scenario scenario, Contender contender, Path log) throws Exception {
-        if (scenario.workload() == Workload.YEAR_STORE && contender != Contender.TALLY) {
+        if (scenario.workload().isForTallyAlone() && contender != Contender.TALLY) {
             return true;
         }
         try (LocalRedis redis = LocalRedis.start()) {
@@ -138,7 +146,8 @@ public final class DrainCommand implements Callable<Integer> {
                 run.workerMicros(),
                 run.redisMicros(),
                 run.residentMb(),
-                run.heapMb()));
+                run.heapMb(),
+                run.redisMb()));
     }
 
     private List<Scenario> scenarios() {

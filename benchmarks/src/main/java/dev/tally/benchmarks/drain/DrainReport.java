@@ -68,7 +68,8 @@ final class DrainReport {
                     "Worker µs an event",
                     "Redis µs an event",
                     "Peak resident MB",
-                    "Peak heap after GC, MB"));
+                    "Peak heap after GC, MB",
+                    "Redis MB at the end"));
             entries.forEach(entry -> text.append(detail(entry, entries)));
         });
         return text.toString();
@@ -119,7 +120,8 @@ final class DrainReport {
                 entry.median(Run::workerMicros),
                 entry.median(Run::redisMicros),
                 entry.median(Run::residentMb),
-                entry.median(Run::heapMb));
+                entry.median(Run::heapMb),
+                entry.median(Run::redisMb));
     }
 
     private static double ratio(List<Entry> entries, Optional<Entry> other, ToDoubleFunction<Run> figure) {

@@ -2,7 +2,13 @@ package dev.tally.benchmarks.drain;
 
 /** One drain whose counts were right. A contender with an event limit may have read fewer than the scenario's. */
 record Run(Scenario scenario, Contender contender, long events, Usage usage) {
-    record Usage(double seconds, double workerCpuSeconds, double redisCpuSeconds, double residentMb, double heapMb) {}
+    record Usage(
+            double seconds,
+            double workerCpuSeconds,
+            double redisCpuSeconds,
+            double residentMb,
+            double heapMb,
+            double redisMb) {}
 
     double millionsASecond() {
         return events / usage.seconds / 1e6;
@@ -18,6 +24,10 @@ record Run(Scenario scenario, Contender contender, long events, Usage usage) {
 
     double residentMb() {
         return usage.residentMb;
+    }
+
+    double redisMb() {
+        return usage.redisMb;
     }
 
     double heapMb() {

@@ -46,7 +46,8 @@ final class Stopwatch {
                     last.workerCpuSeconds - first.workerCpuSeconds,
                     last.redis.cpuSeconds() - first.redis.cpuSeconds(),
                     jvm.peakResidentMb(),
-                    jvm.peakHeapMb());
+                    jvm.peakHeapMb(),
+                    RedisGauges.read(redis).usedMemory() / 1e6);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tally.benchmarks.workload;
 
 import java.util.Locale;
+import java.util.Optional;
 
 /** What a drain reads. Each differs from {@link #AVRO} in one way. */
 public enum Workload {
@@ -14,7 +15,10 @@ public enum Workload {
     PAGES(Format.AVRO),
     UNKEYED(Format.AVRO),
     BACKFILL(Format.AVRO),
-    YEAR_STORE(Format.AVRO);
+    YEAR_STORE(Format.AVRO),
+    SPLITS(Format.AVRO),
+    UNIQUES(Format.AVRO),
+    UNIQUES_ALL(Format.AVRO);
 
     /** Tally's own event or a site's record of 40 fields, in either encoding. */
     public enum Format {
@@ -50,7 +54,21 @@ public enum Workload {
 
     /** The workload whose topic this one reads. */
     public Workload input() {
-        return this == YEAR_STORE ? AVRO : this;
+        return isForTallyAlone() ? AVRO : this;
+    }
+
+    public boolean isForTallyAlone() {
+        return this == YEAR_STORE || feature().isPresent();
+    }
+
+    /** The key of Tally's mapping that it switches on, in YAML. */
+    public Optional<String> feature() {
+        return switch (this) {
+            case SPLITS -> Optional.of("split: {device: [mobile, desktop, tablet]}");
+            case UNIQUES -> Optional.of("uniques: [view]");
+            case UNIQUES_ALL -> Optional.of("uniques: true");
+            default -> Optional.empty();
+        };
     }
 
     @Override

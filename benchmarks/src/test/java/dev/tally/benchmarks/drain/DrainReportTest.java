@@ -24,6 +24,6 @@ class DrainReportTest {
     }
 
     private static Run run(Contender contender, double seconds) {
-        return new Run(AVRO, contender, AVRO.events(), new Run.Usage(seconds, seconds, seconds / 2, 500, 100));
+        return new Run(AVRO, contender, AVRO.events(), new Run.Usage(seconds, seconds, seconds / 2, 500, 100, 200));
     }
 }
