@@ -66,7 +66,7 @@ public final class StepsCommand implements Callable<Integer> {
     }
 
     private Samples stepMillis(Broker broker, Scenario scenario) throws Exception {
-        try (LocalRedis redis = LocalRedis.start(
+        try (LocalRedis redis = startRedis(
                         "--slowlog-log-slower-than", "" + LOGGED_MICROS, "--slowlog-max-len", "" + LOG_LENGTH);
                 Jedis jedis = redis.connect()) {
             List<Slowlog> steps = new ArrayList<>();
@@ -78,9 +78,16 @@ public final class StepsCommand implements Callable<Integer> {
         }
     }
 
+    /** A rewrite of the append-only file would take a core, and slow whatever ran beside it. */
+    private static LocalRedis startRedis(String... options) {
+        List<String> all = new ArrayList<>(List.of("--auto-aof-rewrite-percentage", "0"));
+        all.addAll(List.of(options));
+        return LocalRedis.start(all.toArray(String[]::new));
+    }
+
     /** CPU time, so that neither the client nor a busy machine makes the yardstick longer. */
     private static Samples yardstickMillis() {
-        try (LocalRedis redis = LocalRedis.start("--auto-aof-rewrite-percentage", "0");
+        try (LocalRedis redis = startRedis();
                 Jedis jedis = redis.connect()) {
             SplittableRandom random = new SplittableRandom(1);
             double[] millis = new double[YARDSTICK_ROUNDS];
