@@ -73,7 +73,11 @@ final class ArchiveCommand extends TallyCommand {
     private void archive(Place opened, Rolling rolling) {
         StopSignal stop = stopSignal();
         Archiver.Settings wanted = new Archiver.Settings(
-                settings().kafka(), settings().mapping(), settings().registry(), rolling, untilCaughtUp);
+                untilCaughtUp ? settings().kafka().toTheEnd() : settings().kafka(),
+                settings().mapping(),
+                settings().registry(),
+                rolling,
+                untilCaughtUp);
         Backlog backlog = new Backlog();
         try (HttpService http = metrics ? serve(backlog) : null) {
             if (!Archiver.run(wanted, opened, backlog, stop::isRequested)) {

@@ -170,7 +170,7 @@ public final class Settings {
 
     public WorkerSettings worker(boolean untilCaughtUp, boolean rejectUnreadable) {
         return new WorkerSettings(
-                kafka(),
+                untilCaughtUp ? kafka.toTheEnd() : kafka,
                 store(),
                 start(),
                 mapping(),

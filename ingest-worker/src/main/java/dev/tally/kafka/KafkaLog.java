@@ -185,7 +185,8 @@ public final class KafkaLog implements Log, AutoCloseable {
     private <T> T withReader(TopicPartition partition, Function<Consumer<byte[], byte[]>, T> question) {
         Consumer<byte[], byte[]> reader = KafkaFailures.construct(
                 settings,
-                () -> new KafkaConsumer<>(settings.reader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+                () -> new KafkaConsumer<>(
+                        settings.toTheEnd().reader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         try {
             reader.assign(List.of(partition));
             return question.apply(reader);

@@ -88,11 +88,10 @@ public final class KafkaPeek {
     }
 
     private void read(Function<Consumer<ByteBuffer, ByteBuffer>, Map<TopicPartition, Long>> starts, Visitor visitor) {
-        Map<String, Object> config = settings.reader();
+        Map<String, Object> config = settings.toTheEnd().reader();
         config.put("max.partition.fetch.bytes", 64 * 1024);
         // Nothing here is counted, and a record in an open transaction has an age too.
         config.put("isolation.level", "read_uncommitted");
-        config.put("fetch.max.wait.ms", 10);
         Consumer<ByteBuffer, ByteBuffer> reader = KafkaFailures.construct(
                 settings,
                 () -> new KafkaConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer()));

@@ -67,6 +67,16 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
                 .toList();
     }
 
+    /**
+     * For a job that stops at the log's end. The broker holds a fetch there for half a second by default, and both
+     * turning to another partition and closing wait for it.
+     */
+    public KafkaSettings toTheEnd() {
+        Map<String, String> brisk = new HashMap<>(overrides);
+        brisk.putIfAbsent("fetch.max.wait.ms", "20");
+        return new KafkaSettings(brokers, name, topics, brisk);
+    }
+
     public Map<String, Object> admin() {
         return config(
                 AdminClientConfig.configNames(), Map.of("request.timeout.ms", 5_000, "default.api.timeout.ms", 5_000));

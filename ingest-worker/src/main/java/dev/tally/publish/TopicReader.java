@@ -66,9 +66,7 @@ final class TopicReader {
     }
 
     private KafkaConsumer<byte[], byte[]> open(TopicDescription topic) {
-        Map<String, Object> config = settings.reader();
-        // Closing waits for the last fetch.
-        config.putIfAbsent("fetch.max.wait.ms", 50);
+        Map<String, Object> config = settings.toTheEnd().reader();
         var consumer = KafkaFailures.construct(
                 settings, () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         consumer.assign(topic.partitions().stream()

@@ -26,7 +26,7 @@ public final class WholeSource implements Source, AutoCloseable {
         Map<Partition, Stretch> stretches = log.route.stretches();
         stretches.keySet().forEach(partition -> feeds.put(partition, new Feed(partition, log)));
         kafka = KafkaSource.outsideGroups(
-                settings,
+                settings.toTheEnd(),
                 feeds.keySet().stream().filter(each -> log.stretch(each).live()).toList());
     }
 

@@ -68,7 +68,8 @@ class ReleaseIT {
     @Test
     void publishesCountsAndAnswersAlsoFromItsArchiveOfClasses() throws IOException {
         Files.writeString(directory.resolve("my events.csv"), "entity,event,time,count\nflat *,view,2026-01-02,7\n");
-        call(Map.of(), tally("publish", "my events.csv")).assertSuccess();
+        call(Map.of("XDG_CACHE_HOME", "/dev/null"), tally("publish", "my events.csv"))
+                .assertSuccess();
         try (ChildProcess worker = start(Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"), tally("run"))) {
             site.await(() -> assertThat(site.call("export").out()).contains("flat *"));
             assertThat(worker.terminate()).isZero();
