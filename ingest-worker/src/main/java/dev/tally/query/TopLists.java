@@ -31,6 +31,8 @@ public final class TopLists {
     private static final List<Integer> DEPTHS = List.of(100, 1_000, MAX_LIMIT);
     /** A failure is kept for whoever comes back to ask how the scan is going. */
     private static final Duration FAILURE_KEPT = Duration.ofSeconds(3);
+    /** A scan that nobody has asked about for this long loses its turn, so that one burst leaves no long queue. */
+    private static final Duration ABANDONED = Duration.ofMinutes(1);
 
     /** There is a result, or the share done of a scan that is under way, or both. */
     public record State(
@@ -80,6 +82,9 @@ public final class TopLists {
             scan = underWay(fitting);
             if (scan == null && (kept == null || kept.isDue(now))) {
                 scan = begin(new Question(query, depth(limit)), now);
+            }
+            if (scan != null) {
+                scan.lastWanted = now;
             }
             if (kept != null && (scan == null || kept.isAlive(now))) {
                 return new State(kept, scan == null || scan.result.isDone() ? null : scan.done());
@@ -131,7 +136,7 @@ public final class TopLists {
             return null;
         }
         Entry entry = known != null ? known : new Entry();
-        TopScan scan = new TopScan(budget);
+        TopScan scan = new TopScan(budget, now);
         entry.scan = scan;
         scans++;
         if (known == null) {
@@ -144,6 +149,13 @@ public final class TopLists {
     }
 
     private void run(Question question, Entry entry, TopScan scan) {
+        synchronized (this) {
+            if (clock.instant().isAfter(scan.lastWanted.plus(ABANDONED))) {
+                scans--;
+                scan.result.completeExceptionally(new UnavailableException("the scan lost its turn: ask again"));
+                return;
+            }
+        }
         try {
             KeptRanking kept = scan.run(source, question.query(), question.depth(), clock);
             synchronized (this) {

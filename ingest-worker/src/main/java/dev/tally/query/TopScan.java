@@ -19,7 +19,10 @@ final class TopScan implements Pace {
     final CompletableFuture<KeptRanking> result = new CompletableFuture<>();
     private volatile double done;
 
-    TopScan(ScanBudget budget) {
+    volatile Instant lastWanted;
+
+    TopScan(ScanBudget budget, Instant now) {
+        lastWanted = now;
         this.budget = budget;
     }
 

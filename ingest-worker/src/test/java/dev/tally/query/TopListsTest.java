@@ -152,6 +152,20 @@ class TopListsTest {
     }
 
     @Test
+    void aQueuedScanThatNobodyAsksAboutLosesItsTurn() {
+        gate.drainPermits();
+        IntStream.range(2, 12).forEach(days -> lists.ask(lastDays(days), 10, Duration.ZERO));
+        halfWay.acquireUninterruptibly(TopLists.SCANS_AT_ONCE);
+        now = NOW.plusSeconds(61);
+        ask(Duration.ZERO);
+
+        gate.release(PLENTY);
+
+        assertThat(ask(PATIENT).kept()).isNotNull();
+        assertThat(scans).hasValue(TopLists.SCANS_AT_ONCE + 1);
+    }
+
+    @Test
     void theLeastRecentlyAskedResultsMakeRoom() {
         int fitting = TopLists.MAX_ROWS / TopLists.MAX_LIMIT;
         for (int days = 2; days <= fitting + 1; days++) {

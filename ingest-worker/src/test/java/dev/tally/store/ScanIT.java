@@ -5,6 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.event.Series;
 import dev.tally.fault.UnavailableException;
+import dev.tally.local.LocalRedis;
+import dev.tally.redis.Redis;
+import dev.tally.redis.RedisSettings;
+import dev.tally.redis.RedisUrl;
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.redis.ServerInfo;
 import dev.tally.store.CounterSource.Selection;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -162,6 +169,44 @@ class ScanIT {
 
     private long bytesReceived() {
         return store.redis.primaries().get(0).number("total_net_input_bytes");
+    }
+
+    @Test
+    void aWalkBeginsAgainAfterAFailoverSinceEachServerOrdersAHashItsOwnWay() {
+        fill(8_000, 1);
+        store.sealAll();
+        try (LocalRedis replica = store.server.startReplica();
+                Redis other = new Redis(new RedisSettings(List.of(RedisUrl.parse(replica.url())), false, null))) {
+            ScriptRunner failingOver = new ScriptRunner() {
+                private int walked;
+
+                @Override
+                public List<Object> run(List<ScriptCall> calls) {
+                    Redis server = walked > 0 ? other : store.redis;
+                    walked += calls.get(0).script().source().equals("HSCAN") ? 1 : 0;
+                    return server.run(calls);
+                }
+
+                @Override
+                public List<String> places() {
+                    return other.places();
+                }
+
+                @Override
+                public boolean ranged() {
+                    return false;
+                }
+
+                @Override
+                public List<ServerInfo> primaries() {
+                    return other.primaries();
+                }
+            };
+            StoreReader reader = new StoreReader(failingOver, store.shards.settings());
+
+            assertThat(store.collect(visitor -> reader.scan(TestStore.ALL, visitor)))
+                    .isEqualTo(store.expected);
+        }
     }
 
     @Test
