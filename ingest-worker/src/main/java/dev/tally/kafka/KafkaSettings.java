@@ -36,6 +36,9 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
     private static final int POLL_RECORDS =
             (int) Math.max(2_000, Math.min(10_000, Runtime.getRuntime().maxMemory() / (64 * 1024)));
 
+    /** A producer's 32 MB must hold an open batch for each partition, or it sends them all nearly empty. */
+    private static final int BATCH_BYTES = 64 * 1024;
+
     public KafkaSettings {
         overrides.forEach((key, value) -> {
             String fixed = FIXED.get(key);
@@ -85,7 +88,7 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
     public Map<String, Object> producer() {
         return config(
                 ProducerConfig.configNames(),
-                Map.of("compression.type", "lz4", "linger.ms", 10, "batch.size", 256 * 1024, "max.block.ms", 10_000));
+                Map.of("compression.type", "lz4", "linger.ms", 10, "batch.size", BATCH_BYTES, "max.block.ms", 10_000));
     }
 
     /** For a consumer outside the group, which assigns partitions to itself. */

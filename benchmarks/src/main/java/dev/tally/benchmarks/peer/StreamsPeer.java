@@ -87,6 +87,7 @@ final class StreamsPeer {
         Map<String, Object> config = new HashMap<>();
         job.kafka().reader().forEach((key, value) -> config.put(StreamsConfig.consumerPrefix(key), value));
         job.kafka().producer().forEach((key, value) -> config.put(StreamsConfig.producerPrefix(key), value));
+        config.put(StreamsConfig.producerPrefix("batch.size"), 256 * 1024);
         config.put(StreamsConfig.consumerPrefix("auto.offset.reset"), "earliest");
         config.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
         config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, job.brokers());

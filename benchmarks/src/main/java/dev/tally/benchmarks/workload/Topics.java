@@ -26,6 +26,8 @@ public record Topics(String brokers, Path directory, LocalDate day) {
 
     private static final int CHUNK_RECORDS = 10_000;
     private static final int CHUNKS_AHEAD = 3;
+    private static final Map<String, Object> LARGE_BATCHES =
+            Map.of("batch.size", 256 << 10, "buffer.memory", 256L << 20);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     public Backlog backlog(Workload workload, long events, int partitions)
@@ -57,7 +59,13 @@ public record Topics(String brokers, Path directory, LocalDate day) {
     }
 
     public KafkaProducer<byte[], byte[]> producer() {
-        return new KafkaProducer<>(settings().producer(), new ByteArraySerializer(), new ByteArraySerializer());
+        return producer(Map.of());
+    }
+
+    private KafkaProducer<byte[], byte[]> producer(Map<String, Object> overrides) {
+        Map<String, Object> config = settings().producer();
+        config.putAll(overrides);
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     private KafkaSettings settings() {
@@ -72,7 +80,7 @@ public record Topics(String brokers, Path directory, LocalDate day) {
                 failure.set(e);
             }
         };
-        try (KafkaProducer<byte[], byte[]> producer = producer()) {
+        try (KafkaProducer<byte[], byte[]> producer = producer(LARGE_BATCHES)) {
             Queue<CompletableFuture<Traffic.Chunk>> ahead = new ArrayDeque<>();
             for (long next = 0; next < traffic.records() || !ahead.isEmpty(); ) {
                 for (; next < traffic.records() && ahead.size() < CHUNKS_AHEAD; next += CHUNK_RECORDS) {
