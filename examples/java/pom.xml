@@ -15,6 +15,12 @@
   </properties>
 
   <dependencies>
+    <!-- A site has its own logger in this one's place. First, so that its SLF4J is the one chosen. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.20</version>
+    </dependency>
     <dependency>
       <groupId>dev.tally</groupId>
       <artifactId>schemas</artifactId>
@@ -24,12 +30,6 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>4.4.0</version>
-    </dependency>
-    <!-- A site has its own logger in this one's place. -->
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <version>2.0.20</version>
     </dependency>
   </dependencies>
 

@@ -5,6 +5,7 @@ import dev.tally.archive.Archiver;
 import dev.tally.archive.Backlog;
 import dev.tally.archive.Catalog;
 import dev.tally.archive.Rolling;
+import dev.tally.config.Amounts;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.http.HttpService;
@@ -14,12 +15,7 @@ import dev.tally.http.Routes;
 import dev.tally.metrics.ArchiveGauges;
 import dev.tally.metrics.Monitor;
 import dev.tally.place.Place;
-import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -28,12 +24,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "archive", description = "Keeps every record of the topics in a directory or in S3.")
 final class ArchiveCommand extends TallyCommand {
-    private static final Pattern AMOUNT = Pattern.compile("([1-9]\\d{0,3}) ?([a-z]+)");
-    private static final Map<String, Long> BYTES =
-            Map.of("kb", 1L << 10, "kib", 1L << 10, "mb", 1L << 20, "mib", 1L << 20, "gb", 1L << 30, "gib", 1L << 30);
-    private static final Map<String, Long> MILLIS =
-            Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L);
-
     @Parameters(paramLabel = "PLACE", description = "A directory, or s3://BUCKET/PREFIX.")
     String place = "";
 
@@ -58,8 +48,12 @@ final class ArchiveCommand extends TallyCommand {
     @Override
     public Integer call() {
         Rolling rolling = new Rolling(
-                amount(rollSize, BYTES, "--roll-size must be a size such as 64MB"),
-                Duration.ofMillis(amount(rollAge, MILLIS, "--roll-age must be a time such as 30s, 10m or 1h")));
+                Amounts.bytes(rollSize)
+                        .filter(bytes -> bytes > 0)
+                        .orElseThrow(() -> new SettingException("--roll-size must be a size such as 64MB")),
+                Amounts.time(rollAge)
+                        .filter(age -> !age.isZero())
+                        .orElseThrow(() -> new SettingException("--roll-age must be a time such as 30s, 10m or 1h")));
         try (Place opened = openPlace(place)) {
             if (list) {
                 list(opened);
@@ -87,9 +81,7 @@ final class ArchiveCommand extends TallyCommand {
     }
 
     private HttpService serve(Backlog backlog) {
-        HttpSettings http = settings()
-                .http()
-                .orElseThrow(() -> new SettingException("--metrics needs an address, but --http is off"));
+        HttpSettings http = settings().httpFor("--metrics");
         String store = settings().store().name();
         return HttpService.start(
                 new HttpSettings(http.host(), http.port(), http.token()),
@@ -117,14 +109,5 @@ final class ArchiveCommand extends TallyCommand {
                         run.topicId());
             }
         }
-    }
-
-    private static long amount(String text, Map<String, Long> units, String rule) {
-        Matcher parts = AMOUNT.matcher(text.strip().toLowerCase(Locale.ROOT));
-        Long unit = parts.matches() ? units.get(parts.group(2)) : null;
-        if (unit == null) {
-            throw new SettingException(rule);
-        }
-        return Long.parseLong(parts.group(1)) * unit;
     }
 }

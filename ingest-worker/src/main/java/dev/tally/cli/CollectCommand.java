@@ -1,11 +1,8 @@
 package dev.tally.cli;
 
 import dev.tally.collect.Collector;
-import dev.tally.fault.SettingException;
 import dev.tally.http.HttpSettings;
 import java.time.InstantSource;
-import java.time.ZoneOffset;
-import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
@@ -14,14 +11,12 @@ final class CollectCommand extends TallyCommand {
     @Override
     public Integer call() {
         StopSignal stop = stopSignal();
-        HttpSettings http = settings()
-                .http()
-                .orElseThrow(() -> new SettingException("collect needs an address, but --http is off"));
+        HttpSettings http = settings().httpFor("collect");
         var target = new Collector.Target(
                 settings().kafka(),
                 settings().oneTopic(),
                 settings().mapping(),
-                Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC));
+                settings().zoneForChecks());
         try (Collector collector = new Collector(settings().collect(), http, target, InstantSource.system())) {
             stop.await();
         }

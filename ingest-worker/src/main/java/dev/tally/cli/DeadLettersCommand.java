@@ -7,11 +7,9 @@ import dev.tally.publish.DeadLetterOffice;
 import dev.tally.publish.Letter;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -93,7 +91,7 @@ final class DeadLettersCommand extends TallyCommand {
     }
 
     private void replay(DeadLetterOffice office) {
-        var zone = Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC);
+        var zone = settings().zoneForChecks();
         var replay = office.replay(
                 new Decoders(settings().registry()).create(settings().mapping(), zone));
         try (Rows rows = format.open(out(), "replayed", "left")) {

@@ -8,8 +8,6 @@ import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.FileCheck;
 import dev.tally.publish.Publisher;
-import java.time.ZoneOffset;
-import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -38,8 +36,7 @@ final class PublishCommand extends TallyCommand {
         }
         String topic = settings().oneTopic();
         Mapping mapping = settings().mapping();
-        // The zone only moves a time by hours here; the worker places it in the store's own.
-        var zone = Objects.requireNonNullElse(settings().store().zone(), ZoneOffset.UTC);
+        var zone = settings().zoneForChecks();
         try (EventFile file = new EventFile(name, in())) {
             Publisher publisher =
                     new Publisher(settings().kafka(), topic, file, mapping, new Decoders(null).create(mapping, zone));

@@ -1,6 +1,5 @@
 package dev.tally.cli;
 
-import dev.tally.fault.SettingException;
 import dev.tally.http.Dashboard;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
@@ -13,8 +12,7 @@ final class ServeCommand extends ReadingCommand {
     @Override
     public Integer call() {
         StopSignal stop = stopSignal();
-        HttpSettings http =
-                settings().http().orElseThrow(() -> new SettingException("serve needs an address, but --http is off"));
+        HttpSettings http = settings().httpFor("serve");
         withCounts(source -> {
             try (HttpService service = HttpService.start(http, Dashboard.addTo(QueryApi.routes(source)))) {
                 stop.await();

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** Parses a collector's settings. */
 final class CollectValues {
-    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}) ?([MG])(i?B?)");
+    private static final long SMALLEST_SPOOL_BYTES = 1 << 20;
     private static final Pattern ORIGIN =
             Pattern.compile("([a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\\[[0-9a-f:]+])(?::\\d{1,5})?)/?");
 
@@ -19,16 +19,15 @@ final class CollectValues {
                 sources.path(Setting.SPOOL),
                 sources.one(Setting.SPOOL_SIZE, CollectValues::size),
                 sources.all(Setting.ORIGIN, CollectValues::origin),
-                sources.one(Setting.RATE, text -> number(text, 1, 1_000_000)),
-                sources.optional(Setting.PROXIES, text -> number(text, 0, 10)));
+                sources.one(Setting.RATE, text -> Amounts.number(text, 1, 1_000_000)),
+                sources.optional(Setting.PROXIES, text -> Amounts.number(text, 0, 10)));
     }
 
     private static long size(String text) {
-        Matcher size = SIZE.matcher(text);
-        if (!size.matches() || Long.parseLong(size.group(1)) == 0) {
-            throw new SettingException("must be a size with its unit, such as 500MB or 2GB");
-        }
-        return Long.parseLong(size.group(1)) << (size.group(2).equalsIgnoreCase("G") ? 30 : 20);
+        return Amounts.bytes(text)
+                .filter(bytes -> bytes >= SMALLEST_SPOOL_BYTES)
+                .orElseThrow(
+                        () -> new SettingException("must be a size with its unit, from 1MB up, such as 500MB or 2GB"));
     }
 
     /** As a browser writes it: in lower case, with no default port and no slash at the end. */
@@ -42,12 +41,5 @@ final class CollectValues {
                     "must be * or a scheme and an ASCII host without a path, such as https://shop.example");
         }
         return origin.group(1).replaceFirst("^(https:.*):443$|^(http:.*):80$", "$1$2");
-    }
-
-    private static int number(String text, int least, int most) {
-        if (!text.matches("\\d{1,7}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
-            throw new SettingException("must be a number from " + least + " to " + most);
-        }
-        return Integer.parseInt(text);
     }
 }

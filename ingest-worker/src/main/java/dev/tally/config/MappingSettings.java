@@ -30,7 +30,7 @@ final class MappingSettings {
                 wire,
                 SchemaFiles.read(files, faults::add),
                 sources.isSet(Setting.REGISTRY),
-                sources.one(Setting.DUPLICATE_WINDOW, MappingSettings::window));
+                sources.one(Setting.DUPLICATE_WINDOW, text -> Amounts.number(text, 0, MAX_DUPLICATE_WINDOW)));
     }
 
     static @Nullable RegistrySettings registry(Sources sources) {
@@ -47,13 +47,6 @@ final class MappingSettings {
                 .findAny()
                 .orElseThrow(
                         () -> new SettingException("must be auto, which covers JSON and framed Avro, or avro-bare"));
-    }
-
-    private static int window(String text) {
-        if (!text.matches("\\d{1,8}") || Integer.parseInt(text) > MAX_DUPLICATE_WINDOW) {
-            throw new SettingException("must be a number of offsets from 0 to " + MAX_DUPLICATE_WINDOW);
-        }
-        return Integer.parseInt(text);
     }
 
     // A JWT can be longer than the HTTP API's own token.

@@ -16,11 +16,14 @@ import dev.tally.store.StoreSettings;
 import dev.tally.support.Tls;
 import dev.tally.worker.WorkerSettings;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -166,6 +169,16 @@ public final class Settings {
     /** Empty if HTTP is off. */
     public Optional<HttpSettings> http() {
         return http;
+    }
+
+    /** For a command or option that cannot do without. */
+    public HttpSettings httpFor(String user) {
+        return http.orElseThrow(() -> new SettingException(user + " needs an address, but --http is off"));
+    }
+
+    /** For checking records without Redis. A zone only moves a time by hours; workers use the store's own. */
+    public ZoneId zoneForChecks() {
+        return Objects.requireNonNullElse(store.zone(), ZoneOffset.UTC);
     }
 
     public WorkerSettings worker(boolean untilCaughtUp, boolean rejectUnreadable) {

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Parses the text of single settings. A refusal never repeats the text, which may be a misplaced password. */
 final class Values {
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):(\\d{1,5})");
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?) ?(ms|s)");
     private static final Pattern MONTHS = Pattern.compile("(?i)(\\d{1,4}) ?(?:months?|mo)?");
     private static final int MAX_PORT = 65_535;
     private static final int MAX_SHARDS = 16_384;
@@ -79,8 +78,7 @@ final class Values {
     }
 
     static int shards(String text) {
-        require(text.matches("\\d{1,5}") && within(text, 1, MAX_SHARDS), "be a number from 1 to " + MAX_SHARDS);
-        return Integer.parseInt(text);
+        return Amounts.number(text, 1, MAX_SHARDS);
     }
 
     static int months(String text) {
@@ -114,9 +112,9 @@ final class Values {
     }
 
     private static long millis(String text) {
-        Matcher time = DURATION.matcher(text);
-        require(time.matches(), "be a time with its unit, such as 100ms or 5s");
-        return Math.round(Double.parseDouble(time.group(1)) * (time.group(2).equals("s") ? 1_000 : 1));
+        return Amounts.time(text)
+                .orElseThrow(() -> new SettingException("must be a time with its unit, such as 100ms or 5s"))
+                .toMillis();
     }
 
     static URI registry(String text) {

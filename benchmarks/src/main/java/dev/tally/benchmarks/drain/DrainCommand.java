@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.drain;
 
+import dev.tally.benchmarks.stage.StagedCommand;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.report.Table;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "drain", description = "Drains a backlog with Tally and its peers. Lists run in every combination.")
-public final class DrainCommand implements Callable<Integer> {
+public final class DrainCommand extends StagedCommand {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     @Option(names = "--workloads", split = ",", description = "Of ${COMPLETION-CANDIDATES}.")
@@ -62,12 +63,6 @@ public final class DrainCommand implements Callable<Integer> {
 
     @Option(names = "--chart", split = ",", description = "The workloads in the chart.")
     List<Workload> charted = List.of(Workload.AVRO, Workload.JSON);
-
-    @Mixin
-    BrokerOptions brokerOptions = new BrokerOptions();
-
-    @Mixin
-    JvmOptions jvms = new JvmOptions();
 
     @Override
     public Integer call() throws Exception {

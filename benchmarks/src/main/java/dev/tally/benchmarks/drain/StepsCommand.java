@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.drain;
 
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.Broker;
@@ -22,7 +23,7 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.resps.Slowlog;
 
 @Command(name = "steps", description = "How long Tally's steps hold Redis during a drain, beside 5,000 HINCRBYs.")
-public final class StepsCommand implements Callable<Integer> {
+public final class StepsCommand extends StagedCommand {
     private static final int YARDSTICK_INCREMENTS = 5_000;
     private static final int YARDSTICK_ROUNDS = 200;
     private static final int LOGGED_MICROS = 500;
@@ -39,12 +40,6 @@ public final class StepsCommand implements Callable<Integer> {
 
     @Option(names = "--heap")
     String heap = "4g";
-
-    @Mixin
-    BrokerOptions brokerOptions = new BrokerOptions();
-
-    @Mixin
-    JvmOptions jvms = new JvmOptions();
 
     @Override
     public Integer call() throws Exception {

@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.latency;
 
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.Broker;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "latency", description = "From publish to readable at a steady rate, then the cost of an idle worker.")
-public final class LatencyCommand implements Callable<Integer> {
+public final class LatencyCommand extends StagedCommand {
     /** CPU seconds used so far, and when. */
     private record Cpu(long nanos, double worker, double redis) {
         static Cpu read(Jvm tally, Jedis redis) {
@@ -64,12 +65,6 @@ public final class LatencyCommand implements Callable<Integer> {
 
     @Option(names = "--heap")
     String heap = "512m";
-
-    @Mixin
-    BrokerOptions brokerOptions = new BrokerOptions();
-
-    @Mixin
-    JvmOptions jvms = new JvmOptions();
 
     @Override
     public Integer call() throws Exception {

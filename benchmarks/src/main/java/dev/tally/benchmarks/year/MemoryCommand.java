@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.year;
 
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.AppendOnlyFile;
 import dev.tally.benchmarks.stage.Broker;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "memory", description = "Redis's used_memory and restart time for a year, beside other layouts.")
-public final class MemoryCommand implements Callable<Integer> {
+public final class MemoryCommand extends StagedCommand {
     private static final int CROSS_CHECK_EVERY = 2_000;
 
     @Option(names = "--ids", split = ",")
@@ -34,12 +35,6 @@ public final class MemoryCommand implements Callable<Integer> {
 
     @Option(names = "--no-cross-check", description = "Do not compare the loader with the real pipeline first.")
     boolean skipCrossCheck;
-
-    @Mixin
-    BrokerOptions brokerOptions = new BrokerOptions();
-
-    @Mixin
-    JvmOptions jvms = new JvmOptions();
 
     @Override
     public Integer call() throws Exception {
