@@ -185,6 +185,21 @@ class TopicFaultsIT {
         site.call("run", "--until-caught-up").assertFailure(1, "offsets 50 to 99");
     }
 
+    @Test
+    void shardsThatDisagreeOnRecordsWhichAreGoneMarkTheirAnswers() {
+        site.createTopic(1).set("--shards", "2").send(20);
+        site.catchUp();
+        deleteBefore(20);
+        try (Jedis redis = Shared.redis().connect()) {
+            redis.hset(redis.keys(site.name() + ":*:meta").iterator().next(), "refused:" + site.topic() + "-0", "7:3:3");
+        }
+
+        site.catchUp();
+
+        assertThat(site.call("offsets").err()).contains("On record", "differently");
+        assertThat(site.call("export").err()).contains("lost in a gap");
+    }
+
     private void loseStoreAndCommits() {
         Topics.get(admin.deleteConsumerGroups(List.of(site.name())).all());
         try (Jedis redis = Shared.redis().connect()) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 
-/** A schema registry whose schemas come late, go missing and come back. */
+/** A schema registry whose schemas come late, go missing and come back, also between two records. */
 final class SimRegistry {
     private static final List<String> SCHEMAS = List.of("7", "8");
 
@@ -45,12 +45,12 @@ final class SimRegistry {
     }
 
     /** The mapping, for those records whose schema is here at the moment. */
-    RecordDecoder before(SimMapping mapping) {
+    RecordDecoder before(SimMapping mapping, Simulation world) {
         return new RecordDecoder() {
             @Override
             public void decode(RawRecord raw, Increments out) throws Rejection {
                 String schema = ((SimSlice) raw).record().schema();
-                if (schema != null && !known.contains(schema)) {
+                if (schema != null && (!known.contains(schema) || world.faultChance(8))) {
                     throw new Rejection(Rejection.Reason.UNKNOWN_SCHEMA, "no schema " + schema, schema);
                 }
                 mapping.decode(raw, out);

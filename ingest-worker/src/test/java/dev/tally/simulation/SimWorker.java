@@ -44,7 +44,7 @@ final class SimWorker implements Source, Background {
                         world.log,
                         this,
                         this::deadLetter,
-                        new Mappings(mapping.name(), name -> world.registry.before(SimMapping.valueOf(name))),
+                        new Mappings(mapping.name(), name -> world.registry.before(SimMapping.valueOf(name), world)),
                         new Upkeep(shards, world.clock()),
                         new Meters(new MetricRegistry()),
                         this,

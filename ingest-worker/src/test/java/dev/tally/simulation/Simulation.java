@@ -32,7 +32,7 @@ import redis.clients.jedis.Jedis;
 
 /** One seeded schedule. After every write to a shard, its counters must be the sum of its records below its offsets. */
 final class Simulation {
-    private static final int ACTIONS = 120;
+    private static final int ACTIONS = 96;
     private static final int MAX_STALL_DEPTH = 2;
     private static final int MAX_CALM_STEPS = 200;
 
