@@ -191,7 +191,8 @@ class TopicFaultsIT {
         site.catchUp();
         deleteBefore(20);
         try (Jedis redis = Shared.redis().connect()) {
-            redis.hset(redis.keys(site.name() + ":*:meta").iterator().next(), "refused:" + site.topic() + "-0", "7:3:3");
+            redis.hset(
+                    redis.keys(site.name() + ":*:meta").iterator().next(), "refused:" + site.topic() + "-0", "7:3:3");
         }
 
         site.catchUp();

@@ -40,6 +40,10 @@ final class SimRegistry {
         }
     }
 
+    void loseAll() {
+        known.clear();
+    }
+
     void importAll() {
         known.addAll(SCHEMAS);
     }

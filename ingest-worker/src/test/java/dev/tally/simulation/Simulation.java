@@ -78,6 +78,8 @@ final class Simulation {
         startWorker();
         if (registry.isUsed() && random.nextInt(4) == 0) {
             flood();
+        } else if (registry.isUsed() && random.nextInt(3) == 0) {
+            restartWithoutSchemas();
         }
         if (replays) {
             replayBeforeARollback();
@@ -103,7 +105,27 @@ final class Simulation {
         settleCalmly();
     }
 
-    /** Leaves copies waiting, and a snapshot of the whole store from before their originals. */
+    /** The duplicate window is refilled while the registry lacks the schemas, and then they are back. */
+    private void restartWithoutSchemas() {
+        Partition partition = log.anyEventPartition(random);
+        registry.importAll();
+        for (int i = 0; i < 6; i++) {
+            log.produce(partition, random, "7");
+        }
+        settleCalmly();
+        registry.loseAll();
+        workers.clear();
+        startWorker();
+        stepCalmly(workers.get(0), 3);
+        registry.importAll();
+        for (int i = 0; i < 6; i++) {
+            log.produce(partition, random, "7");
+        }
+        settleCalmly();
+        startWorker();
+    }
+
+    /** A worker that has only the replay topic takes up copies, and the whole store may go back past their originals. */
     private void replayBeforeARollback() {
         settleCalmly();
         redis.snapshotWhole();
@@ -112,6 +134,24 @@ final class Simulation {
         }
         settleCalmly();
         log.replayLetters();
+        workers.clear();
+        startWorker();
+        startWorker();
+        log.partitions().forEach(each -> owners.put(each, workers.get(each.equals(SimLog.REPLAY) ? 0 : 1)));
+        stepCalmly(workers.get(0), random.nextInt(4));
+        if (random.nextBoolean()) {
+            redisLostData = true;
+            redis.rollBackWhole();
+        }
+    }
+
+    private void stepCalmly(SimWorker worker, int steps) {
+        calm = true;
+        for (int i = 0; i < steps; i++) {
+            worker.step();
+            worker.runTask();
+        }
+        calm = false;
     }
 
     private void settleCalmly() {
