@@ -2,6 +2,7 @@ package dev.tally.backup;
 
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.mapping.Mapping;
 import dev.tally.store.LastBackup;
 import dev.tally.store.ShardCopier;
 import dev.tally.store.ShardImage;
@@ -11,8 +12,10 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +40,7 @@ public final class Backup {
     private final Shelf shelf;
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
+    private final Set<String> mappings = new HashSet<>();
     private int holes;
     private long missedUntil;
 
@@ -74,6 +78,7 @@ public final class Backup {
             byte[] bytes = image.encode();
             out.write(bytes);
             parts.add(Manifest.Part.of(shard, bytes));
+            mappings.addAll(image.mappings());
             holes += image.holes();
             missedUntil = Math.max(missedUntil, image.missedUntil());
             noteOffsets(image, shard == 0);
@@ -95,7 +100,11 @@ public final class Backup {
     }
 
     private Manifest manifest() {
-        return new Manifest(Manifest.FORMAT, offsets, holes, missedUntil, parts);
+        boolean plain = mappings.stream()
+                .flatMap(text -> Mapping.fromJson(text).topics().values().stream())
+                .flatMap(topic -> topic.counters().stream())
+                .allMatch(counter -> counter.splits().isEmpty() && counter.uniques() == null);
+        return new Manifest(plain ? Manifest.PLAIN_FORMAT : Manifest.FORMAT, offsets, holes, missedUntil, parts);
     }
 
     /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */

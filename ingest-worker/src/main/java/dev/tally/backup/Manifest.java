@@ -24,7 +24,10 @@ import java.util.Optional;
  * @param missedUntil the epoch milliseconds up to which records were gone when the store began, or 0
  */
 record Manifest(int format, Map<String, Offset> offsets, int holes, long missedUntil, List<Part> shards) {
-    static final int FORMAT = 1;
+    /** The newest that can be read. Only a store with splits or visitors needs it. */
+    static final int FORMAT = 2;
+    /** Every other store's, so that earlier releases can still restore it. */
+    static final int PLAIN_FORMAT = 1;
 
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
@@ -52,7 +55,7 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, long missedU
             JsonNode tree = JSON.readTree(text);
             if (tree.path("format").asInt() > FORMAT) {
                 throw new TallyException(
-                        "The backup has format " + tree.path("format").asInt() + ", and this Tally reads format "
+                        "The backup has format " + tree.path("format").asInt() + ", and this Tally reads up to format "
                                 + FORMAT + ": use a newer Tally");
             }
             if (tree instanceof ObjectNode members && !members.has("missedUntil")) {

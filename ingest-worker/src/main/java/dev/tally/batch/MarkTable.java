@@ -30,7 +30,7 @@ final class MarkTable {
     private void put(long entry) {
         long register = entry >>> Marks.RANK_BITS;
         int mask = slots.length - 1;
-        int slot = (int) (register * 0x9E37_79B9_7F4A_7C15L >>> 40) & mask;
+        int slot = (int) ((register * 0x9E37_79B9_7F4A_7C15L) >>> 40) & mask;
         while (slots[slot] != 0 && slots[slot] >>> Marks.RANK_BITS != register) {
             slot = (slot + 1) & mask;
         }

@@ -24,8 +24,12 @@ final class CountRows implements AutoCloseable {
     private boolean empty = true;
 
     CountRows(Query query, FormatOption format, PrintWriter out) {
+        this(query, "count", format, out);
+    }
+
+    CountRows(Query query, String lastColumn, FormatOption format, PrintWriter out) {
         this.query = query;
-        List<String> columns = new ArrayList<>(List.of("kind", "entity", "event", "period", "count"));
+        List<String> columns = new ArrayList<>(List.of("kind", "entity", "event", "period", lastColumn));
         columns.addAll(FIRST_SPLIT_COLUMN, query.splits().by());
         rows = format.open(out, columns.toArray(String[]::new));
     }
@@ -64,14 +68,22 @@ final class CountRows implements AutoCloseable {
 
     /** Says what the rows alone would hide. */
     void explain(Coverage coverage, PrintWriter err) {
-        explain(empty, coverage, query, Instant.now(), err);
+        explain(Shortfall.find(coverage, query.whole(), Instant.now()), err);
+    }
+
+    void explain(List<Shortfall> shortfalls, PrintWriter err) {
+        explain(empty, shortfalls, err);
     }
 
     static void explain(boolean empty, Coverage coverage, Query query, Instant asked, PrintWriter err) {
+        explain(empty, Shortfall.find(coverage, query.whole(), asked), err);
+    }
+
+    private static void explain(boolean empty, List<Shortfall> shortfalls, PrintWriter err) {
         if (empty) {
             err.println("tally: no counts match");
         }
-        for (Shortfall shortfall : Shortfall.find(coverage, query.whole(), asked)) {
+        for (Shortfall shortfall : shortfalls) {
             err.println("tally: incomplete: " + shortfall.message());
         }
     }

@@ -25,6 +25,10 @@ final class FilterOptions {
     @Mixin
     private SplitOptions splits = new SplitOptions();
 
+    boolean hasStep() {
+        return step != null;
+    }
+
     Query.Filter filter(boolean compare) {
         Step usual = compare ? Step.TOTAL : Step.DAY;
         return new Query.Filter(

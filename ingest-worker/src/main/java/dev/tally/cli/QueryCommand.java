@@ -3,6 +3,7 @@ package dev.tally.cli;
 import dev.tally.fault.SettingException;
 import dev.tally.query.EntityCounts;
 import dev.tally.query.Query;
+import dev.tally.query.VisitorQuestion;
 import dev.tally.store.Coverage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,6 +29,9 @@ final class QueryCommand extends ReadingCommand {
     @Option(names = "--compare", description = "Adds the period just before the range. The step defaults to total.")
     private boolean compare;
 
+    @Option(names = "--visitors", description = "Estimates of distinct visitors, in place of counts.")
+    private boolean visitors;
+
     @Mixin
     private FilterOptions filters = new FilterOptions();
 
@@ -42,6 +46,12 @@ final class QueryCommand extends ReadingCommand {
         List<String> entities = Query.checkIds(ids);
         Query.Filter filter = filters.filter(compare);
         withCounts(source -> {
+            if (visitors) {
+                VisitorQuestion question =
+                        VisitorQuestion.of(source, filter, filters.hasStep(), entities, Instant.now());
+                VisitorRows.print(question, entities, format, out(), err());
+                return;
+            }
             Query query = filter.on(source, Instant.now());
             Map<String, EntityCounts> found = new HashMap<>();
             Consumer<EntityCounts> keep = counts -> found.put(counts.entity(), counts);

@@ -13,21 +13,26 @@ import dev.tally.query.Step;
 import dev.tally.query.Timeline;
 import dev.tally.recount.Difference;
 import dev.tally.recount.Records;
+import dev.tally.recount.SketchDifference;
 import dev.tally.recount.Verifier;
 import dev.tally.redis.Redis;
 import dev.tally.store.Shards;
+import dev.tally.store.SketchName;
 import dev.tally.store.StoreReader;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "verify", description = "Recounts a range of days, and lists each counter that differs.")
+@Command(name = "verify", description = "Recounts a range of days, and lists each counter or sketch that differs.")
 final class VerifyCommand extends TallyCommand {
     @Parameters(arity = "0..1", paramLabel = "PLACE", description = "An archive, for days that Kafka no longer holds.")
     private @Nullable String place;
@@ -59,13 +64,20 @@ final class VerifyCommand extends TallyCommand {
             DateRange days = new DateRange(
                     firstDay(verifier, survey, asked), asked.range().to());
             Verifier.Result result = verifier.verify(days.from(), days.to());
-            show(result.differences(), asked);
-            if (result.differing() > 0) {
+            Verifier.SketchResult visitors = verifier.verifySketches(days.from(), days.to());
+            show(result.differences(), visitors.differences(), asked);
+            if (result.differing() > 0 || visitors.differing() > 0) {
                 explain(survey);
-                throw new TallyException(summary(result, days));
+                throw new TallyException(
+                        Stream.of(result.differing() > 0 ? summary(result, days) : "", summary(visitors))
+                                .filter(part -> !part.isEmpty())
+                                .collect(Collectors.joining("; ")));
             }
             err().println("Every counter of " + result.entities() + (result.entities() == 1 ? " entity" : " entities")
                     + " is right " + describe(days) + ".");
+            if (visitors.sketches() > 0) {
+                err().println("So is every sketch of visitors: " + visitors.sketches() + " in all.");
+            }
             return ExitCode.OK;
         }
     }
@@ -90,14 +102,17 @@ final class VerifyCommand extends TallyCommand {
         return whole;
     }
 
-    private void show(List<Difference> differences, Timeline timeline) {
-        if (differences.isEmpty()) {
+    private void show(List<Difference> differences, List<SketchDifference> sketches, Timeline timeline) {
+        if (differences.isEmpty() && sketches.isEmpty()) {
             return;
         }
-        List<String> columns = List.of("kind", "entity", "event", "split", "period", "stored", "recounted", "shard");
-        boolean split =
-                differences.stream().anyMatch(wrong -> !wrong.series().splits().isEmpty());
-        try (Rows rows = new OptionalColumns(format, out(), columns, split ? Set.of() : Set.of("split"))) {
+        List<String> columns =
+                List.of("kind", "entity", "event", "split", "period", "stored", "recounted", "shard", "measure");
+        Set<String> hidden = new HashSet<>(sketches.isEmpty() ? Set.of("measure") : Set.of());
+        if (differences.stream().allMatch(wrong -> wrong.series().splits().isEmpty())) {
+            hidden.add("split");
+        }
+        try (Rows rows = new OptionalColumns(format, out(), columns, hidden)) {
             for (Difference wrong : differences) {
                 rows.add(
                         wrong.series().kind(),
@@ -107,7 +122,21 @@ final class VerifyCommand extends TallyCommand {
                         timeline.label(wrong.period()),
                         wrong.stored(),
                         wrong.recounted(),
-                        (long) wrong.shard());
+                        (long) wrong.shard(),
+                        "count");
+            }
+            for (SketchDifference wrong : sketches) {
+                SketchName name = wrong.name();
+                rows.add(
+                        name.series().kind(),
+                        name.entity().isEmpty() ? null : name.entity(),
+                        name.series().event(),
+                        name.series().splitsLabel(),
+                        name.period(),
+                        wrong.stored(),
+                        wrong.recounted(),
+                        (long) wrong.shard(),
+                        "visitors");
             }
         }
         out().flush();
@@ -139,6 +168,17 @@ final class VerifyCommand extends TallyCommand {
                 ? result.differing() + " entities or totals differ " + describe(days) + ", of which "
                         + Verifier.MAX_ITEMISED + " are listed"
                 : listed + (listed == 1 ? " counter differs " : " counters differ ") + describe(days);
+    }
+
+    private static String summary(Verifier.SketchResult visitors) {
+        long differing = visitors.differing();
+        return differing == 0
+                ? ""
+                : differing
+                        + (differing == 1 ? " sketch of visitors differs" : " sketches of visitors differ")
+                        + (differing > Verifier.MAX_ITEMISED
+                                ? ", of which " + Verifier.MAX_ITEMISED + " are listed"
+                                : "");
     }
 
     private static String describe(DateRange days) {

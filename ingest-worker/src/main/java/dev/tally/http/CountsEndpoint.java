@@ -1,14 +1,15 @@
 package dev.tally.http;
 
-import dev.tally.event.Periods;
 import dev.tally.mapping.Limits;
 import dev.tally.query.Answer;
 import dev.tally.query.Answer.Detail;
 import dev.tally.query.BadParameter;
 import dev.tally.query.Dates;
 import dev.tally.query.Query;
+import dev.tally.query.Question;
 import dev.tally.query.Splits;
 import dev.tally.query.Step;
+import dev.tally.query.VisitorQuestion;
 import dev.tally.store.CounterSource;
 import java.time.Clock;
 import java.time.Instant;
@@ -22,7 +23,7 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** GET and POST /v1/counts: checks a question against the limits and answers it. */
+/** GET and POST /v1/counts and /v1/visitors: checks a question against the limits and answers it. */
 final class CountsEndpoint implements Routes.Endpoint {
     static final int MAX_ENTITIES = 20_000;
     static final int MAX_PERIODS = 10_000;
@@ -66,6 +67,14 @@ final class CountsEndpoint implements Routes.Endpoint {
 
     @Override
     public Reply answer(Request request) {
+        return answer(request, false);
+    }
+
+    Reply answerAboutVisitors(Request request) {
+        return answer(request, true);
+    }
+
+    private Reply answer(Request request, boolean visitors) {
         Parameters asked = new Parameters(request, PARAMETERS);
         List<String> ids = Query.checkIds(asked.all("entity"));
         boolean all = asked.isOn("all", false);
@@ -75,7 +84,11 @@ final class CountsEndpoint implements Routes.Endpoint {
         boolean summed = asked.isOn("sum", request.getMethod().equals("POST"));
         Detail wanted = detail(asked.one("detail"));
         Instant now = clock.instant();
-        Query query = query(asked, now);
+        Query.Filter filter = filter(asked, now);
+        Question question = visitors
+                ? VisitorQuestion.of(source, filter, asked.one("step") != null, ids, now)
+                : new Question.OfCounts(source, filter.on(source.periods(), now));
+        Query query = question.query();
         long periods = query.whole().size();
         if (periods > MAX_PERIODS) {
             throw new BadParameter(
@@ -86,7 +99,7 @@ final class CountsEndpoint implements Routes.Endpoint {
         int ofSum = counters(query, groups, MAX_POINTS / periods);
         if (all) {
             Supplier<Reply> work =
-                    () -> reply(query, Answer.aboutAll(source, query, new Answer.Room(0, ofSum)), Detail.NONE, now);
+                    () -> reply(question, question.aboutAll(new Answer.Room(0, ofSum)), Detail.NONE, now);
             return groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
         }
         long entityPeriods = ids.size() * periods;
@@ -95,11 +108,11 @@ final class CountsEndpoint implements Routes.Endpoint {
                 MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
         Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
         boolean withSum = summed || detail != Detail.SERIES;
-        Supplier<Reply> work = () -> reply(query, Answer.about(source, query, ids, detail, withSum, room), detail, now);
+        Supplier<Reply> work = () -> reply(question, question.about(ids, detail, withSum, room), detail, now);
         return groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
     }
 
-    private Query query(Parameters asked, Instant now) {
+    private Query.Filter filter(Parameters asked, Instant now) {
         Dates dates = Dates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
         Step step = Step.parse(Objects.requireNonNullElse(asked.one("step"), "day"));
         Query.Filter filter = new Query.Filter(
@@ -109,9 +122,8 @@ final class CountsEndpoint implements Routes.Endpoint {
                 dates,
                 step,
                 asked.isOn("compare", false));
-        Periods periods = source.periods();
-        return filter.with(dates.orLastDays(USUAL_DAYS, LocalDate.ofInstant(now, periods.zone())))
-                .on(periods, now);
+        return filter.with(dates.orLastDays(
+                USUAL_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
     }
 
     private static @Nullable Detail detail(@Nullable String text) {
@@ -159,7 +171,7 @@ final class CountsEndpoint implements Routes.Endpoint {
         }
     }
 
-    private Reply reply(Query query, Answer answer, Detail detail, Instant now) {
-        return Reply.json(HttpStatus.OK_200, out -> json.write(out, query, answer, detail, now));
+    private Reply reply(Question question, Answer answer, Detail detail, Instant now) {
+        return Reply.json(HttpStatus.OK_200, out -> json.write(out, question, answer, detail, now));
     }
 }

@@ -7,9 +7,12 @@ import dev.tally.query.Answer;
 import dev.tally.query.Counter;
 import dev.tally.query.EntityCounts;
 import dev.tally.query.Query;
+import dev.tally.query.Question;
 import dev.tally.query.Shortfall;
 import dev.tally.query.Sums;
 import dev.tally.query.Timeline;
+import dev.tally.query.VisitorQuestion;
+import dev.tally.store.Sketch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the answer of /v1/counts. */
+/** Writes the answer of /v1/counts or /v1/visitors. */
 final class CountsJson {
     private static final int MAX_AXES = 32;
 
@@ -49,10 +52,18 @@ final class CountsJson {
     // A site asks for the same few ranges all day, and spelling out their dates costs more than the counts.
     private final Map<Timeline, Axis> axes = new ConcurrentHashMap<>();
 
-    void write(JsonGenerator json, Query query, Answer answer, Answer.Detail detail, Instant now) throws IOException {
+    void write(JsonGenerator json, Question question, Answer answer, Answer.Detail detail, Instant now)
+            throws IOException {
+        Query query = question.query();
         Axis axis = axis(query.timeline());
         Axis previous = query.previous() == null ? null : axis(query.previous());
-        List<Shortfall> shortfalls = Shortfall.find(answer.coverage(), query.whole(), now);
+        List<Shortfall> shortfalls = question.shortfalls(answer, now);
+        if (question instanceof VisitorQuestion visitors) {
+            json.writeBooleanField("estimate", true);
+            json.writeNumberField("standardError", Sketch.STANDARD_ERROR);
+            json.writeBooleanField("enabled", visitors.isEnabled());
+            json.writeBooleanField("widened", visitors.widened());
+        }
         json.writeStringField("zone", zoneOf(query));
         json.writeStringField("step", query.timeline().step().label());
         writeFreshness(json, answer.coverage().asOf(), now, shortfalls);

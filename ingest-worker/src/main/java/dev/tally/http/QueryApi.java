@@ -38,6 +38,8 @@ public final class QueryApi {
         return Routes.basic()
                 .get("/v1/counts", counts)
                 .post("/v1/counts", counts)
+                .get("/v1/visitors", counts::answerAboutVisitors)
+                .post("/v1/visitors", counts::answerAboutVisitors)
                 .get("/v1/top", new TopEndpoint(source, clock))
                 .get("/v1/splits", new SplitsEndpoint(source))
                 .open(Routes.READY, request -> api.readiness());

@@ -4,10 +4,14 @@ import dev.tally.event.Series;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of listed entities, in the order asked, and perhaps their sum. */
@@ -28,13 +32,32 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     /** Takes distinct ids. */
     public static Answer about(
             CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, Room room) {
-        Map<String, EntityCounts> found = new HashMap<>();
         Map<Series, Counter> sum = new HashMap<>();
-        Coverage coverage = query.read(source, ids, entity -> {
+        Consumer<EntityCounts> addToSum = entity -> {
             for (Counter counter : entity.counters()) {
-                if (summed) {
-                    sum.computeIfAbsent(counter.series(), Counter::new).add(counter);
-                }
+                sum.computeIfAbsent(counter.series(), Counter::new).add(counter);
+            }
+        };
+        return gather(
+                query,
+                ids,
+                detail,
+                room,
+                next -> query.read(source, ids, summed ? addToSum.andThen(next) : next),
+                summed ? sum::values : null);
+    }
+
+    /** Keeps what is wanted of each entity that the reading gives. The sum, if any, is asked for after that. */
+    static Answer gather(
+            Query query,
+            List<String> ids,
+            Detail detail,
+            Room room,
+            Function<Consumer<EntityCounts>, Coverage> reading,
+            @Nullable Supplier<Collection<Counter>> sum) {
+        Map<String, EntityCounts> found = new HashMap<>();
+        Coverage coverage = reading.apply(entity -> {
+            for (Counter counter : entity.counters()) {
                 if (detail != Detail.SERIES) {
                     counter.current().dropPeriods();
                     counter.previous().dropPeriods();
@@ -47,13 +70,13 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
         List<EntityCounts> entities = detail == Detail.NONE
                 ? List.of()
                 : ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
-        EntityCounts total = limited(EntityCounts.of("", sum.values()), query, room.sum());
-        String kind = kind(query, summed ? List.of(total) : entities);
+        EntityCounts total = limited(EntityCounts.of("", sum == null ? List.of() : sum.get()), query, room.sum());
+        String kind = kind(query, sum != null ? List.of(total) : entities);
         return new Answer(
                 entities.stream()
                         .map(entity -> entity.with(alwaysListed(query), kind))
                         .toList(),
-                summed ? total.with(alwaysListed(query), kind) : null,
+                sum != null ? total.with(alwaysListed(query), kind) : null,
                 coverage);
     }
 

@@ -21,7 +21,8 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
         BEFORE_START,
         GAP,
         EXPIRED,
-        OVERFLOW;
+        OVERFLOW,
+        SWITCHED_OFF;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -86,11 +87,11 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
                 .toArray();
     }
 
-    private Shortfall within(Instant start, Instant end) {
+    Shortfall within(Instant start, Instant end) {
         return new Shortfall(reason, from.isBefore(start) ? start : from, to.isAfter(end) ? end : to, message);
     }
 
-    private static String shown(Instant time, ZoneId zone) {
+    static String shown(Instant time, ZoneId zone) {
         return time.truncatedTo(ChronoUnit.SECONDS)
                 .atZone(zone)
                 .toOffsetDateTime()

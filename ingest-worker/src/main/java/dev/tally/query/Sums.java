@@ -38,6 +38,11 @@ public final class Sums {
         return pages.computeIfAbsent(number, unused -> new Page(PAGE_SIZE));
     }
 
+    /** For a measure whose periods do not add up. */
+    void replaceTotal(long value) {
+        total.add(0, value - total().longValue());
+    }
+
     /** Forgets all but the total. */
     void dropPeriods() {
         pages.clear();

@@ -14,10 +14,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -90,11 +88,9 @@ final class Audit implements OffsetVisitor {
     @Override
     public void endEntity() {}
 
-    /** The offsets at which some subject was read. A batch must not reach across one. */
-    NavigableSet<Long> cuts(Partition partition) {
-        NavigableSet<Long> cuts = new TreeSet<>();
-        allOffsets.forEach(each -> cuts.add(each.getOrDefault(partition, 0L)));
-        return cuts;
+    /** The offsets at which some subject was read. */
+    Set<Map<Partition, Long>> offsets() {
+        return allOffsets;
     }
 
     /** Takes the sums of records that lie between this cut and the one before. */

@@ -1,5 +1,6 @@
 package dev.tally.recount;
 
+import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.fault.TallyException;
@@ -11,21 +12,38 @@ import dev.tally.ingest.Survey;
 import dev.tally.mapping.Limits;
 import dev.tally.mapping.Mapping;
 import dev.tally.store.CounterSource.Selection;
+import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
+import dev.tally.store.SketchName;
+import dev.tally.store.SketchReader;
 import dev.tally.store.StoreReader;
+import dev.tally.store.Switches;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Recounts some days under the mappings that the store has recorded, and compares every counter. Writes nothing. */
+/** Recounts some days under the mappings that the store has recorded, and compares every counter and sketch. Writes nothing. */
 public final class Verifier {
     /** Of the entities and shards' totals that differ, the differences list {@link #MAX_ITEMISED} at most. */
     public record Result(long entities, long differing, List<Difference> differences) {}
+
+    /** Of the sketches that differ, the differences list {@link #MAX_ITEMISED} at most. */
+    public record SketchResult(long sketches, long differing, List<SketchDifference> differences) {}
+
+    private interface Sink {
+        void recounted(Batch batch, Partition partition, long cut);
+    }
 
     public static final int MAX_ITEMISED = 1_000;
 
@@ -112,19 +130,76 @@ public final class Verifier {
         store.readTotals(days, audit);
         readEntities.accept(audit);
 
+        recount(days.from(), audit.offsets(), audit::recounted);
+        return audit;
+    }
+
+    /**
+     * Compares the sketches of those days, and of their months as far as the records reach. It reads the records once
+     * for each share of the shards that fits the heap, and again for shards that differ, as one may have gone back.
+     */
+    public SketchResult verifySketches(LocalDate from, LocalDate to) {
+        Survey survey = survey();
+        if (survey.states().stream().allMatch(state -> state.switches().equals(Switches.NONE))) {
+            return new SketchResult(0, 0, List.of());
+        }
+        LocalDate monthStart = from.withDayOfMonth(1);
+        LocalDate first = firstWholeDay(survey).filter(monthStart::isBefore).isPresent() ? from : monthStart;
+        Selection days =
+                new Selection(null, List.of(), first, YearMonth.from(to).atEndOfMonth());
+        Deque<Integer> open =
+                new ArrayDeque<>(survey.states().stream().map(ShardState::shard).toList());
+        long sketches = 0;
+        long differing = 0;
+        List<SketchDifference> listed = new ArrayList<>();
+        while (!open.isEmpty()) {
+            SketchAudit audit = auditSketches(days, open);
+            sketches += audit.sketches();
+            Deque<Integer> suspect = new ArrayDeque<>(audit.differences().stream()
+                    .map(SketchDifference::shard)
+                    .distinct()
+                    .toList());
+            while (!suspect.isEmpty()) {
+                List<SketchDifference> found = auditSketches(days, suspect).differences();
+                differing += found.size();
+                found.stream().limit(MAX_ITEMISED - (long) listed.size()).forEach(listed::add);
+            }
+        }
+        listed.sort(Comparator.comparing(
+                SketchDifference::name, Comparator.comparing(SketchName::entity).thenComparing(SketchName::period)));
+        return new SketchResult(sketches, differing, listed);
+    }
+
+    /** Takes as many of the shards as fit. */
+    private SketchAudit auditSketches(Selection days, Deque<Integer> open) {
+        SketchAudit audit = new SketchAudit(days);
+        SketchReader reader = new SketchReader(store, days);
+        while (!open.isEmpty() && audit.bytes() < Runtime.getRuntime().maxMemory() / 4) {
+            int shard = open.removeFirst();
+            reader.scan(shard, page -> audit.stored(shard, page));
+        }
+        recount(days.from(), audit.offsets(), audit::recounted);
+        return audit;
+    }
+
+    /** No batch reaches across one of the offsets. */
+    private void recount(LocalDate from, Set<Map<Partition, Long>> offsets, Sink sink) {
         // Taken last, so that its history of mappings covers every offset that was read.
         Survey survey = survey();
-        Instant since = days.from().atStartOfDay(periods.zone()).toInstant().minus(AHEAD);
+        Instant since = from.atStartOfDay(periods.zone()).toInstant().minus(AHEAD);
         try (WholeSource source = new WholeSource(log, records.kafka())) {
             Recount recount = new Recount(survey, shards.layout(), log, source, mappings);
             for (Partition partition : survey.partitions()) {
                 Recount.Pass pass = recount.begin(partition, since);
-                for (long cut : audit.cuts(partition)) {
+                for (long cut : offsets.stream()
+                        .mapToLong(each -> each.getOrDefault(partition, 0L))
+                        .distinct()
+                        .sorted()
+                        .toArray()) {
                     source.haltAt(partition, cut);
-                    pass.readTo(cut, batch -> audit.recounted(batch, partition, cut));
+                    pass.readTo(cut, batch -> sink.recounted(batch, partition, cut));
                 }
             }
         }
-        return audit;
     }
 }

@@ -45,7 +45,27 @@ public interface CounterSource {
         void endEntity();
     }
 
+    /** Takes sketches in no order, but an entity's before its end. */
+    interface SketchVisitor {
+        void add(SketchName name, Sketch sketch);
+
+        default void endEntity(String entity) {}
+    }
+
     Periods periods();
+
+    /** When visitors were switched on and off, as the shard of this entity has it. */
+    default Switches visitorSwitches(String entity) {
+        return Switches.NONE;
+    }
+
+    /**
+     * Visits the sketches of each distinct entity, and ends each once. With no entities, it visits every shard's part of
+     * the whole site's. The coverage's floor is that of visitors.
+     */
+    default Coverage readSketches(List<String> entities, Selection selection, SketchVisitor visitor) {
+        throw new IllegalStateException("visitors were never switched on");
+    }
 
     /** The split fields of every mapping counted under. They only grow, so an earlier answer serves if it suffices. */
     default SplitFields splitFields(Predicate<SplitFields> suffices) {

@@ -13,6 +13,9 @@ final class Keys {
     static final String META = "meta";
     static final String FRESH = "fresh";
     static final String PARKED = "parked";
+    /** Names the sketches that change while a backup runs. */
+    static final String JOURNAL = "uvchanges";
+
     private static final String LIVE = "live:";
     private static final String RARE = "rare:";
     private static final String SEALED = "sealed:";

@@ -23,14 +23,18 @@ final class Scripts {
     static final Script EXPIRE = load("expire");
     static final Script WIPE = load("wipe", "sketches");
     static final Script FORGO = load("forgo");
-    static final Script COPY = load("copy");
+    static final Script COPY = load("copy", "sketches", "journal");
     static final Script SCAN = load("scan");
     static final Script NOTE = load("note");
     static final Script STAGE = load("stage");
-    static final Script INSTALL = load("install");
+    static final Script INSTALL = load("install", "sketches");
     static final Script SWEEP = load("sweep", "sketches");
     static final Script RETIRE = load("retire", "sketches");
     static final Script PATROL = load("patrol", "sketches");
+    static final Script VISITORS = load("visitors", "sketches");
+    static final Script WATCH = load("watch", "sketches", "journal");
+    static final Script RESERVE = load("reserve", "sketches");
+    static final Script PLANT = load("plant", "sketches");
 
     private Scripts() {}
 

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -24,10 +25,12 @@ public final class ShardCopier {
     private final Shards shards;
     private final int shard;
     private final Map<String, Sealed> held = new HashMap<>();
+    private final SketchCopier sketches;
 
     private ShardCopier(Shards shards, int shard) {
         this.shards = shards;
         this.shard = shard;
+        sketches = new SketchCopier(shards, shard);
     }
 
     public static ShardImage copy(Shards shards, int shard) {
@@ -36,14 +39,26 @@ public final class ShardCopier {
             List<?> reply = copier.ask(budget);
             List<?> lacking = Wire.list(reply.get(0));
             if (lacking.isEmpty()) {
-                return copier.image(Wire.list(reply.get(1)));
+                copier.sketches.take(reply.get(2));
+                Optional<ShardImage> image = copier.image(Wire.list(reply.get(1)));
+                if (image.isPresent()) {
+                    return image.get();
+                }
+                copier.sketches.forget();
             }
-            lacking.forEach(name -> copier.page(Wire.text(name)));
+            for (Object name : lacking) {
+                if (Wire.text(name).equals(Keys.JOURNAL)) {
+                    copier.sketches.catchUp();
+                } else {
+                    copier.page(Wire.text(name));
+                }
+            }
         }
     }
 
     private List<?> ask(long budget) {
         List<byte[]> arguments = Wire.arguments(shards.layoutText(), budget);
+        arguments.addAll(sketches.place());
         held.forEach((name, month) -> arguments.addAll(Wire.arguments(name, month.stamp())));
         Object reply = shards.run(shards.call(shard, Scripts.COPY, arguments));
         if (reply instanceof byte[] word) {
@@ -80,16 +95,27 @@ public final class ShardCopier {
         }
     }
 
-    private ShardImage image(List<?> found) {
+    /** Empty if an index has lost members since its sketches were read. */
+    private Optional<ShardImage> image(List<?> found) {
         Map<String, List<byte[]>> keys = new TreeMap<>();
         for (Object each : found) {
             List<?> key = Wire.list(each);
             String name = Wire.text(key.get(0));
-            keys.put(
-                    name,
-                    key.get(1) == null ? Objects.requireNonNull(held.get(name)).items() : items(key.get(1)));
+            if (Keys.isIndex(name)) {
+                List<byte[]> items = sketches.items(name);
+                if (items.size() != 2 * Wire.number(key.get(1))) {
+                    return Optional.empty();
+                }
+                keys.put(name, items);
+            } else {
+                keys.put(
+                        name,
+                        key.get(1) == null
+                                ? Objects.requireNonNull(held.get(name)).items()
+                                : items(key.get(1)));
+            }
         }
-        return new ShardImage(keys);
+        return Optional.of(new ShardImage(keys));
     }
 
     private static List<byte[]> items(Object reply) {

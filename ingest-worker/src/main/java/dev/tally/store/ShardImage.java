@@ -10,11 +10,14 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -33,7 +36,8 @@ public final class ShardImage {
     private final Map<String, List<byte[]>> keys;
     private final Map<String, String> meta;
 
-    /** By key name: a hash's fields and values in turn, or the members of a sorted set or a list. */
+    /** By key name: a hash's fields and values in turn, an index's members and sketches in turn, or the members
+     * of a sorted set or a list. */
     ShardImage(Map<String, List<byte[]>> keys) {
         this.keys = keys;
         meta = Wire.hash(Objects.requireNonNull(keys.get(Keys.META)));
@@ -99,14 +103,32 @@ public final class ShardImage {
         return time == null ? 0 : time.toEpochMilli();
     }
 
-    /** The keys with meta last, and these of its fields replaced. */
-    List<Map.Entry<String, List<byte[]>>> keysWith(Map<String, String> fields) {
+    /** The text of each mapping that the shard has recorded. */
+    public List<String> mappings() {
+        return meta.entrySet().stream()
+                .filter(field -> field.getKey().startsWith(ShardState.MAPPING))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    List<String> indexes() {
+        return keys.keySet().stream().filter(Keys::isIndex).toList();
+    }
+
+    /** The keys under their new names, with meta last and these of its fields replaced. */
+    List<Map.Entry<String, List<byte[]>>> keysWith(Map<String, String> fields, UnaryOperator<String> newName) {
         Map<String, String> changed = new HashMap<>(meta);
         changed.putAll(fields);
+        changed.remove("uvDiscards");
+        changed.computeIfPresent(
+                "keys",
+                (field, names) ->
+                        Arrays.stream(names.split(" ", -1)).map(newName).collect(Collectors.joining(" ")));
         List<byte[]> items = new ArrayList<>();
         changed.forEach((field, value) -> items.addAll(Wire.arguments(field, value)));
         List<Map.Entry<String, List<byte[]>>> entries = new ArrayList<>(keys.entrySet());
         entries.removeIf(key -> key.getKey().equals(Keys.META));
+        entries.replaceAll(key -> Map.entry(newName.apply(key.getKey()), key.getValue()));
         entries.add(Map.entry(Keys.META, items));
         return entries;
     }

@@ -74,29 +74,45 @@ public final class ShardInstaller {
         List<Integer> backwards = IntStream.iterate(widest.shards() - 1, shard -> shard >= 0, shard -> shard - 1)
                 .boxed()
                 .toList();
-        redis.run(old.look(backwards, old.places()).stream()
+        List<ScriptCall> wipes = old.look(backwards, old.places()).stream()
                 .filter(seen -> !fits(seen))
                 .map(seen ->
                         new ScriptCall(seen.place(), Scripts.WIPE, List.of(old.key(seen.shard(), Keys.META)), List::of))
-                .toList());
+                .toList();
+        List<Object> replies = redis.run(wipes);
+        for (int i = 0; i < wipes.size(); i++) {
+            if (Wire.number(replies.get(i)) > 0) {
+                ScriptCall wipe = wipes.get(i);
+                SketchUpkeep.sweep(
+                        old, new ScriptCall(wipe.place(), Scripts.SWEEP, wipe.keys(), List::of), () -> false);
+            }
+        }
     }
 
     public void install(int shard, ShardImage image) {
         List<ScriptCall> stages = new ArrayList<>();
         List<String> written = new ArrayList<>();
-        List<byte[]> moves = Wire.arguments(overwrite ? "overwrite" : "create");
-        for (Map.Entry<String, List<byte[]>> key : image.keysWith(Map.of(
-                "layout",
-                shards.layoutText(),
-                "servers",
-                String.valueOf(shards.places()),
-                "restored",
-                takenMillis,
-                "backedUp",
-                takenMillis))) {
+        SketchStager sketches = new SketchStager(shards, shard, image.indexes(), STAGED_LIFE);
+        List<byte[]> moves = Wire.arguments(overwrite ? "overwrite" : "create", sketches.dueSecond());
+        for (Map.Entry<String, List<byte[]>> key : image.keysWith(
+                Map.of(
+                        "layout",
+                        shards.layoutText(),
+                        "servers",
+                        String.valueOf(shards.places()),
+                        "restored",
+                        takenMillis,
+                        "backedUp",
+                        takenMillis),
+                sketches::newName)) {
             String name = key.getKey();
             String staged = Keys.staged(run, name);
             List<byte[]> items = key.getValue();
+            if (Keys.isIndex(name)) {
+                sketches.stage(name, items, stages);
+                moves.addAll(Wire.arguments(name, name, items.size() / 2));
+                continue;
+            }
             for (int from = 0; from < items.size(); from += STEP_ITEMS) {
                 List<byte[]> arguments = Wire.arguments(name, from, STAGED_LIFE.toSeconds());
                 arguments.addAll(items.subList(from, Math.min(items.size(), from + STEP_ITEMS)));
@@ -108,6 +124,7 @@ public final class ShardInstaller {
         shards.run(stages);
         switch (Wire.text(shards.run(shards.call(shard, Scripts.INSTALL, written, () -> moves)))) {
             case "installed" -> {}
+            case "unswept" -> SketchUpkeep.sweep(shards, shards.call(shard, Scripts.SWEEP, List.of()), () -> false);
             case "exists" ->
                 throw new TallyException("A worker or another restore made shard " + shard
                         + " meanwhile: run the restore again with --overwrite");

@@ -20,29 +20,22 @@ public final class SketchUpkeep {
 
     /** Sweeps all that is due, and patrols one step further in each shard. Asks nothing of a shard without sketches. */
     public void pass(List<Contents> all, BooleanSupplier stopping) {
-        sweep(
-                shards,
-                all.stream()
-                        .filter(contents -> contents.hasDiscards()
-                                || !contents.sketchMonths().isEmpty())
-                        .map(contents -> shards.call(contents.shard(), Scripts.SWEEP, List.of()))
-                        .toList(),
-                stopping);
         for (Contents contents : all) {
+            int shard = contents.shard();
+            if (contents.hasDiscards() || !contents.sketchMonths().isEmpty()) {
+                sweep(shards, shards.call(shard, Scripts.SWEEP, List.of()), stopping);
+            }
             if (!contents.sketchMonths().isEmpty() && !stopping.getAsBoolean()) {
-                int shard = contents.shard();
                 patrols.put(shard, patrol(shards, shard, "mark", patrols.getOrDefault(shard, List.of())));
             }
         }
     }
 
     /** One call at a time, so that other clients get their turns in between. */
-    static void sweep(Shards shards, List<ScriptCall> sweeps, BooleanSupplier stopping) {
-        for (ScriptCall sweep : sweeps) {
-            boolean more = true;
-            while (more && !stopping.getAsBoolean()) {
-                more = Wire.number(shards.run(sweep)) > 0;
-            }
+    static void sweep(Shards shards, ScriptCall sweep, BooleanSupplier stopping) {
+        boolean more = true;
+        while (more && !stopping.getAsBoolean()) {
+            more = Wire.number(shards.run(sweep)) > 0;
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ public final class StoreReader implements CounterSource {
         this.settings = settings;
     }
 
-    private Shards shards() {
+    Shards shards() {
         Shards shards = found;
         if (shards == null) {
             shards = Shards.open(redis, settings);
@@ -68,20 +69,45 @@ public final class StoreReader implements CounterSource {
     @Override
     public Coverage read(List<String> entities, Selection selection, Visitor visitor) {
         Shards shards = shards();
+        List<Part> parts = inTheirShards(shards, entities, entity -> {
+            visitor.beginEntity(entity);
+            visitor.endEntity();
+        });
+        return read(shards, parts, selection, visitor, true);
+    }
+
+    @Override
+    public Switches visitorSwitches(String entity) {
+        Selection any = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.FIRST_DATE);
+        return new SketchReader(this, any)
+                .switches(inTheirShards(shards(), List.of(entity), homeless -> {})
+                        .get(0)
+                        .shard());
+    }
+
+    @Override
+    public Coverage readSketches(List<String> entities, Selection selection, SketchVisitor visitor) {
+        List<Part> parts = entities.isEmpty()
+                ? inEveryShard(shards(), List.of(TOTAL))
+                : inTheirShards(shards(), entities, visitor::endEntity);
+        return new SketchReader(this, selection).read(parts, visitor);
+    }
+
+    /** Gives at least one part. */
+    private static List<Part> inTheirShards(Shards shards, List<String> entities, Consumer<String> inNoShard) {
         Sharding sharding = shards.layout().sharding();
         Map<Integer, List<String>> byShard = new TreeMap<>();
         for (String entity : new LinkedHashSet<>(entities)) {
             int shard = entity.equals(TOTAL) ? Sharding.NONE : sharding.shardOf(entity);
             if (shard == Sharding.NONE) {
-                visitor.beginEntity(entity);
-                visitor.endEntity();
+                inNoShard.accept(entity);
             } else {
                 byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(entity);
             }
         }
         List<Part> parts = new ArrayList<>();
         byShard.forEach((shard, ofShard) -> parts.add(new Part(shard, ofShard)));
-        return read(shards, parts.isEmpty() ? List.of(new Part(0, List.of())) : parts, selection, visitor, true);
+        return parts.isEmpty() ? List.of(new Part(0, List.of())) : parts;
     }
 
     @Override
@@ -153,7 +179,7 @@ public final class StoreReader implements CounterSource {
         return arguments;
     }
 
-    private List<?> trusted(Shards shards, int shard, Object reply) {
+    List<?> trusted(Shards shards, int shard, Object reply) {
         if (reply instanceof List<?> counts) {
             return counts;
         }

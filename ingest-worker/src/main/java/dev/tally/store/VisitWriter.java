@@ -17,6 +17,8 @@ record VisitWriter(List<byte[]> arguments) implements Visits.Visitor {
     private static final long INVERSE_FACTOR = BigInteger.valueOf(MURMUR_FACTOR)
             .modInverse(BigInteger.ONE.shiftLeft(Long.SIZE))
             .longValue();
+    /** Of the hash of eight bytes. */
+    private static final long INITIAL_STATE = Integer.toUnsignedLong(Marks.SEED) ^ (MURMUR_FACTOR << 3);
 
     @Override
     public void sketch(int date, byte[] subject, int[] marks) {
@@ -33,7 +35,7 @@ record VisitWriter(List<byte[]> arguments) implements Visits.Visitor {
     private static long standIn(int mark) {
         long hash = (1L << (Marks.rank(mark) - 1)) << Marks.REGISTER_BITS | Marks.register(mark);
         long mixed = unshift(unshift(hash) * INVERSE_FACTOR) * INVERSE_FACTOR;
-        long block = mixed ^ Integer.toUnsignedLong(Marks.SEED) ^ (Long.BYTES * MURMUR_FACTOR);
+        long block = mixed ^ INITIAL_STATE;
         return unshift(block * INVERSE_FACTOR) * INVERSE_FACTOR;
     }
 

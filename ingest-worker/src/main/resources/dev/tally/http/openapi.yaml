@@ -10,7 +10,7 @@ paths:
       operationId: getCounts
       summary: Totals and zero-filled series for each entity and event
       description: The URL and headers may take 65536 bytes.
-      parameters:
+      parameters: &countParameters
         - name: entity
           in: query
           schema: {type: array, maxItems: 20000, items: {type: string, minLength: 1}}
@@ -84,7 +84,7 @@ paths:
     post:
       operationId: postCounts
       summary: The same for a long list of entities, with their sum
-      requestBody:
+      requestBody: &countBody
         required: true
         description: Up to 8388608 bytes.
         content:
@@ -109,6 +109,29 @@ paths:
                 sum: *sum
                 detail: *detail
       responses: *countResponses
+  /v1/visitors:
+    get:
+      operationId: getVisitors
+      summary: Estimates of distinct visitors, for entities or the whole site
+      description: >-
+        It takes the parameters of /v1/counts, but neither where, by nor the step hour. For entities whose visitors are
+        kept by month, the step is month or longer. A total merges its periods, and the sum its entities.
+      parameters: *countParameters
+      responses: &visitorResponses
+        "200":
+          description: The estimates.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Visitors"}}}
+        "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "413": {$ref: "#/components/responses/Error", description: The body is too large.}
+        "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
+        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+    post:
+      operationId: postVisitors
+      summary: The same for a long list of entities, with their visitors merged
+      requestBody: *countBody
+      responses: *visitorResponses
   /v1/splits:
     get:
       operationId: getSplits
@@ -249,7 +272,7 @@ components:
     Counts:
       type: object
       required: [zone, step, asOf, ageSeconds, complete, incomplete, from, to, periods, incompletePeriods, detail, entities]
-      properties:
+      properties: &countMembers
         zone: {type: string}
         step: *step
         asOf:
@@ -284,6 +307,16 @@ components:
           type: object
           required: [counters]
           properties: {counters: *counters, omittedCounters: *omitted}
+    Visitors:
+      type: object
+      description: As Counts, but every total and series is an estimate.
+      required: [estimate, standardError, enabled, widened, complete, from, to, periods, entities]
+      properties:
+        <<: *countMembers
+        estimate: {type: boolean, description: Always true.}
+        standardError: {type: number, description: As a share of the estimate.}
+        enabled: {type: boolean, description: Whether visitors were ever switched on for what is asked about.}
+        widened: {type: boolean, description: Whether from and to were moved out to whole months.}
     Counter:
       type: object
       required: [kind, event, total]
@@ -326,7 +359,7 @@ components:
       type: object
       required: [reason, from, to, message]
       properties:
-        reason: {type: string, enum: [catching-up, behind, before-start, gap, expired, overflow]}
+        reason: {type: string, enum: [catching-up, behind, before-start, gap, expired, overflow, switched-off]}
         from: {type: string, format: date-time}
         to: {type: string, format: date-time}
         message: {type: string}

@@ -1,7 +1,9 @@
 #!lua flags=no-writes
 -- A shard at one instant, less the sealed hashes that the caller already holds with their present stamps.
--- If the others have more fields than the budget, it only names them. Returns a word if the shard is not whole.
+-- If the others have more fields than the budget, it only names them. So it does with the journal, if the
+-- caller must first read more of it. An index comes with its size. Returns a word if the shard is not whole.
 local wantedLayout, budget = take(), tonumber(take())
+local token, tokenAt, unread = take(), take(), tonumber(take())
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'of another layout'
 elseif not isIntact() then
@@ -23,7 +25,17 @@ for _, name in ipairs(names) do
     lacking[#lacking + 1], fields = name, fields + redis.call('HLEN', prefix .. name)
   end
 end
-if fields > budget then
+lacking = fields > budget and lacking or {}
+
+local changed = {}
+if #indexes() > 0 then
+  requireRights({'ZCARD', meta})
+  room = budget
+  if #lacking > 0 or not isUnbroken(token, tokenAt) or readChanges(unread, changed) < redis.call('LLEN', journal) then
+    lacking[#lacking + 1] = 'uvchanges'
+  end
+end
+if #lacking > 0 then
   return {lacking, {}}
 end
 
@@ -31,6 +43,7 @@ local keys = {{'meta', redis.call('HGETALL', meta)}}
 for _, name in ipairs(names) do
   local kind, key = typeOf(name), prefix .. name
   keys[#keys + 1] = {name, not held[name] and (kind == 'hash' and redis.call('HGETALL', key)
+    or isIndex(name) and redis.call('ZCARD', key)
     or redis.call(kind == 'zset' and 'ZRANGE' or 'LRANGE', key, 0, -1))}
 end
-return {{}, keys}
+return {{}, keys, changed}

@@ -1,23 +1,31 @@
 #!lua flags=allow-oom
 -- Puts staged keys in a shard's place, if each has its full size. ARGV has each one's staged name, name and size,
--- with meta last. Returns a word.
-if take() ~= 'overwrite' and layout ~= '' then
+-- with meta last. An index is staged under its own name, set aside until dueSecond. Returns a word.
+local overwrite, dueSecond = take() == 'overwrite', take()
+if not overwrite and layout ~= '' then
   return 'exists'
 end
 requireRights({'UNLINK', meta}, {'RENAME', meta, meta}, {'PERSIST', meta}, {'HLEN', meta}, {'ZCARD', meta})
 requireSettledSlot()
 
-local moves = {}
+local moves, due = {}, readDiscards()
 while taken < #ARGV do
   local staged, name, size = prefix .. take(), take(), tonumber(take())
-  if redis.call(SIZE[typeOf(name)], staged) ~= size then
+  if redis.call(SIZE[typeOf(name)], staged) ~= size or (isIndex(name) and due[name] ~= dueSecond) then
     return 'incomplete'
   end
-  moves[#moves + 1] = {staged, prefix .. name}
+  if isIndex(name) then
+    due[name] = nil
+  else
+    moves[#moves + 1] = {staged, prefix .. name}
+  end
+end
+for _, index in ipairs(indexes()) do
+  discard(index, due)
 end
 
 -- Meta goes first and comes last, so that whatever fails in between leaves a lost shard.
-redis.call('UNLINK', meta)
+redis.call('UNLINK', meta, prefix .. 'uvchanges')
 for _, name in ipairs(names) do
   disown(name)
 end
@@ -25,5 +33,9 @@ for _, move in ipairs(moves) do
   redis.call('UNLINK', move[2])
   redis.call('PERSIST', move[1])
   redis.call('RENAME', move[1], move[2])
+end
+if next(due) then
+  saveDiscards(due)
+  return 'unswept'
 end
 return 'installed'

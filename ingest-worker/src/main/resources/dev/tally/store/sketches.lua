@@ -80,3 +80,37 @@ local function freeIndex(month, due)
     end
   end
 end
+
+-- Reading takes a unit of room for each lookup, and one for each KB.
+local room = 2 * WALK
+
+-- False if it is missing.
+local function readSketch(key)
+  local sketch = redis.pcall('GET', key)
+  if type(sketch) == 'table' then
+    requireRights({'GET', key})
+    return string.find(sketch.err, 'WRONGTYPE') and foreign(key) or error(sketch)
+  end
+  room = room - 1 - (sketch and #sketch / 1024 or 0)
+  return sketch
+end
+
+-- Visits the members between two bounds in each of the indexes, from after a cursor if that has a month.
+-- Returns a new cursor, a month and a member, if it ran out of room.
+local function walk(some, low, high, cursorMonth, cursorMember, visit)
+  for _, index in ipairs(some) do
+    local month = monthOf(index)
+    if month >= (cursorMonth or 0) then
+      local from, limit = month == cursorMonth and '(' .. cursorMember or low, math.max(1, math.ceil(room))
+      local members = redis.call('ZRANGEBYLEX', prefix .. index, from, high, 'LIMIT', 0, limit)
+      room = room - 1
+      for _, member in ipairs(members) do
+        room = room - 1
+        visit(index, month, member)
+        if room <= 0 then
+          return tostring(month), member
+        end
+      end
+    end
+  end
+end

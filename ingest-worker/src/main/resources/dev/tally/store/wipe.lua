@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
 -- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of what to sweep remains.
+-- Returns 1 if there is something to sweep.
 requireRights({'UNLINK', meta})
 requireSettledSlot()
 local due = readDiscards()
@@ -17,4 +18,4 @@ end
 if next(due) then
   saveDiscards(due)
 end
-return 1
+return next(due) and 1 or 0

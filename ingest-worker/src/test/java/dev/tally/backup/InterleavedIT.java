@@ -12,9 +12,9 @@ import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.redis.ServerInfo;
 import dev.tally.schemas.Event;
 import dev.tally.store.Contents;
+import dev.tally.store.Intercepted;
 import dev.tally.store.LastBackup;
 import dev.tally.store.Sealer;
 import dev.tally.store.ShardState;
@@ -150,27 +150,6 @@ class InterleavedIT {
 
     /** The action is shown the first call of each round trip. */
     private ScriptRunner before(Consumer<ScriptCall> action) {
-        return new ScriptRunner() {
-            @Override
-            public List<String> places() {
-                return redis.places();
-            }
-
-            @Override
-            public boolean ranged() {
-                return false;
-            }
-
-            @Override
-            public List<Object> run(List<ScriptCall> calls) {
-                calls.stream().findFirst().ifPresent(action);
-                return redis.run(calls);
-            }
-
-            @Override
-            public List<ServerInfo> primaries() {
-                return redis.primaries();
-            }
-        };
+        return new Intercepted(redis, action);
     }
 }

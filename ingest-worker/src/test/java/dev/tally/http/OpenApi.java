@@ -18,6 +18,10 @@ public final class OpenApi {
         return checkAnswer("~1v1~1counts/get", got);
     }
 
+    public static Client.Got checkVisitors(Client.Got got) {
+        return checkAnswer("~1v1~1visitors/get", got);
+    }
+
     static Client.Got checkTop(Client.Got got) {
         return checkAnswer("~1v1~1top/get", got);
     }

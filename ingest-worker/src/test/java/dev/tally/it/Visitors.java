@@ -6,13 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,22 +41,28 @@ public final class Visitors {
     /** Whether the sketches in ARGV, after their number, have together the registers of the ids that follow. */
     private static final String SAME = """
             local parts = tonumber(ARGV[1])
-            for i = 1, 2 do
-              redis.call('SET', KEYS[i], 'HYLL' .. string.rep('\\0', 12300))
-            end
-            for i = 2, parts + 1 do
-              redis.call('SET', KEYS[3], ARGV[i])
-              redis.call('PFMERGE', KEYS[1], KEYS[3])
-            end
             for i = parts + 2, #ARGV do
-              redis.call('PFADD', KEYS[2], ARGV[i])
+              redis.call('PFADD', KEYS[3], ARGV[i])
             end
-            local same = redis.call('GETRANGE', KEYS[1], 16, -1) == redis.call('GETRANGE', KEYS[2], 16, -1)
+            local same = parts == 1 and redis.call('GETRANGE', KEYS[3], 16, -1) == string.sub(ARGV[2], 17)
+            if not same then
+              -- Only dense sketches spell the same registers in just one way.
+              for i = 1, 2 do
+                redis.call('SET', KEYS[i], 'HYLL' .. string.rep('\\0', 12300))
+              end
+              redis.call('PFMERGE', KEYS[2], KEYS[3])
+              for i = 2, parts + 1 do
+                redis.call('SET', KEYS[3], ARGV[i])
+                redis.call('PFMERGE', KEYS[1], KEYS[3])
+              end
+              same = redis.call('GETRANGE', KEYS[1], 16, -1) == redis.call('GETRANGE', KEYS[2], 16, -1)
+            end
             redis.call('DEL', unpack(KEYS))
             return same and 1 or 0
             """;
 
     private final Map<Subject, Set<String>> sets = new ConcurrentHashMap<>();
+    private final Random random = new Random(1);
 
     public void add(String kind, String entity, String event, LocalDate day, boolean byDay, String visitor) {
         Object period = byDay ? day : YearMonth.from(day);
@@ -64,6 +77,27 @@ public final class Visitors {
             LocalDate day = LocalDate.ofInstant(event.time(), zone);
             event.entities().forEach(entity -> add("entity", entity, event.event(), day, byDay, event.visitor()));
         }
+    }
+
+    /** Gives a site's topic these rules, through a file in the directory. */
+    public static void configure(Site site, Path directory, String rules) {
+        try {
+            String text = "topics: {" + site.topic() + ": " + rules + "}";
+            site.set(
+                    "--config",
+                    Files.writeString(directory.resolve("tally.yaml"), text).toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sends so many of the site's events, each by one of as many visitors, and expects them by month. */
+    public void send(Site site, int count) {
+        List<Event> events = site.traffic().next(count).stream()
+                .map(event -> event.withVisitor("visitor-" + random.nextInt(count)))
+                .toList();
+        site.send(events);
+        events.forEach(event -> add(event, ZoneOffset.UTC, false));
     }
 
     public Map<Subject, Set<String>> asMap() {
@@ -117,7 +151,7 @@ public final class Visitors {
     }
 
     private static void read(LocalRedis server, String store, Map<Subject, List<byte[]>> held) {
-        Map<byte[], Response<byte[]>> values = new HashMap<>();
+        Map<byte[], Response<byte[]>> values = new IdentityHashMap<>();
         try (Jedis redis = server.connect()) {
             Set<byte[]> keys = redis.keys((store + ":*}:uv:*:*:*").getBytes(UTF_8));
             try (Pipeline pipeline = redis.pipelined()) {

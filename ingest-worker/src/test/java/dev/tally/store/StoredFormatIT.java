@@ -68,7 +68,7 @@ class StoredFormatIT {
         return counts;
     }
 
-    private static void load(LocalRedis server, String fixture) throws IOException {
+    static void load(LocalRedis server, String fixture) throws IOException {
         try (Jedis raw = server.connect();
                 MappingIterator<String[]> commands = new ObjectMapper()
                         .readerFor(String[].class)

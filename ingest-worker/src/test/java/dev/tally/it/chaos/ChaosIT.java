@@ -8,6 +8,7 @@ import dev.tally.it.Positions;
 import dev.tally.it.Site;
 import dev.tally.it.Topics;
 import dev.tally.it.Traffic;
+import dev.tally.it.Visitors;
 import dev.tally.it.Waiting;
 import dev.tally.it.chaos.Schedule.Blow;
 import dev.tally.local.LocalCluster;
@@ -15,24 +16,19 @@ import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Ports;
 import dev.tally.schemas.Event;
-import dev.tally.schemas.EventAvro;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.message.BinaryMessageDecoder;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 import redis.clients.jedis.Jedis;
 
@@ -46,23 +42,27 @@ class ChaosIT {
     private static final double SECONDS_A_FAULT = 4.2;
     private static final int PARTITIONS = 6;
     private static final int ENTITIES = 2_000;
+    private static final int VISITORS = 200_000;
+    private static final List<String> DEVICES = List.of("mobile", "desktop", "tv");
     /** Reaches into three months, so that sealing always has work. */
     private static final int DAYS = 65;
 
     private final Traffic traffic = new Traffic(SEED, ENTITIES, DAYS);
     private final Ledger ledger = new Ledger(
             IntStream.of(0, 3, 10, 35, 100, 999).mapToObj(Traffic::entity).toList());
+    private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicLong confirmed = new AtomicLong();
     private final Instant start = Instant.now();
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
-    void everyCounterIsExactAfterRandomFaults() {
+    void everyCounterIsExactAfterRandomFaults(@TempDir Path directory) {
         System.out.printf("Chaos, seed %d: %d faults over %,d events or more%n", SEED, FAULTS, EVENTS);
         try (LocalCluster cluster = LocalCluster.start(3, 1);
                 LocalKafka kafka = LocalKafka.start();
                 Site site = new Site(kafka, cluster.url())) {
             site.createTopic(PARTITIONS).set("-X", "session.timeout.ms=3000");
+            Visitors.configure(site, directory, Truth.RULES);
             Saboteur saboteur = new Saboteur(site, cluster);
             String http = Ports.HOST + ":" + Ports.free();
             site.start("serve", "--http", http, "--drain", "0");
@@ -74,15 +74,17 @@ class ChaosIT {
             Reader.Summary read = reader.stop();
             saboteur.stopWorkers();
 
-            Counts inKafka = countLog(site);
-            site.counts().assertEqualTo(inKafka);
+            Truth truth = Truth.read(site);
+            truth.assertHeld(site, cluster.primaries());
+            Counts inKafka = truth.counts();
             assertThat(inKafka.total()).isGreaterThanOrEqualTo(confirmed.get());
             assertThat(read.dated()).as("answers with an asOf").isGreaterThan(FAULTS);
             assertThat(cluster.primaries()).as("sealing has run").allMatch(ChaosIT::holdsSealedMonths);
             System.out.printf(
-                    "Exact: %,d counters of %,d events, after %d faults in %d s (seed %d).%n"
+                    "Exact: %,d counters and %,d sketches of %,d events, after %d faults in %d s (seed %d).%n"
                             + "Reads: %,d answers within bounds, of which %d dipped when Redis lost writes; %d refused (503).%n",
                     inKafka.asMap().size(),
+                    truth.visitors().asMap().size(),
                     inKafka.total(),
                     FAULTS,
                     seconds(),
@@ -120,7 +122,9 @@ class ChaosIT {
     }
 
     private void send(Site site, KafkaProducer<byte[], byte[]> producer, int count) {
-        for (Event event : traffic.next(count)) {
+        for (Event plain : traffic.next(count)) {
+            Event event = plain.withVisitor("visitor-" + random.nextInt(VISITORS))
+                    .withProp("device", DEVICES.get(random.nextInt(DEVICES.size())));
             ledger.sending(event);
             var unused = producer.send(site.record(null, event), (metadata, failure) -> {
                 if (failure == null) {
@@ -129,27 +133,6 @@ class ChaosIT {
                 }
             });
         }
-    }
-
-    /** Only the log knows whether a send without an answer was committed. It is read with Avro's own decoder. */
-    private static Counts countLog(Site site) {
-        Counts counts = new Counts();
-        BinaryMessageDecoder<GenericRecord> avro = new BinaryMessageDecoder<>(GenericData.get(), EventAvro.SCHEMA);
-        Topics.read(site.kafka(), site.topic(), record -> {
-            try {
-                GenericRecord event = avro.decode(record.value());
-                LocalDate day = LocalDate.ofInstant(Instant.ofEpochMilli((Long) event.get("time")), ZoneOffset.UTC);
-                counts.add(
-                        "entity",
-                        event.get("entity").toString(),
-                        event.get("event").toString(),
-                        day.toString(),
-                        (Long) event.get("count"));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
-        return counts;
     }
 
     private static boolean holdsSealedMonths(LocalRedis node) {

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A command that serves HTTP on a free port. */
-record Served(Tally tally, Client http) {
-    static Served start(Site site, String... command) {
+public record Served(Tally tally, Client http) {
+    public static Served start(Site site, String... command) {
         Tally tally = site.set("--http", "127.0.0.1:0").set("--drain", "0").start(command);
         tally.awaitLog("Serving http");
         Matcher port = Pattern.compile("Serving http://\\S+:(\\d+)").matcher(tally.log());

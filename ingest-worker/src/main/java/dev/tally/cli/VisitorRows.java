@@ -1,0 +1,41 @@
+package dev.tally.cli;
+
+import dev.tally.fault.SettingException;
+import dev.tally.query.Answer;
+import dev.tally.query.DateRange;
+import dev.tally.query.EntityCounts;
+import dev.tally.query.VisitorQuestion;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Prints the answer of {@code query --visitors}. */
+final class VisitorRows {
+    private static final Answer.Room UNLIMITED = new Answer.Room(Integer.MAX_VALUE, Integer.MAX_VALUE);
+
+    private VisitorRows() {}
+
+    /** Takes no ids for the whole site. */
+    static void print(
+            VisitorQuestion question, List<String> ids, FormatOption format, PrintWriter out, PrintWriter err) {
+        if (!question.isEnabled()) {
+            throw new SettingException(
+                    "visitors were never counted for what is asked about: uniques in the mapping switches them on");
+        }
+        Answer answer = ids.isEmpty()
+                ? question.aboutAll(UNLIMITED)
+                : question.about(ids, Answer.Detail.SERIES, false, UNLIMITED);
+        CountRows rows = new CountRows(question.query(), "estimatedVisitors", format, out);
+        try (rows) {
+            List<EntityCounts> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
+                    .toList();
+            found.forEach(rows::add);
+        }
+        if (question.widened()) {
+            DateRange range = question.query().timeline().range();
+            err.println("tally: widened to whole months, " + range + ", since these visitors are kept by month");
+        }
+        rows.explain(question.shortfalls(answer, Instant.now()), err);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tally.query;
+
+import dev.tally.event.Series;
+import dev.tally.store.Sketch;
+import dev.tally.store.SketchName;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The visitors of one entity, or of several together, merged by series and period. */
+final class Audience {
+    private record Cell(boolean previous, int key) {}
+
+    private final Timeline timeline;
+    private final Map<Series, Map<Cell, Sketch>> sketches = new HashMap<>();
+
+    Audience(Timeline timeline) {
+        this.timeline = timeline;
+    }
+
+    void add(SketchName name, Sketch sketch) {
+        LocalDate day = name.firstDay();
+        Cell cell = new Cell(
+                day.isBefore(timeline.range().from()),
+                timeline.key(timeline.periods().first(day)));
+        sketches.computeIfAbsent(name.series(), unused -> new HashMap<>())
+                .computeIfAbsent(cell, unused -> new Sketch())
+                .addAll(sketch);
+    }
+
+    /** A total is the estimate for its periods merged, so it is less than their sum if anyone came back. */
+    List<Counter> estimates() {
+        return sketches.entrySet().stream()
+                .map(series ->
+                        new Counter(series.getKey(), sums(series.getValue(), false), sums(series.getValue(), true)))
+                .toList();
+    }
+
+    private static Sums sums(Map<Cell, Sketch> cells, boolean previous) {
+        Sums sums = new Sums();
+        Sketch all = new Sketch();
+        cells.forEach((cell, sketch) -> {
+            if (cell.previous() == previous) {
+                sums.add(cell.key(), sketch.estimate());
+                all.addAll(sketch);
+            }
+        });
+        sums.replaceTotal(all.estimate());
+        return sums;
+    }
+}
