@@ -5,6 +5,7 @@ import dev.tally.benchmarks.drain.DrainCommand;
 import dev.tally.benchmarks.drain.StepsCommand;
 import dev.tally.benchmarks.latency.LatencyCommand;
 import dev.tally.benchmarks.micro.MicroCommand;
+import dev.tally.benchmarks.visitors.VisitorsCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
 import dev.tally.benchmarks.year.TopCommand;
@@ -24,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             StepsCommand.class,
             LatencyCommand.class,
             MemoryCommand.class,
+            VisitorsCommand.class,
             ReadCommand.class,
             CommandsCommand.class,
             TopCommand.class,

@@ -81,7 +81,7 @@ public final class StepsCommand extends StagedCommand {
     }
 
     /** CPU time, so that neither the client nor a busy machine makes the yardstick longer. */
-    private static Samples yardstickMillis() {
+    public static Samples yardstickMillis() {
         try (LocalRedis redis = startRedis();
                 Jedis jedis = redis.connect()) {
             SplittableRandom random = new SplittableRandom(1);

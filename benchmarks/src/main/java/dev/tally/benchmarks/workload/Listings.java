@@ -41,7 +41,7 @@ public final class Listings {
         return (int) (rank * SCATTER % COUNT);
     }
 
-    static String event(int percentile) {
+    public static String event(int percentile) {
         int index = 0;
         for (int below = EVENT_PERCENTS.get(0); percentile >= below; below += EVENT_PERCENTS.get(index)) {
             index++;
