@@ -165,19 +165,9 @@ final class CountsJson {
 
     private static void writeSums(JsonGenerator json, Sums sums, Axis axis, boolean withSeries) throws IOException {
         json.writeObjectField("total", sums.total());
-        if (!withSeries) {
-            return;
+        if (withSeries) {
+            json.writeFieldName("series");
+            new SeriesWriter(json).write(sums, axis.keys);
         }
-        json.writeFieldName("series");
-        long[] counts = sums.asLongs(axis.keys);
-        if (counts != null) {
-            json.writeArray(counts, 0, counts.length);
-            return;
-        }
-        json.writeStartArray();
-        for (int key : axis.keys) {
-            json.writeObject(sums.at(key));
-        }
-        json.writeEndArray();
     }
 }

@@ -3,6 +3,7 @@ package dev.tally.http;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 public record Reply(int status, String contentType, ByteBuffer body, Map<String, String> headers) {
     static final JsonFactory JSON = new JsonFactory();
     static final String JSON_TYPE = "application/json";
-    private static final int FIRST_BLOCK_BYTES = 16 * 1024;
 
     /** Writes the members of one object. */
     public interface Members {
@@ -41,7 +41,8 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
     }
 
     public static Reply json(int status, Members members) {
-        ByteArrayBuilder bytes = new ByteArrayBuilder(FIRST_BLOCK_BYTES);
+        ByteArrayBuilder bytes =
+                new ByteArrayBuilder(JsonRecyclerPools.threadLocalPool().acquirePooled());
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
             members.write(json);
@@ -50,7 +51,7 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Reply(status, JSON_TYPE, ByteBuffer.wrap(bytes.toByteArray()));
+        return new Reply(status, JSON_TYPE, ByteBuffer.wrap(bytes.getClearAndRelease()));
     }
 
     public static Reply error(int status, String message, @Nullable String parameter) {

@@ -1,9 +1,7 @@
 package dev.tally.query;
 
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One series' counts by the keys of a {@link Timeline}. They lie in small pages, so that a rare event costs little
@@ -13,8 +11,14 @@ public final class Sums {
     private static final int PAGE_BITS = 5;
     private static final int PAGE_SIZE = 1 << PAGE_BITS;
     private static final Page ZEROS = new Page(PAGE_SIZE);
+    private static final int[] NO_NUMBERS = {};
+    private static final Page[] NO_PAGES = {};
 
-    private final NavigableMap<Integer, Page> pages = new TreeMap<>();
+    /** The pages' numbers, which rise. */
+    private int[] numbers = NO_NUMBERS;
+
+    private Page[] pages = NO_PAGES;
+    private int size;
     private final Page total = new Page(1);
     // Addends mostly come in runs of neighbouring periods.
     private Page recent = ZEROS;
@@ -30,12 +34,32 @@ public final class Sums {
     }
 
     void add(Sums other) {
-        other.pages.forEach((number, page) -> page(number).add(page));
+        for (int i = 0; i < other.size; i++) {
+            page(other.numbers[i]).add(other.pages[i]);
+        }
         total.add(other.total);
     }
 
     private Page page(int number) {
-        return pages.computeIfAbsent(number, unused -> new Page(PAGE_SIZE));
+        int at = size == 0 || number > numbers[size - 1] ? ~size : Arrays.binarySearch(numbers, 0, size, number);
+        if (at < 0) {
+            at = ~at;
+            if (size == numbers.length) {
+                numbers = Arrays.copyOf(numbers, 4 * size + 1);
+                pages = Arrays.copyOf(pages, numbers.length);
+            }
+            System.arraycopy(numbers, at, numbers, at + 1, size - at);
+            System.arraycopy(pages, at, pages, at + 1, size - at);
+            numbers[at] = number;
+            pages[at] = new Page(PAGE_SIZE);
+            size++;
+        }
+        return pages[at];
+    }
+
+    private Page pageOrZeros(int number) {
+        int at = Arrays.binarySearch(numbers, 0, size, number);
+        return at < 0 ? ZEROS : pages[at];
     }
 
     /** For a measure whose periods do not add up. */
@@ -45,7 +69,10 @@ public final class Sums {
 
     /** Forgets all but the total. */
     void dropPeriods() {
-        pages.clear();
+        numbers = NO_NUMBERS;
+        pages = NO_PAGES;
+        size = 0;
+        recent = ZEROS;
         recentNumber = Integer.MIN_VALUE;
     }
 
@@ -54,33 +81,39 @@ public final class Sums {
     }
 
     public Number at(int key) {
-        return pages.getOrDefault(key >> PAGE_BITS, ZEROS).exact(key & (PAGE_SIZE - 1));
+        return pageOrZeros(key >> PAGE_BITS).exact(key & (PAGE_SIZE - 1));
     }
 
-    /** The counts at these keys without boxing, or null if one may not fit a long. */
-    public long @Nullable [] asLongs(int[] keys) {
-        long[] counts = new long[keys.length];
-        Page page = ZEROS;
-        for (int i = 0; i < keys.length; i++) {
-            if (i == 0 || keys[i] >> PAGE_BITS != keys[i - 1] >> PAGE_BITS) {
-                page = pages.getOrDefault(keys[i] >> PAGE_BITS, ZEROS);
-                if (!page.fitsLongs()) {
-                    return null;
-                }
+    /** Whether every period's count fits a long. */
+    public boolean fitsLongs() {
+        for (int i = 0; i < size; i++) {
+            if (!pages[i].fitsLongs()) {
+                return false;
             }
-            counts[i] = page.low(keys[i] & (PAGE_SIZE - 1));
         }
-        return counts;
+        return true;
+    }
+
+    /** The counts at some of these keys, without boxing. They are right only if all fit a long. */
+    public void copy(int[] keys, int from, int length, long[] into) {
+        for (int i = 0; i < length; ) {
+            int number = keys[from + i] >> PAGE_BITS;
+            Page page = pageOrZeros(number);
+            for (; i < length && keys[from + i] >> PAGE_BITS == number; i++) {
+                into[i] = page.low(keys[from + i] & (PAGE_SIZE - 1));
+            }
+        }
     }
 
     /** Gives each count and its key, in time order. */
     public void forEachNonZero(ObjIntConsumer<Number> action) {
-        pages.forEach((number, page) -> {
+        for (int i = 0; i < size; i++) {
+            Page page = pages[i];
             for (int slot = 0; slot < PAGE_SIZE; slot++) {
                 if (!page.isZero(slot)) {
-                    action.accept(page.exact(slot), number << PAGE_BITS | slot);
+                    action.accept(page.exact(slot), numbers[i] << PAGE_BITS | slot);
                 }
             }
-        });
+        }
     }
 }

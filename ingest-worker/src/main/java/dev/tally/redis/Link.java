@@ -41,6 +41,25 @@ final class Link {
         return replies;
     }
 
+    /** The replies to MULTI, to each lookup as it is queued, and to EXEC, which always ends the transaction. */
+    List<Object> transact(List<Lookup> lookups) {
+        connection.sendCommand(new CommandArguments(Command.MULTI));
+        for (Lookup lookup : lookups) {
+            CommandArguments command = new CommandArguments(
+                    switch (lookup.kind()) {
+                        case HMGET -> Command.HMGET;
+                        case HVALS -> Command.HVALS;
+                        case EXISTS -> Command.EXISTS;
+                    });
+            for (byte[] argument : lookup.arguments()) {
+                command.add(RawableFactory.from(argument));
+            }
+            connection.sendCommand(command);
+        }
+        connection.sendCommand(new CommandArguments(Command.EXEC));
+        return connection.getMany(lookups.size() + 2);
+    }
+
     Object ask(CommandArguments command) {
         return connection.executeCommand(command);
     }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -14,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -26,6 +28,8 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     private final Links links;
     private final List<Place> places;
     private final ExecutorService senders = Executors.newCachedThreadPool(new Daemons("tally-redis"));
+
+    private volatile boolean transactionsDenied;
 
     public Redis(RedisSettings settings) {
         this.settings = settings;
@@ -112,6 +116,32 @@ public final class Redis implements ScriptRunner, AutoCloseable {
             distrust(server);
             throw Failures.explain(server, e);
         }
+    }
+
+    @Override
+    public Optional<List<?>> readAtOnce(int place, String key, List<Lookup> lookups) {
+        if (transactionsDenied) {
+            return Optional.empty();
+        }
+        Endpoint server = places.get(place).primaryOf(key);
+        List<Object> replies;
+        try {
+            replies = links.with(server, link -> link.transact(lookups));
+        } catch (JedisException e) {
+            distrust(server);
+            throw Failures.explain(server, e);
+        }
+        Object last = replies.get(replies.size() - 1);
+        if (last instanceof List<?> results) {
+            return results.stream().anyMatch(JedisException.class::isInstance)
+                    ? Optional.empty()
+                    : Optional.of(results);
+        }
+        if (Stream.of(replies.get(0), last)
+                .anyMatch(reply -> String.valueOf(reply).contains("NOPERM"))) {
+            transactionsDenied = true;
+        }
+        return Optional.empty();
     }
 
     private void distrust(Endpoint server) {

@@ -1,6 +1,7 @@
 package dev.tally.redis;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The servers of a store, as the store sees them. Thread-safe. */
@@ -21,6 +22,16 @@ public interface ScriptRunner {
     /** Begins work on the servers, if there is a thread for it. The supplier gives its result, or throws as it did. */
     default <T> Supplier<T> ahead(Supplier<T> work) {
         return work;
+    }
+
+    /**
+     * Runs lookups in the key's Cluster slot as one transaction. It gives nothing if the server refuses any part, as it
+     * does for a user without MULTI and EXEC, so the caller needs a script to fall back on.
+     *
+     * @throws dev.tally.fault.UnavailableException if the server cannot be reached
+     */
+    default Optional<List<?>> readAtOnce(int place, String key, List<Lookup> lookups) {
+        return Optional.empty();
     }
 
     /** What each primary says of itself. */

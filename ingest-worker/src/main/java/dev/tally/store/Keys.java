@@ -74,6 +74,15 @@ final class Keys {
         return name.startsWith(LIVE);
     }
 
+    static boolean isRare(String name) {
+        return name.startsWith(RARE);
+    }
+
+    /** The date as {@link #number(LocalDate)} gives it. */
+    static int dayOf(String liveName) {
+        return Integer.parseInt(liveName, LIVE.length(), LIVE.length() + 8, 10);
+    }
+
     static boolean isSealed(String name) {
         return name.startsWith(SEALED);
     }
@@ -90,7 +99,7 @@ final class Keys {
 
     static int periodOf(Periods periods, String liveName) {
         int dateEnd = LIVE.length() + 8;
-        int date = Integer.parseInt(liveName, LIVE.length(), dateEnd, 10);
+        int date = dayOf(liveName);
         int hour = liveName.length() > dateEnd ? Integer.parseInt(liveName, dateEnd + 1, liveName.length(), 10) : 0;
         return periods.first(LocalDate.of(date / 10_000, date / 100 % 100, date % 100)) + hour;
     }

@@ -3,6 +3,7 @@ package dev.tally.store;
 import dev.tally.event.Sharding;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.redis.Lookup;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
@@ -176,6 +177,10 @@ public final class Shards {
 
     <T> Supplier<T> ahead(Supplier<T> work) {
         return redis.ahead(work);
+    }
+
+    Optional<List<?>> readAtOnce(int shard, List<Lookup> lookups) {
+        return redis.readAtOnce(placeOf(shard), prefixes[shard], lookups);
     }
 
     Object run(ScriptCall call) {

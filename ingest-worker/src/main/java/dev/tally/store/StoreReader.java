@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -30,6 +31,7 @@ public final class StoreReader implements CounterSource {
 
     private final ScriptRunner redis;
     private final StoreSettings settings;
+    private final PlannedRead.Plans plans = new PlannedRead.Plans();
     private volatile @Nullable Shards found;
     private volatile SplitFields splitFields = SplitFields.NONE;
 
@@ -96,9 +98,16 @@ public final class StoreReader implements CounterSource {
     /** Gives at least one part. */
     private static List<Part> inTheirShards(Shards shards, List<String> entities, Consumer<String> inNoShard) {
         Sharding sharding = shards.layout().sharding();
+        Optional<List<?>> planned = entities.size() == 1 && !(visitor instanceof OffsetVisitor)
+                ? readByPlan(shards, sharding, entities.get(0), selection)
+                : Optional.empty();
+        if (planned.isPresent()) {
+            new Reading(shards.layout().periods(), selection, visitor).visit(planned.get(), entities);
+            return Reading.coverageOf(planned.get());
+        }
         Map<Integer, List<String>> byShard = new TreeMap<>();
         for (String entity : new LinkedHashSet<>(entities)) {
-            int shard = entity.equals(TOTAL) ? Sharding.NONE : sharding.shardOf(entity);
+            int shard = shardOf(sharding, entity);
             if (shard == Sharding.NONE) {
                 inNoShard.accept(entity);
             } else {
@@ -108,6 +117,15 @@ public final class StoreReader implements CounterSource {
         List<Part> parts = new ArrayList<>();
         byShard.forEach((shard, ofShard) -> parts.add(new Part(shard, ofShard)));
         return parts.isEmpty() ? List.of(new Part(0, List.of())) : parts;
+    }
+
+    private Optional<List<?>> readByPlan(Shards shards, Sharding sharding, String entity, Selection selection) {
+        int shard = shardOf(sharding, entity);
+        return shard == Sharding.NONE ? Optional.empty() : plans.read(shards, shard, entity, selection);
+    }
+
+    private static int shardOf(Sharding sharding, String entity) {
+        return entity.equals(TOTAL) ? Sharding.NONE : sharding.shardOf(entity);
     }
 
     @Override

@@ -1,13 +1,11 @@
 package dev.tally.benchmarks.drain;
 
-import dev.tally.benchmarks.stage.StagedCommand;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.AppendOnlyFile;
 import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.BrokerOptions;
-import dev.tally.benchmarks.stage.JvmOptions;
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings.Ids;
 import dev.tally.benchmarks.workload.Topics;
@@ -22,9 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "drain", description = "Drains a backlog with Tally and its peers. Lists run in every combination.")

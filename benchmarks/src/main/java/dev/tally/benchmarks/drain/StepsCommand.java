@@ -1,12 +1,10 @@
 package dev.tally.benchmarks.drain;
 
-import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.BrokerOptions;
-import dev.tally.benchmarks.stage.JvmOptions;
 import dev.tally.benchmarks.stage.RedisGauges;
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Topics;
 import dev.tally.benchmarks.workload.Workload;
@@ -14,9 +12,7 @@ import dev.tally.local.LocalRedis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;

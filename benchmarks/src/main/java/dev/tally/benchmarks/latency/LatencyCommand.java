@@ -1,13 +1,11 @@
 package dev.tally.benchmarks.latency;
 
-import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.BrokerOptions;
 import dev.tally.benchmarks.stage.Jvm;
-import dev.tally.benchmarks.stage.JvmOptions;
 import dev.tally.benchmarks.stage.RedisGauges;
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Checksum;
 import dev.tally.benchmarks.workload.Topics;
@@ -18,11 +16,9 @@ import dev.tally.local.LocalRedis;
 import dev.tally.store.CounterSource.Selection;
 import java.time.LocalDate;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 

@@ -1,19 +1,16 @@
 package dev.tally.benchmarks.year;
 
-import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.AppendOnlyFile;
 import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.BrokerOptions;
-import dev.tally.benchmarks.stage.JvmOptions;
 import dev.tally.benchmarks.stage.RedisGauges;
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings.Ids;
 import dev.tally.local.LocalRedis;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 

@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.year;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
@@ -7,22 +8,27 @@ import dev.tally.benchmarks.stage.Broker;
 import dev.tally.benchmarks.stage.BrokerOptions;
 import dev.tally.benchmarks.stage.JvmOptions;
 import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Listings.Ids;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.QueryApi;
+import dev.tally.http.Routes;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Ports;
 import dev.tally.store.CounterSource;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.Proxy;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
+import org.apache.commons.rng.sampling.distribution.RejectionInversionZipfSampler;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,6 +37,7 @@ import redis.clients.jedis.Jedis;
 @Command(name = "read", description = "One listing's daily year over HTTP, from the store and from a hash a listing.")
 public final class ReadCommand implements Callable<Integer> {
     private static final int POPULAR_RANKS = 10_000;
+    private static final int RUN = 500;
     private static final int COMPARED_ANSWERS = 50;
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -65,28 +72,29 @@ public final class ReadCommand implements Callable<Integer> {
                     HttpService hashes = serve(new ListingHashes(redis, year))) {
                 YearLoader.load(year, store);
                 PeerLayout.LISTING.load(year, redis);
-                compare(year, List.of(tally, hashes));
+                try (KeptConnection toTally = new KeptConnection(tally.port());
+                        KeptConnection toHashes = new KeptConnection(hashes.port())) {
+                    compare(year, List.of(toTally, toHashes));
+                }
             }
         }
         return 0;
     }
 
-    private void compare(Year year, List<HttpService> both) throws IOException {
+    private void compare(Year year, List<KeptConnection> both) throws IOException {
         int[] all = IntStream.range(0, year.listings()).toArray();
         int[] popular = IntStream.of(all)
                 .filter(listing -> year.rank(listing) <= POPULAR_RANKS)
                 .toArray();
         for (int listing :
                 new SplittableRandom(0).ints(COMPARED_ANSWERS, 0, all.length).toArray()) {
-            if (!JSON.readTree(get(both.get(0), year, listing))
-                    .required("entities")
-                    .equals(JSON.readTree(get(both.get(1), year, listing)).required("entities"))) {
+            if (!counts(both.get(0), year, listing).equals(counts(both.get(1), year, listing))) {
                 throw new IllegalStateException(
                         "The answers differ for " + year.ids().of(listing));
             }
         }
-        time(year, all, both);
-        time(year, popular, both);
+        time(yearsOf(year, all), both);
+        time(yearsOf(year, popular), both);
         System.out.print(Table.header(
                 "Listings",
                 "Tally p50 ms",
@@ -94,20 +102,45 @@ public final class ReadCommand implements Callable<Integer> {
                 "A hash a listing p50 ms",
                 "p99 ms",
                 "Times as fast, by p50"));
-        print("Any", time(year, all, both));
-        print("The most popular 1 %", time(year, popular, both));
+        print("Any", time(yearsOf(year, all), both));
+        print("The most popular 1 %", time(yearsOf(year, popular), both));
+        print("Drawn as traffic is", time(yearsByTraffic(year), both));
+        print("Any, in runs of " + RUN, time(yearsOf(year, all), RUN, both));
+        print("None: `/health/live`", time(() -> KeptConnection.request(Routes.LIVE), both));
     }
 
-    /** One request at a time, to each server in turn. */
-    private List<Samples> time(Year year, int[] listings, List<HttpService> both) throws IOException {
+    private static Supplier<byte[]> yearsOf(Year year, int[] listings) {
         SplittableRandom random = new SplittableRandom(1);
+        return () -> yearOf(year, listings[random.nextInt(listings.length)]);
+    }
+
+    /** A rank by Zipf's law among all listings, and then the sample's listing that is next less popular. */
+    private static Supplier<byte[]> yearsByTraffic(Year year) {
+        NavigableMap<Integer, Integer> byRank = new TreeMap<>();
+        IntStream.range(0, year.listings()).forEach(listing -> byRank.put(year.rank(listing), listing));
+        DiscreteSampler ranks = RejectionInversionZipfSampler.of(new SplittableRandom(1)::nextLong, Listings.COUNT, 1);
+        return () -> yearOf(
+                year,
+                byRank.ceilingEntry(Math.min(ranks.sample(), byRank.lastKey())).getValue());
+    }
+
+    private List<Samples> time(Supplier<byte[]> questions, List<KeptConnection> both) throws IOException {
+        return time(questions, 1, both);
+    }
+
+    /** One request at a time, and the same run of them to each server in turn. */
+    private List<Samples> time(Supplier<byte[]> questions, int run, List<KeptConnection> both) throws IOException {
         double[][] millis = new double[both.size()][requests];
-        for (int request = 0; request < requests; request++) {
-            int listing = listings[random.nextInt(listings.length)];
+        for (int done = 0; done < requests; done += run) {
+            List<byte[]> asked = Stream.generate(questions)
+                    .limit(Math.min(run, requests - done))
+                    .toList();
             for (int side = 0; side < both.size(); side++) {
-                long began = System.nanoTime();
-                get(both.get(side), year, listing);
-                millis[side][request] = (System.nanoTime() - began) / 1e6;
+                for (int i = 0; i < asked.size(); i++) {
+                    long began = System.nanoTime();
+                    both.get(side).exchange(asked.get(i));
+                    millis[side][done + i] = (System.nanoTime() - began) / 1e6;
+                }
             }
         }
         return List.of(new Samples(millis[0]), new Samples(millis[1]));
@@ -125,12 +158,14 @@ public final class ReadCommand implements Callable<Integer> {
                 hashes.median() / tally.median()));
     }
 
-    private static byte[] get(HttpService server, Year year, int listing) throws IOException {
-        URI address = URI.create("http://" + Ports.HOST + ":" + server.port() + "/v1/counts?step=day&entity="
-                + year.ids().of(listing) + "&from=" + year.date(0) + "&to=" + year.lastDay());
-        try (InputStream body = address.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
-            return body.readAllBytes();
-        }
+    private static JsonNode counts(KeptConnection server, Year year, int listing) throws IOException {
+        server.exchange(yearOf(year, listing));
+        return JSON.readTree(server.body()).required("entities");
+    }
+
+    private static byte[] yearOf(Year year, int listing) {
+        return KeptConnection.request("/v1/counts?step=day&entity=" + year.ids().of(listing) + "&from=" + year.date(0)
+                + "&to=" + year.lastDay());
     }
 
     private static HttpService serve(CounterSource source) {

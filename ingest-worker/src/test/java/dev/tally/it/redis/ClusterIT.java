@@ -32,7 +32,7 @@ class ClusterIT extends RedisFixture {
         LocalCluster cluster = own(LocalCluster.start(3, 0));
         LocalRedis source = cluster.nodes().get(0);
         LocalRedis target = cluster.nodes().get(1);
-        cluster.nodes().forEach(node -> Rights.grant(node, "worker", site.name(), "+cluster|slots"));
+        cluster.nodes().forEach(node -> Rights.grant(node, "worker", site.name(), "+cluster|slots", "+multi", "+exec"));
         Tally worker = site.set("--redis", "redis://" + Rights.login("worker") + source.address())
                 .start("run");
         sendAndAwaitExact(500);

@@ -2,6 +2,7 @@ package dev.tally.it.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.it.Counts;
 import dev.tally.it.Positions;
 import dev.tally.it.Shared;
@@ -70,7 +71,7 @@ abstract class RedisFixture {
         site.awaitExact();
     }
 
-    /** Every counter by {@code export}, and again by a {@code query} for all their entities. */
+    /** Every counter by {@code export}, and again by a {@code query} for all their entities; and one entity's alone. */
     final void assertBothReadsExact() {
         site.assertExact();
         List<String> query = new ArrayList<>(List.of("query", "--format", "jsonl"));
@@ -78,8 +79,16 @@ abstract class RedisFixture {
                 .map(Counts.Counter::entity)
                 .distinct()
                 .forEach(query::add);
-        Counts.of(site.call(query.toArray(String[]::new)).assertSuccess().rows())
-                .assertEqualTo(site.expected());
+        List<JsonNode> rows =
+                site.call(query.toArray(String[]::new)).assertSuccess().rows();
+        Counts.of(rows).assertEqualTo(site.expected());
+        String entity = rows.get(0).get("entity").asText();
+        assertThat(site.call("query", "--format", "jsonl", entity)
+                        .assertSuccess()
+                        .rows())
+                .isEqualTo(rows.stream()
+                        .filter(row -> row.get("entity").asText().equals(entity))
+                        .toList());
     }
 
     /** As Kafka's retention would, after which nothing counted so far can be counted again. */
