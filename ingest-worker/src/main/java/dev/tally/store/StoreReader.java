@@ -71,6 +71,13 @@ public final class StoreReader implements CounterSource {
     @Override
     public Coverage read(List<String> entities, Selection selection, Visitor visitor) {
         Shards shards = shards();
+        Optional<List<?>> planned = entities.size() == 1 && !(visitor instanceof OffsetVisitor)
+                ? readByPlan(shards, entities.get(0), selection)
+                : Optional.empty();
+        if (planned.isPresent()) {
+            new Reading(shards.layout().periods(), selection, visitor).visit(planned.get(), entities);
+            return Reading.coverageOf(planned.get());
+        }
         List<Part> parts = inTheirShards(shards, entities, entity -> {
             visitor.beginEntity(entity);
             visitor.endEntity();
@@ -98,13 +105,6 @@ public final class StoreReader implements CounterSource {
     /** Gives at least one part. */
     private static List<Part> inTheirShards(Shards shards, List<String> entities, Consumer<String> inNoShard) {
         Sharding sharding = shards.layout().sharding();
-        Optional<List<?>> planned = entities.size() == 1 && !(visitor instanceof OffsetVisitor)
-                ? readByPlan(shards, sharding, entities.get(0), selection)
-                : Optional.empty();
-        if (planned.isPresent()) {
-            new Reading(shards.layout().periods(), selection, visitor).visit(planned.get(), entities);
-            return Reading.coverageOf(planned.get());
-        }
         Map<Integer, List<String>> byShard = new TreeMap<>();
         for (String entity : new LinkedHashSet<>(entities)) {
             int shard = shardOf(sharding, entity);
@@ -119,8 +119,8 @@ public final class StoreReader implements CounterSource {
         return parts.isEmpty() ? List.of(new Part(0, List.of())) : parts;
     }
 
-    private Optional<List<?>> readByPlan(Shards shards, Sharding sharding, String entity, Selection selection) {
-        int shard = shardOf(sharding, entity);
+    private Optional<List<?>> readByPlan(Shards shards, String entity, Selection selection) {
+        int shard = shardOf(shards.layout().sharding(), entity);
         return shard == Sharding.NONE ? Optional.empty() : plans.read(shards, shard, entity, selection);
     }
 
