@@ -84,6 +84,8 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
 
     private Backlog backlog(Contender contender) throws Exception {
         long events = Math.min(scenario.events(), contender.eventLimit());
-        return broker.topics().backlog(scenario.workload(), events, scenario.partitions());
+        Backlog backlog = broker.topics().backlog(scenario.workload(), events, scenario.partitions());
+        broker.warm(backlog.topic());
+        return backlog;
     }
 }

@@ -4,12 +4,14 @@ import dev.tally.benchmarks.workload.Topics;
 import dev.tally.local.LocalKafka;
 import dev.tally.local.Ports;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -51,6 +53,16 @@ public final class Broker implements AutoCloseable {
 
     public Topics topics() {
         return topics;
+    }
+
+    /** Reads the topic's files, so that no contender waits for the disk where the next would not. */
+    public void warm(String topic) throws IOException {
+        try (Stream<Path> all = Files.walk(topics.directory())) {
+            for (Path file : all.filter(path -> path.toString().matches(".*/" + topic + "-\\d+/\\d+\\.log"))
+                    .toList()) {
+                Files.copy(file, OutputStream.nullOutputStream());
+            }
+        }
     }
 
     public long bytesSent(String topic) throws IOException, JMException {
