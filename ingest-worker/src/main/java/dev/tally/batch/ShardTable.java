@@ -187,9 +187,21 @@ final class ShardTable {
         return groups.stream();
     }
 
+    // In three methods, as the compiler took a second over one with all their loops and the visitor's code.
     void visit(IntPredicate chosenPeriods, Batch.Visitor visitor) throws IOException {
-        // Chains each group's slots together; a link is a slot plus one.
         int[] first = new int[groups.length()];
+        int[] next = chainByGroup(first);
+        for (int group = groups.nextSetBit(0); group >= 0; group = groups.nextSetBit(group + 1)) {
+            if (first[group] != 0 && chosenPeriods.test(names.period(group))) {
+                visitor.beginGroup(names.period(group), names.series(group));
+                visitChain(first[group], next, visitor);
+                visitor.endGroup();
+            }
+        }
+    }
+
+    /** Links each group's slots, from its first to the next of each. A link is a slot plus one. */
+    private int[] chainByGroup(int[] first) {
         int[] next = new int[mask + 1];
         for (int slot = 0; slot <= mask; slot++) {
             if (slots[slot * WIDTH + 2] != 0) {
@@ -198,22 +210,17 @@ final class ShardTable {
                 first[group] = slot + 1;
             }
         }
+        return next;
+    }
+
+    private void visitChain(int first, int[] next, Batch.Visitor visitor) throws IOException {
         byte[] shortId = new byte[Long.BYTES];
-        for (int group = groups.nextSetBit(0); group >= 0; group = groups.nextSetBit(group + 1)) {
-            if (first[group] == 0 || !chosenPeriods.test(names.period(group))) {
-                continue;
-            }
-            visitor.beginGroup(names.period(group), names.series(group));
-            for (int link = first[group]; link != 0; link = next[link - 1]) {
-                int at = (link - 1) * WIDTH;
-                if (isLong(slots[at])) {
-                    visitor.add(longIds.bytes, (int) slots[at + 1], (int) slots[at], slots[at + 2]);
-                } else {
-                    LONGS.set(shortId, 0, slots[at + 1]);
-                    visitor.add(shortId, 0, (int) slots[at], slots[at + 2]);
-                }
-            }
-            visitor.endGroup();
+        for (int link = first; link != 0; link = next[link - 1]) {
+            int at = (link - 1) * WIDTH;
+            boolean isLong = isLong(slots[at]);
+            LONGS.set(shortId, 0, slots[at + 1]);
+            visitor.add(
+                    isLong ? longIds.bytes : shortId, isLong ? (int) slots[at + 1] : 0, (int) slots[at], slots[at + 2]);
         }
     }
 
