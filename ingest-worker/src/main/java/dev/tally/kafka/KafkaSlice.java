@@ -50,6 +50,11 @@ public final class KafkaSlice implements Slice {
         return bytes;
     }
 
+    /** The mean size of a key and value. */
+    long bytesARecord() {
+        return records.isEmpty() ? 0 : bytes / records.size() - RECORD_OVERHEAD;
+    }
+
     /** All of them, as Kafka has them. */
     public List<ConsumerRecord<ByteBuffer, ByteBuffer>> records() {
         return records;

@@ -27,6 +27,9 @@ public final class ReadAhead implements Source, AutoCloseable {
     /** Enough to ride out a pause of either thread. */
     private static final int MAX_BYTES = 4 * 1024 * 1024;
 
+    /** Handing over what a smaller record counts costs about as much as decoding it. */
+    private static final int WORTH_DECODING_BYTES = 128;
+
     private static final Duration POLL = Duration.ofMillis(2);
 
     private final KafkaSource consumer;
@@ -96,7 +99,9 @@ public final class ReadAhead implements Source, AutoCloseable {
             fetched.addAll(consumer.fetch(wanted, POLL));
         } while (!callerWaits.isDone() && bytes(fetched) < MAX_BYTES);
         for (int i = 0; i < fetched.size() && !callerWaits.isDone(); i++) {
-            decoder.decodeAhead(fetched.get(i), callerWaits::isDone);
+            if (fetched.get(i).bytesARecord() >= WORTH_DECODING_BYTES) {
+                decoder.decodeAhead(fetched.get(i), callerWaits::isDone);
+            }
         }
     }
 
