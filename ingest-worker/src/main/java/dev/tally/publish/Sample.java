@@ -16,6 +16,7 @@ final class Sample {
     private final NavigableSet<Long> hashes = new TreeSet<>();
     private long largest = Long.MAX_VALUE;
     private long run;
+    private long records;
 
     static Sample parse(byte[] bytes) {
         Sample sample = new Sample();
@@ -35,7 +36,12 @@ final class Sample {
     void add(byte[] record, boolean distinctive) {
         long hash = Hashing.xxh3_64().hashBytesToLong(record);
         run = (run << RUN_SHIFT) + hash;
-        keep(distinctive ? hash : Hashing.xxh3_64().hashLongToLong(run));
+        records++;
+        if (distinctive) {
+            keep(hash);
+        } else if (records >= Long.SIZE / RUN_SHIFT) {
+            keep(Hashing.xxh3_64().hashLongToLong(run));
+        }
     }
 
     private void keep(long hash) {
@@ -47,11 +53,12 @@ final class Sample {
         }
     }
 
-    /** Whether over half of either file's records seem to be in the other. */
+    /** Whether over half of either file's records seem to be in the other. One alone may well have happened twice. */
     boolean overlaps(Sample other) {
         long common = Math.min(largest, other.largest);
         Set<Long> mine = hashes.headSet(common, true);
         Set<Long> theirs = other.hashes.headSet(common, true);
-        return 2 * mine.stream().filter(theirs::contains).count() > Math.min(mine.size(), theirs.size());
+        long shared = mine.stream().filter(theirs::contains).count();
+        return shared > 1 && 2 * shared > Math.min(mine.size(), theirs.size());
     }
 }

@@ -44,7 +44,8 @@ class PublishIT {
 
     @Test
     void aFileWithBadLinesIsNotSentUnlessTheyAreToBeSkipped() throws IOException {
-        String file = file("events.jsonl", VIEW + "{\"entity\": 2}\n" + VIEW + "oops\n");
+        String other = VIEW.replace("}", ", \"visitor\": \"v\"}");
+        String file = file("events.jsonl", VIEW + "{\"entity\": 2}\n" + other + "oops\n");
 
         assertThat(site.call("publish", file)
                         .assertFailure(1, "2 of 4 records are bad", "--skip-bad")
@@ -53,7 +54,7 @@ class PublishIT {
         site.call("publish", file, "--skip-bad").assertSuccess();
 
         String mended = VIEW.replace("}", ", \"count\": 5}");
-        site.call("publish", file("events.jsonl", VIEW + mended + VIEW)).assertFailure(1, "repeats records", "--again");
+        site.call("publish", file("events.jsonl", VIEW + mended + other)).assertFailure(1, "repeats records", "--again");
         site.call("publish", file("mended.jsonl", mended)).assertSuccess();
         assertViews(7);
     }

@@ -25,6 +25,19 @@ class SampleTest {
     }
 
     @Test
+    void filesThatShareOneEventOrAFewUndatedOnesAreDifferentFiles() {
+        for (boolean distinctive : new boolean[] {true, false}) {
+            Sample sent = of(IntStream.generate(() -> 1).limit(100), distinctive);
+            assertThat(of(IntStream.generate(() -> 1).limit(50), distinctive).overlaps(sent))
+                    .isFalse();
+        }
+        assertThat(of(IntStream.range(0, 6), false).overlaps(of(IntStream.range(0, 5), false)))
+                .isFalse();
+        assertThat(of(IntStream.range(0, 3), true).overlaps(of(IntStream.range(0, 2), true)))
+                .isTrue();
+    }
+
+    @Test
     void recordsThatAllLookAlikeAreKnownByTheirOrder() {
         Sample sent = of(new Random(1).ints(1_000, 0, 5), false);
 
