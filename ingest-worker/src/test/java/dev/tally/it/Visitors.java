@@ -151,7 +151,7 @@ public final class Visitors {
     }
 
     private static void read(LocalRedis server, String store, Map<Subject, List<byte[]>> held) {
-        Map<byte[], Response<byte[]>> values = new IdentityHashMap<>();
+        IdentityHashMap<byte[], Response<byte[]>> values = new IdentityHashMap<>();
         try (Jedis redis = server.connect()) {
             Set<byte[]> keys = redis.keys((store + ":*}:uv:*:*:*").getBytes(UTF_8));
             try (Pipeline pipeline = redis.pipelined()) {
