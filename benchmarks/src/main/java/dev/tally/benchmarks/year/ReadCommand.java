@@ -5,8 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.BrokerOptions;
-import dev.tally.benchmarks.stage.JvmOptions;
+import dev.tally.benchmarks.stage.StagedCommand;
 import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Listings.Ids;
@@ -23,19 +22,17 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
 import org.apache.commons.rng.sampling.distribution.RejectionInversionZipfSampler;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "read", description = "One listing's daily year over HTTP, from the store and from a hash a listing.")
-public final class ReadCommand implements Callable<Integer> {
+public final class ReadCommand extends StagedCommand {
     private static final int POPULAR_RANKS = 10_000;
     private static final int RUN = 500;
     private static final int COMPARED_ANSWERS = 50;
@@ -46,12 +43,6 @@ public final class ReadCommand implements Callable<Integer> {
 
     @Option(names = "--requests", description = "To each, after twice as many to warm up.")
     int requests = 10_000;
-
-    @Mixin
-    BrokerOptions brokerOptions = new BrokerOptions();
-
-    @Mixin
-    JvmOptions jvms = new JvmOptions();
 
     @Override
     public Integer call() throws Exception {
