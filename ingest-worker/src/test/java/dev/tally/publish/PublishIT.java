@@ -54,7 +54,8 @@ class PublishIT {
         site.call("publish", file, "--skip-bad").assertSuccess();
 
         String mended = VIEW.replace("}", ", \"count\": 5}");
-        site.call("publish", file("events.jsonl", VIEW + mended + other)).assertFailure(1, "repeats records", "--again");
+        site.call("publish", file("events.jsonl", VIEW + mended + other))
+                .assertFailure(1, "repeats records", "--again");
         site.call("publish", file("mended.jsonl", mended)).assertSuccess();
         assertViews(7);
     }
