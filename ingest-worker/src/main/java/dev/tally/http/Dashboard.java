@@ -27,6 +27,10 @@ public final class Dashboard {
                 "chart.js",
                 "group.js",
                 "lookup.js",
+                "cards.js",
+                "splits.js",
+                "visitors.js",
+                "top.js",
                 "style.css",
                 "icon.svg");
         add(routes, UPLOT, "uPlot.esm.js", "uPlot.min.css");

@@ -49,6 +49,7 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
             LocalDate day = broker.topics().day();
             LocalDate from = scenario.workload() == Workload.YEAR_STORE ? day : day.minusDays(Traffic.YEAR_DAYS + 1L);
             store.checksum(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally");
+            new FeatureCheck(store.reader(), day).check(scenario.workload());
             return new Run(scenario, Contender.TALLY, backlog.events(), usage);
         }
     }

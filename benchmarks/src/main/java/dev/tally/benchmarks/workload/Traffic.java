@@ -26,13 +26,13 @@ public record Traffic(Workload workload, String topic, long records, LocalDate d
 
     public static final long DAY_MILLIS = 86_400_000;
     public static final int YEAR_DAYS = 365;
+    public static final int VISITORS = 5_000_000;
+    public static final List<String> DEVICES = List.of("mobile", "desktop", "tablet");
 
     private static final int RECORDS_A_MILLI = 100;
-    private static final int VISITORS = 5_000_000;
     private static final int REPEAT_PERCENT = 1;
     private static final int REPEAT_DISTANCE = 100;
     private static final int ROBOT_PERCENT = 2;
-    private static final List<String> DEVICES = List.of("mobile", "desktop", "tablet");
     private static final List<String> SOURCES = List.of("search", "direct", "email", "social", "ad");
 
     /** The records from the one at {@code first} on, and no more than {@code size}. */

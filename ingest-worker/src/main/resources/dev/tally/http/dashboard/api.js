@@ -15,8 +15,8 @@ export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 
-// A total may be larger than a double holds exactly.
-const exactTotals = (key, value, context) => (key === 'total' && context ? BigInt(context.source) : value);
+// A sum may be larger than a double holds exactly.
+const exactTotals = (key, value, context) => (['total', 'count'].includes(key) && typeof value === 'number' && context ? BigInt(context.source) : value);
 
 export async function get(path) {
   const headers = new Headers();

@@ -1,4 +1,4 @@
-// One series over labelled points, in the page's colours and at its place's width.
+// A series, or a line for each of its parts, over labelled points, in the page's colours and at its place's width.
 
 import uPlot from './uPlot.esm.js';
 import { compact, element } from './view.js';
@@ -16,13 +16,24 @@ export class Chart {
   #resizes;
   #redraw = () => this.#plot.redraw(false, true);
 
-  /** A live chart is a line without dates. `format` words the value under the pointer. */
-  constructor(place, { height, format, live = false }) {
+  /** A live chart is a line without dates. `format` words the value under the pointer. A part has a name and a colour. */
+  constructor(place, { height, format, live = false, parts = [] }) {
     const reading = element('span', 'reading');
     const bars = uPlot.paths.bars({ size: [0.7, 48] });
     const line = uPlot.paths.linear();
     const hasBars = () => !live && this.#labels.length <= MOST_BARS;
     const axis = { stroke: colour('quiet'), font: FONT, ticks: { show: false } };
+    const whole = {
+      stroke: colour('accent'),
+      fill: () => colour('accent')() + (hasBars() ? 'aa' : '22'),
+      points: { show: false },
+      paths: (...args) => (hasBars() ? bars : line)(...args),
+    };
+    const ofPart = (part) => ({
+      stroke: colour(part.colour),
+      width: 1.5,
+      points: { show: () => this.#labels.length === 1, size: 8 },
+    });
     place.classList.add('chart');
     this.#plot = new uPlot({
       width: place.clientWidth,
@@ -41,28 +52,23 @@ export class Chart {
         },
         { ...axis, size: 46, space: 24, grid: { stroke: colour('line'), width: 1 }, values: (plot, ticks) => ticks.map(compact) },
       ],
-      series: [{}, {
-        stroke: colour('accent'),
-        fill: () => colour('accent')() + (hasBars() ? 'aa' : '22'),
-        points: { show: false },
-        paths: (...args) => (hasBars() ? bars : line)(...args),
-      }],
+      series: [{}, ...(parts.length ? parts.map(ofPart) : [whole])],
       hooks: {
         setCursor: [({ cursor: { idx }, data }) => {
-          const value = data[1][idx];
-          reading.textContent = value == null ? '' : `${this.#labels[idx]}: ${format(value)}`;
+          const values = () => data.slice(1).map((each, index) => `${parts[index]?.name ?? ''} ${format(each[idx])}`);
+          reading.textContent = data[1][idx] == null ? '' : `${this.#labels[idx]}: ${values().join(', ')}`;
         }],
       },
-    }, [[], []], place);
+    }, [[], ...(parts.length ? parts : [whole]).map(() => [])], place);
     place.append(reading);
     this.#resizes = new ResizeObserver(() => this.#plot.setSize({ width: place.clientWidth, height }));
     this.#resizes.observe(place);
     darkMode.addEventListener('change', this.#redraw);
   }
 
-  show(labels, values) {
+  show(labels, ...series) {
     this.#labels = labels;
-    this.#plot.setData([labels.map((label, index) => index), values]);
+    this.#plot.setData([labels.map((label, index) => index), ...series]);
   }
 
   destroy() {

@@ -3,6 +3,7 @@
 import { get, hasToken, setToken } from './api.js';
 import { showGroup, showVerdict } from './group.js';
 import { lookUp } from './lookup.js';
+import { showTop } from './top.js';
 import { byId } from './view.js';
 
 const REFRESH_MILLIS = 1000;
@@ -13,6 +14,7 @@ function open() {
   main.hidden = false;
   byId('sign-in').hidden = true;
   lookUp();
+  showTop();
 }
 
 function askForToken() {

@@ -13,6 +13,14 @@ export const empty = (text) => element('p', 'empty', text);
 
 export const pair = (left, right) => element('div', 'pair', left, right);
 
+export const option = (value, text) => new Option(text, value);
+
+/** Warnings for what an answer says that it may lack. */
+export const shortfalls = ({ incomplete }) => incomplete.map(({ message }) => element('p', 'warning', `May be incomplete: ${message}`));
+
+/** The parameters of a form's range. */
+export const rangeOf = ({ last, from, to }) => Object.entries(last ? { last } : { from, to }).filter(([, value]) => value);
+
 /** Each column is a heading, a class, and a function from a row to its cell. */
 export function table(columns, rows) {
   const head = element('tr', '', ...columns.map(([heading, style]) => element('th', style, heading)));

@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.it.Site;
 import dev.tally.schemas.Event;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One visit, since a browser is slow to start. It leaves screenshots in target/screenshots. */
 class DashboardIT {
@@ -25,12 +29,12 @@ class DashboardIT {
     final Browser browser = new Browser();
 
     @Test
-    void anOperatorSignsInAndLooksUpAnEntity() throws IOException {
+    void anOperatorSignsInAndLooksUpAnEntity(@TempDir Path directory) throws IOException {
         Served worker = Served.start(site, "run");
         signIn(worker);
         seeAnEmptyStore();
         lookUpAnIdThatLooksLikeMarkup();
-        seeItOnOtherScreens();
+        followTheTopListToAnEntity();
         assertThat(browser.evaluate(
                         "performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))"))
                 .isEqualTo(true);
@@ -44,6 +48,11 @@ class DashboardIT {
         browser.enter("#token", TOKEN);
         browser.awaitText("#verdict", "Counts only");
         browser.awaitText("#counters", "view");
+
+        switchOnSplitsAndVisitors(directory);
+        groupFilterAndSeeVisitors();
+        seeItOnOtherScreens();
+        assertThat(browser.complaints()).isEmpty();
     }
 
     private void signIn(Served worker) throws IOException {
@@ -67,6 +76,7 @@ class DashboardIT {
         browser.awaitText("#subject", "All entities", "UTC");
         browser.awaitText("#notes", "Nothing has been counted");
         browser.awaitText("#rejects", "No record has been rejected");
+        browser.awaitText("#leaders", "Nothing has been counted");
         browser.screenshot("empty");
     }
 
@@ -96,6 +106,63 @@ class DashboardIT {
         assertThat(browser.evaluate("document.querySelectorAll('#counters canvas').length"))
                 .isEqualTo(2L);
         assertThat(browser.evaluate("document.querySelectorAll('main img, main i, #counters h3 b').length"))
+                .isEqualTo(0L);
+    }
+
+    private void followTheTopListToAnEntity() {
+        browser.find("#top option[value='7d']").click();
+        browser.awaitText("#leaders", "1 " + MARKUP + " 1,234");
+        browser.awaitText("#top-notes", "scanned");
+        browser.find("#top-event option").click();
+        browser.awaitText("#leaders", "9,007,199,254,740,993");
+        browser.enter("[name=entity]", "nobody");
+        browser.awaitText("#subject", "nobody");
+
+        browser.find("#leaders a").click();
+
+        browser.awaitText("#subject", MARKUP);
+        assertThat(browser.find("#lookup [name=last]").getDomProperty("value")).isEqualTo("7d");
+        assertThat(browser.evaluate("document.querySelectorAll('main img, #top b, [name=where], [name=by]').length"))
+                .isEqualTo(0L);
+        assertThat(browser.find("#visitors").isDisplayed()).isFalse();
+    }
+
+    private void switchOnSplitsAndVisitors(Path directory) throws IOException {
+        String rules = "topics: {%s: {split: {device: [mobile, '<i>tv</i>']}, uniques: [view]}}";
+        Path config = Files.writeString(directory.resolve("tally.yaml"), rules.formatted(site.topic()));
+        Served worker = Served.start(site.set("--config", config.toString()), "run");
+        site.await(() -> assertThat(worker.http()
+                        .get("/v1/splits", "Authorization", "Bearer " + TOKEN)
+                        .body())
+                .contains("device"));
+        site.send(List.of(
+                view("flat", "ann", "mobile", 30),
+                view("flat", "bob", "mobile", 30),
+                view("flat", "ann", "<i>tv</i>", 20),
+                view("house", "cy", "<i>tv</i>", 50)));
+        site.awaitExact();
+        browser.open(worker.url() + "#entity=flat");
+        browser.awaitText("#sign-in", "token");
+        browser.enter("#token", TOKEN);
+    }
+
+    private static Event view(String entity, String visitor, String device, long count) {
+        return new Event(List.of(entity), "view", Instant.now(), count, null, visitor, Map.of("device", device));
+    }
+
+    private void groupFilterAndSeeVisitors() {
+        browser.awaitText("#visitors", "Unique visitors", "Estimates", "≈ 2");
+        browser.find("[name=by] option[value=device]").click();
+        browser.awaitText("#counters", "80", "mobile", "60 · 75 %", "<i>tv</i>", "20 · 25 %");
+
+        browser.find("#top option[value='7d']").click();
+        browser.awaitText("#leaders", "2 flat 80");
+        browser.find("#top option[value='device=<i>tv</i>']").click();
+        browser.awaitText("#leaders", "1 house 50", "2 flat 20");
+        browser.find("#leaders a").click();
+        browser.awaitText("#subject", "house", "device=<i>tv</i>");
+        browser.awaitText("#visitors", "≈ 1", "filter does not apply");
+        assertThat(browser.evaluate("document.querySelectorAll('main i').length"))
                 .isEqualTo(0L);
     }
 

@@ -10,6 +10,7 @@ import java.awt.Desktop;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs tally.jar on local servers with sample traffic. Arguments: the jar, and optionally the seconds to run. */
 public final class Demo {
@@ -25,6 +27,8 @@ public final class Demo {
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(5);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+    /** Five standard errors. */
+    private static final double VISITOR_TOLERANCE = 0.04;
 
     private final String jar;
     private final LocalKafka kafka;
@@ -39,7 +43,7 @@ public final class Demo {
         this.site = site;
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         System.err.println("Starting Kafka and Redis...");
         boolean exact;
         try (LocalRedis redis = LocalRedis.start();
@@ -52,13 +56,16 @@ public final class Demo {
         System.exit(exact ? 0 : 1);
     }
 
-    private boolean runUntil(Instant end) throws InterruptedException {
+    private boolean runUntil(Instant end) throws IOException, InterruptedException {
+        Path config = Files.writeString(output.resolveSibling("tally.yaml"), SampleSite.CONFIGURATION);
         String http = Ports.HOST + ":" + Ports.free();
-        try (ChildProcess worker = ChildProcess.start(tally("run", "--http", http))) {
+        try (ChildProcess worker = ChildProcess.start(tally("run", "--http", http, "--config", config.toString()))) {
             System.out.printf("""
                     The dashboard is at http://%1$s/ until Ctrl-C. In another terminal, try:
                       curl 'http://%1$s/v1/counts?entity=1&last=7d'
-                      java -jar %2$s query 1 2 --last 7d --redis %3$s
+                      java -jar %2$s query 1 2 --last 7d --by device --redis %3$s
+                      java -jar %2$s top --event view --last 30d --where device=mobile --redis %3$s
+                      java -jar %2$s query --all --visitors --step month --redis %3$s
                       echo '{"entity": "mine", "event": "view"}' | java -jar %2$s publish - --kafka %4$s
                     """, http, jar, redis.url(), kafka.address());
             site.sendHistory(Instant.now());
@@ -71,7 +78,7 @@ public final class Demo {
                 if (Instant.now().isAfter(nextReport)) {
                     showCounts();
                     if (toOpen) {
-                        openBrowser(URI.create("http://" + http + "/#entity=1&last=1y"));
+                        openBrowser(URI.create("http://" + http + "/#entity=1&last=90d&by=device"));
                         toOpen = false;
                     }
                     nextReport = Instant.now().plus(REPORT_INTERVAL);
@@ -81,7 +88,7 @@ public final class Demo {
                 System.err.println("The worker has stopped.");
                 return false;
             }
-            return check() && worker.terminate() == 0;
+            return checkCounts() && checkTop() && checkVisitors() && worker.terminate() == 0;
         }
     }
 
@@ -95,17 +102,17 @@ public final class Demo {
 
     private void showCounts() {
         String today = LocalDate.now(ZoneOffset.UTC).toString();
-        String table = call("query", "1", "2", "--from", today, "--to", today);
-        System.out.printf("%nSent %,d records. Listings 1 and 2, today:%n%s", site.sent(), table);
+        String table = call("query", "1", "--by", "device", "--from", today, "--to", today);
+        System.out.printf("%nSent %,d records. Listing 1, today:%n%s", site.sent(), table);
     }
 
-    private boolean check() {
+    private boolean checkCounts() {
         Set<String> expected = site.expectedRows();
         Instant limit = Instant.now().plus(PATIENCE);
         List<String> rows;
         boolean exact;
         do {
-            rows = call("export", "--format", "csv").lines().skip(1).toList();
+            rows = csvRows("export", "--by", "device");
             exact = rows.size() == expected.size() && Set.copyOf(rows).equals(expected);
         } while (!exact && Instant.now().isBefore(limit));
         showCounts();
@@ -117,6 +124,35 @@ public final class Demo {
                     "%nWRONG: %,d counters expected, %,d stored, %,d right.%n", expected.size(), rows.size(), right);
         }
         return exact;
+    }
+
+    private boolean checkTop() {
+        System.out.printf("%nThe most viewed listings:%n%s", call("top", "--event", "view", "--limit", "3"));
+        List<String> expected = site.mostViewed();
+        boolean right = csvRows("top", "--event", "view", "--limit", "" + expected.size()).stream()
+                .map(row -> row.replaceFirst("\\d+,entity,", ""))
+                .toList()
+                .equals(expected);
+        System.out.println(
+                right ? "The whole list equals what was sent." : "WRONG: the list differs from what was sent.");
+        return right;
+    }
+
+    private boolean checkVisitors() {
+        long estimate = csvRows("query", "--all", "--visitors", "--step", "total").stream()
+                .mapToLong(row -> Long.parseLong(row.substring(row.lastIndexOf(',') + 1)))
+                .sum();
+        boolean near = Math.abs(estimate - site.callers()) <= VISITOR_TOLERANCE * site.callers();
+        System.out.printf(
+                "%n%sAn estimated %,d visitors asked for a phone number, and %,d did.%n",
+                near ? "" : "WRONG: ", estimate, site.callers());
+        return near;
+    }
+
+    private List<String> csvRows(String... command) {
+        String[] asCsv =
+                Stream.concat(Stream.of(command), Stream.of("--format", "csv")).toArray(String[]::new);
+        return call(asCsv).lines().skip(1).toList();
     }
 
     private String call(String... command) {

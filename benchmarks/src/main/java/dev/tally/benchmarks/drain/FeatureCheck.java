@@ -1,0 +1,58 @@
+package dev.tally.benchmarks.drain;
+
+import dev.tally.benchmarks.workload.Traffic;
+import dev.tally.benchmarks.workload.Workload;
+import dev.tally.query.Answer;
+import dev.tally.query.Counter;
+import dev.tally.query.Dates;
+import dev.tally.query.Query;
+import dev.tally.query.Splits;
+import dev.tally.query.Step;
+import dev.tally.query.VisitorQuestion;
+import dev.tally.store.CounterSource;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Objects;
+
+/** Makes sure that a feature was at work, by holding the site's views against what the traffic's odds give. */
+record FeatureCheck(CounterSource store, LocalDate day) {
+    private static final double TOLERANCE = 0.04;
+    private static final Answer.Room ROOM = new Answer.Room(0, Answer.MAX_COUNTERS);
+
+    void check(Workload workload) {
+        if (workload.feature().isEmpty()) {
+            return;
+        }
+        double views = views(List.of());
+        if (workload == Workload.SPLITS) {
+            for (String device : Traffic.DEVICES) {
+                mustBeNear("Views on " + device, views(List.of("device=" + device)), views / Traffic.DEVICES.size());
+            }
+        } else {
+            Answer visitors = VisitorQuestion.of(store, filter(List.of()), true, List.of(), Instant.now())
+                    .aboutAll(ROOM);
+            mustBeNear("Visitors", total(visitors), -Traffic.VISITORS * Math.expm1(-views / Traffic.VISITORS));
+        }
+    }
+
+    private double views(List<String> where) {
+        return total(Answer.aboutAll(store, filter(where).on(store, Instant.now()), ROOM));
+    }
+
+    private Query.Filter filter(List<String> where) {
+        return new Query.Filter(
+                null, List.of("view"), Splits.parse(where, List.of()), new Dates(day, day, null), Step.TOTAL, false);
+    }
+
+    private static double total(Answer answer) {
+        Counter views = Objects.requireNonNull(answer.sum()).counters().get(0);
+        return views.current().total().doubleValue();
+    }
+
+    private static void mustBeNear(String what, double found, double expected) {
+        if (Math.abs(found - expected) > TOLERANCE * expected) {
+            throw new IllegalStateException(what + " are " + found + ", and should be about " + expected);
+        }
+    }
+}
