@@ -17,13 +17,34 @@ as_root() {
   if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
 }
 
+# Where packages are unpacked.
+PATH=$PWD/.tools/usr/bin:$PATH
+LD_LIBRARY_PATH=$PWD/.tools/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export LD_LIBRARY_PATH
+
+# unpack_debian_package WHAT PACKAGE: with what it needs. Unlike installing, this takes no root and starts no service.
+unpack_debian_package() {
+  have apt-get || return 1
+  echo "$1 is missing: unpacking the system's package into .tools." >&2
+  local state=$PWD/.tools/apt package
+  local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=true
+    -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$state/lists/partial" "$state/archives/partial"
+  "${apt[@]}" update >&2 &&
+    "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "$2" >&2 || return 1
+  for package in "$state"/archives/*.deb; do
+    dpkg --extract "$package" .tools && rm "$package" || return 1
+  done
+}
+
 # install_package WHAT APT DNF OTHERS: the last three are the package's names.
 install_package() {
-  echo "$1 is missing: installing it from the system's packages." >&2
   if have apt-get; then
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2"
-  elif have dnf; then
+    unpack_debian_package "$1" "$2" || fail "could not fetch $1: install it and try again"
+    return
+  fi
+  echo "$1 is missing: installing it from the system's packages." >&2
+  if have dnf; then
     as_root dnf install -y "$3"
   elif have apk; then
     as_root apk add "$4"
@@ -43,15 +64,9 @@ have_redis() {
 }
 
 install_redis() {
-  if have apt-get && ! have redis-server; then
-    # Debian's redis-server package would leave a service running. It only links to this program from redis-tools.
-    have redis-check-rdb || install_package "Redis" redis-tools redis redis
-    mkdir -p .tools
-    ln -sf "$(command -v redis-check-rdb)" .tools/redis-server
-    PATH=$PWD/.tools:$PATH
-  else
-    install_package "Redis 7 or later" redis-server redis redis
-  fi
+  install_package "Redis 7 or later" redis-tools redis redis
+  # Debian's redis-server is a link to this program, which goes by the name that it is called under.
+  if [[ -e .tools/usr/bin/redis-check-rdb ]]; then ln -sf redis-check-rdb .tools/usr/bin/redis-server; fi
   have_redis || fail "the system's Redis is older than 7: put a newer redis-server or valkey-server on PATH"
 }
 
@@ -79,26 +94,13 @@ try_debian_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${@:2}" >&2
 }
 
-# Installing the package would leave a service running, so it is only unpacked, which needs no root.
-unpack_prometheus() {
-  have apt-get || return 1
-  echo "Prometheus is missing: unpacking the system's package into .tools." >&2
-  mkdir -p .tools/prometheus
-  (
-    cd .tools/prometheus || exit 1
-    apt-get download -qq prometheus || { as_root apt-get update -qq && apt-get download -qq prometheus; } || exit 1
-    # Later releases keep promtool in a package of its own.
-    apt-get download -qq promtool 2>/dev/null || true
-    for package in ./*.deb; do dpkg --extract "$package" . && rm "$package"; done
-  ) >&2
-}
-
 # For the tests of the dashboard and of docker/, which are skipped without them.
 want_operations_tools() {
-  PATH=$PATH:$PWD/.tools/prometheus/usr/bin
   { have chromium && have chromedriver; } || try_debian_packages Chromium chromium chromium-driver ||
     echo "Without chromium and chromedriver on PATH, the dashboard is not tested." >&2
-  { have prometheus && have promtool; } || unpack_prometheus ||
+  # Later releases keep promtool in a package of its own.
+  { { have prometheus || unpack_debian_package Prometheus prometheus; } &&
+    { have promtool || unpack_debian_package promtool promtool; }; } ||
     echo "Without prometheus and promtool on PATH, the alert rules and Grafana's queries are not tested." >&2
   have docker-compose || docker compose version >/dev/null 2>&1 || try_debian_packages Compose docker-compose ||
     echo "Without Compose, its file is not validated." >&2
