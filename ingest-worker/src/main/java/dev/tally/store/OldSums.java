@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 
@@ -44,7 +45,7 @@ final class OldSums {
         return calls;
     }
 
-    /** Takes the replies to its {@link #fetches}. */
+    /** Takes the replies to its {@link #fetches}, and uses up the sums. */
     Step.Packed pack(Iterator<Object> replies) {
         List<HeldMonth> held = months.keySet().stream()
                 .map(month -> HeldMonth.parse(replies.next()))
@@ -68,14 +69,15 @@ final class OldSums {
         List<byte[]> written = new ArrayList<>();
         List<byte[]> emptied = new ArrayList<>();
         int index = 0;
-        for (Map.Entry<String, PackedMonth> entity : entities.entrySet()) {
-            PackedMonth counts = entity.getValue();
+        for (String entity : List.copyOf(entities.keySet())) {
+            // Unpacked, a busy month is many times as large, so only one is held at a time.
+            PackedMonth counts = Objects.requireNonNull(entities.remove(entity));
             PackedMonth.unpack(held.packed(index++), names, counts::add);
             byte[] packed = counts.pack(names);
             if (packed.length == 0) {
-                emptied.add(Wire.utf8(entity.getKey()));
+                emptied.add(Wire.utf8(entity));
             } else {
-                written.add(Wire.utf8(entity.getKey()));
+                written.add(Wire.utf8(entity));
                 written.add(packed);
             }
         }
