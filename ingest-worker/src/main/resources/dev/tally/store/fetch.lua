@@ -5,4 +5,6 @@ if listed[name] and not exists(name) then
   -- It must not pass for empty under its stamp, as a failover may bring it back.
   return {'lost', {}}
 end
-return {stampOf(name), listed[name] and redis.call('HMGET', prefix .. name, NAMES, unpack(ARGV, 2)) or {}}
+local fields = takeList(#ARGV - 1)
+table.insert(fields, 1, NAMES)
+return {stampOf(name), listed[name] and getAll(prefix .. name, fields) or {}}

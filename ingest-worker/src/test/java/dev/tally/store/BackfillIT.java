@@ -80,6 +80,19 @@ class BackfillIT {
         store.assertExact();
     }
 
+    @Test
+    void oneRecordMayBringAShardMoreEntitiesThanLuaCanUnpack() {
+        for (int flush = 0; flush < 2; flush++) {
+            for (int entity = 0; entity < 17_000; entity++) {
+                store.add(String.valueOf(entity), "view", DAY, 1 + entity % 7);
+            }
+            store.backfill(store.shards);
+        }
+
+        assertThat(store.raw.keys("*:live:*")).isEmpty();
+        store.assertExact();
+    }
+
     private Shards afterEachFetch(Runnable meddling) {
         ScriptRunner redis = new ScriptRunner() {
             @Override
