@@ -96,9 +96,9 @@ local function typeOf(name)
   return TYPES[string.match(name, '^%a+')]
 end
 
--- Changes whenever the sealed hash does, so that a backup can read it in pages.
+-- Changes whenever the sealed hash does, so that a backup can read it in pages. One that was given up as lost has none.
 local function stampOf(name)
-  return redis.call('HGET', meta, 'stamp:' .. name) or ''
+  return listed[name] and redis.call('HGET', meta, 'stamp:' .. name) or ''
 end
 
 local function exists(name)

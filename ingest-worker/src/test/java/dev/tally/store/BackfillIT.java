@@ -81,6 +81,25 @@ class BackfillIT {
     }
 
     @Test
+    void aMonthWhoseLossWasAcceptedIsNotOverwrittenOnceAFailoverBringsItBack() {
+        store.add("1", "view", DAY, 5);
+        store.backfill(store.shards);
+        String month = store.raw.keys("*:sealed:*").iterator().next();
+        String meta = month.replaceFirst("sealed:.*", "meta");
+        store.raw.copy(meta, "replica", false);
+        store.raw.rename(month, "away");
+        Contents.ofAll(store.shards).forEach(contents -> Repairs.forgoMissingKeys(store.shards, contents));
+        store.add("1", "view", DAY, 7);
+
+        store.backfill(afterEachFetch(() -> {
+            store.raw.rename("away", month);
+            store.raw.rename("replica", meta);
+        }));
+
+        store.assertExact();
+    }
+
+    @Test
     void oneRecordMayBringAShardMoreEntitiesThanLuaCanUnpack() {
         for (int flush = 0; flush < 2; flush++) {
             for (int entity = 0; entity < 17_000; entity++) {
