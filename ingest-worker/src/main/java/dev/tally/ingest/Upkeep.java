@@ -111,7 +111,16 @@ public final class Upkeep {
         long estimate = backlog.get();
         List<Contents> all = new ArrayList<>(Contents.ofAll(shards));
         retention.enforce(all);
-        sketches.pass(all, () -> stopping);
+        try {
+            sealBacklog(all, chosen, estimate, tolerated, sparingNewest);
+        } finally {
+            // Neither may keep the other from freeing memory.
+            sketches.pass(all, () -> stopping);
+        }
+    }
+
+    private void sealBacklog(
+            List<Contents> all, IntPredicate chosen, long estimate, long tolerated, boolean sparingNewest) {
         long found =
                 all.stream().mapToLong(each -> sealer.backlog(each, chosen)).sum();
         backlog.addAndGet(found - estimate);

@@ -10,8 +10,9 @@ import java.util.List;
  * @param values its series names, then each entity's packed month; empty if there is no such hash
  */
 record HeldMonth(String stamp, List<?> values) {
-    static ScriptCall fetch(Shards shards, int shard, String sealed, List<byte[]> entities) {
-        List<byte[]> question = Wire.arguments(sealed);
+    /** Past {@code mostBytes} the reply has no values, and a stamp that no step accepts. */
+    static ScriptCall fetch(Shards shards, int shard, String sealed, List<byte[]> entities, long mostBytes) {
+        List<byte[]> question = Wire.arguments(sealed, mostBytes);
         question.addAll(entities);
         return shards.call(shard, Scripts.FETCH, question);
     }

@@ -19,6 +19,10 @@ import java.util.function.IntPredicate;
 
 /** A shard's sums for old periods, by month and entity, to be added to what is sealed. */
 final class OldSums {
+    // Months that are larger than this go by the live tier, which bounds the heap and the step.
+    private static final long BYTES_AN_ENTITY = 256;
+    private static final long SPARE_BYTES = 64 * 1024;
+
     private final Shards shards;
     private final int shard;
     private final IntPredicate chosen;
@@ -41,7 +45,8 @@ final class OldSums {
                 shards,
                 shard,
                 Keys.sealed(month),
-                entities.keySet().stream().map(Wire::utf8).toList())));
+                entities.keySet().stream().map(Wire::utf8).toList(),
+                SPARE_BYTES + BYTES_AN_ENTITY * entities.size())));
         return calls;
     }
 

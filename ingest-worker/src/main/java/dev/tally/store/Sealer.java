@@ -119,7 +119,7 @@ public final class Sealer {
     private boolean sealStep(int shard, YearMonth month, Map<String, List<LiveField>> byEntity) {
         String sealed = Keys.sealed(month);
         List<byte[]> entities = byEntity.keySet().stream().map(Wire::utf8).toList();
-        HeldMonth held = HeldMonth.parse(shards.run(HeldMonth.fetch(shards, shard, sealed, entities)));
+        HeldMonth held = HeldMonth.parse(shards.run(HeldMonth.fetch(shards, shard, sealed, entities, Long.MAX_VALUE)));
         String oldNames = held.names();
         SeriesNames names = new SeriesNames(oldNames);
         int firstPeriod = periods.first(month.atDay(1));

@@ -112,6 +112,24 @@ class BackfillIT {
         store.assertExact();
     }
 
+    @Test
+    void sumsForVeryLargeMonthsGoByTheLiveTier() {
+        Random random = new Random(2);
+        for (int event = 0; event < 250; event++) {
+            for (int day = 1; day <= 30; day++) {
+                store.add("1", "e" + event, DAY.withDayOfMonth(day), random.nextLong(1L << 60));
+            }
+        }
+        store.backfill(store.shards);
+        assertThat(store.raw.keys("*:live:*")).isEmpty();
+
+        store.add("1", "e0", DAY, 1);
+        store.backfill(store.shards);
+
+        assertThat(store.raw.keys("*:live:*")).hasSize(1);
+        store.assertExact();
+    }
+
     private Shards afterEachFetch(Runnable meddling) {
         ScriptRunner redis = new ScriptRunner() {
             @Override

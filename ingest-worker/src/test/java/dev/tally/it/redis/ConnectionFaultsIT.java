@@ -48,7 +48,9 @@ class ConnectionFaultsIT extends RedisFixture {
         }
         site.awaitExact();
 
-        assertThat(proxy.openConnections()).as("the writer's and the sealer's").isLessThanOrEqualTo(2);
+        assertThat(proxy.openConnections())
+                .as("the writer's, and the sealer's two")
+                .isLessThanOrEqualTo(3);
         worker.stop().assertSuccess();
         site.await(() -> assertThat(proxy.openConnections()).isZero());
     }

@@ -19,9 +19,11 @@ final class Rights {
 
     private Rights() {}
 
-    /** The commands of the Redis user {@code worker} or {@code reader}, each with its plus. */
+    /** The commands that the Redis user {@code worker} or {@code reader} cannot do without, each with its plus. */
     static List<String> commands(String user) {
-        return rules(user).filter(rule -> rule.startsWith("+")).toList();
+        return rules(user)
+                .filter(rule -> rule.startsWith("+") && !rule.matches("\\+(multi|exec)"))
+                .toList();
     }
 
     static void grant(LocalRedis server, String user, String store, String... more) {
