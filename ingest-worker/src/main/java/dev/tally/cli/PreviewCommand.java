@@ -6,6 +6,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.Preview;
+import dev.tally.store.Layout;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -70,7 +71,7 @@ final class PreviewCommand extends ReadingCommand {
         err().println(Arrays.stream(Preview.Result.values())
                 .filter(result -> result == Preview.Result.COUNTED || preview.count(result) > 0)
                 .map(result -> preview.count(result) + " " + label(result))
-                .collect(Collectors.joining(", ", "Records: ", ". Days are those of " + zone + ".")));
+                .collect(Collectors.joining(", ", "Records: ", ". Days are those of " + Layout.nameOf(zone) + ".")));
         return ExitCode.OK;
     }
 

@@ -12,12 +12,11 @@ import dev.tally.query.Shortfall;
 import dev.tally.query.Sums;
 import dev.tally.query.Timeline;
 import dev.tally.query.VisitorQuestion;
+import dev.tally.store.Layout;
 import dev.tally.store.Sketch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -90,8 +89,7 @@ final class CountsJson {
     }
 
     static String zoneOf(Query query) {
-        ZoneId zone = query.timeline().periods().zone();
-        return zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+        return Layout.nameOf(query.timeline().periods().zone());
     }
 
     private Axis axis(Timeline timeline) {

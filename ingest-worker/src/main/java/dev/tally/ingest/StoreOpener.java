@@ -42,7 +42,7 @@ public final class StoreOpener {
                 LOG.warn(
                         "Redis has lost the store {}: making it again in the zone {}, to be recounted",
                         settings.name(),
-                        layout.zone());
+                        Layout.nameOf(layout.zone()));
             }
             // Of workers that start together, the one that makes shard 0 decides.
             if (Step.applyAll(shards, List.of(Step.create(shards, 0, origin))).refused() == 0) {

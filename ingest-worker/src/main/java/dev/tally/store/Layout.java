@@ -58,6 +58,11 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
         return new Periods(zone, resolution);
     }
 
+    /** The zone as users write it: Java's own name for the offset zero is "Z". */
+    public static String nameOf(ZoneId zone) {
+        return zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+    }
+
     public Sharding sharding() {
         return new Sharding(shards, ranges);
     }
@@ -71,7 +76,7 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
         List<String> differences = new ArrayList<>();
         ZoneId wantedZone = settings.zone();
         if (wantedZone != null && !wantedZone.getRules().equals(zone.getRules())) {
-            differences.add("zone " + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone) + ", not " + wantedZone);
+            differences.add("zone " + nameOf(zone) + ", not " + wantedZone);
         }
         Resolution wantedResolution = settings.resolution();
         compare("resolution", word(resolution), wantedResolution == null ? null : word(wantedResolution), differences);
