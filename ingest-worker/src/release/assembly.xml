@@ -42,6 +42,7 @@
         <include>docker/kubernetes/**</include>
         <include>docker/prometheus/alerts.yml</include>
         <include>schemas/src/main/resources/**/*.avsc</include>
+        <include>ingest-worker/src/main/resources/dev/tally/archive/record.avsc</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
