@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
@@ -125,7 +126,8 @@ final class TopEndpoint implements Routes.Endpoint {
         // As they were at the scan: that a result has been kept a while does not put the workers behind.
         CountsJson.writeFreshness(
                 json, coverage.asOf(), now, Shortfall.find(coverage, query.timeline(), kept.started()));
-        json.writeStringField("scannedAt", kept.started().toString());
+        json.writeStringField(
+                "scannedAt", kept.started().truncatedTo(ChronoUnit.MILLIS).toString());
         json.writeNumberField(
                 "scanAgeSeconds",
                 Math.max(0, Duration.between(kept.started(), now).toSeconds()));
