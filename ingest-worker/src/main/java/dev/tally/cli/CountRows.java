@@ -72,16 +72,19 @@ final class CountRows implements AutoCloseable {
     }
 
     void explain(List<Shortfall> shortfalls, PrintWriter err) {
-        explain(empty, shortfalls, err);
+        explain(empty, query, shortfalls, err);
     }
 
     static void explain(boolean empty, Coverage coverage, Query query, Instant asked, PrintWriter err) {
-        explain(empty, Shortfall.find(coverage, query.whole(), asked), err);
+        explain(empty, query, Shortfall.find(coverage, query.whole(), asked), err);
     }
 
-    private static void explain(boolean empty, List<Shortfall> shortfalls, PrintWriter err) {
+    private static void explain(boolean empty, Query query, List<Shortfall> shortfalls, PrintWriter err) {
         if (empty) {
-            err.println("tally: no counts match");
+            // An event's name may hold a comma, so a list is not split for the user.
+            boolean listed = query.events().stream().anyMatch(event -> event.contains(","));
+            err.println(
+                    "tally: no counts match" + (listed ? "; --event takes one name, so repeat it for several" : ""));
         }
         for (Shortfall shortfall : shortfalls) {
             err.println("tally: incomplete: " + shortfall.message());

@@ -1,7 +1,10 @@
 package dev.tally.cli;
 
 import java.io.PrintWriter;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The {@code --format} of reading commands, as a mixin. */
@@ -12,7 +15,20 @@ final class FormatOption {
         JSONL
     }
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "table, csv or jsonl. Default: table")
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(Format.values())
+                    .map(format -> format.name().toLowerCase(Locale.ROOT))
+                    .iterator();
+        }
+    }
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            completionCandidates = Names.class,
+            description = "table, csv or jsonl. Default: table")
     private Format format = Format.TABLE;
 
     boolean isTable() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
+import dev.tally.mapping.RulesReader;
 import dev.tally.support.Tls;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -54,15 +55,25 @@ final class Sources {
                                 .map(Setting::key),
                         SECTIONS.stream())
                 .toList();
-        checkKeys(root, known, path.toString());
+        checkKeys(
+                root,
+                known,
+                path.toString(),
+                name -> RulesReader.TOPIC_KEYS.contains(name)
+                        ? " (it belongs under a topic's name in topics)"
+                        : Suggestion.clause(name, known));
     }
 
     void checkKeys(JsonNode node, List<String> known, String place) {
+        checkKeys(node, known, place, name -> Suggestion.clause(name, known));
+    }
+
+    private void checkKeys(JsonNode node, List<String> known, String place, Function<String, String> hint) {
         node.fieldNames().forEachRemaining(key -> {
             if (!known.contains(key)) {
                 // With no space after its colon, a key runs on into the value.
                 String name = key.replaceFirst("(?s)[:=].*", "");
-                faults.add(place + ": unknown key " + name + Suggestion.clause(name, known));
+                faults.add(place + ": unknown key " + name + hint.apply(name));
             }
         });
     }

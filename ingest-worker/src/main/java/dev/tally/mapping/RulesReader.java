@@ -33,7 +33,7 @@ public final class RulesReader {
             "split",
             "uniques",
             "uniques-by");
-    private static final List<String> TOPIC_KEYS =
+    public static final List<String> TOPIC_KEYS =
             Stream.concat(COUNTER_KEYS.stream(), Stream.of("id", "counters")).toList();
     private static final List<Source> OWN_ENTITY = List.of(Source.path("entity"));
     private static final Source ONE = Source.constant("1");

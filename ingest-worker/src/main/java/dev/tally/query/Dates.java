@@ -23,7 +23,7 @@ public record Dates(
         LocalDate first = from == null ? null : date("from", from);
         LocalDate end = to == null ? null : date("to", to);
         if (first != null && end != null && first.isAfter(end)) {
-            throw new BadParameter("from", "must not be after to");
+            throw new BadParameter("from", "must not be after the range's end, " + end);
         }
         return new Dates(first, end, last == null ? null : period(last));
     }

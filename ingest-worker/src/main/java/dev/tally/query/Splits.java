@@ -74,13 +74,13 @@ public record Splits(Map<String, Set<String>> where, List<String> by) {
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
         for (String field : by) {
             if (!listed.containsKey(field)) {
-                return Optional.of(unknownField("by", field, kind, listed.keySet()));
+                return Optional.of(unknownField("by", field, kind, known));
             }
         }
         for (Map.Entry<String, Set<String>> wanted : where.entrySet()) {
             Set<String> values = listed.get(wanted.getKey());
             if (values == null) {
-                return Optional.of(unknownField("where", wanted.getKey(), kind, listed.keySet()));
+                return Optional.of(unknownField("where", wanted.getKey(), kind, known));
             }
             for (String value : wanted.getValue()) {
                 if (!values.contains(value)) {
@@ -91,14 +91,18 @@ public record Splits(Map<String, Set<String>> where, List<String> by) {
         return Optional.empty();
     }
 
-    private static BadParameter unknownField(
-            String parameter, String field, @Nullable String kind, Collection<String> fields) {
+    private static BadParameter unknownField(String parameter, String field, @Nullable String kind, SplitFields known) {
         String problem = "names " + field + ", which is no split field of " + (kind == null ? "this store" : kind);
+        Set<String> fields = known.valuesIn(kind).keySet();
+        if (!fields.isEmpty()) {
+            return new BadParameter(parameter, problem + choices(field, fields));
+        }
+        Set<String> kinds = known.byKind().keySet();
         return new BadParameter(
                 parameter,
-                fields.isEmpty()
+                kinds.isEmpty()
                         ? problem + ": no worker has counted it under a mapping with split"
-                        : problem + choices(field, fields));
+                        : problem + ": only these kinds have splits: " + String.join(", ", kinds));
     }
 
     private static BadParameter unlistedValue(String field, String value, Collection<String> values) {

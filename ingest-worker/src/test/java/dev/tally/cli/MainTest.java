@@ -22,6 +22,13 @@ class MainTest {
     }
 
     @Test
+    void completionOffersValuesAsTheManualSpellsThem() {
+        assertThat(call("completion").assertSuccess().out())
+                .contains("\"csv\"", "\"month\"")
+                .doesNotContain("JSONL");
+    }
+
+    @Test
     void settingsStandBeforeOrAfterTheCommand() {
         call("--shards", "0", "-X", "acks=0", "query", "1", "--zone", "Mars", "-Xgroup.id=a")
                 .assertFailure(2, "--shards", "-X acks", "--zone", "-X group.id");
@@ -41,6 +48,7 @@ class MainTest {
             --token s3cret export --token other     | --token takes one value
             query                                   | either ids or --all
             query 1 --from yesterday                | --from must be a date
+            top --from 2027-01-02 --to 2027-01-01   | --from must not be after the range's end, 2027-01-01
             serve --http off                        | --http is off
             serve --http 0.0.0.0:0                  | needs a token
             """)

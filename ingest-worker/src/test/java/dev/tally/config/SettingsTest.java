@@ -141,6 +141,7 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             retension: 13                       | unknown key retension (did you mean retention?)
+            uniques: true                       | unknown key uniques (it belongs under a topic's name in topics)
             flush_interval: 1s                  | (did you mean flush-interval?)
             zone: Europe/Berlim                 | (did you mean Europe/Berlin?)
             retention: 90d                      | must be 1 or more months

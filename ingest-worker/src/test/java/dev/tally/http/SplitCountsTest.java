@@ -102,7 +102,7 @@ class SplitCountsTest {
     @CsvSource(delimiter = '|', textBlock = """
             by=devise                    | by    | did you mean device?
             by=shop&kind=page            | by    | no split field of page: take one of country, device
-            by=shop&kind=user            | by    | no worker has counted it under a mapping with split
+            by=shop&kind=user            | by    | only these kinds have splits: item, page
             where=device                 | where | such as device=mobile
             where=land=DE                | where | names land
             where=device=Mobile          | where | did you mean mobile?

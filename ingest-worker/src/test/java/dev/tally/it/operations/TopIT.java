@@ -79,6 +79,7 @@ class TopIT {
                    1  entity  a           6
                 """);
         assertThat(site.call("top", "--event", "unseen").assertSuccess().err()).contains("no counts match");
+        assertThat(site.call("top", "--event", "view,phone").err()).contains("repeat it for several");
         site.call("top", "--limit", "0").assertFailure(2, "--limit");
     }
 
