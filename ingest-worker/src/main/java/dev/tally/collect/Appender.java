@@ -1,6 +1,5 @@
 package dev.tally.collect;
 
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -70,10 +69,10 @@ final class Appender implements Closeable {
 
     private void writeWaiting() {
         List<Pending> taken = new ArrayList<>();
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        long bytes = 0;
         for (Pending next = waiting.poll(); next != null; next = waiting.poll()) {
-            if (hasRoomFor.test((long) bytes.size() + next.frame().limit())) {
-                bytes.writeBytes(next.frame().array());
+            if (hasRoomFor.test(bytes + next.frame().limit())) {
+                bytes += next.frame().limit();
                 taken.add(next);
             } else {
                 next.outcome().complete(Outcome.NO_ROOM);
@@ -81,7 +80,9 @@ final class Appender implements Closeable {
         }
         try {
             if (!taken.isEmpty()) {
-                write(bytes.toByteArray());
+                ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(bytes));
+                taken.forEach(each -> all.put(each.frame().array()));
+                write(all.array());
             }
             taken.forEach(each -> each.outcome().complete(Outcome.SYNCED));
         } catch (IOException e) {

@@ -32,6 +32,8 @@ import org.slf4j.LoggerFactory;
 final class Run implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
     private static final Pattern MARK = Pattern.compile("(\\d{1,18}) (\\S+) (\\d{1,18})\n");
+    /** A commit is mostly waiting, so a backlog is sent several segments at a time. */
+    static final int STRETCH_BYTES = 4 * Appender.SEGMENT_BYTES;
 
     /** Events, and the positions before and after them. */
     record Stretch(List<Event> events, long start, long end) {}
@@ -90,20 +92,31 @@ final class Run implements Closeable {
                 .sum();
     }
 
-    /** The rest of the first segment that has unsent bytes. There must be one. */
+    /** The first unsent events, up to the end of a segment. There must be unsent bytes. */
     Stretch read() throws IOException {
         Map.Entry<Long, Long> segment = segments.entrySet().stream()
                 .filter(each -> each.getValue() > Math.max(sent.position(), each.getKey()))
                 .findFirst()
                 .orElseThrow();
         long from = Math.max(sent.position(), segment.getKey());
-        byte[] bytes = new byte[Math.toIntExact(segment.getValue() - from)];
-        try (RandomAccessFile in =
-                new RandomAccessFile(segment(segment.getKey()).toFile(), "r")) {
-            in.seek(from - segment.getKey());
+        long end = segment.getValue();
+        List<Event> events = new ArrayList<>();
+        read(segment.getKey(), from, end, events);
+        // Only into a segment that begins just here, as the one before may have grown since its end was read.
+        while (end - from < STRETCH_BYTES && segments.getOrDefault(end, end) > end) {
+            long start = end;
+            end = segments.getOrDefault(start, start);
+            read(start, start, end, events);
+        }
+        return new Stretch(events, from, end);
+    }
+
+    private void read(long segmentStart, long from, long end, List<Event> events) throws IOException {
+        byte[] bytes = new byte[Math.toIntExact(end - from)];
+        try (RandomAccessFile in = new RandomAccessFile(segment(segmentStart).toFile(), "r")) {
+            in.seek(from - segmentStart);
             in.readFully(bytes);
         }
-        List<Event> events = new ArrayList<>();
         int skipped = Frames.decode(bytes, events);
         if (skipped > 0) {
             LOG.warn(
@@ -112,7 +125,6 @@ final class Run implements Closeable {
                     skipped,
                     keepCopy(sibling(from + ".damaged"), bytes));
         }
-        return new Stretch(events, from, segment.getValue());
     }
 
     private static String keepCopy(Path copy, byte[] bytes) {

@@ -89,7 +89,7 @@ final class Sender implements AutoCloseable {
                     relay.settle();
                     settled = true;
                 }
-                if (spool.isOwn(run) && run.unsentBytes() < Appender.SEGMENT_BYTES / 2) {
+                if (spool.isOwn(run) && run.unsentBytes() < Run.STRETCH_BYTES / 2) {
                     idle();
                 }
             }

@@ -16,6 +16,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
  * Sends a growing sequence of events to a topic, each once. Every transaction carries how far into the sequence it
@@ -122,18 +124,30 @@ public final class Relay {
         out.settle();
     }
 
+    private static List<Header> headers(long arrivedMillis) {
+        RecordHeaders headers = new RecordHeaders();
+        Arrival.set(headers, arrivedMillis);
+        return List.of(headers.add(Decoders.JSON_HEADER, new byte[0]).toArray());
+    }
+
     private Mark commit(List<Event> events, long position) {
         int partitions = out.partitions(route.topic());
         long now = System.currentTimeMillis();
+        List<Header> headers = List.of();
+        Event previous = null;
         for (Event event : events) {
+            // The events of a request share their headers.
+            if (previous == null || previous.arrivedMillis() != event.arrivedMillis()) {
+                headers = headers(event.arrivedMillis());
+            }
+            previous = event;
             var record = new ProducerRecord<byte[], byte[]>(
                     route.topic(),
                     event.hash() % partitions,
                     now,
                     null,
-                    event.json().array());
-            Arrival.set(record.headers(), event.arrivedMillis());
-            record.headers().add(Decoders.JSON_HEADER, new byte[0]);
+                    event.json().array(),
+                    headers);
             out.send(record);
         }
         var written = out.sendTracked(new ProducerRecord<>(

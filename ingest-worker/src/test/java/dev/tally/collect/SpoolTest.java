@@ -42,9 +42,10 @@ class SpoolTest {
     void keepsConcurrentRequestsAcrossSegmentsAndFreesWhatIsSent() throws IOException {
         List<Integer> read = new ArrayList<>();
         try (Spool spool = open(1 << 30)) {
-            IntStream.range(0, 100).parallel().forEach(n -> spool.add(List.of(event(n, 70_000))));
+            IntStream.range(0, 100).parallel().forEach(n -> spool.add(List.of(event(n, 120_000))));
             sendSome(spool.first(), read);
             assertThat(spool.first().segment(0)).doesNotExist();
+            assertThat(spool.unsentBytes()).isPositive();
         }
         try (Spool spool = open(1 << 30)) {
             while (spool.unsentBytes() > 0) {
@@ -55,6 +56,19 @@ class SpoolTest {
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(0, 100).boxed().toList());
         assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void aStretchSpansSegmentsButNoGapBetweenThem() throws IOException {
+        try (Spool spool = open(1 << 30)) {
+            IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
+            Run run = spool.first();
+            assertThat(run.read().events()).extracting(Event::hash).containsExactly(0, 1, 2, 3);
+
+            // As a reader sees it that took the first segment's end before its last request came.
+            run.noteSynced(0, run.unsentBytes() / 2);
+            assertThat(run.read().events()).extracting(Event::hash).containsExactly(0, 1);
+        }
     }
 
     @Test
