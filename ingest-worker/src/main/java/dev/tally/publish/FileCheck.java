@@ -17,12 +17,15 @@ import java.util.regex.Pattern;
 /** What a pass over a whole file found, before anything is sent. */
 public final class FileCheck {
     private static final int FAULTS_NAMED = 20;
+    private static final long KEYS_BYTES =
+            Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
     private static final Pattern TIME_LIKE =
             Pattern.compile("(?i)\"(date|day|period|time|timestamp|datetime|ts)\"\\s*:");
 
     private final HashStream128 content = Hashing.xxh3_128().hashStream();
     private final List<String> firstFaults = new ArrayList<>();
     private final Sample sample = new Sample();
+    private final KnownKeys keys = new KnownKeys(KEYS_BYTES);
     private long records;
     private long bad;
     private long undated;
@@ -46,6 +49,7 @@ public final class FileCheck {
                 if (increments.size() > 0) {
                     sample.add(record.json(), dated || increments.idLength() > 0);
                 }
+                keys.add(record.json(), Placement.key(increments));
                 countingNothing += increments.size() == 0 ? 1 : 0;
                 if (record.json().length > longestBytes) {
                     longestBytes = record.json().length;
@@ -83,6 +87,10 @@ public final class FileCheck {
     /** Of the records, so that it is the same under another name, gzipped, or with other line ends. */
     String fingerprint() {
         return content.get().toString();
+    }
+
+    KnownKeys keys() {
+        return keys;
     }
 
     Sample sample() {

@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Splits JSON Lines into records, bytes intact. Unlike a BufferedReader, it never holds more than the longest record. */
@@ -28,8 +29,7 @@ final class JsonLines implements FileRecords {
 
     @Override
     public @Nullable FileRecord next() throws IOException {
-        while (readLine()) {
-            byte[] bytes = line.toByteArray();
+        for (byte[] bytes = readLine(); bytes != null; bytes = readLine()) {
             if (isBlank(bytes)) {
                 continue;
             }
@@ -63,7 +63,8 @@ final class JsonLines implements FileRecords {
         return true;
     }
 
-    private boolean readLine() throws IOException {
+    /** Null at the end. */
+    private byte @Nullable [] readLine() throws IOException {
         line.reset();
         number++;
         while (position < limit || fill()) {
@@ -72,18 +73,25 @@ final class JsonLines implements FileRecords {
             }
             afterReturn = false;
             int start = position;
-            while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
-                position++;
+            int end = start;
+            while (end < limit && buffer[end] != '\n' && buffer[end] != '\r') {
+                end++;
+            }
+            position = end;
+            if (end < limit) {
+                afterReturn = buffer[position++] == '\r';
+                if (line.size() == 0) {
+                    return Arrays.copyOfRange(buffer, start, end);
+                }
             }
             if (line.size() <= Limits.RECORD_BYTES) {
-                line.write(buffer, start, position - start);
+                line.write(buffer, start, end - start);
             }
-            if (position < limit) {
-                afterReturn = buffer[position++] == '\r';
-                return true;
+            if (end < limit) {
+                return line.toByteArray();
             }
         }
-        return line.size() > 0;
+        return line.size() > 0 ? line.toByteArray() : null;
     }
 
     private boolean fill() throws IOException {

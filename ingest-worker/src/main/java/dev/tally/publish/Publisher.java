@@ -19,6 +19,7 @@ import java.util.function.LongConsumer;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a file to a topic, each record once. Every transaction carries, in the topic {@code <name>.published}, how far
@@ -107,8 +108,9 @@ public final class Publisher {
                 position = 0;
                 if (from < check.records()) {
                     file.forEach(rules, record -> {
+                        byte[] known = check.keys().take(record.json());
                         if (++position > from) {
-                            send(record, target.partitions().size(), out, check);
+                            send(record, known, target.partitions().size(), out, check);
                         }
                         if (out.isDue()) {
                             commit.run();
@@ -153,18 +155,21 @@ public final class Publisher {
         return found;
     }
 
-    private void send(FileRecord record, int partitions, Transactions out, FileCheck check) {
+    private void send(
+            FileRecord record, byte @Nullable [] knownKey, int partitions, Transactions out, FileCheck check) {
         // Not the event's own time: retention goes by this one, and Kafka refuses one that lies ahead.
         long now = System.currentTimeMillis();
         try {
-            record.decode(decoder, topic, now, increments);
+            if (knownKey == null) {
+                record.decode(decoder, topic, now, increments);
+            }
         } catch (Rejection e) {
             if (check.bad() == 0) {
                 throw new TallyException(file.name() + " changed while it was being sent, at " + record.place());
             }
             return;
         }
-        byte[] key = Placement.key(increments);
+        byte[] key = knownKey == null ? Placement.key(increments) : knownKey;
         var message = new ProducerRecord<>(
                 topic, Placement.hash(key) % partitions, now, mappingReadsKey ? null : key, record.json());
         if (needsJsonHeader) {

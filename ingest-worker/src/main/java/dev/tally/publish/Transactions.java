@@ -27,6 +27,11 @@ final class Transactions implements AutoCloseable {
 
     private static final int TIMEOUT_MILLIS = 30_000;
 
+    /** Large batches take fewer requests, and one for each of so many partitions fills half the producer's buffer. */
+    private static final int FEW_PARTITIONS = 64;
+
+    private static final int LARGE_BATCH_BYTES = 256 * 1024;
+
     /** A repair can lose its marker too. */
     private static final int MOST_REPAIRS = 3;
 
@@ -47,6 +52,11 @@ final class Transactions implements AutoCloseable {
         config.putIfAbsent("max.request.size", 2 * Limits.RECORD_BYTES);
         if (!settings.overrides().containsKey("max.block.ms")) {
             config.put("max.block.ms", TIMEOUT_MILLIS);
+        }
+        int partitions =
+                topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
+        if (partitions <= FEW_PARTITIONS && !settings.overrides().containsKey("batch.size")) {
+            config.put("batch.size", LARGE_BATCH_BYTES);
         }
         patience = Duration.ofMillis(
                 Long.parseLong(String.valueOf(config.get("max.block.ms")).strip()));
