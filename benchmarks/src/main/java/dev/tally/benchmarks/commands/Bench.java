@@ -76,6 +76,7 @@ final class Bench implements AutoCloseable {
         Timing timing = job == Job.BACKUP ? backUp(line) : shell.time(line);
         switch (job) {
             case RUN -> check(redis, name);
+            case RUN_UNIQUES -> check(redis, name + "-uniques");
             case RESTORE -> check(spare, name);
             case REBUILD -> check(spare, name + "-rebuilt");
             default -> {}

@@ -58,6 +58,7 @@ public final class CommandsCommand implements Callable<Integer> {
     private void time(Job job, Bench bench, Endpoints endpoints) throws Exception {
         switch (job) {
             case SERVE -> endpoints.serve();
+            case SERVE_VISITORS -> endpoints.serveVisitors();
             case COLLECT -> endpoints.collect();
             default -> report.row(job.toString(), bench, bench.time(job), bench.timeBaseline(job));
         }

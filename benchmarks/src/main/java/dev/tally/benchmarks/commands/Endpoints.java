@@ -50,10 +50,17 @@ final class Endpoints {
         String listings = IntStream.rangeClosed(1, POSTED_LISTINGS)
                 .mapToObj(Bench::listing)
                 .collect(Collectors.joining(","));
-        try (Jvm server = start("serve", "--redis", bench.redis.url())) {
+        try (Jvm server = start("serve", "--redis", bench.redis.url(), "--name", bench.name)) {
             read(server, "GET /v1/counts", "/v1/counts?last=60d&entity=" + Bench.listing(1), null);
             read(server, "POST /v1/counts", "/v1/counts", "{\"last\": \"60d\", \"entities\": [" + listings + "]}");
             read(server, "GET /v1/top", "/v1/top?event=view&last=60d", null);
+        }
+    }
+
+    void serveVisitors() throws Exception {
+        bench.prepare(Job.SERVE_VISITORS);
+        try (Jvm server = start("serve", "--redis", bench.redis.url(), "--name", bench.name + "-uniques")) {
+            read(server, "GET /v1/visitors", "/v1/visitors?last=2m&entity=" + Bench.listing(1), null);
         }
     }
 
@@ -88,8 +95,16 @@ final class Endpoints {
         List<byte[]> requests = requests(bench.file.path());
         Path spool = Scratch.directory("spool");
         String topic = broker.topics().create("collected", Bench.PARTITIONS);
-        try (Jvm server =
-                start("collect", "--kafka", broker.address(), "--topic", topic, "--spool", spool + "/spool")) {
+        try (Jvm server = start(
+                "collect",
+                "--kafka",
+                broker.address(),
+                "--topic",
+                topic,
+                "--spool",
+                spool + "/spool",
+                "--name",
+                bench.name)) {
             long start = System.nanoTime();
             for (byte[] request : requests) {
                 call("/v1/events", request);
@@ -133,7 +148,7 @@ final class Endpoints {
 
     private Jvm start(String... command) throws InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(command));
-        arguments.addAll(List.of("--name", bench.name, "--http", address));
+        arguments.addAll(List.of("--http", address));
         long start = System.nanoTime();
         Jvm server = release.startServer(arguments);
         while (!server.output().contains("Serving http")) {

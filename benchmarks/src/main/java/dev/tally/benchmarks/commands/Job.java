@@ -20,8 +20,14 @@ enum Job {
     ARCHIVE(PUBLISH, "tally archive place --until-caught-up", Plain.READ_TOPIC + " | gzip -1"),
     REBUILD(ARCHIVE, "tally rebuild place --redis $SPARE_REDIS --name $TALLY_NAME-rebuilt", Plain.READ_TOPIC),
     VERIFY(RUN, "tally verify", Plain.READ_TOPIC),
-    /** These two are servers, which {@link Endpoints} times. */
+    RUN_UNIQUES(
+            PUBLISH,
+            "echo \"topics: {$TALLY_TOPIC: {uniques: [view]}}\" >uniques.yaml;"
+                    + " tally run --until-caught-up --config uniques.yaml --name $TALLY_NAME-uniques",
+            Plain.READ_TOPIC),
+    /** These are servers, which {@link Endpoints} times. */
     SERVE(RUN, "", ""),
+    SERVE_VISITORS(RUN_UNIQUES, "", ""),
     COLLECT(null, "", "");
 
     private static final class Plain {
