@@ -5,7 +5,7 @@
 
   <groupId>dev.tally</groupId>
   <artifactId>tally-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Tally</name>
   <description>Counts a website's events from Kafka into Redis, exactly once.</description>
@@ -26,6 +26,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <schemas.version>0.1.0</schemas.version>
     <kafka.version>4.4.0</kafka.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
   </properties>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.tally</groupId>
     <artifactId>tally-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>ingest-worker</artifactId>
@@ -23,7 +23,7 @@
     <dependency>
       <groupId>dev.tally</groupId>
       <artifactId>schemas</artifactId>
-      <version>${project.version}</version>
+      <version>${schemas.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -296,6 +296,7 @@
           <systemPropertyVariables>
             <tally.jar>${project.build.directory}/tally.jar</tally.jar>
             <tally.version>${project.version}</tally.version>
+            <schemas.version>${schemas.version}</schemas.version>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
