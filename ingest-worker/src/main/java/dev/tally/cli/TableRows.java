@@ -2,6 +2,7 @@ package dev.tally.cli;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,12 @@ final class TableRows implements Rows {
 
     TableRows(PrintWriter out, List<String> columns) {
         this.out = out;
-        widths = columns.stream().mapToInt(String::length).toArray();
+        String[] headings = columns.stream()
+                .map(name -> name.replaceAll("([a-z])([A-Z])", "$1_$2").toUpperCase(Locale.ROOT))
+                .toArray(String[]::new);
+        widths = Arrays.stream(headings).mapToInt(String::length).toArray();
         numeric = new boolean[columns.size()];
-        held.add(columns.stream().map(name -> name.toUpperCase(Locale.ROOT)).toArray(String[]::new));
+        held.add(headings);
     }
 
     @Override
