@@ -2,15 +2,13 @@ package dev.tally.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.redis.ServerInfo;
 import java.math.BigInteger;
 import java.time.LocalDate;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -61,7 +59,7 @@ class BackfillIT {
         store.flush();
         store.add("1", "view", DAY.minusDays(1), 7);
 
-        store.backfill(afterEachFetch(store::sealAll));
+        store.backfill(afterTheFetch(store::sealAll));
 
         assertThat(store.raw.keys("*:live:20260614")).hasSize(1);
         store.assertExact();
@@ -75,7 +73,7 @@ class BackfillIT {
         store.raw.rename(month, "away");
         store.add("1", "view", DAY, 7);
 
-        store.backfill(afterEachFetch(() -> store.raw.rename("away", month)));
+        store.backfill(afterTheFetch(() -> store.raw.rename("away", month)));
 
         store.assertExact();
     }
@@ -91,7 +89,7 @@ class BackfillIT {
         Contents.ofAll(store.shards).forEach(contents -> Repairs.forgoMissingKeys(store.shards, contents));
         store.add("1", "view", DAY, 7);
 
-        store.backfill(afterEachFetch(() -> {
+        store.backfill(afterTheFetch(() -> {
             store.raw.rename("away", month);
             store.raw.rename("replica", meta);
         }));
@@ -130,32 +128,14 @@ class BackfillIT {
         store.assertExact();
     }
 
-    private Shards afterEachFetch(Runnable meddling) {
-        ScriptRunner redis = new ScriptRunner() {
-            @Override
-            public List<Object> run(List<ScriptCall> calls) {
-                List<Object> replies = store.redis.run(calls);
-                if (calls.stream().anyMatch(call -> call.script().equals(Scripts.FETCH))) {
-                    meddling.run();
-                }
-                return replies;
+    /** Meddles between the reading of the months and the first step. */
+    private Shards afterTheFetch(Runnable meddling) {
+        AtomicBoolean done = new AtomicBoolean();
+        ScriptRunner redis = new Intercepted(store.redis, call -> {
+            if (call.script().equals(Scripts.STEP) && !done.getAndSet(true)) {
+                meddling.run();
             }
-
-            @Override
-            public List<String> places() {
-                return store.redis.places();
-            }
-
-            @Override
-            public boolean ranged() {
-                return false;
-            }
-
-            @Override
-            public List<ServerInfo> primaries() {
-                return store.redis.primaries();
-            }
-        };
+        });
         return new Shards(redis, store.shards.settings(), store.shards.layout());
     }
 }

@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
-import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.redis.ServerInfo;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
@@ -118,32 +116,13 @@ class StoreIT {
         store.add("1", "view", DAY, 5);
         store.flush();
         AtomicBoolean overtaken = new AtomicBoolean();
-        ScriptRunner stalling = new ScriptRunner() {
-            @Override
-            public List<Object> run(List<ScriptCall> calls) {
-                if (calls.get(0).script().equals(Scripts.SEAL) && !overtaken.getAndSet(true)) {
-                    store.sealAll();
-                    store.add("1", "view", DAY, 5);
-                    store.flush();
-                }
-                return store.redis.run(calls);
+        ScriptRunner stalling = new Intercepted(store.redis, call -> {
+            if (call.script().equals(Scripts.SEAL) && !overtaken.getAndSet(true)) {
+                store.sealAll();
+                store.add("1", "view", DAY, 5);
+                store.flush();
             }
-
-            @Override
-            public List<String> places() {
-                return store.redis.places();
-            }
-
-            @Override
-            public boolean ranged() {
-                return false;
-            }
-
-            @Override
-            public List<ServerInfo> primaries() {
-                return store.redis.primaries();
-            }
-        };
+        });
         Sealer slow = new Sealer(new Shards(stalling, store.shards.settings(), store.shards.layout()));
 
         Contents.ofAll(store.shards).forEach(contents -> slow.seal(contents, period -> true));

@@ -136,7 +136,9 @@ class ReleaseIT {
                 "COLLECTOR_URL",
                 "http://127.0.0.1:" + collector.http().port());
 
-        assertThat(HOME.resolve("examples/java/pom.xml")).content().contains("<tally.version>" + System.getProperty("schemas.version") + "<");
+        assertThat(HOME.resolve("examples/java/pom.xml"))
+                .content()
+                .contains("<tally.version>" + System.getProperty("schemas.version") + "<");
         String shop = HOME + "/examples/java/src/main/java/example/Shop.java";
         call(addresses, List.of(ChildProcess.JAVA, "-XX:TieredStopAtLevel=1", "-cp", HOME + "/lib/tally.jar", shop))
                 .assertSuccess();
