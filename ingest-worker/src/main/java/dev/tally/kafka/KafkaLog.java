@@ -186,7 +186,7 @@ public final class KafkaLog implements Log, AutoCloseable {
         Consumer<byte[], byte[]> reader = KafkaFailures.construct(
                 settings,
                 () -> new KafkaConsumer<>(
-                        settings.toTheEnd().reader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+                        settings.sideReader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         try {
             reader.assign(List.of(partition));
             return question.apply(reader);

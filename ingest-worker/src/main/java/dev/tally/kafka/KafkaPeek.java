@@ -88,7 +88,7 @@ public final class KafkaPeek {
     }
 
     private void read(Function<Consumer<ByteBuffer, ByteBuffer>, Map<TopicPartition, Long>> starts, Visitor visitor) {
-        Map<String, Object> config = settings.toTheEnd().reader();
+        Map<String, Object> config = settings.sideReader();
         config.put("max.partition.fetch.bytes", 64 * 1024);
         // Nothing here is counted, and a record in an open transaction has an age too.
         config.put("isolation.level", "read_uncommitted");

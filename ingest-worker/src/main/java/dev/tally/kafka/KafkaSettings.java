@@ -105,6 +105,13 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return config;
     }
 
+    /** For a short look at a topic. With a shared {@code client.id}, its metrics would displace the main consumer's. */
+    public Map<String, Object> sideReader() {
+        Map<String, Object> config = toTheEnd().reader();
+        config.put("metric.reporters", List.of());
+        return config;
+    }
+
     public Map<String, Object> groupMember() {
         Map<String, Object> config = reader();
         config.put("group.id", name);

@@ -74,7 +74,7 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
 
     private Optional<String> last() {
         TopicPartition partition = new TopicPartition(settings.storeTopic(), 0);
-        Map<String, Object> config = settings.toTheEnd().reader();
+        Map<String, Object> config = settings.sideReader();
         KafkaConsumer<String, String> reader = KafkaFailures.construct(
                 settings, () -> new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer()));
         try {

@@ -66,7 +66,7 @@ final class TopicReader {
     }
 
     private KafkaConsumer<byte[], byte[]> open(TopicDescription topic) {
-        Map<String, Object> config = settings.toTheEnd().reader();
+        Map<String, Object> config = settings.sideReader();
         var consumer = KafkaFailures.construct(
                 settings, () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         consumer.assign(topic.partitions().stream()

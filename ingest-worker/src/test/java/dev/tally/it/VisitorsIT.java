@@ -55,7 +55,7 @@ class VisitorsIT {
                 .containsExactly(
                         "kind,entity,event,period,estimatedVisitors", "entity,1,view,2024," + estimate("2024", "1"));
         assertThat(site.call("query", "--visitors", "1").out())
-                .containsIgnoringCase("estimatedVisitors")
+                .contains("ESTIMATED_VISITORS")
                 .contains("2024-02");
         query("1", "--step", "day").assertFailure(2, "--step must be month", "uniques-by");
         query("--all", "--step", "hour").assertFailure(2, "--step cannot be hour");

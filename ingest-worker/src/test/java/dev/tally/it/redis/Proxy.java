@@ -106,7 +106,11 @@ final class Proxy implements AutoCloseable {
             inBackground(() -> passReplies(server, client, muted));
             byte[] buffer = new byte[64 * 1024];
             for (int size; (size = client.getInputStream().read(buffer)) > 0; ) {
-                if (new String(buffer, 0, size, ISO_8859_1).contains(COUNTING) && untilFault.getAndDecrement() == 0) {
+                // A request that is held must begin with a whole command, as it is delivered by itself.
+                boolean fits = fault != Fault.HOLD_REQUEST || buffer[0] == '*';
+                if (fits
+                        && new String(buffer, 0, size, ISO_8859_1).contains(COUNTING)
+                        && untilFault.getAndDecrement() == 0) {
                     muted.complete(null);
                     sabotage(client, server, buffer, size);
                 } else {
