@@ -13,6 +13,7 @@
 
   <properties>
     <!-- Integration tests mostly wait, so several run at a time. -->
+    <it.heap>2g</it.heap>
     <it.threads>3</it.threads>
     <it.quiet>true</it.quiet>
     <!-- Builds tally.jar alone, without the release archive. -->
@@ -288,7 +289,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-Xmx${it.heap} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <redirectTestOutputToFile>${it.quiet}</redirectTestOutputToFile>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
