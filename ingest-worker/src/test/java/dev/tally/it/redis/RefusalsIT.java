@@ -48,9 +48,12 @@ class RefusalsIT extends RedisFixture {
         Tally worker = site.start("run");
         sendAndAwaitExact(100);
 
-        on(server, Jedis::scriptFlush);
-        sendAndAwaitExact(100);
-        assertThat(on(server, redis -> redis.info("errorstats")).lines()).anyMatch(line -> line.contains("NOSCRIPT"));
+        // A connection that has not sent the script yet sends it whole, and so meets no NOSCRIPT.
+        for (int tries = 0; tries < 5 && !hasAnsweredNoScript(server); tries++) {
+            on(server, Jedis::scriptFlush);
+            sendAndAwaitExact(100);
+        }
+        assertThat(hasAnsweredNoScript(server)).isTrue();
 
         on(server, redis -> redis.replicaof("127.0.0.1", server.port()));
         assertWaitsOut(worker, "READONLY", () -> on(server, Jedis::replicaofNoOne));
@@ -67,6 +70,10 @@ class RefusalsIT extends RedisFixture {
                 () -> on(server, redis -> redis.eval("while true do end")), task -> new Thread(task).start());
         assertWaitsOut(worker, "BUSY", () -> on(server, Jedis::scriptKill));
         assertThat(endless).isCompletedExceptionally();
+    }
+
+    private boolean hasAnsweredNoScript(LocalRedis server) {
+        return on(server, redis -> redis.info("errorstats")).contains("NOSCRIPT");
     }
 
     private void assertWaitsOut(Tally worker, String refusal, Runnable cure) {
