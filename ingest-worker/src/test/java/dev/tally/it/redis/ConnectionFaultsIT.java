@@ -63,10 +63,11 @@ class ConnectionFaultsIT extends RedisFixture {
         try (Load load = site.startLoad(500)) {
             positions.awaitProgress();
             on(successor, Jedis::replicaofNoOne);
-            endpoint.moveTo(successor);
             positions.awaitProgress();
             on(server, redis -> redis.replicaof("127.0.0.1", successor.port()));
             worker.awaitLog("READONLY");
+            // Last, or a connection opened meanwhile would lead the worker to the successor by luck.
+            endpoint.moveTo(successor);
         }
         use(List.of(successor));
         site.awaitExact();
