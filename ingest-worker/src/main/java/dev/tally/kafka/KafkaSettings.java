@@ -10,6 +10,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.metrics.JmxReporter;
 
 /**
  * How to reach Kafka, and the client settings that follow from it.
@@ -105,10 +106,15 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return config;
     }
 
-    /** For a short look at a topic. With a shared {@code client.id}, its metrics would displace the main consumer's. */
+    /** For a short look at a topic. With a shared {@code client.id}, its MBeans would displace the main consumer's. */
     public Map<String, Object> sideReader() {
         Map<String, Object> config = toTheEnd().reader();
-        config.put("metric.reporters", List.of());
+        config.put(
+                "metric.reporters",
+                Stream.of(overrides.getOrDefault("metric.reporters", "").split(",", -1))
+                        .map(String::strip)
+                        .filter(reporter -> !reporter.isEmpty() && !reporter.equals(JmxReporter.class.getName()))
+                        .toList());
         return config;
     }
 
