@@ -91,7 +91,7 @@ final class Flush {
         if (!batch.letters.isEmpty()) {
             lettered.clear();
         }
-        upkeep.afterFlush(batch.sums);
+        upkeep.afterFlush(batch.sums, outcome.sealed());
         meters.flushed(batch, upkeep.floorPeriod(), outcome.parked(), System.nanoTime() - started);
         return confirmed;
     }

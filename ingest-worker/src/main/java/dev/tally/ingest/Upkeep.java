@@ -98,9 +98,9 @@ public final class Upkeep {
         return batch.size(old) > leastSums ? Optional.of(old) : Optional.empty();
     }
 
-    void afterFlush(Batch batch) {
+    void afterFlush(Batch batch, long sealedSums) {
         long late = batch.size(finished());
-        backlog.addAndGet(late);
+        backlog.addAndGet(late - sealedSums);
         if (late > BACKFILL_SUMS) {
             backfilledAt = clock.instant();
         }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Applies steps that add their old sums straight to the sealed months. Going through the live tier would cost Redis
@@ -22,33 +23,37 @@ public final class Backfill {
     /** As {@link Step#applyAll}, for steps that count this batch. */
     public static Step.Outcome applyAll(Shards shards, List<Step> steps, Batch batch, IntPredicate old) {
         List<Object> replies = new ArrayList<>();
+        long sealed = 0;
         for (int from = 0; from < steps.size(); from += SHARDS_A_ROUND) {
             List<Step> round = steps.subList(from, Math.min(steps.size(), from + SHARDS_A_ROUND));
-            List<Object> packed = shards.run(packedCalls(shards, round, batch, old));
+            List<Step.Packed> packed = pack(shards, round, batch, old);
+            List<Object> answers = shards.run(IntStream.range(0, round.size())
+                    .mapToObj(i -> round.get(i).call(packed.get(i)))
+                    .toList());
             List<ScriptCall> throughLiveTier = new ArrayList<>();
             for (int i = 0; i < round.size(); i++) {
-                if (STALE_MONTH.equals(packed.get(i))) {
+                if (STALE_MONTH.equals(answers.get(i))) {
                     throughLiveTier.add(round.get(i).call(Step.Packed.NOTHING));
                 } else {
-                    replies.add(packed.get(i));
+                    replies.add(answers.get(i));
+                    sealed +=
+                            Wire.number(answers.get(i)) < 0 ? 0 : packed.get(i).sums();
                 }
             }
             replies.addAll(shards.run(throughLiveTier));
         }
-        return Step.Outcome.of(replies);
+        return Step.Outcome.of(replies, sealed);
     }
 
-    private static List<ScriptCall> packedCalls(Shards shards, List<Step> steps, Batch batch, IntPredicate old) {
+    private static List<Step.Packed> pack(Shards shards, List<Step> steps, Batch batch, IntPredicate old) {
         List<OldSums> sums = steps.stream()
                 .map(step -> new OldSums(shards, step.shard, batch, old))
                 .toList();
         Iterator<Object> held = shards.run(
                         sums.stream().flatMap(each -> each.fetches().stream()).toList())
                 .iterator();
-        List<ScriptCall> calls = new ArrayList<>();
-        for (int i = 0; i < steps.size(); i++) {
-            calls.add(steps.get(i).call(sums.get(i).pack(held)));
-        }
-        return calls;
+        List<Step.Packed> packed = new ArrayList<>();
+        sums.forEach(each -> packed.add(each.pack(held)));
+        return packed;
     }
 }

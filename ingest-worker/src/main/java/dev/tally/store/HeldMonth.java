@@ -22,6 +22,11 @@ record HeldMonth(String stamp, List<?> values) {
         return new HeldMonth(Wire.text(parts.get(0)), Wire.list(parts.get(1)));
     }
 
+    /** False if the hash is lost or its values too large, and so they were left out. */
+    boolean isWhole() {
+        return !stamp.equals("lost") && !stamp.equals("large");
+    }
+
     String names() {
         return values.isEmpty() ? "" : Wire.text(values.get(0));
     }

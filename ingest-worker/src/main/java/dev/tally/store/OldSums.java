@@ -27,6 +27,7 @@ final class OldSums {
     private final int shard;
     private final IntPredicate chosen;
     private final Map<YearMonth, Map<String, PackedMonth>> months = new TreeMap<>();
+    private long sums;
 
     OldSums(Shards shards, int shard, Batch batch, IntPredicate chosen) {
         this.shards = shards;
@@ -55,6 +56,9 @@ final class OldSums {
         List<HeldMonth> held = months.keySet().stream()
                 .map(month -> HeldMonth.parse(replies.next()))
                 .toList();
+        if (!held.stream().allMatch(HeldMonth::isWhole)) {
+            return Step.Packed.NOTHING;
+        }
         Iterator<HeldMonth> each = held.iterator();
         List<byte[]> arguments = new ArrayList<>();
         try {
@@ -64,7 +68,7 @@ final class OldSums {
             return Step.Packed.NOTHING;
         }
         return new Step.Packed(
-                chosen, months.keySet().stream().map(Keys::sealed).toList(), arguments);
+                chosen, months.keySet().stream().map(Keys::sealed).toList(), arguments, sums);
     }
 
     /** Adds a month as {@code backfill.lua} takes it. */
@@ -116,6 +120,7 @@ final class OldSums {
         public void add(byte[] entity, int start, int length, long sum) {
             countsOf(new String(entity, start, length, StandardCharsets.UTF_8)).add(series, slot, sum);
             totals.add(series, slot, sum);
+            sums++;
         }
 
         private PackedMonth countsOf(String entity) {

@@ -18,22 +18,26 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's atomic step: what it must hold, and what then changes. The only way that counts or positions move. */
 public final class Step {
-    /** A shard that refused did not hold what was expected, and changed nothing. */
-    public record Outcome(int refused, long parked) {
-        static Outcome of(List<Object> replies) {
+    /**
+     * A shard that refused did not hold what was expected, and changed nothing.
+     *
+     * @param sealed how many of the batch's sums bypassed the live tier
+     */
+    public record Outcome(int refused, long parked, long sealed) {
+        static Outcome of(List<Object> replies, long sealed) {
             int refused = 0;
             long parked = 0;
             for (Object reply : replies) {
                 refused += Wire.number(reply) < 0 ? 1 : 0;
                 parked += Math.max(0, Wire.number(reply));
             }
-            return new Outcome(refused, parked);
+            return new Outcome(refused, parked, sealed);
         }
     }
 
     /** The sums of some periods, already added to the sealed months with these keys. */
-    record Packed(IntPredicate periods, List<String> keys, List<byte[]> arguments) {
-        static final Packed NOTHING = new Packed(period -> false, List.of(), List.of());
+    record Packed(IntPredicate periods, List<String> keys, List<byte[]> arguments, long sums) {
+        static final Packed NOTHING = new Packed(period -> false, List.of(), List.of(), 0);
     }
 
     private static final JsonFactory JSON = new JsonFactory();
@@ -71,7 +75,7 @@ public final class Step {
 
     public static Outcome applyAll(Shards shards, List<Step> steps) {
         return Outcome.of(
-                shards.run(steps.stream().map(step -> step.call(Packed.NOTHING)).toList()));
+                shards.run(steps.stream().map(step -> step.call(Packed.NOTHING)).toList()), 0);
     }
 
     /** The shard must be at {@code from}, or have no position if that is null. */

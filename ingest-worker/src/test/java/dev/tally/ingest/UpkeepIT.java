@@ -2,10 +2,14 @@ package dev.tally.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.store.Backfill;
+import dev.tally.store.Step;
 import dev.tally.store.TestStore;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +53,26 @@ class UpkeepIT {
         store.assertExact();
     }
 
+    @Test
+    void sumsThatAFlushHasSealedAreNoBacklog() {
+        store.add("1", "view", TODAY.minusDays(2), 1);
+        store.add("2", "view", TODAY.minusDays(2), 1);
+        store.add("2", "view", TODAY.minusDays(1), 1);
+        List<Step> steps = IntStream.range(0, store.shards.layout().shards())
+                .mapToObj(shard -> new Step(store.shards, shard))
+                .toList();
+        steps.forEach(step -> step.count(store.batch));
+
+        Step.Outcome outcome = Backfill.applyAll(
+                store.shards,
+                steps,
+                store.batch,
+                upkeep.backfilled(store.batch, 0).orElseThrow());
+        upkeep.afterFlush(store.batch, outcome.sealed());
+
+        assertThat(upkeep.backlog()).isOne();
+    }
+
     private void tickAt(String time) {
         now = Instant.parse(time);
         upkeep.tick();
@@ -56,7 +80,7 @@ class UpkeepIT {
 
     private void flush() {
         upkeep.beforeFlush(store.batch);
-        upkeep.afterFlush(store.batch);
+        upkeep.afterFlush(store.batch, 0);
         store.flush();
     }
 

@@ -2,13 +2,15 @@ package dev.tally.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.redis.ScriptRunner;
+import dev.tally.redis.ScriptCall;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -59,7 +61,7 @@ class BackfillIT {
         store.flush();
         store.add("1", "view", DAY.minusDays(1), 7);
 
-        store.backfill(afterTheFetch(store::sealAll));
+        assertThat(store.backfill(afterTheFetch(store::sealAll))).isZero();
 
         assertThat(store.raw.keys("*:live:20260614")).hasSize(1);
         store.assertExact();
@@ -122,7 +124,11 @@ class BackfillIT {
         assertThat(store.raw.keys("*:live:*")).isEmpty();
 
         store.add("1", "e0", DAY, 1);
-        store.backfill(store.shards);
+        AtomicInteger runsOfSteps = new AtomicInteger();
+        assertThat(store.backfill(
+                        intercepted(call -> runsOfSteps.addAndGet(call.script().equals(Scripts.STEP) ? 1 : 0))))
+                .isZero();
+        assertThat(runsOfSteps).hasValue(1);
 
         assertThat(store.raw.keys("*:live:*")).hasSize(1);
         store.assertExact();
@@ -131,11 +137,14 @@ class BackfillIT {
     /** Meddles between the reading of the months and the first step. */
     private Shards afterTheFetch(Runnable meddling) {
         AtomicBoolean done = new AtomicBoolean();
-        ScriptRunner redis = new Intercepted(store.redis, call -> {
+        return intercepted(call -> {
             if (call.script().equals(Scripts.STEP) && !done.getAndSet(true)) {
                 meddling.run();
             }
         });
-        return new Shards(redis, store.shards.settings(), store.shards.layout());
+    }
+
+    private Shards intercepted(Consumer<ScriptCall> action) {
+        return new Shards(new Intercepted(store.redis, action), store.shards.settings(), store.shards.layout());
     }
 }

@@ -73,13 +73,16 @@ public final class TestStore implements AutoCloseable {
         return parked;
     }
 
-    /** Flushes as a backfill does, with every period taken for old. */
-    public void backfill(Shards through) {
+    /** Flushes as a backfill does, with every period taken for old. Returns how many sums it sealed. */
+    public long backfill(Shards through) {
         List<Step> steps =
                 shards.all().stream().map(shard -> new Step(shards, shard)).toList();
         steps.forEach(step -> step.count(batch));
-        assertThat(Backfill.applyAll(through, steps, batch, period -> true)).isEqualTo(new Step.Outcome(0, 0));
+        Step.Outcome outcome = Backfill.applyAll(through, steps, batch, period -> true);
+        assertThat(outcome.refused()).isZero();
+        assertThat(outcome.parked()).isZero();
         batch.clear();
+        return outcome.sealed();
     }
 
     private long apply(Function<Integer, Step> steps) {
