@@ -54,7 +54,7 @@ final class QueryCommand extends ReadingCommand {
             }
             Query query = filter.on(source, Instant.now());
             Map<String, EntityCounts> found = new HashMap<>();
-            Consumer<EntityCounts> keep = counts -> found.put(counts.entity(), counts);
+            Consumer<EntityCounts> keep = counts -> found.merge(counts.entity(), counts, EntityCounts::and);
             Coverage coverage = all ? query.readTotals(source, keep) : query.read(source, entities, keep);
             CountRows rows = new CountRows(query, format, out());
             try (rows) {

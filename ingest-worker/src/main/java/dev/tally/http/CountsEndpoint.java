@@ -54,6 +54,9 @@ final class CountsEndpoint implements Routes.Endpoint {
     static final int USUAL_DAYS = 30;
     private static final int LARGE_ENTITY_PERIODS = 20_000;
 
+    /** A period of a sum of visitors can take 16 KB while it is merged, so a hundred make an answer large. */
+    private static final int MERGED_SKETCH_WEIGHT = 200;
+
     private final CounterSource source;
     private final Clock clock;
     private final CountsJson json = new CountsJson();
@@ -97,10 +100,11 @@ final class CountsEndpoint implements Routes.Endpoint {
         }
         int groups = query.splits().check(source, query.kind());
         int ofSum = counters(query, groups, MAX_POINTS / periods);
+        long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
         if (all) {
             Supplier<Reply> work =
                     () -> reply(question, question.aboutAll(new Answer.Room(0, ofSum)), Detail.NONE, now);
-            return groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+            return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
         }
         long entityPeriods = ids.size() * periods;
         Detail detail = fit(wanted, entityPeriods);
@@ -109,7 +113,7 @@ final class CountsEndpoint implements Routes.Endpoint {
         Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
         boolean withSum = summed || detail != Detail.SERIES;
         Supplier<Reply> work = () -> reply(question, question.about(ids, detail, withSum, room), detail, now);
-        return groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+        return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
     }
 
     private Query.Filter filter(Parameters asked, Instant now) {

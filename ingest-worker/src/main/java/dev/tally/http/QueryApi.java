@@ -16,8 +16,10 @@ public final class QueryApi {
     static final String DESCRIPTION = "/openapi.yaml";
 
     private static final Logger LOG = LoggerFactory.getLogger(QueryApi.class);
+
+    /** It names an event, any will do, so that a flood of other names does not slow a probe. */
     private static final Query.Filter TODAY =
-            new Query.Filter(null, List.of(), Dates.parse(null, null, "1d"), Step.TOTAL, false);
+            new Query.Filter(null, List.of("view"), Dates.parse(null, null, "1d"), Step.TOTAL, false);
 
     private final CounterSource source;
     private final Clock clock;

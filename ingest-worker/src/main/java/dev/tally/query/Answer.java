@@ -3,7 +3,6 @@ package dev.tally.query;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -11,13 +10,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of listed entities, in the order asked, and perhaps their sum. */
 public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Coverage coverage) {
     /** The most counters listed for one entity or sum and for each group of splits, besides those of events asked for by name. */
     public static final int MAX_COUNTERS = 100;
+
+    private static final String SUM = "";
 
     /** What is kept of each entity. */
     public enum Detail {
@@ -32,29 +32,25 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     /** Takes distinct ids. */
     public static Answer about(
             CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, Room room) {
-        Map<Series, Counter> sum = new HashMap<>();
-        Consumer<EntityCounts> addToSum = entity -> {
-            for (Counter counter : entity.counters()) {
-                sum.computeIfAbsent(counter.series(), Counter::new).add(counter);
-            }
-        };
+        Counters sum = new Counters();
+        Consumer<EntityCounts> addToSum = entity -> entity.counters().forEach(sum::add);
         return gather(
                 query,
                 ids,
                 detail,
                 room,
                 next -> query.read(source, ids, summed ? addToSum.andThen(next) : next),
-                summed ? sum::values : null);
+                summed ? sum::drain : null);
     }
 
-    /** Keeps what is wanted of each entity that the reading gives. The sum, if any, is asked for after that. */
+    /** Keeps what is wanted of each entity that the reading gives. The sum, if any, is asked for its parts after that. */
     static Answer gather(
             Query query,
             List<String> ids,
             Detail detail,
             Room room,
             Function<Consumer<EntityCounts>, Coverage> reading,
-            @Nullable Supplier<Collection<Counter>> sum) {
+            @Nullable Consumer<Consumer<Collection<Counter>>> sum) {
         Map<String, EntityCounts> found = new HashMap<>();
         Coverage coverage = reading.apply(entity -> {
             for (Counter counter : entity.counters()) {
@@ -64,27 +60,37 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
                 }
             }
             if (detail != Detail.NONE) {
-                found.put(entity.entity(), limited(entity, query, room.each()));
+                keep(found, entity, query, room.each());
             }
         });
         List<EntityCounts> entities = detail == Detail.NONE
                 ? List.of()
                 : ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
-        EntityCounts total = limited(EntityCounts.of("", sum == null ? List.of() : sum.get()), query, room.sum());
-        String kind = kind(query, sum != null ? List.of(total) : entities);
+        if (sum != null) {
+            sum.accept(part -> keep(found, EntityCounts.of(SUM, part), query, room.sum()));
+        }
+        EntityCounts total = found.get(SUM);
+        String kind = kind(query, total != null ? List.of(total) : entities);
         return new Answer(
                 entities.stream()
                         .map(entity -> entity.with(alwaysListed(query), kind))
                         .toList(),
-                sum != null ? total.with(alwaysListed(query), kind) : null,
+                total != null ? total.with(alwaysListed(query), kind) : null,
                 coverage);
     }
 
     public static Answer aboutAll(CounterSource source, Query query, Room room) {
-        List<EntityCounts> found = new ArrayList<>();
-        Coverage coverage = query.readTotals(source, found::add);
-        EntityCounts total = limited(found.get(0), query, room.sum());
-        return new Answer(List.of(), total.with(alwaysListed(query), kind(query, found)), coverage);
+        Map<String, EntityCounts> found = new HashMap<>();
+        Coverage coverage = query.readTotals(source, part -> keep(found, part, query, room.sum()));
+        EntityCounts total = Objects.requireNonNull(found.get(SUM));
+        return new Answer(List.of(), total.with(alwaysListed(query), kind(query, List.of(total))), coverage);
+    }
+
+    private static void keep(Map<String, EntityCounts> found, EntityCounts part, Query query, int counters) {
+        found.merge(
+                part.entity(),
+                limited(part, query, counters),
+                (kept, more) -> limited(kept.and(more), query, counters));
     }
 
     private static EntityCounts limited(EntityCounts entity, Query query, int counters) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sums addends by group and period, and hands on each entity as it ends. */
+/** Sums addends by group and period, and hands on each entity as it ends: one with very many counters in parts. */
 final class Collector implements CounterSource.Visitor {
     private static final int MAX_GROUPS_KEPT = 10_000;
 
@@ -17,7 +17,7 @@ final class Collector implements CounterSource.Visitor {
     private final Map<Series, Series> groups = new HashMap<>();
     private final int firstPeriod;
     private final Consumer<EntityCounts> next;
-    private Map<Series, Counter> counters = new HashMap<>();
+    private Counters counters = new Counters();
     private String entity = "";
     private @Nullable Counter recent;
     private @Nullable Series recentSeries;
@@ -32,7 +32,7 @@ final class Collector implements CounterSource.Visitor {
     @Override
     public void beginEntity(String entity) {
         this.entity = entity;
-        counters = new HashMap<>();
+        counters = new Counters();
         recent = null;
     }
 
@@ -40,7 +40,12 @@ final class Collector implements CounterSource.Visitor {
     public void add(Series series, int period, long addend) {
         Counter counter = recent;
         if (counter == null || !series.equals(recentSeries)) {
-            counter = counters.computeIfAbsent(groupOf(series), Counter::new);
+            Series group = groupOf(series);
+            counter = counters.of(group);
+            if (counter == null) {
+                counters.setAside(group, period < firstPeriod, timeline.key(period), addend);
+                return;
+            }
             recentSeries = series;
             recent = counter;
         }
@@ -59,6 +64,6 @@ final class Collector implements CounterSource.Visitor {
 
     @Override
     public void endEntity() {
-        next.accept(EntityCounts.of(entity, counters.values()));
+        counters.drain(part -> next.accept(EntityCounts.of(entity, part)));
     }
 }

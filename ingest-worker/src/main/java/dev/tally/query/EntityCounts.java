@@ -23,6 +23,14 @@ public record EntityCounts(String entity, List<Counter> counters, int omitted) {
         return new EntityCounts(entity, sorted, 0);
     }
 
+    /** Joins two parts of one entity. */
+    public EntityCounts and(EntityCounts other) {
+        List<Counter> both = new ArrayList<>(counters);
+        both.addAll(other.counters);
+        both.sort(BY_NAME);
+        return new EntityCounts(entity, both, omitted + other.omitted);
+    }
+
     /** Keeps the largest counters, so that a flood of junk names cannot bury the real ones. */
     EntityCounts largest(int limit) {
         if (counters.size() <= limit) {
@@ -33,7 +41,7 @@ public record EntityCounts(String entity, List<Counter> counters, int omitted) {
                 .limit(limit)
                 .sorted(BY_NAME)
                 .toList();
-        return new EntityCounts(entity, kept, counters.size() - limit);
+        return new EntityCounts(entity, kept, omitted + counters.size() - limit);
     }
 
     /** Adds a counter of zeros for each of the events that has none. */

@@ -76,7 +76,7 @@ public record Query(
         return ids.size() == 1 ? ids : ids.stream().distinct().toList();
     }
 
-    /** Gives each entity once, in no order. */
+    /** Gives the entities in no order, and one with very many counters in several parts, as do the next two. */
     public Coverage read(CounterSource source, List<String> entities, Consumer<EntityCounts> next) {
         return source.read(entities, selection(), new Collector(timeline, splits.by(), next));
     }

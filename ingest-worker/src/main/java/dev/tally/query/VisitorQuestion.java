@@ -85,7 +85,7 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
                 detail,
                 room,
                 next -> read(ids, summed ? together : null, next),
-                summed ? together::estimates : null);
+                summed ? parts -> parts.accept(together.estimates()) : null);
     }
 
     @Override
@@ -100,7 +100,7 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
                 Answer.Detail.NONE,
                 room,
                 next -> source.readSketches(List.of(), query.selection(), site::add),
-                site::estimates);
+                parts -> parts.accept(site.estimates()));
     }
 
     private Answer nothing(List<String> ids, boolean summed) {

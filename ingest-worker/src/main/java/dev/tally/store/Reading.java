@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the replies of {@code read.lua} into the addends that a selection asks for. */
 final class Reading {
+    private static final int MAX_SERIES_KEPT = 10_000;
+
     private record Month(int firstPeriod, SeriesNames names, List<?> packed) {}
 
     private record Live(int period, List<String> series, List<?> counts, Map<Long, List<List<?>>> rareByEntity) {}
@@ -89,10 +91,16 @@ final class Reading {
     private void visitLive(Live live, int index) {
         int width = live.series().size();
         for (int i = 0; i < width; i++) {
-            addLive(live.series().get(i), live.period(), live.counts().get(index * width + i));
+            Object count = live.counts().get(index * width + i);
+            if (count != null) {
+                addLive(live.series().get(i), live.period(), Wire.text(count));
+            }
         }
         for (List<?> rare : live.rareByEntity().getOrDefault((long) index, List.of())) {
-            addLive(Wire.text(rare.get(1)), live.period(), rare.get(2));
+            String[] lines = Wire.text(rare.get(1)).split("\n", -1);
+            for (int i = 0; i + 1 < lines.length; i += 2) {
+                addLive(lines[i], live.period(), lines[i + 1]);
+            }
         }
     }
 
@@ -126,12 +134,12 @@ final class Reading {
                 rareByEntity);
     }
 
-    private void addLive(String series, int period, @Nullable Object count) {
-        if (count == null) {
+    private void addLive(String series, int period, String count) {
+        if (count.isEmpty()) {
             return;
         }
         try {
-            add(series, period, Long.parseLong(Wire.text(count)));
+            add(series, period, Long.parseLong(count));
         } catch (NumberFormatException e) {
             throw new TallyException(
                     "A counter in " + Keys.live(periods, period) + " holds a value that is no number", e);
@@ -141,6 +149,9 @@ final class Reading {
     private void add(String text, int period, long count) {
         // Counts come in runs of one series.
         if (!text.equals(lastText)) {
+            if (selected.size() == MAX_SERIES_KEPT) {
+                selected.clear();
+            }
             lastText = text;
             lastSeries = selected.computeIfAbsent(text, this::select).orElse(null);
         }

@@ -30,6 +30,7 @@ for _, name in ipairs(names) do
       end
     end
     live[#live + 1], lookups = {name, wanted}, lookups + #wanted + 1
+    lookups = lookups + (listed[rareOf(name)] and 2 * #events or 0)
   end
 end
 local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
@@ -43,7 +44,20 @@ for i, name in ipairs(sealed) do
   sealed[i] = values
 end
 
--- Each entity's index, a series and its count, for the series that the live hash does not name.
+local function rareLines(name, entity, members)
+  local lines, fields = {}, {}
+  for i = 1, #members do
+    local event, kind = string.match(members[i], '^([^\255]*)\255(.*)$', #entity + 2)
+    lines[2 * i - 1], fields[i] = kind .. '\t' .. event, kind .. '\t' .. event .. '\n' .. entity
+  end
+  for i, count in ipairs(getAll(prefix .. name, fields)) do
+    lines[2 * i] = count or ''
+  end
+  return table.concat(lines, '\n')
+end
+
+-- For the series that the live hash does not name: an entity's index, then one text with a series and its count on
+-- alternate lines. An entity with very many has several.
 local function readRare(name)
   -- After an event's name come its splits, or else its kind.
   local found, ranges = {}, #events == 0 and {{'', APART}} or {}
@@ -53,11 +67,12 @@ local function readRare(name)
   for index, entity in ipairs(entities) do
     for _, range in ipairs(ranges) do
       local from, to = '[' .. entity .. APART .. range[1], '(' .. entity .. APART .. range[2]
-      for _, member in ipairs(redis.call('ZRANGEBYLEX', prefix .. rareOf(name), from, to)) do
-        local event, kind = string.match(member, '([^\255]*)\255([^\255]*)$', #entity + 2)
-        local series = kind .. '\t' .. event
-        found[#found + 1] = {index - 1, series, redis.call('HGET', prefix .. name, series .. '\n' .. entity)}
-      end
+      repeat
+        local members = redis.call('ZRANGEBYLEX', prefix .. rareOf(name), from, to, 'LIMIT', 0, CHUNK)
+        if #members > 0 then
+          found[#found + 1], from = {index - 1, rareLines(name, entity, members)}, '(' .. members[#members]
+        end
+      until #members < CHUNK
     end
   end
   return found

@@ -144,6 +144,27 @@ class CountsEndpointTest {
     }
 
     @Test
+    void countersPastThoseThatAreHeldAreSummedExactly() {
+        for (String entity : List.of("a", "b", "c")) {
+            IntStream.range(0, 3_000).forEach(i -> source.add(entity, entity + i, "2019-01-02", 1));
+            source.add(entity, "late", "2019-01-01", -7).add(entity, "late", "2019-01-02", Long.MAX_VALUE);
+        }
+        source.add("b", "late", "2019-01-02", Long.MAX_VALUE);
+
+        Client.Got got = post("{'entities':['a','b','c'],'from':'2019-01-02','to':'2019-01-02','compare':true}");
+        assertThat(got.at("/entities/1/counters/99"))
+                .isEqualTo("{'kind':'entity','event':'late','total':18446744073709551614,"
+                        + "'series':[18446744073709551614],'previous':{'total':-7,'series':[-7]}}");
+        assertThat(got.at("/sum/counters/99"))
+                .isEqualTo("{'kind':'entity','event':'late','total':36893488147419103228,"
+                        + "'series':[36893488147419103228],'previous':{'total':-21,'series':[-21]}}");
+        assertThat(got.at("/sum/counters/0/event"))
+                .as("of equals, the first by name")
+                .isEqualTo("'a0'");
+        assertThat(got.json().findValuesAsText("omittedCounters")).containsExactly("2901", "2901", "2901", "8901");
+    }
+
+    @Test
     void marksPeriodsThatMayFallShort() {
         source.coverage =
                 new Coverage(NOW, List.of(new Coverage.Hole(null, Instant.parse("2027-01-02T08:00:00Z"))), null, 0);

@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
+import dev.tally.query.Dates;
+import dev.tally.query.Query;
 import dev.tally.redis.ScriptRunner;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -138,5 +142,24 @@ class StoreIT {
         assertThatThrownBy(store.reader::periods)
                 .isInstanceOf(SettingException.class)
                 .hasMessageContaining("format version 2");
+    }
+
+    @Test
+    void anEntityWithMoreUnnamedSeriesThanOneLookupTakesIsReadWholeAndInBoundedParts() {
+        for (int i = 0; i < 8_064; i++) {
+            store.add("1", "junk é" + i, DAY, 2 * i - 5);
+        }
+        store.flush();
+        store.assertExact();
+
+        List<Integer> parts = new ArrayList<>();
+        new Query.Filter(null, List.of(), Dates.parse(null, null, null), dev.tally.query.Step.TOTAL, false)
+                .on(store.reader, Instant.now())
+                .read(
+                        store.reader,
+                        List.of("1"),
+                        part -> parts.add(part.counters().size()));
+        assertThat(parts).allMatch(size -> size <= 2_000);
+        assertThat(parts.stream().mapToInt(size -> size).sum()).isEqualTo(8_064);
     }
 }

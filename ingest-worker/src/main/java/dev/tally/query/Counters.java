@@ -1,0 +1,91 @@
+package dev.tally.query;
+
+import dev.tally.event.Series;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The counters of one entity or sum. A counter takes most of a KB, so only the first are held. The addends of further
+ * ones, as in a flood of junk names, are set aside as bytes and summed a part at a time.
+ */
+final class Counters {
+    static final int MAX_HELD = 2_000;
+
+    private static final int PARTS = 256;
+    private static final long MAX_BYTES_ASIDE = Runtime.getRuntime().maxMemory() / 8;
+
+    private final Map<Series, Counter> held = new HashMap<>();
+    private @Nullable Map<Integer, ByteArrayOutputStream> aside;
+    private long bytesAside;
+
+    /** Null if there is no room for it: its addends are then to be set aside. */
+    @Nullable
+    Counter of(Series series) {
+        return held.size() < MAX_HELD ? held.computeIfAbsent(series, Counter::new) : held.get(series);
+    }
+
+    void add(Counter counter) {
+        Series series = counter.series();
+        Counter sum = of(series);
+        if (sum != null) {
+            sum.add(counter);
+        } else if (counter.current().fitsLongs() && counter.previous().fitsLongs()) {
+            counter.current().forEachNonZero((count, key) -> setAside(series, false, key, count.longValue()));
+            counter.previous().forEachNonZero((count, key) -> setAside(series, true, key, count.longValue()));
+        } else {
+            held.computeIfAbsent(series, Counter::new).add(counter);
+        }
+    }
+
+    void setAside(Series series, boolean previous, int key, long addend) {
+        if (bytesAside > MAX_BYTES_ASIDE) {
+            throw new BadParameter(
+                    "event", "is needed, as this process has too little memory to sum so many event names");
+        }
+        if (aside == null) {
+            aside = new HashMap<>();
+        }
+        DataOutputStream out = new DataOutputStream(
+                aside.computeIfAbsent(Math.floorMod(series.hashCode(), PARTS), unused -> new ByteArrayOutputStream()));
+        try {
+            out.writeUTF(series.text());
+            out.writeBoolean(previous);
+            out.writeInt(key);
+            out.writeLong(addend);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        bytesAside += out.size();
+    }
+
+    /** Gives each counter once, in at least one part. Call it once. */
+    void drain(Consumer<Collection<Counter>> next) {
+        if (aside != null) {
+            aside.values().forEach(part -> next.accept(sum(part.toByteArray())));
+        }
+        next.accept(held.values());
+    }
+
+    private Collection<Counter> sum(byte[] addends) {
+        Map<Series, Counter> part = new HashMap<>();
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(addends))) {
+            while (in.available() > 0) {
+                Series series = Series.parse(in.readUTF());
+                Counter counter = (held.containsKey(series) ? held : part).computeIfAbsent(series, Counter::new);
+                (in.readBoolean() ? counter.previous() : counter.current()).add(in.readInt(), in.readLong());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return part.values();
+    }
+}
