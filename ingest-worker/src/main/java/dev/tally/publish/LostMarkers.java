@@ -33,8 +33,11 @@ final class LostMarkers {
             Set.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT);
 
     /** A new sender aborts a transaction that is still going on. */
-    private static final Set<TransactionState> ABORTED =
-            Set.of(TransactionState.ONGOING, TransactionState.PREPARE_ABORT, TransactionState.COMPLETE_ABORT);
+    private static final Set<TransactionState> ABORTED = Set.of(
+            TransactionState.ONGOING,
+            TransactionState.PREPARE_EPOCH_FENCE,
+            TransactionState.PREPARE_ABORT,
+            TransactionState.COMPLETE_ABORT);
 
     private static final Duration GLANCE = Duration.ofMillis(5);
 
@@ -61,9 +64,21 @@ final class LostMarkers {
                 .toList();
     }
 
-    /** Ask before a new sender starts, as that clears the record. */
+    /** Ask before a new sender starts, as that clears the record but for its {@link #timeoutNoting timeout}. */
     boolean wasLastAborted() {
-        return describe().filter(last -> ABORTED.contains(last.state())).isPresent();
+        return describe()
+                .filter(last -> last.state() == TransactionState.EMPTY
+                        ? last.transactionTimeoutMs() % 2 == 1
+                        : ABORTED.contains(last.state()))
+                .isPresent();
+    }
+
+    /**
+     * A new sender's timeout, which is odd if the last transaction was aborted. Kafka stores it in the very write that
+     * forgets that outcome, so the next sender still knows it if this one ends before its repair.
+     */
+    static long timeoutNoting(boolean aborted, long millis) {
+        return (millis % 2 == 1) == aborted ? millis : millis - 1;
     }
 
     /**

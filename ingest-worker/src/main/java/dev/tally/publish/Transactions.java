@@ -14,6 +14,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.slf4j.Logger;
@@ -48,18 +49,17 @@ final class Transactions implements AutoCloseable {
         boolean aborted = lost.wasLastAborted();
         Map<String, Object> config = settings.producer();
         config.put("transactional.id", name);
-        config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
+        config.put(
+                "transaction.timeout.ms",
+                String.valueOf(LostMarkers.timeoutNoting(aborted, millis(settings, "transaction.timeout.ms"))));
         config.putIfAbsent("max.request.size", 2 * Limits.RECORD_BYTES);
-        if (!settings.overrides().containsKey("max.block.ms")) {
-            config.put("max.block.ms", TIMEOUT_MILLIS);
-        }
+        patience = Duration.ofMillis(millis(settings, "max.block.ms"));
+        config.put("max.block.ms", patience.toMillis());
         int partitions =
                 topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
         if (partitions <= FEW_PARTITIONS && !settings.overrides().containsKey("batch.size")) {
             config.put("batch.size", LARGE_BATCH_BYTES);
         }
-        patience = Duration.ofMillis(
-                Long.parseLong(String.valueOf(config.get("max.block.ms")).strip()));
         producer = KafkaFailures.construct(
                 settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
@@ -74,6 +74,11 @@ final class Transactions implements AutoCloseable {
                             e)
                     : e;
         }
+    }
+
+    private static long millis(KafkaSettings settings, String key) {
+        String text = settings.overrides().getOrDefault(key, String.valueOf(TIMEOUT_MILLIS));
+        return KafkaFailures.construct(settings, () -> (Long) ConfigDef.parseType(key, text, ConfigDef.Type.LONG));
     }
 
     /** Makes sure that readers can see all that was committed. */
@@ -93,8 +98,8 @@ final class Transactions implements AutoCloseable {
             LOG.warn("A transaction was left open in {}: closing it, if it is this sender's", stuck);
             unsettled = false;
             stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
-            producer.flush();
             if (aborted) {
+                producer.flush();
                 abort();
             } else {
                 commit();

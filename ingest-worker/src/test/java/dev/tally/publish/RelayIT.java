@@ -131,6 +131,32 @@ class RelayIT {
         }
     }
 
+    @Test
+    void theLastOutcomeOutlivesSendersThatEndBeforeTheyCanRepairIt() {
+        try (Site site = new Site().createTopic(1)) {
+            KafkaSettings settings = new KafkaSettings(
+                    site.kafka().address(), site.name(), List.of(), Map.of("transaction.timeout.ms", "90001"));
+            Brokers.use(settings, brokers -> {
+                List<TopicDescription> topics =
+                        List.of(brokers.describe(site.topic()).orElseThrow());
+                LostMarkers lost = new LostMarkers(settings, brokers.admin(), site.name(), topics);
+                for (boolean aborts : List.of(true, false)) {
+                    try (Transactions out = new Transactions(settings, brokers.admin(), site.name(), topics)) {
+                        KafkaFailures.await(settings, out.sendTracked(new ProducerRecord<>(site.topic(), view("1"))));
+                        if (!aborts) {
+                            out.commit();
+                        }
+                    }
+                    for (int starts = 0; starts < 2; starts++) {
+                        new Transactions(settings, brokers.admin(), site.name(), topics).close();
+                        assertThat(lost.wasLastAborted()).isEqualTo(aborts);
+                    }
+                }
+                return true;
+            });
+        }
+    }
+
     private static byte[] view(String entity) {
         return ("{\"entity\": \"" + entity + "\", \"event\": \"view\", \"time\": \"2026-03-04\"}").getBytes(UTF_8);
     }
