@@ -85,6 +85,10 @@ public final class Collector implements AutoCloseable {
         if (spool.unsentBytes() > 0) {
             LOG.warn(
                     "{} bytes stay in {} for the next collector there to send", spool.unsentBytes(), spool.directory());
+        } else if (!spool.isFinished()) {
+            LOG.warn(
+                    "Kafka may have left the last transaction open. The next collector in {} will check",
+                    spool.directory());
         }
         spool.close();
     }

@@ -7,8 +7,10 @@ import dev.tally.publish.Relay.Route;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -20,6 +22,8 @@ final class Oversized {
     private static final Logger LOG = LoggerFactory.getLogger(Oversized.class);
 
     private static final String DIRECTORY = "oversized";
+    /** Ends the name of a run file that no collector may take yet, as its events may still go with their stretch. */
+    private static final String HELD = ".held";
 
     private Oversized() {}
 
@@ -34,12 +38,12 @@ final class Oversized {
     /** Returns the stretch's events of at most this length, once the others are on disk. */
     static List<Event> setAside(Path spool, Route route, Run.Stretch stretch, long mostBytes) throws IOException {
         Path directory = spool.resolve(DIRECTORY);
-        // Named by the stretch, so that each try at sending it replaces what an uncommitted one set aside.
-        String id = UUID.nameUUIDFromBytes((route.id() + " " + stretch.start()).getBytes(UTF_8))
-                .toString();
+        String id = idOf(route, stretch.start());
+        Path held = directory.resolve(route.id() + "." + stretch.start() + HELD);
         Path segment = directory.resolve(id + ".0.events");
         if (Files.exists(segment)) {
             Files.deleteIfExists(directory.resolve(id + RunFile.ENDING));
+            Files.deleteIfExists(held);
             Files.delete(segment);
             Appender.syncDirectory(directory);
         }
@@ -56,7 +60,7 @@ final class Oversized {
             }
             out.getFD().sync();
         }
-        RunFile.create(directory, new Route(id, route.store(), route.topic())).close();
+        RunFile.createAt(held, new Route(id, route.store(), route.topic())).close();
         Appender.syncDirectory(directory);
         LOG.warn(
                 "Events too large for the topic {}: {}. Raise its max.message.bytes, then send them with"
@@ -67,5 +71,31 @@ final class Oversized {
         return stretch.events().stream()
                 .filter(event -> event.json().limit() <= mostBytes)
                 .toList();
+    }
+
+    /** Hands over what was set aside from the run's stretches below the position, which Kafka has committed. */
+    static void release(Path spool, Route route, long position) throws IOException {
+        Path directory = spool.resolve(DIRECTORY);
+        if (!Files.isDirectory(directory)) {
+            return;
+        }
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route.id() + ".*" + HELD)) {
+            for (Path held : files) {
+                long start = Run.positionIn(held);
+                if (start < position) {
+                    Files.move(
+                            held,
+                            directory.resolve(idOf(route, start) + RunFile.ENDING),
+                            StandardCopyOption.ATOMIC_MOVE);
+                    Appender.syncDirectory(directory);
+                }
+            }
+        }
+    }
+
+    /** Named by the stretch, so that each try at sending it replaces what an uncommitted one set aside. */
+    private static String idOf(Route route, long start) {
+        return UUID.nameUUIDFromBytes((route.id() + " " + start).getBytes(UTF_8))
+                .toString();
     }
 }

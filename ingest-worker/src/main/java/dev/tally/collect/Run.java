@@ -43,6 +43,7 @@ final class Run implements Closeable {
     private final ConcurrentNavigableMap<Long, Long> segments = new ConcurrentSkipListMap<>();
 
     private volatile Mark sent = Mark.NONE;
+    private volatile boolean settled = true;
 
     Run(RunFile file) {
         this.file = file;
@@ -53,16 +54,21 @@ final class Run implements Closeable {
         Path directory = file.path().resolveSibling("");
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route().id() + ".*.events")) {
             for (Path segment : files) {
-                long start =
-                        Long.parseLong(String.valueOf(segment.getFileName()).split("\\.", -1)[1]);
+                long start = positionIn(segment);
                 segments.put(start, start + Files.size(segment));
             }
         }
+        settled = segments.values().stream().allMatch(end -> end == 0);
         Path hint = sibling("sent");
         Matcher mark = MARK.matcher(Files.exists(hint) ? Files.readString(hint, StandardCharsets.ISO_8859_1) : "");
         if (mark.matches()) {
             sent = new Mark(Long.parseLong(mark.group(1)), mark.group(2), Long.parseLong(mark.group(3)));
         }
+    }
+
+    /** Of a file named {@code ID.POSITION.ENDING}. */
+    static long positionIn(Path name) {
+        return Long.parseLong(String.valueOf(name.getFileName()).split("\\.", -1)[1]);
     }
 
     Route route() {
@@ -90,6 +96,19 @@ final class Run implements Closeable {
         return segments.entrySet().stream()
                 .mapToLong(segment -> Math.max(0, segment.getValue() - Math.max(position, segment.getKey())))
                 .sum();
+    }
+
+    /** False while Kafka may hold its last transaction open, which only a sender of this run can close. */
+    boolean isSettled() {
+        return settled;
+    }
+
+    void noteSettled(boolean isSettled) {
+        settled = isSettled;
+    }
+
+    boolean isFinished() {
+        return unsentBytes() == 0 && settled;
     }
 
     /** The first unsent events, up to the end of a segment. There must be unsent bytes. */

@@ -26,7 +26,10 @@ record RunFile(Path path, RandomAccessFile file, Route route) implements Closeab
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     static RunFile create(Path directory, Route route) throws IOException {
-        Path path = directory.resolve(route.id() + ENDING);
+        return createAt(directory.resolve(route.id() + ENDING), route);
+    }
+
+    static RunFile createAt(Path path, Route route) throws IOException {
         HELD.add(path);
         RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
         var unused = file.getChannel().lock();

@@ -52,7 +52,8 @@ final class Sender implements AutoCloseable {
         while (!isDone()) {
             try {
                 Run run = spool.first();
-                if (!spool.isOwn(run) && run.unsentBytes() == 0) {
+                settleAllBut(run);
+                if (!spool.isOwn(run) && run.isFinished()) {
                     spool.remove(run);
                 } else {
                     Relay.use(kafka, run.route(), relay -> pump(run, relay));
@@ -68,26 +69,35 @@ final class Sender implements AutoCloseable {
         }
     }
 
+    /** A transaction that another run has left open would hide this one's position. */
+    private void settleAllBut(Run run) {
+        for (Run other : spool.unsettled()) {
+            if (!other.equals(run)) {
+                Relay.use(kafka, other.route(), relay -> other.noteSettled(true));
+            }
+        }
+    }
+
     private boolean isDone() {
-        return ended || (finishing && spool.unsentBytes() == 0);
+        return ended || (finishing && spool.isFinished());
     }
 
     private void pump(Run run, Relay relay) {
         try {
+            run.noteSettled(true);
             if (!spool.isOwn(run) || ownWasTried) {
-                run.advance(relay.find(run.sent()));
+                spool.advance(run, relay.find(run.sent()));
             }
             connected = true;
-            boolean settled = true;
             long sentNanos = 0;
-            while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || run.unsentBytes() > 0)) {
+            while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || !run.isFinished())) {
                 if (run.unsentBytes() > 0) {
                     sendSome(run, relay);
                     sentNanos = System.nanoTime();
-                    settled = false;
-                } else if (!settled && System.nanoTime() - sentNanos > SETTLING.toNanos()) {
+                } else if (!run.isSettled()
+                        && (finishing || !spool.isOwn(run) || System.nanoTime() - sentNanos > SETTLING.toNanos())) {
                     relay.settle();
-                    settled = true;
+                    run.noteSettled(true);
                 }
                 if (spool.isOwn(run) && run.unsentBytes() < Run.STRETCH_BYTES / 2) {
                     idle();
@@ -102,7 +112,8 @@ final class Sender implements AutoCloseable {
         Run.Stretch stretch = run.read();
         ownWasTried |= spool.isOwn(run);
         List<Relay.Event> events = spool.setAside(run, stretch, mostBytes);
-        run.advance(relay.send(events, stretch.end()));
+        run.noteSettled(false);
+        spool.advance(run, relay.send(events, stretch.end()));
         mostBytes = Long.MAX_VALUE;
         sentEvents.add(events.size());
         complaints.withdraw("Sending to Kafka again");
@@ -110,6 +121,10 @@ final class Sender implements AutoCloseable {
 
     private void idle() {
         LockSupport.parkNanos(finishing ? 0 : PACE.toNanos());
+        adoptIfDue();
+    }
+
+    private void adoptIfDue() {
         if (System.nanoTime() - adoptedNanos > ADOPTION.toNanos()) {
             adoptedNanos = System.nanoTime();
             try {
@@ -125,6 +140,8 @@ final class Sender implements AutoCloseable {
         if (!ended) {
             complaints.say("Events wait in the spool: " + trouble);
             LockSupport.parkNanos(RETRY.toNanos());
+            // The trouble may be an ended collector's open transaction.
+            adoptIfDue();
         }
     }
 
@@ -142,7 +159,7 @@ final class Sender implements AutoCloseable {
         finishing = true;
         LockSupport.unpark(thread);
         try {
-            if (connected || spool.unsentBytes() > 0) {
+            if (connected || !spool.isFinished()) {
                 thread.join(LAST_CHANCE.toMillis());
             }
             ended = true;

@@ -4,6 +4,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.Complaints;
 import dev.tally.publish.Relay.Event;
+import dev.tally.publish.Relay.Mark;
 import dev.tally.publish.Relay.Route;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -120,6 +121,12 @@ final class Spool implements AutoCloseable {
         return rest;
     }
 
+    /** Kafka has committed the run up to the mark. */
+    void advance(Run run, Mark mark) throws IOException {
+        Oversized.release(directory, run.route(), mark.position());
+        run.advance(mark);
+    }
+
     long oversizedBytes() {
         return oversizedBytes;
     }
@@ -134,6 +141,14 @@ final class Spool implements AutoCloseable {
 
     long unsentBytes() {
         return runs.stream().mapToLong(Run::unsentBytes).sum();
+    }
+
+    boolean isFinished() {
+        return runs.stream().allMatch(Run::isFinished);
+    }
+
+    List<Run> unsettled() {
+        return runs.stream().filter(run -> !run.isSettled()).toList();
     }
 
     long limit() {
@@ -159,13 +174,13 @@ final class Spool implements AutoCloseable {
         runs.remove(run);
     }
 
-    /** Leaves what is unsent to the next collector. */
+    /** Leaves what is unfinished to the next collector. */
     @Override
     public void close() {
         try {
             appender.close();
             for (Run run : runs) {
-                if (run.unsentBytes() == 0) {
+                if (run.isFinished()) {
                     run.delete();
                 } else {
                     run.close();

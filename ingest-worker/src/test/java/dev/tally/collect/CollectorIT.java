@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -31,6 +32,8 @@ import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -111,6 +114,53 @@ class CollectorIT {
         PathUtils.copyDirectory(before, spool());
         drain(shared);
         shared.catchUp();
+        shared.assertExact();
+    }
+
+    /** A transaction with a long timeout stands in for one whose marker is lost: only its own run can close either. */
+    @Test
+    void everyEndedRunsTransactionIsClosedBeforeAnyIsReadOrDeleted() throws IOException {
+        shared.createTopic(1);
+        String positions = shared.name() + ".collected";
+        shared.kafka().createTopic(positions, 1);
+        List<Spool> ended = Stream.generate(() -> new Spool(spool(), 1 << 20, shared.name(), shared.topic()))
+                .limit(3)
+                .toList();
+        List<KafkaProducer<byte[], byte[]>> senders = new ArrayList<>();
+        byte[] json = event(1).replace('\'', '"').getBytes(StandardCharsets.UTF_8);
+        try {
+            for (Spool spool : ended) {
+                Run run = spool.first();
+                spool.add(List.of(new Relay.Event(System.currentTimeMillis(), 0, json)));
+                var sender = Topics.producer(
+                        shared.kafka(),
+                        Map.of(
+                                "transactional.id",
+                                positions + "." + run.route().id(),
+                                "transaction.timeout.ms",
+                                900_000));
+                senders.add(sender);
+                sender.initTransactions();
+                sender.beginTransaction();
+                Topics.send(
+                        sender,
+                        List.of(
+                                new ProducerRecord<>(shared.topic(), json),
+                                new ProducerRecord<>(positions, json, json)));
+                if (senders.size() == 1) {
+                    // This one was killed with nothing left to send.
+                    run.advance(new Relay.Mark(run.unsentBytes(), "-", 0));
+                }
+                run.close();
+            }
+
+            drain(shared);
+        } finally {
+            senders.forEach(sender -> sender.close(Duration.ZERO));
+        }
+
+        shared.catchUp();
+        shared.expected().add("entity", "1", "view", DAY, 2);
         shared.assertExact();
     }
 

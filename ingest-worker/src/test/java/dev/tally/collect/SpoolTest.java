@@ -43,13 +43,13 @@ class SpoolTest {
         List<Integer> read = new ArrayList<>();
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 100).parallel().forEach(n -> spool.add(List.of(event(n, 120_000))));
-            sendSome(spool.first(), read);
+            sendSome(spool, read);
             assertThat(spool.first().segment(0)).doesNotExist();
             assertThat(spool.unsentBytes()).isPositive();
         }
         try (Spool spool = open(1 << 30)) {
             while (spool.unsentBytes() > 0) {
-                sendSome(spool.first(), read);
+                sendSome(spool, read);
             }
         }
         assertThat(read)
@@ -82,7 +82,7 @@ class SpoolTest {
         try (Spool spool = open(1_000)) {
             assertThatThrownBy(() -> spool.add(List.of(event(1, 600)))).hasMessage("the spool is full");
             assertThat(spool.isFull()).isTrue();
-            sendSome(spool.first(), new ArrayList<>());
+            sendSome(spool, new ArrayList<>());
             assertThat(spool.isFull()).isFalse();
             spool.add(List.of(event(1, 600)));
         }
@@ -100,7 +100,7 @@ class SpoolTest {
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
             Files.createDirectory(directory.resolve(spool.first().route().id() + ".new"));
-            sendSome(spool.first(), new ArrayList<>());
+            sendSome(spool, new ArrayList<>());
             assertThat(spool.first().segment(0)).doesNotExist();
         }
     }
@@ -135,15 +135,48 @@ class SpoolTest {
         try (Spool spool = open(1_000)) {
             spool.add(List.of(event(0, 600)));
             spool.setAside(spool.first(), spool.first().read(), 100);
-            sendSome(spool.first(), new ArrayList<>());
+            sendSome(spool, new ArrayList<>());
             assertThat(spool.oversizedBytes()).isGreaterThan(600);
             assertThatThrownBy(() -> spool.add(List.of(event(1, 600)))).hasMessage("the spool is full");
 
             try (Spool aside = new Spool(directory.resolve("oversized"), 1_000, "tally", "events")) {
-                sendSome(aside.first(), new ArrayList<>());
+                sendSome(aside, new ArrayList<>());
             }
             spool.adopt();
             spool.add(List.of(event(1, 600)));
+        }
+    }
+
+    @Test
+    void whatIsSetAsideCannotBeSentUntilTheRestOfItsStretchIsCommitted() throws IOException {
+        try (Spool spool = open(1 << 20)) {
+            spool.add(List.of(event(0, 20), event(1, 900)));
+            spool.setAside(spool.first(), spool.first().read(), 100);
+        }
+
+        try (Spool spool = open(1 << 20);
+                Spool aside = new Spool(directory.resolve("oversized"), 1_000, "tally", "events")) {
+            spool.advance(spool.first(), Mark.NONE);
+            aside.adopt();
+            assertThat(aside.unsentBytes()).isZero();
+
+            sendSome(spool, new ArrayList<>());
+            aside.adopt();
+            assertThat(aside.first().read().events()).extracting(Event::hash).containsExactly(1);
+        }
+    }
+
+    @Test
+    void aRunThatIsSentIsKeptUntilItsLastTransactionIsKnownToBeClosed() throws IOException {
+        try (Spool spool = open(1 << 20)) {
+            spool.add(List.of(event(0, 20)));
+            sendSome(spool, new ArrayList<>());
+            spool.first().noteSettled(false);
+        }
+
+        try (Spool spool = open(1 << 20)) {
+            assertThat(spool.unsentBytes()).isZero();
+            assertThat(spool.unsettled()).containsExactly(spool.first());
         }
     }
 
@@ -151,10 +184,12 @@ class SpoolTest {
         return new Spool(directory, limit, "tally", "events");
     }
 
-    private static void sendSome(Run run, List<Integer> read) throws IOException {
+    private static void sendSome(Spool spool, List<Integer> read) throws IOException {
+        Run run = spool.first();
         Run.Stretch stretch = run.read();
         stretch.events().forEach(event -> read.add(event.hash()));
-        run.advance(new Mark(stretch.end(), "id", 0));
+        spool.advance(run, new Mark(stretch.end(), "id", 0));
+        run.noteSettled(true);
     }
 
     private static Event event(int number, int bytes) {
