@@ -2,8 +2,8 @@ package dev.tally.backup;
 
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.mapping.Mapping;
 import dev.tally.store.LastBackup;
+import dev.tally.store.Layout;
 import dev.tally.store.ShardCopier;
 import dev.tally.store.ShardImage;
 import dev.tally.store.Shards;
@@ -12,10 +12,8 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,7 +38,7 @@ public final class Backup {
     private final Shelf shelf;
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
-    private final Set<String> mappings = new HashSet<>();
+    private int format = Layout.PLAIN_FORMAT;
     private int holes;
     private long missedUntil;
 
@@ -78,7 +76,7 @@ public final class Backup {
             byte[] bytes = image.encode();
             out.write(bytes);
             parts.add(Manifest.Part.of(shard, bytes));
-            mappings.addAll(image.mappings());
+            format = Math.max(format, image.format());
             holes += image.holes();
             missedUntil = Math.max(missedUntil, image.missedUntil());
             noteOffsets(image, shard == 0);
@@ -100,11 +98,7 @@ public final class Backup {
     }
 
     private Manifest manifest() {
-        boolean plain = mappings.stream()
-                .flatMap(text -> Mapping.fromJson(text).topics().values().stream())
-                .flatMap(topic -> topic.counters().stream())
-                .allMatch(counter -> counter.splits().isEmpty() && counter.uniques() == null);
-        return new Manifest(plain ? Manifest.PLAIN_FORMAT : Manifest.FORMAT, offsets, holes, missedUntil, parts);
+        return new Manifest(format, offsets, holes, missedUntil, parts);
     }
 
     /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */

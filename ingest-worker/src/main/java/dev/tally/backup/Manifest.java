@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.TallyException;
+import dev.tally.store.Layout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,16 +20,12 @@ import java.util.Optional;
 /**
  * What a backup holds. It is written last, so a backup without one was never finished.
  *
+ * @param format the newest that any shard has
  * @param offsets by partition, the lowest of any shard
  * @param holes over all shards, the stretches of records that they lack for good
  * @param missedUntil the epoch milliseconds up to which records were gone when the store began, or 0
  */
 record Manifest(int format, Map<String, Offset> offsets, int holes, long missedUntil, List<Part> shards) {
-    /** The newest that can be read. Only a store with splits or visitors needs it. */
-    static final int FORMAT = 2;
-    /** Every other store's, so that earlier releases can still restore it. */
-    static final int PLAIN_FORMAT = 1;
-
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
@@ -53,10 +50,10 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, long missedU
         byte[] text = in.readAllBytes();
         try {
             JsonNode tree = JSON.readTree(text);
-            if (tree.path("format").asInt() > FORMAT) {
+            if (tree.path("format").asInt() > Layout.NEWEST_FORMAT) {
                 throw new TallyException(
                         "The backup has format " + tree.path("format").asInt() + ", and this Tally reads up to format "
-                                + FORMAT + ": use a newer Tally");
+                                + Layout.NEWEST_FORMAT + ": use a newer Tally");
             }
             if (tree instanceof ObjectNode members && !members.has("missedUntil")) {
                 // Unknown, so no store is taken to have begun later.

@@ -87,7 +87,7 @@ final class CountRows implements AutoCloseable {
                     "tally: no counts match" + (listed ? "; --event takes one name, so repeat it for several" : ""));
         }
         for (Shortfall shortfall : shortfalls) {
-            err.println("tally: incomplete: " + shortfall.message());
+            err.println("tally: incomplete: " + SafeText.forTerminal(shortfall.message()));
         }
     }
 }

@@ -20,17 +20,20 @@ final class VisitorRows {
     static void print(
             VisitorQuestion question, List<String> ids, FormatOption format, PrintWriter out, PrintWriter err) {
         if (!question.isEnabled()) {
-            throw new SettingException(
-                    "visitors were never counted for what is asked about: uniques in the mapping switches them on");
+            throw new SettingException(question.whyNotEnabled());
         }
         Answer answer = ids.isEmpty()
                 ? question.aboutAll(UNLIMITED)
                 : question.about(ids, Answer.Detail.SERIES, false, UNLIMITED);
         CountRows rows = new CountRows(question.query(), "estimatedVisitors", format, out);
+        List<EntityCounts> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
+                .toList();
         try (rows) {
-            List<EntityCounts> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
-                    .toList();
             found.forEach(rows::add);
+        }
+        if (found.stream().allMatch(entity -> entity.counters().isEmpty())) {
+            // The mapping may have a mistyped event.
+            err.println("tally: " + SafeText.forTerminal(question.inForce()));
         }
         if (question.widened()) {
             DateRange range = question.query().timeline().range();

@@ -10,7 +10,7 @@ import dev.tally.store.Repairs;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import dev.tally.store.Step;
-import dev.tally.store.Switches;
+import dev.tally.store.Switching;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,13 +117,8 @@ final class Resumer {
     // Nothing is counted under a new history until every shard holds it, which shuts out any worker with another.
     private void ready(Survey survey, Map<Partition, History> histories) {
         List<Step> steps = new ArrayList<>();
-        Switches switches =
-                Switches.under(mappings.text(), survey.states(), survey.bounds().time());
         for (ShardState state : survey.states()) {
             Step step = new Step(shards, state.shard());
-            if (!histories.isEmpty()) {
-                switches.recordIn(step, state);
-            }
             histories.forEach((partition, history) -> amend(step, survey, state, partition, history));
             for (Partition partition : survey.partitions()) {
                 if (!state.freshMillis().containsKey(partition)) {
@@ -133,10 +128,19 @@ final class Resumer {
             state.freshMillis().keySet().stream()
                     .filter(each -> !survey.has(each))
                     .forEach(step::retire);
-            if (!step.isEmpty()) {
-                steps.add(step);
-            }
+            steps.add(step);
         }
+        if (!histories.isEmpty()) {
+            Switching switching = new Switching(
+                    shards.layout(), survey.states(), survey.bounds().time());
+            List<String> former = histories.keySet().stream()
+                    .flatMap(partition -> survey.standing(partition).mappingInUse().stream())
+                    .distinct()
+                    .map(survey::mappingText)
+                    .toList();
+            switching.record(switching.to(mappings.text(), former), steps, log::hasCommits);
+        }
+        steps.removeIf(Step::isEmpty);
         if (Step.applyAll(shards, steps).refused() > 0) {
             throw new Overtaken();
         }

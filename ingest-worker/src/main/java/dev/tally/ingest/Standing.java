@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -88,6 +89,14 @@ public final class Standing {
 
     boolean isInFormerTopic() {
         return !positions.stream().allMatch(this::isOfThisTopic);
+    }
+
+    /** The id of the last mapping recorded, if it has counted any record. */
+    Optional<String> mappingInUse() {
+        return furthest.history().spans().stream()
+                .reduce((earlier, later) -> later)
+                .filter(span -> span.from() < furthest.offset())
+                .map(History.Span::mappingId);
     }
 
     boolean hasLag() {

@@ -50,4 +50,10 @@ public record Mapping(
     public static Mapping fromJson(String text) {
         return MappingText.read(text);
     }
+
+    /** Whether the mapping with this text has splits or visitors. It is quick to say no. */
+    public static boolean hasExtras(String text) {
+        return (text.contains("\"split\"") || text.contains("\"uniques\""))
+                && fromJson(text).counters().anyMatch(rule -> !rule.splits().isEmpty() || rule.uniques() != null);
+    }
 }

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -130,47 +129,25 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
         });
     }
 
-    /** Adds the times at which visitors were off for what is in the answer, or for what was asked and is not. */
+    /** Why there are no visitors for what is asked about, if they are not enabled. */
+    public String whyNotEnabled() {
+        return new Omissions(query, switches).neverMessage(query.events());
+    }
+
+    /** For which kinds and events visitors are on now, in words. */
+    public String inForce() {
+        return new Omissions(query, switches).inForce();
+    }
+
     @Override
     public List<Shortfall> shortfalls(Answer answer, Instant now) {
         List<Series> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
                 .flatMap(entity -> entity.counters().stream())
                 .map(Counter::series)
                 .distinct()
-                .filter(series -> switches.rules().anyMatch(rule -> rule.covers(series)))
                 .toList();
-        List<Coverage.Hole> off = new ArrayList<>();
-        found.forEach(series -> off.addAll(switches.without(rule -> rule.covers(series))));
-        query.events().stream()
-                .filter(event ->
-                        found.stream().noneMatch(series -> series.event().equals(event)))
-                .forEach(event -> off.addAll(switches.without(rule -> rule.meets(query.kind(), List.of(event)))));
-        if (found.isEmpty() && query.events().isEmpty()) {
-            off.addAll(switches.without(rule -> rule.meets(query.kind(), List.of())));
-        }
         List<Shortfall> all = new ArrayList<>(Question.super.shortfalls(answer, now));
-        off.stream().distinct().forEach(hole -> all.add(switchedOff(hole)));
-        all.removeIf(shortfall -> shortfall.from().isAfter(shortfall.to()));
+        all.addAll(new Omissions(query, switches).find(found));
         return all;
-    }
-
-    private Shortfall switchedOff(Coverage.Hole hole) {
-        Timeline whole = query.whole();
-        Instant from = hole.from();
-        String since = from == null
-                ? ""
-                : " from " + Shortfall.shown(from, whole.periods().zone());
-        String until = hole.to().equals(Instant.MAX)
-                ? ""
-                : " until " + Shortfall.shown(hole.to(), whole.periods().zone());
-        String message = (since + until).isEmpty()
-                ? "visitors were never switched on for an event that is asked about"
-                : "visitors were switched off" + since + until;
-        return new Shortfall(
-                        Shortfall.Reason.SWITCHED_OFF,
-                        Objects.requireNonNullElse(from, Instant.MIN),
-                        hole.to(),
-                        message)
-                .within(whole.start(), whole.end());
     }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
- * @param hasDiscards whether sketches await the sweep
+ * @param hasDiscards whether sketches await the sweep, or may have strayed
  */
 public record Contents(
         int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes, boolean hasDiscards) {

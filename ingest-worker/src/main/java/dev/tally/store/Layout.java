@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What is fixed when a store is made. Every shard holds it, and every step compares it. */
 public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution resolution) {
-    private static final int FORMAT_VERSION = 1;
+    /** That of a shard which release 0.1.0 can use too. */
+    public static final int PLAIN_FORMAT = 1;
+
+    /** That of a shard which has recorded a mapping with splits or visitors. */
+    public static final int NEWEST_FORMAT = 2;
+
     private static final int DEFAULT_SHARDS = 256;
 
     public static Layout forNewStore(StoreSettings settings) {
@@ -34,9 +39,9 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
 
     static Layout parse(String text) {
         String[] words = text.split(" ", -1);
-        if (!words[0].equals(String.valueOf(FORMAT_VERSION))) {
-            throw new SettingException("The store has format version " + words[0] + ", and this Tally reads version "
-                    + FORMAT_VERSION + ": use a newer Tally");
+        if (formatOf(text) == 0) {
+            throw new SettingException("The store has format version " + words[0]
+                    + ", and this Tally reads up to version " + NEWEST_FORMAT + ": use a newer Tally");
         }
         List<IdRange> ranges = Arrays.stream(words, 4, words.length)
                 .map(range -> range.split("\\.\\.", -1))
@@ -49,8 +54,20 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
                 Resolution.valueOf(words[3].toUpperCase(Locale.ROOT)));
     }
 
+    /** 0 if it is unknown. */
+    static int formatOf(String text) {
+        return text.startsWith(PLAIN_FORMAT + " ")
+                ? PLAIN_FORMAT
+                : text.startsWith(NEWEST_FORMAT + " ") ? NEWEST_FORMAT : 0;
+    }
+
+    /** The same layout in another format. The text of an unknown format stays as it is. */
+    static String inFormat(int format, String text) {
+        return formatOf(text) == 0 ? text : format + text.substring(text.indexOf(' '));
+    }
+
     String text() {
-        return FORMAT_VERSION + " " + shards + " " + zone.getId() + " " + word(resolution)
+        return PLAIN_FORMAT + " " + shards + " " + zone.getId() + " " + word(resolution)
                 + ranges.stream().map(range -> " " + range).collect(Collectors.joining());
     }
 

@@ -112,7 +112,7 @@ final class PlannedRead {
     private boolean isSound(List<?> replies) {
         List<?> meta = Wire.list(replies.get(0));
         byte[] keyList = Wire.bytes(meta.get(1));
-        if (!Wire.text(meta.get(0)).equals(shards.layoutText()) || keyList.length > MAX_KEY_LIST_BYTES) {
+        if (!shards.matches(Wire.text(meta.get(0))) || keyList.length > MAX_KEY_LIST_BYTES) {
             return false;
         } else if (!plan.isOf(keyList)) {
             corrected = new ReadPlan(shards.key(shard, ""), keyList);

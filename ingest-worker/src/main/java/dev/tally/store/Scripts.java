@@ -29,6 +29,7 @@ final class Scripts {
     static final Script STAGE = load("stage");
     static final Script INSTALL = load("install", "sketches");
     static final Script SWEEP = load("sweep", "sketches");
+    static final Script STRAYS = load("strays", "sketches");
     static final Script RETIRE = load("retire", "sketches");
     static final Script PATROL = load("patrol", "sketches");
     static final Script VISITORS = load("visitors", "sketches");

@@ -83,7 +83,7 @@ public final class ShardImage {
         return Layout.parse(layoutText());
     }
 
-    String layoutText() {
+    private String layoutText() {
         return meta.getOrDefault("layout", "");
     }
 
@@ -103,12 +103,8 @@ public final class ShardImage {
         return time == null ? 0 : time.toEpochMilli();
     }
 
-    /** The text of each mapping that the shard has recorded. */
-    public List<String> mappings() {
-        return meta.entrySet().stream()
-                .filter(field -> field.getKey().startsWith(ShardState.MAPPING))
-                .map(Map.Entry::getValue)
-                .toList();
+    public int format() {
+        return Layout.formatOf(layoutText());
     }
 
     List<String> indexes() {

@@ -59,7 +59,7 @@ public final class ShardInstaller {
     }
 
     private boolean fits(Shards.Sighting seen) {
-        return seen.layout().equals(shards.layoutText())
+        return shards.matches(seen.layout())
                 && seen.servers().equals(String.valueOf(shards.places()))
                 && seen.place() == shards.placeOf(seen.shard());
     }
@@ -97,7 +97,7 @@ public final class ShardInstaller {
         for (Map.Entry<String, List<byte[]>> key : image.keysWith(
                 Map.of(
                         "layout",
-                        shards.layoutText(),
+                        Layout.inFormat(image.format(), shards.layoutText()),
                         "servers",
                         String.valueOf(shards.places()),
                         "restored",

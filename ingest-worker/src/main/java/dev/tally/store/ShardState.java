@@ -54,7 +54,7 @@ public record ShardState(
         if (layout == null) {
             return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE);
         }
-        if (!layout.equals(shards.layoutText())) {
+        if (!shards.matches(layout)) {
             throw new SettingException(
                     "Shard " + shard + " of the store " + shards.settings().name() + " has the layout \""
                             + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");

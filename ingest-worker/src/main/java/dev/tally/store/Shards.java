@@ -30,7 +30,7 @@ public final class Shards {
         this.redis = redis;
         this.settings = settings;
         this.layout = layout;
-        this.layoutText = layoutText;
+        this.layoutText = Layout.inFormat(Layout.PLAIN_FORMAT, layoutText);
         prefixes = Keys.prefixes(settings.name(), layout.shards());
         places = redis.places().size();
     }
@@ -139,8 +139,15 @@ public final class Shards {
         return settings;
     }
 
+    /** As scripts compare it: in the plain format, whichever each shard has. */
     String layoutText() {
         return layoutText;
+    }
+
+    /** Whether a shard that holds this layout is one of these. */
+    boolean matches(String heldLayout) {
+        return heldLayout.equals(layoutText)
+                || Layout.inFormat(Layout.PLAIN_FORMAT, heldLayout).equals(layoutText);
     }
 
     int places() {

@@ -8,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** Walks the indexes of sketches in bounded steps: to unlink discarded ones, and to notice lost ones. */
+/** Walks the indexes of sketches in bounded steps: to unlink discarded and stray ones, and to notice lost ones. */
 public final class SketchUpkeep {
+    /** Each takes a few milliseconds, so a pass a minute costs Redis about a hundredth of its time. */
+    private static final int STRAY_STEPS_A_PASS = 256;
+
     private final Shards shards;
     /** Where each shard's patrol goes on: an index and a member. */
     private final Map<Integer, List<byte[]>> patrols = new HashMap<>();
@@ -29,6 +32,21 @@ public final class SketchUpkeep {
                 patrols.put(shard, patrol(shards, shard, "mark", patrols.getOrDefault(shard, List.of())));
             }
         }
+        int steps = 0;
+        for (Contents contents : all) {
+            ScriptCall step = shards.call(contents.shard(), Scripts.STRAYS, List.of());
+            while (contents.hasDiscards()
+                    && steps < STRAY_STEPS_A_PASS
+                    && !stopping.getAsBoolean()
+                    && Wire.number(shards.run(step)) > 0) {
+                steps++;
+            }
+        }
+    }
+
+    /** Has later passes search the shard's server for sketches that no index names. */
+    static void seekStrays(Step step) {
+        step.set("uvStrays", "0");
     }
 
     /** One call at a time, so that other clients get their turns in between. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
 import dev.tally.event.Periods;
+import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.Coverage.Hole;
 import java.io.ByteArrayOutputStream;
@@ -101,6 +102,10 @@ public final class Step {
 
     public void recordMapping(String id, String text) {
         set(ShardState.MAPPING + id, text);
+        // In one step with the mapping, so that a rollback cannot part them.
+        if (Mapping.hasExtras(text)) {
+            set("layout", Layout.inFormat(Layout.NEWEST_FORMAT, shards.layoutText()));
+        }
     }
 
     /** Keeps where the shard stood in a topic that it leaves, as that decides whether a replayed copy counts. */

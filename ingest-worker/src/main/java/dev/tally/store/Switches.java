@@ -1,14 +1,9 @@
 package dev.tally.store;
 
 import dev.tally.event.Series;
-import dev.tally.mapping.CounterRule;
-import dev.tally.mapping.Mapping;
-import dev.tally.mapping.Uniques;
 import dev.tally.store.Coverage.Hole;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -32,7 +27,7 @@ public record Switches(List<Switch> all) {
             return meets(series.kind(), List.of(series.event()));
         }
 
-        private String text() {
+        String text() {
             return "\t" + kind + "\t" + event + "\t" + (byDay ? "day" : "month");
         }
     }
@@ -59,45 +54,8 @@ public record Switches(List<Switch> all) {
                 : new Switches(text.lines().map(Switch::parse).toList());
     }
 
-    /** What the shards should hold once a worker counts under this mapping. */
-    public static Switches under(String mappingText, List<ShardState> states, Instant now) {
-        Switches held = states.stream().map(ShardState::switches).reduce(NONE, Switches::orNewer);
-        List<Rule> rules = rulesOf(mappingText);
-        if (rules.equals(
-                held.all.isEmpty()
-                        ? List.of()
-                        : held.all.get(held.all.size() - 1).rules())) {
-            return held;
-        }
-        boolean counted =
-                states.stream().anyMatch(state -> state.contents().newestMonth().isPresent());
-        long fresh = states.stream()
-                .filter(state -> !state.freshMillis().isEmpty())
-                .mapToLong(state -> Collections.min(state.freshMillis().values()))
-                .max()
-                .orElse(0);
-        Switch next = counted ? new Switch(fresh, now.toEpochMilli(), rules) : new Switch(0, 0, rules);
-        return new Switches(Stream.concat(held.all.stream(), Stream.of(next)).toList());
-    }
-
-    private static List<Rule> rulesOf(String mappingText) {
-        if (!mappingText.contains("\"uniques\"")) {
-            return List.of();
-        }
-        return Mapping.fromJson(mappingText).topics().values().stream()
-                .flatMap(topic -> topic.counters().stream())
-                .flatMap(Switches::rulesOf)
-                .distinct()
-                .sorted(Comparator.comparing(Rule::text))
-                .toList();
-    }
-
-    private static Stream<Rule> rulesOf(CounterRule counter) {
-        Uniques uniques = counter.uniques();
-        return uniques == null
-                ? Stream.empty()
-                : (uniques.events().isEmpty() ? Stream.of("") : uniques.events().stream())
-                        .map(event -> new Rule(counter.kind(), event, uniques.byDay()));
+    String text() {
+        return all.stream().map(Switch::line).collect(Collectors.joining());
     }
 
     /** Copies only grow, so the longer is the newer. */
@@ -105,10 +63,8 @@ public record Switches(List<Switch> all) {
         return other.all.size() > all.size() ? other : this;
     }
 
-    public void recordIn(Step step, ShardState state) {
-        if (!equals(state.switches())) {
-            step.set(FIELD, all.stream().map(Switch::line).collect(Collectors.joining()));
-        }
+    public List<Rule> current() {
+        return all.isEmpty() ? List.of() : all.get(all.size() - 1).rules();
     }
 
     public Stream<Rule> rules() {

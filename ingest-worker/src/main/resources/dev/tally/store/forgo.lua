@@ -5,6 +5,9 @@ requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})
 if listed[name] and not exists(name) then
   disown(name)
   redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
+  if string.find(name, '^uv:') then
+    redis.call('HSET', meta, 'uvStrays', '0')
+  end
   saveList()
 end
 return 1

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
 -- Returns the time, the floor, each key's name and size (-1 if it is missing) and, if asked, meta and freshness.
--- Last comes a number that is 0 unless sketches await the sweep.
+-- Last comes a number that is 0 unless sketches await the sweep, or may have strayed.
 requireRights({'TYPE', meta}, {'TIME'}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
 
 local sizes = {}
@@ -13,5 +13,5 @@ return {
   redis.call('TIME')[1], floor, names, sizes,
   whole and redis.call('HGETALL', meta) or {},
   whole and listed.fresh and redis.call('HGETALL', prefix .. 'fresh') or {},
-  #discards,
+  #discards + #strays,
 }

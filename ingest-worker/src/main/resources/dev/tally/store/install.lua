@@ -24,6 +24,9 @@ for _, index in ipairs(indexes()) do
   discard(index, due)
 end
 
+-- The shard that is replaced may have lost the names of its sketches.
+local strayed = strays ~= '' or not isIntact() or (layout == '' and redis.call('EXISTS', prefix .. 'fresh') == 1)
+
 -- Meta goes first and comes last, so that whatever fails in between leaves a lost shard.
 redis.call('UNLINK', meta, prefix .. 'uvchanges')
 for _, name in ipairs(names) do
@@ -33,6 +36,9 @@ for _, move in ipairs(moves) do
   redis.call('UNLINK', move[2])
   redis.call('PERSIST', move[1])
   redis.call('RENAME', move[1], move[2])
+end
+if strayed and redis.call('HGET', meta, 'uvSwitches') then
+  redis.call('HSET', meta, 'uvStrays', '0')
 end
 if next(due) then
   saveDiscards(due)

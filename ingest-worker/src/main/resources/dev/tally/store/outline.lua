@@ -10,6 +10,4 @@ for _, name in ipairs(names) do
     stamps[#stamps + 1], stamps[#stamps + 2] = name, stampOf(name)
   end
 end
--- Some managed services keep INFO from scripts.
-local info = #live + #stamps > 0 and redis.pcall('INFO', 'server')
-return {type(info) == 'string' and string.match(info, 'run_id:(%w+)') or '', live, stamps}
+return {#live + #stamps > 0 and serverId() or '', live, stamps}

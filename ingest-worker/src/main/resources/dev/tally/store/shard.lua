@@ -77,12 +77,16 @@ local function requireRights(...)
   end
 end
 
-local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor', 'uvDiscards')
+local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor', 'uvDiscards', 'uvStrays')
 if head.err then
   requireRights({'HMGET', meta, ''})
   return string.find(head.err, 'WRONGTYPE') and foreign(meta) or head
 end
-local layout, floor, discards = head[1] or '', tonumber(head[3]) or 0, head[4] or ''
+local layout, floor, discards, strays = head[1] or '', tonumber(head[3]) or 0, head[4] or '', head[5] or ''
+-- Format 2 only shuts out earlier releases. Shards reach it one by one, so layouts are compared as of format 1.
+if string.sub(layout, 1, 2) == '2 ' then
+  layout = '1' .. string.sub(layout, 2)
+end
 -- The shard's own keys, without the prefix. A key that is not listed is never read.
 local names = split(head[2], '%S+')
 local listed = asSet(names)
@@ -127,6 +131,12 @@ end
 -- A slot that is moving refuses any key that is not here, even in mid-script. This one never is.
 local function requireSettledSlot()
   redis.call('EXISTS', prefix .. 'none')
+end
+
+-- Differs after a restart, a failover or a move. Empty where a managed service keeps INFO from scripts.
+local function serverId()
+  local info = redis.pcall('INFO', 'server')
+  return type(info) == 'string' and string.match(info, 'run_id:(%w+)') or ''
 end
 
 -- Every live and sealed hash names its series. Returns those names, then the values of the fields.

@@ -3,6 +3,7 @@ package dev.tally.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.place.Place;
+import dev.tally.store.Layout;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -41,7 +42,8 @@ class LossTest {
     @Test
     void aStoreMadeAnewFromWhatKafkaStillHadStaysBehind() {
         Manifest year = manifest("old", 100, 1);
-        Manifest week = new Manifest(Manifest.FORMAT, manifest("old", 200, 1).offsets(), 1, 7_000, year.shards());
+        Manifest week =
+                new Manifest(Layout.NEWEST_FORMAT, manifest("old", 200, 1).offsets(), 1, 7_000, year.shards());
         assertThat(week.behind(year)).contains("events-0");
         assertThat(week.followsLossSince(year)).isTrue();
         assertThat(week.behind(week)).isEmpty();
@@ -53,7 +55,7 @@ class LossTest {
 
     private static Manifest manifest(String topicId, long offset, int holes) {
         return new Manifest(
-                Manifest.FORMAT,
+                Layout.NEWEST_FORMAT,
                 Map.of("events-0", new Manifest.Offset(topicId, offset)),
                 holes,
                 0,

@@ -60,7 +60,9 @@ class VisitorsIT {
         query("1", "--step", "day").assertFailure(2, "--step must be month", "uniques-by");
         query("--all", "--step", "hour").assertFailure(2, "--step cannot be hour");
         query("--all", "--by", "device").assertFailure(2, "--by does not apply");
-        query("--all", "--event", "call").assertFailure(2, "uniques");
+        query("--all", "--event", "call").assertFailure(2, "never switched on for call", "names view");
+
+        assertThat(query("unknown").err()).contains("uniques in the mapping names view");
 
         Client http = Served.start(site, "serve").http();
         JsonNode list = checkVisitors(http.post(

@@ -92,6 +92,20 @@ class SketchCopyIT {
         store.assertExact();
     }
 
+    @Test
+    void aRestoreOverShardsThatLostTheNamesOfTheirSketchesLeavesNoneBehind() {
+        StoreKeys.metaKeys(store.shards).forEach(meta -> store.counts.raw.hset(meta, Switches.FIELD, "0\t0\n"));
+        store.visitEach(30, DAY);
+        List<ShardImage> images = copy(store.shards);
+        store.visitEach(60, DAY.plusMonths(1));
+        store.counts.raw.del(store.shards.key(0, Keys.META), store.shards.key(1, "uv:202702:0"));
+
+        install(store.counts.redis, images);
+        store.upkeep();
+        store.expected.asMap().keySet().removeIf(subject -> subject.period().startsWith("2027-02"));
+        store.assertExact();
+    }
+
     private static List<ShardImage> copy(Shards shards) {
         return shards.all().stream()
                 .map(shard -> ShardCopier.copy(shards, shard))

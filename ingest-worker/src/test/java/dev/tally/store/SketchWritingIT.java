@@ -70,6 +70,24 @@ class SketchWritingIT {
     }
 
     @Test
+    void theSketchesOfAnIndexWhoseLossWasAcceptedAreFoundAndNotAddedTo() {
+        store.visitEach(2_500, DAY);
+        store.shards.all().forEach(shard -> store.counts.raw.del(store.shards.key(shard, "uv:202701:0")));
+        store.expected.asMap().clear();
+        Contents.ofAll(store.shards).forEach(contents -> Repairs.forgoMissingKeys(store.shards, contents));
+        store.visitEach(30, DAY.plusDays(1));
+        store.visitEach(30, DAY.minusMonths(1));
+
+        store.counts.raw.aclSetUser("default", "-scan");
+        store.upkeep();
+        assertThat(store.counts.raw.dbSize()).as("without the right").isGreaterThan(2_500);
+        store.counts.raw.aclSetUser("default", "+scan");
+        store.upkeep();
+        store.assertExact();
+        assertThat(Contents.ofAll(store.shards)).noneMatch(Contents::hasDiscards);
+    }
+
+    @Test
     void aWipedShardLeavesNoKey() {
         store.visitEach(2_500, DAY);
         store.visitEach(10, DAY.minusMonths(1));

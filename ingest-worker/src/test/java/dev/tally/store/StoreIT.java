@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
+import dev.tally.mapping.Mapping;
 import dev.tally.query.Dates;
 import dev.tally.query.Query;
 import dev.tally.redis.ScriptRunner;
@@ -17,6 +18,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -137,11 +139,11 @@ class StoreIT {
 
     @Test
     void aNewerFormatIsRefused() {
-        StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "2 something new"));
+        StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "3 something new"));
 
         assertThatThrownBy(store.reader::periods)
                 .isInstanceOf(SettingException.class)
-                .hasMessageContaining("format version 2");
+                .hasMessageContaining("format version 3");
     }
 
     @Test
@@ -161,5 +163,43 @@ class StoreIT {
                         part -> parts.add(part.counters().size()));
         assertThat(parts).allMatch(size -> size <= 2_000);
         assertThat(parts.stream().mapToInt(size -> size).sum()).isEqualTo(8_064);
+    }
+
+    @Test
+    void aShardHasFormatTwoOnceItRecordsSplitsOrVisitorsAndWorksBesideThoseOfFormatOne() {
+        String plain = Mapping.DEFAULT.toJson();
+        record(0, plain);
+        record(1, plain.replace("\"where\":[]", "\"where\":[{\"split\":[\"uniques\"]}]"));
+        assertThat(layouts()).containsExactly("1 2 Z day", "1 2 Z day");
+
+        record(0, plain.replace("\"allowed-events\":[]", "\"split\":{\"device\":[\"tv\"]}"));
+        record(0, plain);
+        assertThat(layouts()).containsExactly("2 2 Z day", "1 2 Z day");
+        IntStream.range(0, 9).forEach(i -> store.add("e" + i, "view", DAY, 1));
+        store.flush();
+        store.sealAll();
+        store.assertExact();
+        assertThat(store.raw.keys("*live*")).isEmpty();
+        assertThat(ShardState.ofAll(store.shards)).allMatch(ShardState::exists);
+
+        List<ShardImage> images = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
+        record(1, plain.replace("\"allowed-events\":[]", "\"uniques\":true"));
+        assertThat(layouts()).containsExactly("2 2 Z day", "2 2 Z day");
+        ShardInstaller installer =
+                new ShardInstaller(store.redis, store.shards.settings(), images.get(0), Instant.now(), true);
+        store.shards.all().forEach(shard -> installer.install(shard, images.get(shard)));
+        installer.checkWhole();
+        assertThat(layouts()).containsExactly("2 2 Z day", "1 2 Z day");
+        store.assertExact();
+    }
+
+    private void record(int shard, String mapping) {
+        Step step = new Step(store.shards, shard);
+        step.recordMapping(History.idOf(mapping), mapping);
+        assertThat(Step.applyAll(store.shards, List.of(step)).refused()).isZero();
+    }
+
+    private Stream<String> layouts() {
+        return store.shards.all().stream().map(shard -> store.raw.hget(store.shards.key(shard, Keys.META), "layout"));
     }
 }

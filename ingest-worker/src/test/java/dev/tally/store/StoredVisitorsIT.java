@@ -28,7 +28,7 @@ class StoredVisitorsIT {
 
     @Test
     void theKeysOpenWholeAndTheirBackupHasAFormatThatEarlierReleasesRefuse(@TempDir Path place) throws IOException {
-        StoredFormatIT.load(Shared.redis(), "format-1-visitors.jsonl");
+        StoredFormatIT.load(Shared.redis(), "format-2.jsonl");
         site.set("--name", "fixture-visitors");
         assertWhole();
 

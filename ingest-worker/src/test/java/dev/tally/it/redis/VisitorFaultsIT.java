@@ -131,4 +131,30 @@ class VisitorFaultsIT extends RedisFixture {
         site.call("rebuild", directory.toString()).assertSuccess();
         expected.assertHeldBy(List.of(server), site.name());
     }
+
+    @Test
+    void shardsThatAreMadeAgainRegainTheirFormatAndRemoveWhatTheyLeft() {
+        LocalRedis server = useServer();
+        site.set("--shards", "2");
+        Visitors.configure(site, directory, "{uniques: true}");
+        expected.send(site, 100);
+        site.catchUp();
+        List<String> metas = List.copyOf(on(server, redis -> redis.keys("*:meta")));
+        String commands = on(server, redis -> redis.info("commandstats"));
+        assertThat(commands).doesNotContain("cmdstat_scan");
+
+        for (List<String> lost : List.of(metas.subList(0, 1), metas)) {
+            for (String meta : lost) {
+                // As of a month that the log no longer holds, so that no recount comes across it.
+                on(server, redis -> redis.pfadd(meta.replace("meta", "uv:202001:1:old"), "visitor"));
+                on(server, redis -> redis.del(meta));
+            }
+            site.catchUp();
+            assertThat(keys(server, "uv:2020*")).isEmpty();
+            expected.assertHeldBy(List.of(server), site.name());
+            assertThat(metas)
+                    .map(meta -> on(server, redis -> redis.hget(meta, "layout")))
+                    .containsOnly("2 2 Z day");
+        }
+    }
 }
