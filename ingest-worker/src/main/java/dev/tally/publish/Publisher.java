@@ -7,6 +7,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.Source;
@@ -18,6 +19,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -95,8 +97,8 @@ public final class Publisher {
                             check.sample().bytes()));
                 }
                 // Piping the same event in twice is the plain way to count it twice.
-                boolean anew = earlier == check.records() && (options.again() || file.isPiped());
-                long from = anew ? 0 : earlier;
+                boolean repeats = options.again() || file.isPiped();
+                long from = repeats && earlier == check.records() ? 0 : earlier;
                 Runnable commit = () -> {
                     out.send(new ProducerRecord<>(
                             name,
@@ -119,13 +121,25 @@ public final class Publisher {
                         return position < check.records() && !shouldStop.getAsBoolean();
                     });
                 }
-                if (position > from) {
-                    commit.run();
+                try {
+                    if (position > from) {
+                        commit.run();
+                    }
+                    out.settle();
+                } catch (KafkaException | UnavailableException e) {
+                    throw repeats && position == check.records() ? mayBeComplete(e) : e;
                 }
-                out.settle();
                 return new Outcome(from, Math.max(from, position));
             }
         });
+    }
+
+    /** Nothing tells a retry of the same command from a wish to count its records once more. */
+    private TallyException mayBeComplete(RuntimeException failure) {
+        return new TallyException(
+                "Kafka at " + kafka + " did not confirm the last records, but may have them all, so the same"
+                        + " command could count them twice: publish them from a file, without --again, which sends only what is missing",
+                failure);
     }
 
     private void checkLength(long most, FileCheck check) {

@@ -2,21 +2,30 @@ package dev.tally.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tally.decode.Decoders;
 import dev.tally.it.Site;
 import dev.tally.it.TallyProcess;
 import dev.tally.it.TallyThread;
 import dev.tally.it.Topics;
+import dev.tally.kafka.KafkaSettings;
 import dev.tally.local.Ports;
+import dev.tally.mapping.Mapping;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
@@ -71,6 +80,30 @@ class PublishIT {
                 .assertSuccess();
 
         assertViews(3);
+    }
+
+    @Test
+    void aPipeWhoseLastCommitFailsIsToldHowToFinishWithoutCountingTwice() throws IOException {
+        KafkaSettings kafka = new KafkaSettings(site.kafka().address(), site.name(), List.of(site.topic()), Map.of());
+        Mapping mapping = Mapping.DEFAULT;
+        try (EventFile pipe = new EventFile("-", new ByteArrayInputStream(VIEW.getBytes(UTF_8)));
+                Admin admin = site.kafka().admin()) {
+            Publisher publisher = new Publisher(
+                    kafka, site.topic(), pipe, mapping, new Decoders(null).create(mapping, ZoneOffset.UTC));
+            FileCheck check = publisher.check(() -> {});
+            LongConsumer shutOut = position -> Topics.get(admin.fenceProducers(
+                            Topics.get(admin.listTransactions().all()).stream()
+                                    .map(TransactionListing::transactionalId)
+                                    .filter(id -> id.startsWith(site.name() + "."))
+                                    .toList())
+                    .all());
+
+            assertThatThrownBy(() -> publisher.send(check, new Publisher.Options(1, false), shutOut, () -> false))
+                    .hasMessageContaining("from a file, without --again");
+        }
+
+        site.call("publish", file("events.jsonl", VIEW)).assertSuccess();
+        assertViews(1);
     }
 
     @Test
