@@ -3,11 +3,9 @@
 -- one step of it, and unlinks what no index of the shard has. Returns 0 if there was nothing to do.
 local KEYS_A_STEP = 2000
 
--- The right to SCAN is not needed for counting, so its lack must not stop a worker.
-if strays == '' or not redis.acl_check_cmd('SCAN', '0') or not isIntact() then
+if strays == '' or not isIntact() then
   return 0
 end
-requireRights({'UNLINK', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'ZMSCORE', meta, ''})
 requireSettledSlot()
 
 -- A cursor means nothing to another server.
@@ -15,9 +13,11 @@ local cursor, cursorServer = string.match(strays, '^(%d+) ?(%w*)')
 local server = serverId()
 local pattern = string.gsub(prefix, '[%*%?%[%]\\]', '\\%0') .. 'uv:*'
 local page = redis.pcall('SCAN', cursorServer == server and cursor or '0', 'MATCH', pattern, 'COUNT', KEYS_A_STEP)
+-- Counting needs no SCAN, so a server that refuses it must not stop a worker.
 if page.err then
   return 0
 end
+requireRights({'UNLINK', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'ZMSCORE', meta, ''})
 
 local due = readDiscards()
 for _, key in ipairs(page[2]) do
