@@ -26,6 +26,7 @@ final class Links implements AutoCloseable {
     private final Set<Link> lent = ConcurrentHashMap.newKeySet();
     private final Timer watchdog = new Timer("tally-redis-watchdog", true);
     private final @Nullable SSLSocketFactory trust;
+    private volatile boolean closed;
 
     Links(@Nullable Tls tls) {
         trust = tls == null ? null : tls.context().getSocketFactory();
@@ -74,6 +75,10 @@ final class Links implements AutoCloseable {
             T result = work.apply(link);
             lent.remove(link);
             idleAt(endpoint).push(link);
+            // A call that was under way at the close may have connected since.
+            if (closed) {
+                forget(endpoint);
+            }
             return result;
         } catch (RuntimeException e) {
             lent.remove(link);
@@ -106,6 +111,7 @@ final class Links implements AutoCloseable {
 
     @Override
     public void close() {
+        closed = true;
         watchdog.cancel();
         lent.forEach(Link::cut);
         idle.keySet().forEach(this::forget);
