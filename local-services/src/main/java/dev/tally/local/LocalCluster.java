@@ -5,11 +5,11 @@ import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
 
-/** A Redis Cluster that takes a silent node for dead after a second and a half. */
+/** A Redis Cluster. A node that stalls keeps its role, unless the options lower {@code --cluster-node-timeout}. */
 public final class LocalCluster implements AutoCloseable {
     private static final List<String> NODE = List.of(
             "--cluster-enabled", "yes",
-            "--cluster-node-timeout", "1500",
+            "--cluster-node-timeout", "120000",
             "--cluster-replica-validity-factor", "0",
             "--cluster-allow-replica-migration", "no",
             "--repl-ping-replica-period", "1");

@@ -12,12 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.testcontainers.containers.GenericContainer;
 
@@ -78,26 +81,37 @@ public final class LocalKafka extends LocalServer {
         createTopic(name, partitions, Map.of());
     }
 
-    /** Returns once every partition has its leader. */
+    /** Returns once every partition has its leader, and no deleted topic of that name answers in its place. */
     public void createTopic(String name, int partitions, Map<String, String> config) {
         try (Admin admin = admin()) {
-            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
-                    .all()
+            Uuid id = admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+                    .topicId(name)
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
+            Wait.until(
+                    name + " is known to the broker",
+                    () -> holds(
+                            admin.describeTopics(List.of(name)).allTopicNames(),
+                            topics -> topics.values().stream()
+                                    .allMatch(topic -> topic.topicId().equals(id))));
             Map<TopicPartition, OffsetSpec> ends = IntStream.range(0, partitions)
                     .boxed()
                     .collect(Collectors.toMap(p -> new TopicPartition(name, p), p -> OffsetSpec.latest()));
             Wait.until(
                     name + " has leaders",
-                    () -> admin.listOffsets(ends)
-                            .all()
-                            .toCompletionStage()
-                            .handle((offsets, failure) -> failure == null)
-                            .toCompletableFuture()
-                            .join());
+                    () -> holds(
+                            admin.listOffsets(ends).all(),
+                            offsets -> offsets.values().stream().allMatch(end -> end.offset() == 0)));
         }
+    }
+
+    private static <T> boolean holds(KafkaFuture<T> reply, Predicate<T> condition) {
+        return reply.toCompletionStage()
+                .thenApply(condition::test)
+                .exceptionally(notYet -> false)
+                .toCompletableFuture()
+                .join();
     }
 
     @Override

@@ -24,7 +24,6 @@ public final class LocalRedis extends LocalServer {
     private static final List<String> DEFAULTS =
             List.of("--save", "", "--appendonly", "yes", "--repl-diskless-sync-delay", "0");
     private static final int TIMEOUT_MILLIS = 30_000;
-    private static final int PROBE_MILLIS = 2_000;
 
     private LocalRedis(int port, Path directory, List<String> command) {
         super(port, directory, command);
@@ -58,7 +57,23 @@ public final class LocalRedis extends LocalServer {
                 Stream.concat(Stream.of("--replicaof", Ports.HOST, Integer.toString(port())), Stream.of(options))
                         .toArray(String[]::new));
         replica.await("is in step", LocalRedis::inStep);
+        // A link is up as much as a second before the primary begins to send its writes.
+        awaitReplicatedTo(replica);
         return replica;
+    }
+
+    /** Waits until the replica has all that this server has written so far. */
+    public void awaitReplicatedTo(LocalRedis replica) {
+        try (Jedis redis = connect()) {
+            // Goes to the replica like a write, and leaves no key.
+            redis.publish("replication", "mark");
+            long written = replicationOffset(redis);
+            replica.await("has caught up", copy -> replicationOffset(copy) >= written);
+        }
+    }
+
+    private static long replicationOffset(Jedis redis) {
+        return Long.parseLong(redis.info("replication").replaceFirst("(?s).*\\smaster_repl_offset:(\\d+).*", "$1"));
     }
 
     public String url() {
@@ -67,15 +82,12 @@ public final class LocalRedis extends LocalServer {
 
     /** A new connection, for the caller to close. */
     public Jedis connect() {
-        return connect(TIMEOUT_MILLIS);
-    }
 
-    private Jedis connect(int timeoutMillis) {
         return new Jedis(
                 new HostAndPort(Ports.HOST, port()),
                 DefaultJedisClientConfig.builder()
                         .serverDefaultProtocol()
-                        .timeoutMillis(timeoutMillis)
+                        .timeoutMillis(TIMEOUT_MILLIS)
                         .build());
     }
 
@@ -93,7 +105,7 @@ public final class LocalRedis extends LocalServer {
     }
 
     private boolean satisfies(Predicate<Jedis> condition) {
-        try (Jedis redis = connect(PROBE_MILLIS)) {
+        try (Jedis redis = connect()) {
             return condition.test(redis);
         } catch (JedisException notYet) {
             return false;

@@ -5,15 +5,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
-/** A primary, its replica and three Sentinels, which take a silent primary for dead after a second. */
+/** A primary, its replica and three Sentinels, which fail over when told to, and not because a process stalls. */
 public final class LocalSentinel implements AutoCloseable {
     public static final String NAME = "primary";
 
     private static final int SENTINELS = 3;
     private static final String CONFIG = """
             sentinel monitor %1$s %2$s %3$d 2
-            sentinel down-after-milliseconds %1$s 1000
-            sentinel failover-timeout %1$s 3000
+            sentinel down-after-milliseconds %1$s 120000
+            sentinel failover-timeout %1$s 120000
             """;
 
     private final List<LocalRedis> servers;

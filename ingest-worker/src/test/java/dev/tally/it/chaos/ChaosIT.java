@@ -58,14 +58,14 @@ class ChaosIT {
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void everyCounterIsExactAfterRandomFaults(@TempDir Path directory) {
         System.out.printf("Chaos, seed %d: %d faults over %,d events or more%n", SEED, FAULTS, EVENTS);
-        try (LocalCluster cluster = LocalCluster.start(3, 1);
+        try (LocalCluster cluster = LocalCluster.start(3, 1, "--cluster-node-timeout", "1500");
                 LocalKafka kafka = LocalKafka.start();
                 Site site = new Site(kafka, cluster.url())) {
             site.createTopic(PARTITIONS).set("-X", "session.timeout.ms=3000");
             Visitors.configure(site, directory, Truth.RULES);
             Saboteur saboteur = new Saboteur(site, cluster);
             String http = Ports.HOST + ":" + Ports.free();
-            site.start("serve", "--http", http, "--drain", "0");
+            site.start("serve", "--http", http, "--drain", "0").awaitLog("Serving");
             new Positions(site).awaitMembers(3);
 
             Reader reader = new Reader(http, DAYS + 2, ledger, saboteur::lossPhase);
