@@ -308,6 +308,7 @@
               junit.jupiter.execution.parallel.config.fixed.parallelism=${it.threads}
               junit.jupiter.execution.parallel.config.fixed.max-pool-size=${it.threads}
               junit.jupiter.execution.timeout.default=5m
+              junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$OrderAnnotation
             </configurationParameters>
           </properties>
         </configuration>

@@ -88,7 +88,7 @@ class ArchiveIT {
             site.catchUp();
             site.assertExact();
 
-            assertThat(metrics.get()).containsPattern("tally_archive_waiting.* 1.0");
+            site.await(() -> assertThat(metrics.get()).containsPattern("tally_archive_waiting.* 1.0"));
 
             s3.restart();
             site.await(() -> assertThat(metrics.get()).containsPattern("tally_archive_waiting.* 0.0"));
@@ -140,6 +140,7 @@ class ArchiveIT {
         site.send(90);
         try (Admin admin = site.kafka().admin()) {
             Claim claim = new Claim(listed().get(0).get("topic_id").asText(), 10, 35);
+            site.await(() -> assertThat(Topics.members(admin, group)).isEmpty());
             Topics.get(admin.alterConsumerGroupOffsets(
                             group, Map.of(new TopicPartition(site.topic(), 0), claim.asCommit()))
                     .all());
@@ -181,10 +182,7 @@ class ArchiveIT {
             site.start(archive);
             try (Admin admin = site.kafka().admin()) {
                 String group = groupIn(first.log());
-                site.await(() -> assertThat(Topics.get(admin.describeConsumerGroups(List.of(group))
-                                        .all())
-                                .get(group)
-                                .members())
+                site.await(() -> assertThat(Topics.members(admin, group))
                         .hasSize(2)
                         .noneMatch(
                                 member -> member.assignment().topicPartitions().isEmpty()));

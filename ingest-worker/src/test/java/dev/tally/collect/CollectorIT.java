@@ -249,6 +249,8 @@ class CollectorIT {
                             .value())
                     .isEqualTo(value));
         }
+        // The broker tells of a setting before its log obeys, but takes up one change after another.
+        shared.kafka().createTopic(shared.topic() + "-after-" + name, 1);
     }
 
     private Path spool() {

@@ -97,27 +97,30 @@ class HttpServiceTest {
     }
 
     @Test
-    void aStopFailsReadinessAndStillAnswersNewAndSlowRequests() {
+    void aStopFailsReadinessAndStillAnswersNewAndSlowRequests() throws InterruptedException {
         CompletableFuture<Void> entered = new CompletableFuture<>();
-        // Outlasts the drain and the second for which Jetty then lets a connection idle.
+        CompletableFuture<Reply> slowReply = new CompletableFuture<>();
         routes.get("/slow", request -> {
             entered.complete(null);
-            return new CompletableFuture<Reply>()
-                    .completeOnTimeout(Reply.json(200, json -> {}), 2_500, TimeUnit.MILLISECONDS)
-                    .join();
+            return slowReply.join();
         });
-        HttpService service = HttpService.start(new HttpSettings("127.0.0.1", 0, null, Duration.ofSeconds(1)), routes);
+        HttpService service = HttpService.start(new HttpSettings("127.0.0.1", 0, null, Duration.ofMinutes(5)), routes);
         Client client = new Client(service.port());
         assertThat(client.get(COUNTS).status()).isEqualTo(200);
         CompletableFuture<Client.Got> slow = CompletableFuture.supplyAsync(() -> client.get("/slow"), THREADS);
         entered.join();
 
-        CompletableFuture<Void> closed = CompletableFuture.runAsync(service::close, THREADS);
-
-        await().pollInterval(Duration.ofMillis(5))
+        Thread closing = new Thread(service::close);
+        closing.start();
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(5))
                 .until(() -> client.get("/health/ready").status() == 503);
         assertThat(client.get(COUNTS).status()).isEqualTo(200);
+
+        // Ends the drain. The reply outlasts the second for which Jetty then lets a connection idle.
+        closing.interrupt();
+        var unused = slowReply.completeOnTimeout(Reply.json(200, json -> {}), 1_500, TimeUnit.MILLISECONDS);
         assertThat(slow.join().status()).isEqualTo(200);
-        closed.join();
+        closing.join();
     }
 }

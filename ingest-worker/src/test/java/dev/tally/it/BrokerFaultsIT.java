@@ -1,7 +1,5 @@
 package dev.tally.it;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tally.local.LocalKafka;
 import dev.tally.schemas.Event;
 import java.io.IOException;
@@ -61,7 +59,7 @@ class BrokerFaultsIT {
             site.catchUp();
             site.expect(later);
             site.assertExact();
-            assertThat(new Positions(site).committedSum()).isEqualTo(400);
+            new Positions(site).awaitCommitted(400);
         }
     }
 }

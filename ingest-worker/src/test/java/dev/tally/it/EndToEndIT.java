@@ -67,7 +67,7 @@ class EndToEndIT {
         site.send(1_000);
         site.catchUp();
         site.assertExact();
-        assertThat(new Positions(site).committedSum()).isEqualTo(6_001);
+        new Positions(site).awaitCommitted(6_001);
     }
 
     @Test

@@ -46,6 +46,11 @@ public record Positions(Site site) {
         return committed().values().stream().mapToLong(Long::longValue).sum();
     }
 
+    /** A worker that ends waits only briefly for its last commit. */
+    public void awaitCommitted(long sum) {
+        site.await(() -> assertThat(committedSum()).as("committed offsets").isEqualTo(sum));
+    }
+
     /** Waits until a worker has committed more than was committed at this call. */
     public void awaitProgress() {
         long before = committedSum();

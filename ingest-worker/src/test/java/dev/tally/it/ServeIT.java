@@ -9,7 +9,6 @@ import dev.tally.local.Ports;
 import dev.tally.schemas.Event;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -158,18 +157,23 @@ class ServeIT {
     void afterSigtermServeFailsReadinessButNoRequestAndExitsZero() {
         site.createTopic(1).send(100);
         site.catchUp();
-        Tally serve = site.spawn(listening("serve", "3s"));
+
+        // The longest drain, so that the probes fall within it, and then a short one, to see its end.
+        try (TallyProcess draining = terminateInUse("15s")) {
+            // As a load balancer does, which needs three failed probes to turn away.
+            for (int failedProbes = 0; failedProbes < 3; ) {
+                assertThat(client.get(ONE).status()).isEqualTo(200);
+                failedProbes += client.get("/health/ready").status() == 503 ? 1 : 0;
+            }
+        }
+        terminateInUse("100ms").await().assertSuccess();
+    }
+
+    private TallyProcess terminateInUse(String drain) {
+        TallyProcess serve = site.spawn(listening("serve", drain));
         serve.awaitLog("Serving");
         assertThat(client.get(ONE).status()).isEqualTo(200);
-
-        CompletableFuture<Result> stopped =
-                CompletableFuture.supplyAsync(serve::stop, task -> new Thread(task).start());
-        // As a load balancer does, which needs three failed probes to turn away.
-        for (int failedProbes = 0; failedProbes < 3; ) {
-            assertThat(client.get(ONE).status()).isEqualTo(200);
-            failedProbes += client.get("/health/ready").status() == 503 ? 1 : 0;
-        }
-
-        stopped.join().assertSuccess();
+        serve.process().requestStop();
+        return serve;
     }
 }

@@ -7,6 +7,8 @@ import dev.tally.local.LocalRedis;
 import dev.tally.local.LocalS3;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 
 /** What all integration tests share. A test that stops or reconfigures a server starts its own. */
 public final class Shared {
@@ -18,7 +20,12 @@ public final class Shared {
 
     public static synchronized LocalKafka kafka() {
         if (kafka == null) {
-            kafka = LocalKafka.start();
+            // It is never restarted, and must not lose its partitions because it stalls.
+            kafka = LocalKafka.start(Map.of("broker.session.timeout.ms", "600000"));
+            // The first question about a group makes the offsets topic, which can outlast a command's patience.
+            try (Admin admin = kafka.admin()) {
+                Topics.get(admin.listConsumerGroupOffsets("first").partitionsToOffsetAndMetadata());
+            }
         }
         return kafka;
     }

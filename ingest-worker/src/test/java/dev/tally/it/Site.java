@@ -74,6 +74,12 @@ public final class Site implements AutoCloseable {
         return this;
     }
 
+    /** A worker that makes this topic itself may be given its partition only in a later rebalance. */
+    public Site createReplayTopic() {
+        kafka.createTopic(name() + ".replay", 1);
+        return this;
+    }
+
     public LocalKafka kafka() {
         return kafka;
     }
@@ -125,7 +131,9 @@ public final class Site implements AutoCloseable {
     public List<Event> sendTo(int partition, int count) {
         List<Event> events = traffic.next(count);
         // A new producer has no stale picture of a topic that was changed behind its back.
-        try (KafkaProducer<byte[], byte[]> fresh = Topics.producer(kafka, Map.of())) {
+        // With one request at a time, none overtakes a first that came before the partition had its leader.
+        try (KafkaProducer<byte[], byte[]> fresh =
+                Topics.producer(kafka, Map.of("max.in.flight.requests.per.connection", 1))) {
             Topics.send(
                     fresh,
                     events.stream().map(event -> record(partition, event)).toList());

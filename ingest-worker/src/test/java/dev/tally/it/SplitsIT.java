@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,10 @@ class SplitsIT {
     private Path directory;
 
     private final Random random = new Random(1);
+
+    /** Stays live, where a worker that runs for some seconds would seal any earlier day. */
+    private final String today = LocalDate.now(ZoneOffset.UTC).toString();
+
     /** Each event with the values that it should count under. */
     private final List<Map<String, String>> sent = new ArrayList<>();
 
@@ -54,7 +60,7 @@ class SplitsIT {
             Map<String, String> event = new TreeMap<>(Map.of(
                     "entity", pick(List.of("1", "2", "3")),
                     "event", pick(EVENTS),
-                    "time", pick(List.of("2024-03-01", "2024-03-02")),
+                    "time", pick(List.of("2024-03-01", today)),
                     "device", pick(List.of("mobile", "desktop", "tv", "")),
                     "country", pick(COUNTRIES)));
             records.add(new ProducerRecord<>(
@@ -133,8 +139,9 @@ class SplitsIT {
         configure("{split: {device: [mobile, desktop]}}");
         count(200, List.of("mobile", "desktop"), List.of());
         try (Jedis redis = Shared.redis().connect()) {
-            String live =
-                    redis.keys(site.name() + ":*:live:20240302").iterator().next();
+            String live = redis.keys(site.name() + ":*:live:" + today.replace("-", ""))
+                    .iterator()
+                    .next();
             redis.hincrBy(live, "entity\tview\tdevice=mobile\n1", 1);
             redis.hincrBy(live, "entity\tview\tdevice=desktop\n1", -1);
         }

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.SubstituteLoggerFactory;
 
 /** Tally inside the test's JVM: far cheaper than a process, but it takes no signals. */
 public final class TallyThread implements Tally {
@@ -21,6 +23,10 @@ public final class TallyThread implements Tally {
     private static final ThreadLocal<ByteArrayOutputStream> LOG = new InheritableThreadLocal<>();
 
     static {
+        // While another thread sets logging up, SLF4J hands out stand-ins.
+        while (LoggerFactory.getILoggerFactory() instanceof SubstituteLoggerFactory) {
+            LockSupport.parkNanos(1_000_000);
+        }
         Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
         AppenderBase<ILoggingEvent> toCaller = new AppenderBase<>() {
             @Override
@@ -39,6 +45,7 @@ public final class TallyThread implements Tally {
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private final StopSignal stop = new StopSignal();
     private final CompletableFuture<Integer> exit;
+    private Thread thread;
 
     public TallyThread(List<String> args, Map<String, String> environment, byte[] input) {
         exit = CompletableFuture.supplyAsync(
@@ -47,12 +54,20 @@ public final class TallyThread implements Tally {
                     return Main.run(
                             args.toArray(String[]::new), environment, new ByteArrayInputStream(input), out, err, stop);
                 },
-                call -> new Thread(call, "tally " + args.get(0)).start());
+                call -> {
+                    thread = new Thread(call, "tally " + args.get(0));
+                    thread.start();
+                });
     }
 
     /** Runs a call with exactly these arguments to its end. */
     public static Result call(String... args) {
         return new TallyThread(List.of(args), Map.of(), new byte[0]).await();
+    }
+
+    /** Ends the wait of {@code --drain}, once that has begun. */
+    public void cutDrainShort() {
+        thread.interrupt();
     }
 
     @Override

@@ -66,7 +66,7 @@ class TopicFaultsIT {
             }
         }
         // Each transaction leaves a marker in both partitions.
-        site.await(() -> assertThat(positions.committedSum()).isEqualTo(6 * (200 + 2)));
+        positions.awaitCommitted(6 * (200 + 2));
         site.await(positions::assertNoLag);
         site.assertExact();
     }
@@ -202,6 +202,7 @@ class TopicFaultsIT {
     }
 
     private void loseStoreAndCommits() {
+        positions.awaitMembers(0);
         Topics.get(admin.deleteConsumerGroups(List.of(site.name())).all());
         try (Jedis redis = Shared.redis().connect()) {
             redis.keys(site.name() + ":*").forEach(redis::del);

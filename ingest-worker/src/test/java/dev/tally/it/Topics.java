@@ -3,12 +3,15 @@ package dev.tally.it;
 import dev.tally.local.LocalKafka;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -77,6 +80,12 @@ public final class Topics {
                 consumer.poll(Duration.ofMillis(50)).forEach(action);
             }
         }
+    }
+
+    public static Collection<MemberDescription> members(Admin admin, String group) {
+        return get(admin.describeConsumerGroups(List.of(group)).all())
+                .get(group)
+                .members();
     }
 
     public static <T> T get(KafkaFuture<T> reply) {

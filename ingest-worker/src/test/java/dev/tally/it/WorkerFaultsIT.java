@@ -3,10 +3,13 @@ package dev.tally.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.local.LocalRedis;
+import dev.tally.schemas.Event;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -19,6 +22,7 @@ import redis.clients.jedis.Jedis;
 
 class WorkerFaultsIT {
     private static final int KILLS = 6;
+    private static final String LOG_FETCHES = "-Dlogback.configurationFile=src/test/resources/log-fetches.xml";
 
     @AutoClose
     private final Site site = new Site().createTopic(6);
@@ -48,6 +52,8 @@ class WorkerFaultsIT {
                 LocalRedis second = LocalRedis.start()) {
             site.set("--redis", first.url(), second.url()).set("-X", "group.instance.id=only");
             TallyProcess worker = spawnWithBatchInHand();
+            // An idle flush from before the batch would hang on the paused server, and nothing shows its end.
+            Waiting.patiently().during(Duration.ofSeconds(3)).until(() -> positions.committedSum() == 1);
             String before = increments(first);
             second.pause();
             // SIGTERM starts the flush, which the second server never reads.
@@ -67,6 +73,8 @@ class WorkerFaultsIT {
     void aFlushWhoseCommitNeverCameIsNotCountedAgain() {
         site.send(2_000);
         site.catchUp();
+        positions.awaitCommitted(2_000);
+        positions.awaitMembers(0);
         try (Admin admin = site.kafka().admin()) {
             Map<TopicPartition, OffsetAndMetadata> rewound = positions.committed().keySet().stream()
                     .collect(Collectors.toMap(p -> new TopicPartition(site.topic(), p), p -> new OffsetAndMetadata(0)));
@@ -75,19 +83,20 @@ class WorkerFaultsIT {
 
         site.catchUp();
         site.assertExact();
-        assertThat(positions.committedSum()).isEqualTo(2_000);
+        positions.awaitCommitted(2_000);
     }
 
     @Test
     void sigtermFlushesCommitsAndLeavesTheGroup() {
-        site.set("-X", "session.timeout.ms=120000");
+        // Longer than any wait of the test, so only leaving empties the group.
+        site.set("-X", "session.timeout.ms=" + Waiting.LIMIT.multipliedBy(2).toMillis());
         TallyProcess worker = spawnWithBatchInHand();
 
         worker.stop().assertSuccess();
 
         site.assertExact();
-        assertThat(positions.committedSum()).isEqualTo(site.expected().total());
-        assertThat(positions.members()).isEmpty();
+        positions.awaitCommitted(site.expected().total());
+        positions.awaitMembers(0);
     }
 
     @Test
@@ -156,12 +165,23 @@ class WorkerFaultsIT {
     }
 
     private TallyProcess spawnWithBatchInHand() {
-        site.send(1);
-        TallyProcess worker = site.spawn("run", "--flush-interval", "60s", "--max-flush-interval", "60s");
-        site.await(() -> assertThat(positions.committedSum()).isOne());
+        // The newest comes first, or the batch could begin a month, for which a flush first reads every shard.
+        site.createReplayTopic().send(List.of(Event.of("1", "view").withTime(Instant.now())));
+        TallyProcess worker =
+                site.spawn(List.of(LOG_FETCHES), "run", "--flush-interval", "60s", "--max-flush-interval", "60s");
+        positions.awaitCommitted(1);
+        int before = fetched(worker);
         site.send(2_000);
-        // Nothing outside shows that a worker has fetched, so this leaves it time to.
-        Waiting.patiently().during(Duration.ofSeconds(3)).until(() -> positions.committedSum() == 1);
+        site.await(() -> assertThat(fetched(worker)).isGreaterThanOrEqualTo(before + 2_000));
+        assertThat(positions.committedSum()).isOne();
         return worker;
+    }
+
+    private static int fetched(Tally worker) {
+        return Pattern.compile("Returning (\\d+) fetched records .* partition events-")
+                .matcher(worker.log())
+                .results()
+                .mapToInt(line -> Integer.parseInt(line.group(1)))
+                .sum();
     }
 }

@@ -28,6 +28,8 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -118,9 +120,18 @@ class PublishIT {
                 site.expected().add("entity", String.valueOf(row % 7), "view", day, row);
             }
         }
-        // A request for every few records makes sending outlast several transactions.
+        // Under a quota, and with little in its buffer, sending takes about a minute of short transactions.
+        throttle(site.name(), 50_000);
         TallyProcess slow = site.spawn(
-                List.of("-Xmx48m"), "publish", file.toString(), "-X", "batch.size=256", "-X", "buffer.memory=2304");
+                List.of("-Xmx48m"),
+                "publish",
+                file.toString(),
+                "-X",
+                "batch.size=256",
+                "-X",
+                "buffer.memory=2304",
+                "-X",
+                "client.id=" + site.name());
         site.await(() -> {
             assertThat(end(IsolationLevel.READ_COMMITTED))
                     .isPositive()
@@ -133,13 +144,23 @@ class PublishIT {
         site.assertExact();
     }
 
+    private void throttle(String clientId, double bytesASecond) {
+        var client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, clientId));
+        var rate = new ClientQuotaAlteration.Op("producer_byte_rate", bytesASecond);
+        try (Admin admin = site.kafka().admin()) {
+            Topics.get(admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(rate))))
+                    .all());
+        }
+    }
+
     private long end(IsolationLevel isolation) {
         TopicPartition partition = new TopicPartition(site.topic(), 0);
-        return Topics.get(site.kafka()
-                        .admin()
-                        .listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
-                        .partitionResult(partition))
-                .offset();
+        try (Admin admin = site.kafka().admin()) {
+            return Topics.get(
+                            admin.listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
+                                    .partitionResult(partition))
+                    .offset();
+        }
     }
 
     @Test

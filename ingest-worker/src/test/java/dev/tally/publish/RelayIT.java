@@ -14,7 +14,9 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -42,10 +44,12 @@ class RelayIT {
                     .toList();
             senders.forEach(Thread::start);
             AtomicBoolean restarted = new AtomicBoolean();
+            Set<String> begun = ConcurrentHashMap.newKeySet();
             List<CompletableFuture<Integer>> survivors = IntStream.range(0, SENDERS)
                     .mapToObj(id -> CompletableFuture.supplyAsync(
-                            () -> abortAfter(restarted, site, "t" + id), task -> new Thread(task).start()))
+                            () -> abortAfter(restarted, site, "t" + id, begun), task -> new Thread(task).start()))
                     .toList();
+            site.await(() -> assertThat(begun).hasSize(SENDERS));
             site.await(() -> assertThat(commits).hasValueGreaterThan(20 * SENDERS));
             kafka.stop();
             senders.forEach(Thread::interrupt);
@@ -83,7 +87,7 @@ class RelayIT {
     }
 
     /** Outlives the shutdown, and aborts the first transaction that ends after it. Returns how many it committed. */
-    private static int abortAfter(AtomicBoolean restarted, Site site, String id) {
+    private static int abortAfter(AtomicBoolean restarted, Site site, String id, Set<String> begun) {
         KafkaSettings settings = new KafkaSettings(
                 site.kafka().address(),
                 site.name(),
@@ -101,6 +105,7 @@ class RelayIT {
                         return commits;
                     }
                     out.commit();
+                    begun.add(id);
                 }
             }
         });

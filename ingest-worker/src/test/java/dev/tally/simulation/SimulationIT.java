@@ -5,10 +5,12 @@ import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
 /** {@code -Dsimulation.seed=N} replays one schedule, and {@code -Dsimulation.schedules=N} runs more. */
+@Order(1) // The longest test by far, which should not be left to run by itself at the end.
 class SimulationIT {
     @Test
     void everyShardIsTheSumOfItsRecordsAfterEveryStep() {

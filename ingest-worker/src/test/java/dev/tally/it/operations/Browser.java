@@ -72,6 +72,11 @@ final class Browser implements AutoCloseable {
         find(selector).sendKeys(text, Keys.ENTER);
     }
 
+    /** By the keyboard, as a click goes to a point, from which a refresh of the page may have moved the link. */
+    void follow(String link) {
+        find(link).sendKeys(Keys.ENTER);
+    }
+
     /** Waits until the element is visible and shows these words. */
     void awaitText(String selector, String... words) {
         Waiting.patiently()

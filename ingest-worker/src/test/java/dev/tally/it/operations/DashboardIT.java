@@ -118,7 +118,7 @@ class DashboardIT {
         browser.enter("[name=entity]", "nobody");
         browser.awaitText("#subject", "nobody");
 
-        browser.find("#leaders a").click();
+        browser.follow("#leaders a");
 
         browser.awaitText("#subject", MARKUP);
         assertThat(browser.find("#lookup [name=last]").getDomProperty("value")).isEqualTo("7d");
@@ -159,7 +159,7 @@ class DashboardIT {
         browser.awaitText("#leaders", "2 flat 80");
         browser.find("#top option[value='device=<i>tv</i>']").click();
         browser.awaitText("#leaders", "1 house 50", "2 flat 20");
-        browser.find("#leaders a").click();
+        browser.follow("#leaders a");
         browser.awaitText("#subject", "house", "device=<i>tv</i>");
         browser.awaitText("#visitors", "≈ 1", "filter does not apply");
         assertThat(browser.evaluate("document.querySelectorAll('main i').length"))
@@ -170,7 +170,8 @@ class DashboardIT {
         browser.screenshot("light");
         String light = browser.find("body").getCssValue("background-color");
         browser.emulate(375, 2000, "dark");
-        assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(light);
+        site.await(() ->
+                assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(light));
         site.await(() -> assertThat(browser.evaluate("document.documentElement.scrollWidth"))
                 .isEqualTo(375L));
         browser.screenshot("phone-dark");

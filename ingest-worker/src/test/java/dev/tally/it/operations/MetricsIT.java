@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.it.Site;
 import dev.tally.it.Tally;
+import dev.tally.it.TallyThread;
 import dev.tally.it.Waiting;
 import dev.tally.schemas.Event;
 import java.io.IOException;
@@ -50,8 +51,8 @@ class MetricsIT {
         assertThat(worker.sum("tally_rejected_records_total", "reason=missing-field"))
                 .isEqualTo(1);
         assertThat(worker.sum("tally_flush_seconds_sum")).isPositive();
-        assertThat(worker.sum("tally_redis_memory_used_bytes")).isPositive();
-        assertThat(worker.sum("tally_bottleneck")).isZero();
+        site.await(() -> assertThat(worker.sum("tally_redis_memory_used_bytes")).isPositive());
+        site.await(() -> assertThat(worker.sum("tally_bottleneck")).isZero());
         site.assertExact();
 
         MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
@@ -72,7 +73,7 @@ class MetricsIT {
 
     @Test
     void theOverviewShowsNoFalseLagOnceTheLastWorkerHasLeft() {
-        Served worker = Served.start(site, "run", "--drain", "4s");
+        Served worker = Served.start(site, "run", "--drain", "15s");
         site.await(
                 () -> assertThat(worker.http().get("/v1/status").at("/workers")).isEqualTo("1"));
         site.send(20);
@@ -83,6 +84,9 @@ class MetricsIT {
                         () -> worker.http().get("/v1/status"),
                         got -> got.at("/workers").equals("0"));
         assertThat(status.at("/verdict/message")).contains("Counts are current");
+
+        site.await(() -> assertThat(worker.http().get("/health/ready").body()).contains("stopping"));
+        ((TallyThread) worker.tally()).cutDrainShort();
         stopping.join().assertSuccess();
     }
 

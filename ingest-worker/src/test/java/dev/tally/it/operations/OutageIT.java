@@ -42,7 +42,8 @@ class OutageIT {
                 browser.awaitText("#checks", "behind");
                 browser.awaitText("#subject", "Redis");
                 browser.screenshot("redis-down");
-                assertThat(worker.sum("tally_bottleneck", "cause=redis")).isEqualTo(1);
+                site.await(() -> assertThat(worker.sum("tally_bottleneck", "cause=redis"))
+                        .isEqualTo(1));
                 assertThat(worker.http().get("/health/live").status()).isEqualTo(200);
                 assertThat(worker.tally().log().lines().filter(line -> line.startsWith("WARN")))
                         .isNotEmpty()
@@ -110,7 +111,7 @@ class OutageIT {
             Served worker = Served.start(site, "run");
             site.await(() ->
                     assertThat(worker.sum("tally_bottleneck", "cause=kafka")).isEqualTo(1));
-            assertThat(worker.sum("tally_kafka_up")).isZero();
+            site.await(() -> assertThat(worker.sum("tally_kafka_up")).isZero());
             assertThat(worker.http().get("/health/live").status()).isEqualTo(200);
             assertThat(worker.http().get("/v1/status").at("/verdict/message")).contains("Cannot reach Kafka");
             site.call("status").assertFailure(1, "Cannot reach Kafka");

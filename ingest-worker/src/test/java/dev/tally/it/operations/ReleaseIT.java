@@ -60,6 +60,11 @@ class ReleaseIT {
         return ChildProcess.read(directory.resolve(stream));
     }
 
+    private static void writeScript(Path file, String line) throws IOException {
+        Files.writeString(file, "#!/bin/sh\n" + line + "\n");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+    }
+
     private List<String> tally(String... command) {
         return Stream.concat(Stream.of(LINK.toString()), site.args(command).stream())
                 .toList();
@@ -76,7 +81,14 @@ class ReleaseIT {
             assertThat(output("err")).contains("Stopped. Records: 1 counted");
         }
 
-        Map<String, String> options = Map.of("JAVA_OPTS", "-XX:+UseParallelGC -Xlog:class+load:file=loaded");
+        // The archive is made at a low priority, at which the other tests would starve it.
+        Path bin = Files.createDirectory(directory.resolve("bin"));
+        writeScript(bin.resolve("nice"), "exec \"$@\"");
+        Map<String, String> options = Map.of(
+                "JAVA_OPTS",
+                "-XX:+UseParallelGC -Xlog:class+load:file=loaded",
+                "PATH",
+                bin + ":" + System.getenv("PATH"));
         Runnable query = () -> assertThat(call(options, tally("query", "flat *", "--format", "csv")))
                 .satisfies(result -> assertThat(result.assertSuccess().err()).isEmpty())
                 .satisfies(result -> assertThat(result.out().lines())
@@ -101,8 +113,7 @@ class ReleaseIT {
         }
         call(Map.of("JAVA_HOME", "", "PATH", bin.toString()), tally("query")).assertFailure(1, "no java on PATH");
 
-        Path java = Files.writeString(bin.resolve("java"), "#!/bin/sh\necho 'java full version \"1.8.0_402\"' >&2\n");
-        Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
+        writeScript(bin.resolve("java"), "echo 'java full version \"1.8.0_402\"' >&2");
         call(javaHome, tally("query")).assertFailure(1, "is Java 1.8.0_402", "17 or later");
     }
 

@@ -41,11 +41,11 @@ class ScalingIT {
             assertThat(groupState()).isEqualTo(GroupState.PREPARING_REBALANCE);
         }
         awaitEachPartitionReportedOnce();
-        assertThat(site.call("status", "--format", "jsonl").rows().stream()
+        site.await(() -> assertThat(site.call("status", "--format", "jsonl").rows().stream()
                         .map(row -> row.get("owner").asText())
                         .filter(owner -> !owner.equals("null"))
                         .distinct())
-                .hasSize(3);
+                .hasSize(3));
 
         for (int restarted = 0; restarted < 3; restarted++) {
             workers.remove(0).tally().stop().assertSuccess();

@@ -2,6 +2,7 @@ package dev.tally.it.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.it.Positions;
 import dev.tally.it.Result;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
@@ -26,6 +27,7 @@ class StatusIT {
             site.call("status").assertFailure(1, "holds no store");
             site.send(50);
             site.catchUp();
+            new Positions(site).awaitMembers(0);
             assertThat(site.call("status").assertSuccess().out())
                     .contains("Counts are current", "No worker is running");
             site.call("status", "--strict").assertFailure(1, "No worker is running");

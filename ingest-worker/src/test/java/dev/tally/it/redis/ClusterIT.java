@@ -70,10 +70,12 @@ class ClusterIT extends RedisFixture {
         cutOff(nodes.get(2));
         sendAndAwaitExact(300);
         takeOver(nodes.get(2), nodes);
-        sendAndAwaitExact(10);
+        Instant now = Instant.now();
+        sendViews(200, now);
+        site.awaitExact();
 
         LocalRedis source = nodes.get(2);
-        String live = keys(source, "live:*").get(0);
+        String live = keys(source, liveKeyAt(now)).get(0);
         cutOff(nodes.get(3));
         new Migration(live, source, nodes.get(1)).move(live);
         takeOver(nodes.get(3), nodes);

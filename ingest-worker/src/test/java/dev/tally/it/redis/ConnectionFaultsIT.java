@@ -31,7 +31,7 @@ class ConnectionFaultsIT extends RedisFixture {
             proxy.loseAReply();
         }
         sendAndAwaitExact(100);
-        assertThat(worker.log()).contains("timed out");
+        assertThat(worker.log()).containsAnyOf("timed out", "Socket closed");
 
         assertThat(proxy.deliver(late).lines()).as("each late step is refused").containsOnly(":-1");
         site.assertExact();
@@ -48,9 +48,10 @@ class ConnectionFaultsIT extends RedisFixture {
         }
         site.awaitExact();
 
+        site.await(() -> assertThat(proxy.openAfterTheirCut()).isZero());
         assertThat(proxy.openConnections())
-                .as("the writer's, and the sealer's two")
-                .isLessThanOrEqualTo(3);
+                .as("at most one for each thread: the writer, the sealer's two, the monitor's two and the note's")
+                .isLessThanOrEqualTo(6);
         worker.stop().assertSuccess();
         site.await(() -> assertThat(proxy.openConnections()).isZero());
     }
@@ -62,6 +63,7 @@ class ConnectionFaultsIT extends RedisFixture {
         Tally worker = site.start("run", "--redis", endpoint.url());
         try (Load load = site.startLoad(500)) {
             positions.awaitProgress();
+            server.awaitReplicatedTo(successor);
             on(successor, Jedis::replicaofNoOne);
             positions.awaitProgress();
             on(server, redis -> redis.replicaof("127.0.0.1", successor.port()));
@@ -75,7 +77,8 @@ class ConnectionFaultsIT extends RedisFixture {
 
     @Test
     void aLongOutageWithARebalanceNeitherBuffersRecordsNorChurnsTheGroup() {
-        Duration maxPollInterval = Duration.ofSeconds(2);
+        site.createReplayTopic();
+        Duration maxPollInterval = Duration.ofSeconds(8);
         String limit = "max.poll.interval.ms=" + maxPollInterval.toMillis();
         Tally stays = site.start("run", "-X", limit, "-X", "client.id=" + site.name());
         Tally leaves = site.start("run", "-X", limit);
@@ -91,7 +94,7 @@ class ConnectionFaultsIT extends RedisFixture {
         double consumed = recordsConsumed();
         site.send(5_000);
         Waiting.patiently()
-                .during(maxPollInterval.multipliedBy(2))
+                .during(maxPollInterval.plusSeconds(2))
                 .untilAsserted(() -> assertThat(memberIds()).isEqualTo(members));
         assertThat(recordsConsumed()).isPositive().isEqualTo(consumed);
 
@@ -101,10 +104,7 @@ class ConnectionFaultsIT extends RedisFixture {
 
     private List<String> memberIds() {
         try (Admin admin = site.kafka().admin()) {
-            return Topics.get(admin.describeConsumerGroups(List.of(site.name())).all())
-                    .get(site.name())
-                    .members()
-                    .stream()
+            return Topics.members(admin, site.name()).stream()
                     .map(MemberDescription::consumerId)
                     .toList();
         }

@@ -69,7 +69,7 @@ class DataLossIT extends RedisFixture {
         site.catchUp();
         site.assertExact();
 
-        expireCommittedRecords();
+        expireRecords();
         on(servers.get(1), Jedis::flushAll);
         site.call("export").assertFailure(1, "is missing");
         assertNamesTheGap();
@@ -87,8 +87,9 @@ class DataLossIT extends RedisFixture {
         LocalRedis server = useServer();
         site.set("--shards", "1");
         site.send(100);
+        sendViews(1, Instant.now());
         site.catchUp();
-        expireCommittedRecords();
+        expireRecords();
         String lost = keys(server, "live:*").get(0);
         on(server, redis -> redis.del(lost));
 
@@ -110,11 +111,7 @@ class DataLossIT extends RedisFixture {
     void aForeignValueAtOneOfOurKeysIsNamedAndCostsNoCount() {
         LocalRedis server = useServer();
         Tally worker = site.start("run");
-        Instant now = Instant.now();
-        List<Event> toEveryShard = IntStream.range(0, 200)
-                .mapToObj(id -> Event.of(id, "view").withTime(now))
-                .toList();
-        site.send(toEveryShard);
+        List<Event> toEveryShard = sendViews(200, Instant.now());
         site.awaitExact();
         List<String> live = keys(server, "live:*");
 

@@ -66,7 +66,7 @@ class KafkaSecurityIT {
             assertThat(site.catchUp().err()).doesNotContain(Rights.PASSWORD);
             site.assertExact();
             assertThat(site.deadLetters()).hasSize(1);
-            assertThat(new Positions(site).committedSum()).isEqualTo(301);
+            new Positions(site).awaitCommitted(301);
             site.call("offsets").assertSuccess();
             String debugLog = site.spawn("run", "--until-caught-up", "--log-level", "debug")
                     .await()

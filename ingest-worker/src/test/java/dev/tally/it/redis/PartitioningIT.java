@@ -112,7 +112,7 @@ class PartitioningIT extends RedisFixture {
         List<LocalRedis> servers = new ArrayList<>(useServers(8));
         site.send(500);
         site.catchUp();
-        expireCommittedRecords();
+        expireRecords();
         Tally before = site.start("run");
         try (Load load = site.startLoad(500)) {
             LocalRedis old = servers.get(5);

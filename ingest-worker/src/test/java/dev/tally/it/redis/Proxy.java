@@ -35,6 +35,7 @@ final class Proxy implements AutoCloseable {
 
     private final ServerSocket listener;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> cut = ConcurrentHashMap.newKeySet();
     private final AtomicInteger untilFault = new AtomicInteger(-1);
     private final Random random = new Random(1);
     private volatile int targetPort;
@@ -65,6 +66,11 @@ final class Proxy implements AutoCloseable {
     /** The connections that the client has not closed, whatever the proxy did to them. */
     int openConnections() {
         return clients.size();
+    }
+
+    /** Those of them that the proxy has ended. */
+    long openAfterTheirCut() {
+        return cut.stream().filter(clients::contains).count();
     }
 
     /** Redis gets a flush up to a random byte, and the client an end of stream. */
@@ -133,6 +139,7 @@ final class Proxy implements AutoCloseable {
         }
         struck.complete(held.toByteArray());
         if (kind != Fault.LOSE_REPLY) {
+            cut.add(client);
             client.shutdownOutput();
             client.getInputStream().transferTo(OutputStream.nullOutputStream());
         }

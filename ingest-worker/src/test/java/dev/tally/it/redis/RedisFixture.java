@@ -3,23 +3,25 @@ package dev.tally.it.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tally.archive.Archives;
 import dev.tally.it.Counts;
 import dev.tally.it.Positions;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
-import dev.tally.it.Topics;
 import dev.tally.local.LocalRedis;
+import dev.tally.schemas.Event;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientType;
@@ -71,6 +73,15 @@ abstract class RedisFixture {
         site.awaitExact();
     }
 
+    /** One event for each of the ids from 0 up. No worker seals today's, however long it runs. */
+    final List<Event> sendViews(int ids, Instant time) {
+        List<Event> events = IntStream.range(0, ids)
+                .mapToObj(id -> Event.of(id, "view").withTime(time))
+                .toList();
+        site.send(events);
+        return events;
+    }
+
     /** Every counter by {@code export}, and again by a {@code query} for all their entities; and one entity's alone. */
     final void assertBothReadsExact() {
         site.assertExact();
@@ -92,22 +103,18 @@ abstract class RedisFixture {
     }
 
     /** As Kafka's retention would, after which nothing counted so far can be counted again. */
-    final void expireCommittedRecords() {
-        Map<TopicPartition, RecordsToDelete> ends = new HashMap<>();
-        positions
-                .committed()
-                .forEach((partition, offset) ->
-                        ends.put(new TopicPartition(site.topic(), partition), RecordsToDelete.beforeOffset(offset)));
-        assertThat(ends).hasSize(2);
-        try (Admin admin = site.kafka().admin()) {
-            Topics.get(admin.deleteRecords(ends).all());
-        }
+    final void expireRecords() {
+        Archives.trim(site, site.topic());
     }
 
     final List<String> keys(LocalRedis server, String name) {
         return on(server, redis -> redis.keys(site.name() + ":*:" + name)).stream()
                 .sorted()
                 .toList();
+    }
+
+    static String liveKeyAt(Instant time) {
+        return "live:" + DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.ofInstant(time, ZoneOffset.UTC));
     }
 
     /** The replica gets nothing more, as it can no longer log in to its primary. */

@@ -76,9 +76,13 @@ class RedisSecurityIT extends RedisFixture {
 
     @Test
     void eachMissingRightIsNamedAndLeavesNothingHalfApplied() {
+        Instant now = Instant.now();
         for (String command : Rights.commands("worker")) {
             Rights.grant(server, "worker", site.name(), command.replace('+', '-'));
-            site.send(5);
+            // Each shard gets a finished day below its newest, for the sealer. The same few counters never add up to
+            // a backfill, which would leave it no work.
+            sendViews(8, now.minus(Duration.ofDays(2)));
+            sendViews(8, now);
             assertNames(command, site.call("run", "--until-caught-up"));
         }
         Rights.grant(server, "worker", site.name());

@@ -2,19 +2,24 @@ package dev.tally.it.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.tally.it.Tally;
+import dev.tally.it.Waiting;
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
+import dev.tally.store.TestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisBusyException;
 
 /** Redis is up, and says no. */
 class RefusalsIT extends RedisFixture {
@@ -43,17 +48,13 @@ class RefusalsIT extends RedisFixture {
     }
 
     @Test
-    void readOnlyMisconfBusyAndNoScriptAreNamedAndWaitedOut() throws IOException {
-        LocalRedis server = useServer("--busy-reply-threshold", "20");
+    void lostScriptsAreSentAgainAndReadOnlyMisconfAndBusyAreNamedAndWaitedOut() throws IOException {
+        LocalRedis server = useServer();
         Tally worker = site.start("run");
         sendAndAwaitExact(100);
 
-        // A connection that has not sent the script yet sends it whole, and so meets no NOSCRIPT.
-        for (int tries = 0; tries < 5 && !hasAnsweredNoScript(server); tries++) {
-            on(server, Jedis::scriptFlush);
-            sendAndAwaitExact(100);
-        }
-        assertThat(hasAnsweredNoScript(server)).isTrue();
+        on(server, Jedis::scriptFlush);
+        sendAndAwaitExact(100);
 
         on(server, redis -> redis.replicaof("127.0.0.1", server.port()));
         assertWaitsOut(worker, "READONLY", () -> on(server, Jedis::replicaofNoOne));
@@ -66,14 +67,30 @@ class RefusalsIT extends RedisFixture {
         server.await("cannot save", redis -> redis.info().contains("rdb_last_bgsave_status:err"));
         assertWaitsOut(worker, "MISCONF", () -> on(server, redis -> redis.configSet("save", "")));
 
+        // Only now, or a slow script of the worker's own could be the cause of a BUSY.
+        on(server, redis -> redis.configSet("busy-reply-threshold", "20"));
         var endless = CompletableFuture.runAsync(
                 () -> on(server, redis -> redis.eval("while true do end")), task -> new Thread(task).start());
+        server.await("is busy", RefusalsIT::isBusy);
         assertWaitsOut(worker, "BUSY", () -> on(server, Jedis::scriptKill));
-        assertThat(endless).isCompletedExceptionally();
+        assertThat(endless).failsWithin(Waiting.LIMIT).withThrowableThat().withMessageContaining("killed");
     }
 
-    private boolean hasAnsweredNoScript(LocalRedis server) {
-        return on(server, redis -> redis.info("errorstats")).contains("NOSCRIPT");
+    private static boolean isBusy(Jedis redis) {
+        return catchThrowable(redis::ping) instanceof JedisBusyException;
+    }
+
+    /** A worker may get by without NOSCRIPT on another connection, which sends the script whole. One thread cannot. */
+    @Test
+    void aStepThatMeetsNoScriptIsSentAgainAndCountsOnce() {
+        try (TestStore store = new TestStore(null)) {
+            store.raw.scriptFlush();
+            store.add("1", "view", LocalDate.of(2026, 3, 4), 1);
+            store.flush();
+
+            assertThat(store.raw.info("errorstats")).contains("NOSCRIPT");
+            store.assertExact();
+        }
     }
 
     private void assertWaitsOut(Tally worker, String refusal, Runnable cure) {
