@@ -17,6 +17,7 @@ final class Stopwatch {
     private record Reading(long nanos, double workerCpuSeconds, RedisGauges redis) {}
 
     private static final long TICK_MILLIS = 20;
+    private static final int TICKS_A_SAMPLE = 10;
     private static final Duration STALL = Duration.ofMinutes(2);
 
     private Stopwatch() {}
@@ -31,11 +32,16 @@ final class Stopwatch {
             }
             Reading first = read(jvm, redis);
             Reading last = first;
-            for (boolean running = true; running; ) {
+            boolean running = true;
+            for (int ticks = 0; running; ticks++) {
                 tick(jvm, last);
                 running = jvm.isAlive();
-                Reading now = read(jvm, redis);
-                last = now.redis.changes() == last.redis.changes() ? last : now;
+                // A whole reading on every tick would take a share of the cores that the contender needs.
+                if (RedisGauges.changes(redis) != last.redis.changes()) {
+                    last = read(jvm, redis);
+                } else if (ticks % TICKS_A_SAMPLE == 0) {
+                    jvm.sample();
+                }
             }
             jvm.awaitSuccess();
             if (last.nanos == first.nanos) {

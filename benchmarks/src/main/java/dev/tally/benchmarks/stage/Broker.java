@@ -5,13 +5,13 @@ import dev.tally.local.LocalKafka;
 import dev.tally.local.Ports;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -32,7 +32,7 @@ public final class Broker implements AutoCloseable {
         int jmxPort = Ports.free();
         kafka = LocalKafka.start(
                 Map.of(
-                        "log.dirs", directory.resolve("kafka").toAbsolutePath().toString(),
+                        "log.dirs", logs(directory).toAbsolutePath().toString(),
                         "socket.send.buffer.bytes", "-1",
                         "log.cleaner.backoff.ms", "86400000"),
                 List.of(
@@ -55,12 +55,20 @@ public final class Broker implements AutoCloseable {
         return topics;
     }
 
+    private static Path logs(Path directory) {
+        return directory.resolve("kafka");
+    }
+
     /** Reads the topic's files, so that no contender waits for the disk where the next would not. */
     public void warm(String topic) throws IOException {
-        try (Stream<Path> all = Files.walk(topics.directory())) {
-            for (Path file : all.filter(path -> path.toString().matches(".*/" + topic + "-\\d+/\\d+\\.log"))
-                    .toList()) {
-                Files.copy(file, OutputStream.nullOutputStream());
+        // A walk would look at every file, and fail on one that the broker has just renamed.
+        try (DirectoryStream<Path> partitions = Files.newDirectoryStream(logs(topics.directory()), topic + "-[0-9]*")) {
+            for (Path partition : partitions) {
+                try (DirectoryStream<Path> segments = Files.newDirectoryStream(partition, "*.log")) {
+                    for (Path segment : segments) {
+                        Files.copy(segment, OutputStream.nullOutputStream());
+                    }
+                }
             }
         }
     }

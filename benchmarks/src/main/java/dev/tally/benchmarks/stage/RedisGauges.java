@@ -14,15 +14,28 @@ import redis.clients.jedis.Jedis;
  * @param cpuSeconds of all threads, and of the children that have finished rewriting the append-only file
  */
 public record RedisGauges(long changes, double cpuSeconds, long usedMemory, long residentMemory, boolean busyWithDisk) {
-    public static RedisGauges read(Jedis redis) {
+    public static long changes(Jedis redis) {
+        return changes(parse(redis.info("persistence")));
+    }
+
+    private static long changes(Properties info) {
+        return Long.parseLong(info.getProperty("rdb_changes_since_last_save"));
+    }
+
+    private static Properties parse(String text) {
         Properties info = new Properties();
         try {
-            info.load(new StringReader(redis.info()));
+            info.load(new StringReader(text));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return info;
+    }
+
+    public static RedisGauges read(Jedis redis) {
+        Properties info = parse(redis.info());
         return new RedisGauges(
-                Long.parseLong(info.getProperty("rdb_changes_since_last_save")),
+                changes(info),
                 Stream.of("sys", "user", "sys_children", "user_children")
                         .mapToDouble(part -> Double.parseDouble(info.getProperty("used_cpu_" + part)))
                         .sum(),
