@@ -68,14 +68,28 @@ local function increment(name, field, count)
   end
 end
 
+-- Most counts are the same few small numbers, and looking one up costs far less than converting it again.
+local function remembering(convert)
+  return setmetatable({}, {__index = function(known, from)
+    known[from] = convert(from)
+    return known[from]
+  end})
+end
+
+local exactNumberOf = remembering(function(text)
+  local value = #text <= EXACT_DIGITS and tonumber(text)
+  return value and value % 1 == 0 and value or false
+end)
+local textOf = remembering(function(number) return string.format('%d', number) end)
+
 local function incrementInBulk(name, fields, counts)
   local before = getAll(prefix .. name, fields)
-  local writes, size, format, number = {}, 0, string.format, tonumber
+  local writes, size = {}, 0
   for i = 1, #fields do
     local held, sum = before[i], counts[i]
     if held then
-      local value = #held <= EXACT_DIGITS and #sum <= EXACT_DIGITS and number(held)
-      sum = value and value % 1 == 0 and format('%d', value + sum)
+      local old, added = exactNumberOf[held], exactNumberOf[sum]
+      sum = old and added and textOf[old + added]
     end
     if sum then
       writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
