@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What one poll brought of one partition. */
 public final class KafkaSlice implements Slice {
     private static final int RECORD_OVERHEAD = 250;
+    private static final int WEIGHED_EVERY = 17;
 
     private final Partition partition;
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
@@ -39,8 +40,11 @@ public final class KafkaSlice implements Slice {
         this.end = end;
         this.replay = replay;
         long total = 0;
-        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-            total += RECORD_OVERHEAD + record.serializedKeySize() + record.serializedValueSize();
+        for (int i = 0; i < records.size(); i += WEIGHED_EVERY) {
+            long size = RECORD_OVERHEAD
+                    + records.get(i).serializedKeySize()
+                    + records.get(i).serializedValueSize();
+            total += size * Math.min(WEIGHED_EVERY, records.size() - i);
         }
         bytes = total;
     }

@@ -24,21 +24,22 @@ import org.jspecify.annotations.Nullable;
 public final class ReadAhead implements Source, AutoCloseable {
     /** A smaller poll is not worth the hand-over. */
     private static final int WORTH_BYTES = 512 * 1024;
-    /** Enough to ride out a pause of either thread. */
-    private static final int MAX_BYTES = 4 * 1024 * 1024;
 
     /** Handing over what a smaller record counts costs about as much as decoding it. */
     private static final int WORTH_DECODING_BYTES = 128;
 
     private static final Duration POLL = Duration.ofMillis(2);
+    /** After this long without a slice, the backlog has ended or the second thread waits for the caller. */
+    private static final Duration PATIENCE = Duration.ofMillis(10);
 
     private final KafkaSource consumer;
     private final SharedDecoder decoder;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(new Daemons("tally-read-ahead"));
     private final List<Runnable> deferred = new ArrayList<>();
-    private final List<KafkaSlice> fetched = new ArrayList<>();
+    private final Fetched fetched = new Fetched();
     private @Nullable CompletableFuture<Void> ahead;
     private CompletableFuture<Boolean> callerWaits = CompletableFuture.completedFuture(true);
+    private Set<Partition> wantedAhead = Set.of();
     private boolean rebalanced;
 
     public ReadAhead(KafkaSource consumer, SharedDecoder decoder) {
@@ -58,7 +59,7 @@ public final class ReadAhead implements Source, AutoCloseable {
             @Override
             public void revoked(Collection<Partition> partitions, boolean orderly) {
                 beforeRebalance();
-                fetched.removeIf(slice -> partitions.contains(slice.partition()));
+                fetched.drop(slice -> partitions.contains(slice.partition()));
                 listener.revoked(partitions, orderly);
             }
         });
@@ -72,41 +73,47 @@ public final class ReadAhead implements Source, AutoCloseable {
 
     @Override
     public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+        boolean runsOn = ahead != null && !ahead.isDone() && deferred.isEmpty() && wanted.equals(wantedAhead);
+        List<KafkaSlice> ready = runsOn ? fetched.takeUnlessFull(PATIENCE) : List.of();
+        return List.copyOf(ready.isEmpty() ? pollAfresh(wanted, timeout) : ready);
+    }
+
+    private List<KafkaSlice> pollAfresh(Set<Partition> wanted, Duration timeout) {
         try {
             if (ahead == null) {
-                fetched.addAll(consumer.fetch(wanted, timeout));
+                fetched.add(consumer.fetch(wanted, timeout));
             } else {
                 awaitConsumer(ahead);
             }
         } catch (RuntimeException e) {
-            fetched.clear();
+            fetched.drop(slice -> true);
             deferred.clear();
             throw e;
         }
-        List<Slice> slices = List.copyOf(fetched);
-        boolean backlog = bytes(fetched) >= WORTH_BYTES && !wanted.isEmpty() && !rebalanced;
-        fetched.clear();
-        rebalanced = false;
-        if (backlog) {
+        List<KafkaSlice> slices = fetched.take();
+        if (Fetched.bytes(slices) >= WORTH_BYTES && !wanted.isEmpty() && !rebalanced) {
+            wantedAhead = wanted;
             callerWaits = new CompletableFuture<>();
             ahead = CompletableFuture.runAsync(() -> fetchAhead(wanted), thread);
         }
+        rebalanced = false;
         return slices;
     }
 
     private void fetchAhead(Set<Partition> wanted) {
+        List<KafkaSlice> surplus;
         do {
-            fetched.addAll(consumer.fetch(wanted, POLL));
-        } while (!callerWaits.isDone() && bytes(fetched) < MAX_BYTES);
-        for (int i = 0; i < fetched.size() && !callerWaits.isDone(); i++) {
-            if (fetched.get(i).bytesARecord() >= WORTH_DECODING_BYTES) {
-                decoder.decodeAhead(fetched.get(i), callerWaits::isDone);
+            List<KafkaSlice> slices = consumer.fetch(wanted, POLL);
+            if (!slices.isEmpty()) {
+                fetched.add(slices);
+            }
+            surplus = fetched.ifFull();
+        } while (surplus.isEmpty() && !callerWaits.isDone());
+        for (KafkaSlice slice : surplus) {
+            if (slice.bytesARecord() >= WORTH_DECODING_BYTES && !callerWaits.isDone()) {
+                decoder.decodeAhead(slice, callerWaits::isDone);
             }
         }
-    }
-
-    private static long bytes(List<KafkaSlice> slices) {
-        return slices.stream().mapToLong(KafkaSlice::bytes).sum();
     }
 
     private void awaitConsumer(CompletableFuture<Void> polling) {
@@ -123,7 +130,7 @@ public final class ReadAhead implements Source, AutoCloseable {
     @Override
     public void seek(Partition partition, long offset, int epoch) {
         whenFree(() -> {
-            fetched.removeIf(slice -> slice.partition().equals(partition));
+            fetched.drop(slice -> slice.partition().equals(partition));
             consumer.seek(partition, offset, epoch);
         });
     }
