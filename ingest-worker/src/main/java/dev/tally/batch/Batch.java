@@ -28,6 +28,7 @@ public final class Batch {
     private final Periods periods;
     private final ShardTable[] tables;
     private final Groups groups = new Groups();
+    private final RecentGroups recent = new RecentGroups(groups);
     private final int shardLimit;
     private final long textLimit;
     private final long[] knownQuarters = new long[1 << 16];
@@ -53,7 +54,7 @@ public final class Batch {
     public int add(int shard, Increments record, int index) {
         int period = periodAt(record.timeMillis(index));
         byte[] text = record.text();
-        int group = groups.idOf(period, text, record.seriesStart(index), record.seriesLength(index));
+        int group = recent.idOf(period, text, record.seriesStart(index), record.seriesLength(index));
         ShardTable table = tables[shard];
         int queued =
                 table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
@@ -156,6 +157,7 @@ public final class Batch {
             visits.clear();
         }
         groups.clear();
+        recent.clear();
         textBytes = 0;
         full = false;
     }

@@ -2,10 +2,8 @@ package dev.tally.batch;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.tally.event.Words;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntPredicate;
@@ -24,7 +22,6 @@ import java.util.stream.IntStream;
  * fetched together: waiting for each in turn took a third of the worker's time.
  */
 final class ShardTable {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final Hasher64 HASHER = Hashing.komihash5_0();
     private static final int WIDTH = 3;
     private static final int INITIAL_SLOTS = 64;
@@ -140,7 +137,7 @@ final class ShardTable {
         if (start + Long.BYTES > text.length) {
             return pack(Arrays.copyOfRange(text, start, start + Long.BYTES), 0, length);
         }
-        return (long) LONGS.get(text, start) & (-1L >>> (Long.SIZE - Byte.SIZE * length));
+        return Words.at(text, start) & (-1L >>> (Long.SIZE - Byte.SIZE * length));
     }
 
     private int home(long head, long id) {
@@ -218,7 +215,7 @@ final class ShardTable {
         for (int link = first; link != 0; link = next[link - 1]) {
             int at = (link - 1) * WIDTH;
             boolean isLong = isLong(slots[at]);
-            LONGS.set(shortId, 0, slots[at + 1]);
+            Words.set(shortId, 0, slots[at + 1]);
             visitor.add(
                     isLong ? longIds.bytes : shortId, isLong ? (int) slots[at + 1] : 0, (int) slots[at], slots[at + 2]);
         }

@@ -8,10 +8,11 @@ import java.util.Arrays;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 
-/** Reads Avro bodies into cells. No declared length or count is trusted beyond the bytes that are there. */
+/**
+ * Reads Avro bodies into cells. No declared length or count is trusted beyond the bytes that are there. Each step takes
+ * the place of its value, and returns that of the next.
+ */
 final class AvroReader {
-    private static final byte[] KEY_AND_TEXT = {AvroShape.TEXT, AvroShape.TEXT};
-
     private final Cells cells;
     private final AvroInput in = new AvroInput();
     /** Items such as nulls take no bytes, so the record's length alone does not bound a list. */
@@ -23,14 +24,12 @@ final class AvroReader {
 
     void read(byte[] bytes, int start, int end, AvroPlan plan) throws Rejection {
         itemsLeft = (long) end - start + Limits.LIST_ITEMS;
-        in.reset(bytes, start, end);
+        in.reset(bytes, end);
         try {
-            if (plan.type == Schema.Type.RECORD) {
-                read(plan.parts, 0, plan.parts.length, Cells.ROOT, 1);
-            } else {
-                read(new AvroPlan[] {plan}, 0, 1, Cells.ROOT, 0);
-            }
-            if (in.position() == end) {
+            int after = plan.type == Schema.Type.RECORD
+                    ? read(start, plan.parts, 0, plan.parts.length, Cells.ROOT, 1)
+                    : read(start, new AvroPlan[] {plan}, 0, 1, Cells.ROOT, 0);
+            if (after == end) {
                 return;
             }
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException e) {
@@ -45,112 +44,140 @@ final class AvroReader {
     }
 
     /** Reads values in turn: a record's fields, or one item. */
-    private void read(AvroPlan[] plans, int from, int to, int row, int depth) throws IOException, Rejection {
+    private int read(int start, AvroPlan[] plans, int from, int to, int row, int depth) throws IOException, Rejection {
+        int at = start;
         for (int i = from; i < to; i++) {
             AvroPlan plan = plans[i];
             if (plan.step == AvroPlan.UNION) {
-                plan = plan.parts[in.readInt()];
+                plan = plan.parts[in.intAt(at)];
+                at = in.pastNumber(at);
             }
-            switch (plan.step) {
-                case AvroPlan.NOTHING -> {}
-                case AvroPlan.SKIP -> in.skip(plan.skipped);
-                case AvroPlan.KEEP_TEXT -> {
-                    int length = in.readInt();
-                    in.skip(length);
-                    cells.setText(row + plan.cell, in.bytes(), in.position() - length, length);
-                }
-                case AvroPlan.KEEP_NUMBER -> {
-                    long number = in.readLong();
-                    cells.set(
-                            row + plan.cell,
-                            plan.numberType,
-                            plan.logical == null ? number : plan.logical.millis(number));
-                }
-                case AvroPlan.SKIP_MAP_OF_TEXT -> {
-                    for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-                        in.skip(KEY_AND_TEXT);
-                    }
-                }
-                default -> readOther(plan, row, depth);
-            }
+            at = switch (plan.step) {
+                case AvroPlan.NOTHING -> at;
+                case AvroPlan.SKIP -> in.past(at, plan.skipped);
+                case AvroPlan.KEEP_TEXT -> keepText(at, row + plan.cell);
+                case AvroPlan.KEEP_NUMBER -> keepNumber(at, plan, row + plan.cell);
+                case AvroPlan.SKIP_MAP_OF_TEXT -> skipMapOfText(at);
+                default -> readOther(at, plan, row, depth);
+            };
         }
+        return at;
     }
 
-    private void readOther(AvroPlan plan, int row, int depth) throws IOException, Rejection {
-        Field field = plan.field;
+    private int keepText(int at, int cell) throws IOException {
+        int length = in.intAt(at);
+        int after = in.past(in.pastNumber(at), length);
+        cells.setText(cell, in.bytes(), after - length, length);
+        return after;
+    }
+
+    private int keepNumber(int at, AvroPlan plan, int cell) throws IOException {
+        int after = in.pastNumber(at);
+        long number = in.longAt(at);
+        cells.set(cell, plan.numberType, plan.logical == null ? number : plan.logical.millis(number));
+        return after;
+    }
+
+    private int skipMapOfText(int start) throws IOException {
+        int at = start;
+        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
+            for (at = pastBlockHead(at); items > 0; items--) {
+                at = in.pastText(in.pastText(at));
+            }
+        }
+        return in.pastNumber(at);
+    }
+
+    private int readOther(int at, AvroPlan plan, int row, int depth) throws IOException, Rejection {
+        int cell = row + plan.cell;
         switch (plan.type) {
-            case BYTES -> readBytes(plan, row, in.readInt());
-            case FIXED -> readBytes(plan, row, plan.schema.getFixedSize());
-            case BOOLEAN -> cells.set(row + plan.cell, Cells.BOOLEAN, in.readBoolean() ? 1 : 0);
-            case FLOAT -> cells.setNumber(row + plan.cell, in.readFloat());
-            case DOUBLE -> cells.setNumber(row + plan.cell, in.readDouble());
-            case ENUM -> {
-                byte[] symbol = plan.names[in.readInt()];
-                if (field != null) {
-                    cells.setText(row + field.cell, symbol, 0, symbol.length);
-                }
+            case BYTES -> {
+                return readBytes(in.pastNumber(at), in.intAt(at), plan, cell);
             }
-            default -> readNested(plan, row, depth + 1);
+            case FIXED -> {
+                return readBytes(at, plan.schema.getFixedSize(), plan, cell);
+            }
+            case BOOLEAN -> {
+                cells.set(cell, Cells.BOOLEAN, in.littleEndianAt(at, 1) == 1 ? 1 : 0);
+                return in.past(at, 1);
+            }
+            case FLOAT -> {
+                cells.setNumber(cell, Float.intBitsToFloat((int) in.littleEndianAt(at, Float.BYTES)));
+                return in.past(at, Float.BYTES);
+            }
+            case DOUBLE -> {
+                cells.setNumber(cell, Double.longBitsToDouble(in.littleEndianAt(at, Double.BYTES)));
+                return in.past(at, Double.BYTES);
+            }
+            case ENUM -> {
+                byte[] symbol = plan.names[in.intAt(at)];
+                if (plan.field != null) {
+                    cells.setText(cell, symbol, 0, symbol.length);
+                }
+                return in.pastNumber(at);
+            }
+            default -> {
+                return readNested(at, plan, row, depth + 1);
+            }
         }
     }
 
-    private void readNested(AvroPlan plan, int row, int depth) throws IOException, Rejection {
+    private int readNested(int at, AvroPlan plan, int row, int depth) throws IOException, Rejection {
         if (depth > Limits.NESTING) {
             throw Details.tooDeep();
         }
         if (plan.type == Schema.Type.ARRAY) {
-            readList(plan, row, depth);
-            return;
+            return readList(at, plan, row, depth);
         }
         if (plan.field != null) {
             cells.set(row + plan.field.cell, Cells.OBJECT, 0);
         }
-        if (plan.type == Schema.Type.RECORD) {
-            read(plan.parts, 0, plan.parts.length, row, depth);
-        } else {
-            readMap(plan, row, depth);
-        }
+        return plan.type == Schema.Type.RECORD
+                ? read(at, plan.parts, 0, plan.parts.length, row, depth)
+                : readMap(at, plan, row, depth);
     }
 
-    private void readList(AvroPlan plan, int row, int depth) throws IOException, Rejection {
+    private int readList(int start, AvroPlan plan, int row, int depth) throws IOException, Rejection {
         AvroPlan item = plan.parts[0];
         int link = row;
         if (plan.field != null) {
             link = row + plan.field.cell;
             cells.startList(link);
         }
-        for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-            if (item.field != null) {
-                link = cells.addItem(link, item.field);
+        int at = start;
+        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
+            for (at = pastBlockHead(at); items > 0; items--) {
+                if (item.field != null) {
+                    link = cells.addItem(link, item.field);
+                }
+                at = read(at, plan.parts, 0, 1, link, depth);
             }
-            read(plan.parts, 0, 1, link, depth);
         }
+        return in.pastNumber(at);
     }
 
-    private void readMap(AvroPlan plan, int row, int depth) throws IOException, Rejection {
-        for (long left = nextBlock(); left > 0; left = left > 1 ? left - 1 : nextBlock()) {
-            int length = in.readInt();
-            in.skip(length);
-            int start = in.position() - length;
-            int part = plan.names.length;
-            while (part > 0 && !isAt(plan.names[part - 1], start, length)) {
-                part--;
+    private int readMap(int start, AvroPlan plan, int row, int depth) throws IOException, Rejection {
+        int at = start;
+        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
+            for (at = pastBlockHead(at); items > 0; items--) {
+                int key = in.pastNumber(at);
+                int value = in.past(key, in.intAt(at));
+                int part = plan.names.length;
+                while (part > 0 && !isAt(plan.names[part - 1], key, value)) {
+                    part--;
+                }
+                at = read(value, plan.parts, part, part + 1, row, depth);
             }
-            read(plan.parts, part, part + 1, row, depth);
         }
+        return in.pastNumber(at);
     }
 
-    private boolean isAt(byte[] name, int start, int length) {
-        return Arrays.equals(name, 0, name.length, in.bytes(), start, start + length);
+    private boolean isAt(byte[] name, int from, int to) {
+        return Arrays.equals(name, 0, name.length, in.bytes(), from, to);
     }
 
-    private long nextBlock() throws IOException {
-        long items = in.readLong();
-        if (items < 0) {
-            items = -items;
-            // The block's size in bytes.
-            in.readLong();
-        }
+    private long itemsOfBlock(int at) throws IOException {
+        long items = Math.abs(in.longAt(at));
         if (items < 0 || items > itemsLeft) {
             throw new IOException();
         }
@@ -158,16 +185,18 @@ final class AvroReader {
         return items;
     }
 
-    private void readBytes(AvroPlan plan, int row, int length) throws IOException {
-        in.skip(length);
-        int start = in.position() - length;
-        if (plan.field == null) {
-            return;
+    /** After a negative count comes the block's size in bytes. */
+    private int pastBlockHead(int at) throws IOException {
+        return in.longAt(at) < 0 ? in.pastNumber(in.pastNumber(at)) : in.pastNumber(at);
+    }
+
+    private int readBytes(int start, int length, AvroPlan plan, int cell) throws IOException {
+        int after = in.past(start, length);
+        if (plan.field != null && plan.logical == null) {
+            cells.setText(cell, in.bytes(), start, length);
+        } else if (plan.field != null && plan.logical != null) {
+            cells.setText(cell, plan.logical.text(plan.schema, in.bytes(), start, length));
         }
-        if (plan.logical == null) {
-            cells.setText(row + plan.field.cell, in.bytes(), start, length);
-        } else {
-            cells.setText(row + plan.field.cell, plan.logical.text(plan.schema, in.bytes(), start, length));
-        }
+        return after;
     }
 }

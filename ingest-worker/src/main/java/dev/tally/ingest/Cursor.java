@@ -96,10 +96,8 @@ final class Cursor {
 
     /** Notes a valid record's id, and says whether it is a producer's repeat. */
     boolean repeats(long offset, Increments record) {
-        int window = decoders[span].duplicateWindow();
-        return record.idLength() > 0
-                && window > 0
-                && ids.repeats(offset, record.text(), record.idStart(), record.idLength(), window);
+        int window = record.idLength() > 0 ? decoders[span].duplicateWindow() : 0;
+        return window > 0 && ids.repeats(offset, record.text(), record.idStart(), record.idLength(), window);
     }
 
     long windowBytes() {
