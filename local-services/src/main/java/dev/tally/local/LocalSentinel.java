@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 
 /** A primary, its replica and three Sentinels, which fail over when told to, and not because a process stalls. */
 public final class LocalSentinel implements AutoCloseable {
@@ -33,6 +34,10 @@ public final class LocalSentinel implements AutoCloseable {
                 .limit(SENTINELS)
                 .toList();
         for (LocalRedis sentinel : sentinels) {
+            // After a stall of two seconds it would stand still for thirty, while the others undo its failover.
+            try (Jedis redis = sentinel.connect()) {
+                redis.sendCommand(Protocol.Command.SENTINEL, "DEBUG", "tilt-trigger", "120000");
+            }
             sentinel.await(
                     "knows the others", redis -> redis.info("sentinel").contains("slaves=1,sentinels=" + SENTINELS));
         }
