@@ -59,6 +59,9 @@ public final class Ingest implements Source.Listener {
     private final Deque<Slice> unread = new ArrayDeque<>();
     private MicroBatch filling;
     private MicroBatch spare;
+    /** The offsets of the last flush, if it went to every shard. */
+    private Map<Partition, Long> inEveryShard = Map.of();
+
     private boolean joined;
     private boolean handingOver;
 
@@ -206,6 +209,7 @@ public final class Ingest implements Source.Listener {
                 },
                 confirmed -> {
                     source.commit(confirmed, handingOver);
+                    inEveryShard = toEveryShard ? confirmed : Map.of();
                     schedule.flushEnded(now() - started, idle, large);
                     progress.flushed(confirmed);
                     guard.flushed(batch.letters);
@@ -256,7 +260,11 @@ public final class Ingest implements Source.Listener {
 
     /** Flushes and commits what has been read. What cannot be flushed stays in Kafka for the next worker. */
     public void finish() {
-        flushAll(LAST_FLUSH);
+        if (isSettled() && !hasUnflushedProgress() && inEveryShard.keySet().equals(cursors.keySet())) {
+            source.commit(inEveryShard, true);
+        } else {
+            flushAll(LAST_FLUSH);
+        }
     }
 
     private boolean flushAll(Duration patience) {

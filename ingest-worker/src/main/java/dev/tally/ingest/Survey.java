@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 public final class Survey {
     private final Log log;
     private final List<ShardState> states;
+    private final List<ShardState> damaged;
     private final Log.Bounds bounds;
     private final Map<Partition, Standing> standings = new ConcurrentHashMap<>();
 
@@ -26,6 +27,9 @@ public final class Survey {
     public Survey(Shards shards, Log log) {
         this.log = log;
         states = ShardState.ofAll(shards);
+        damaged = states.stream()
+                .filter(state -> !state.contents().missingKeys().isEmpty())
+                .toList();
         List<Integer> missing = states.stream()
                 .filter(state -> !state.exists())
                 .map(ShardState::shard)
@@ -134,9 +138,7 @@ public final class Survey {
     }
 
     List<ShardState> damaged() {
-        return states.stream()
-                .filter(state -> !state.contents().missingKeys().isEmpty())
-                .toList();
+        return damaged;
     }
 
     /** Whether the log still holds every record that the store has counted. */

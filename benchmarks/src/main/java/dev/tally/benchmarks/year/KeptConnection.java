@@ -29,6 +29,7 @@ final class KeptConnection implements AutoCloseable, HttpParser.ResponseHandler 
     KeptConnection(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setTcpNoDelay(true);
+        parser.setHeaderCacheSize(0);
     }
 
     static byte[] request(String path) {
