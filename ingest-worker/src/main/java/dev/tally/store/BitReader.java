@@ -1,58 +1,51 @@
 package dev.tally.store;
 
+import dev.tally.event.Words;
 import dev.tally.fault.TallyException;
+import java.util.Arrays;
 
 /** Reads what {@link BitWriter} wrote. */
 final class BitReader {
+    /** A word that is read from any bit has at least this many. */
+    private static final int WINDOW_BITS = Long.SIZE - Byte.SIZE + 1;
+
+    /** With a word of zeros after the end. */
     private final byte[] bytes;
-    private int next;
-    /** The unread bits are at the top, with zeros below. */
-    private long window;
 
-    private int windowBits;
+    private final long end;
+    private long position;
 
-    BitReader(byte[] bytes) {
-        this.bytes = bytes;
+    BitReader(byte[] packed) {
+        bytes = Arrays.copyOf(packed, packed.length + Long.BYTES);
+        end = (long) packed.length * Byte.SIZE;
     }
 
     /** Whether anything but the last byte's padding is left. */
     boolean hasMore() {
-        refill();
-        return window != 0 || next < bytes.length;
+        return window() != 0 || end - position >= WINDOW_BITS;
     }
 
     /** Reads 1 to 64 bits. */
     long read(int count) {
-        if (count > Integer.SIZE) {
-            return read(count - Integer.SIZE) << Integer.SIZE | read(Integer.SIZE);
-        }
-        if (count > windowBits) {
-            refill();
-            if (count > windowBits) {
-                throw damaged();
-            }
-        }
-        long value = window >>> (Long.SIZE - count);
-        window <<= count;
-        windowBits -= count;
-        return value;
+        return count > WINDOW_BITS
+                ? read(count - Integer.SIZE) << Integer.SIZE | read(Integer.SIZE)
+                : take(window(), count);
     }
 
     long readGamma() {
-        if (windowBits < Integer.SIZE) {
-            refill();
-        }
+        long window = window();
         int length = 2 * Long.numberOfLeadingZeros(window) + 1;
-        if (length <= Math.min(windowBits, Integer.SIZE)) {
-            return read(length);
-        }
+        return length <= WINDOW_BITS ? take(window, length) : readLongGamma();
+    }
+
+    private long readLongGamma() {
         int zeros = 0;
         while (read(1) == 0) {
             if (++zeros == Long.SIZE) {
                 throw damaged();
             }
         }
-        return zeros == 0 ? 1 : 1L << zeros | read(zeros);
+        return 1L << zeros | read(zeros);
     }
 
     /** A gamma number that must not exceed the limit. */
@@ -64,10 +57,17 @@ final class BitReader {
         return (int) number;
     }
 
-    private void refill() {
-        for (; windowBits <= Long.SIZE - Byte.SIZE && next < bytes.length; windowBits += Byte.SIZE) {
-            window |= (bytes[next++] & 0xFFL) << (Long.SIZE - Byte.SIZE - windowBits);
+    /** The next bits, at the top. */
+    private long window() {
+        return Long.reverseBytes(Words.at(bytes, (int) (position >>> 3))) << (position & 7);
+    }
+
+    private long take(long window, int count) {
+        position += count;
+        if (position > end) {
+            throw damaged();
         }
+        return window >>> (Long.SIZE - count);
     }
 
     static TallyException damaged() {
