@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,15 +79,19 @@ public record Query(
 
     /** Gives the entities in no order, and one with very many counters in several parts, as do the next two. */
     public Coverage read(CounterSource source, List<String> entities, Consumer<EntityCounts> next) {
-        return source.read(entities, selection(), new Collector(timeline, splits.by(), next));
+        return collect(next, visitor -> source.read(entities, selection(), visitor));
     }
 
     public Coverage readTotals(CounterSource source, Consumer<EntityCounts> next) {
-        return source.readTotals(selection(), new Collector(timeline, splits.by(), next));
+        return collect(next, visitor -> source.readTotals(selection(), visitor));
     }
 
     public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
-        return source.scan(selection(), new Collector(timeline, splits.by(), next));
+        return collect(next, visitor -> source.scan(selection(), visitor));
+    }
+
+    private Coverage collect(Consumer<EntityCounts> next, Function<CounterSource.Visitor, Coverage> reading) {
+        return SplitWatch.read(this, new Collector(timeline, splits.by(), next), reading);
     }
 
     /** All the dates read, the previous period's included. */

@@ -23,7 +23,7 @@ public record Ranking(List<Row> rows, Coverage coverage) {
     /** Scans the store. An entity's count is the sum of all its counters that the query selects. */
     public static Ranking scan(CounterSource source, Query query, int limit, Pace pace) {
         Leaders leaders = new Leaders(limit);
-        Coverage coverage = source.scan(query.selection(), leaders, pace);
+        Coverage coverage = SplitWatch.read(query, leaders, visitor -> source.scan(query.selection(), visitor, pace));
         return new Ranking(leaders.inOrder(), coverage);
     }
 

@@ -1,19 +1,32 @@
 package dev.tally.query;
 
+import dev.tally.event.Periods;
+import dev.tally.event.Series;
 import dev.tally.store.Coverage;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A part of the range, both ends included, whose counts may be less than what happened. */
-public record Shortfall(Reason reason, Instant from, Instant to, String message) {
+/**
+ * A part of the range, both ends included, whose counts may be less than what happened.
+ *
+ * @param only the store's periods that it touches; empty if it touches all between its ends
+ */
+public record Shortfall(Reason reason, Instant from, Instant to, String message, List<Integer> only) {
     /** Counts older than this are no longer merely a flush away. */
     private static final Duration STALE = Duration.ofMinutes(1);
+
+    public Shortfall(Reason reason, Instant from, Instant to, String message) {
+        this(reason, from, to, message, List.of());
+    }
 
     public enum Reason {
         CATCHING_UP,
@@ -22,7 +35,8 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
         GAP,
         EXPIRED,
         OVERFLOW,
-        SWITCHED_OFF;
+        SWITCHED_OFF,
+        NOT_SPLIT;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -63,9 +77,26 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
             all.add(new Shortfall(
                     Reason.OVERFLOW, start, end, coverage.parked() + " increments were parked to avoid an overflow"));
         }
+        coverage.unsplit().forEach(unsplit -> all.add(notSplit(unsplit, timeline.periods())));
         all.replaceAll(shortfall -> shortfall.within(start, end));
         all.removeIf(shortfall -> shortfall.from.isAfter(shortfall.to));
         return all;
+    }
+
+    private static Shortfall notSplit(Coverage.Unsplit unsplit, Periods periods) {
+        int first = unsplit.periods().get(0);
+        int last = unsplit.periods().get(unsplit.periods().size() - 1);
+        LocalDate from = periods.date(first);
+        LocalDate to = periods.date(last);
+        return new Shortfall(
+                Reason.NOT_SPLIT,
+                periods.start(first).toInstant(),
+                periods.start(last + 1).toInstant().minusMillis(1),
+                "counts " + (from.equals(to) ? "of " + from : "from " + from + " to " + to) + ", such as "
+                        + unsplit.example().event() + " of " + unsplit.example().kind()
+                        + ", were made without the split field " + unsplit.field() + ", and are taken as "
+                        + Series.OTHER,
+                unsplit.periods());
     }
 
     /** Those of the timeline's keys whose period a shortfall touches. */
@@ -73,7 +104,15 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
         boolean[] touched = new boolean[keys.length];
         for (Shortfall whole : shortfalls) {
             Shortfall part = whole.within(timeline.start(), timeline.end());
-            if (!part.from.isAfter(part.to)) {
+            if (!part.only.isEmpty()) {
+                Set<Integer> some = part.only.stream()
+                        .filter(timeline::covers)
+                        .map(timeline::key)
+                        .collect(Collectors.toSet());
+                for (int i = 0; i < keys.length; i++) {
+                    touched[i] |= some.contains(keys[i]);
+                }
+            } else if (!part.from.isAfter(part.to)) {
                 int first = timeline.key(part.from);
                 int last = timeline.key(part.to);
                 for (int i = 0; i < keys.length; i++) {
@@ -88,7 +127,7 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message)
     }
 
     Shortfall within(Instant start, Instant end) {
-        return new Shortfall(reason, from.isBefore(start) ? start : from, to.isAfter(end) ? end : to, message);
+        return new Shortfall(reason, from.isBefore(start) ? start : from, to.isAfter(end) ? end : to, message, only);
     }
 
     static String shown(Instant time, ZoneId zone) {

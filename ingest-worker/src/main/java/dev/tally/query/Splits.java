@@ -49,12 +49,16 @@ public record Splits(Map<String, Set<String>> where, List<String> by) {
         return new Splits(where, by);
     }
 
+    boolean isEmpty() {
+        return where.isEmpty() && by.isEmpty();
+    }
+
     /**
      * Refuses a field or value that no mapping of the store has listed, which would pass for zero or for all "other".
      * Returns into how many groups one event's counts can fall.
      */
     public int check(CounterSource source, @Nullable String kind) {
-        if (where.isEmpty() && by.isEmpty()) {
+        if (isEmpty()) {
             return 1;
         }
         SplitFields known = source.splitFields(fields -> fault(fields, kind).isEmpty());

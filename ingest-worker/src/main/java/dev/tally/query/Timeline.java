@@ -29,6 +29,10 @@ public record Timeline(Periods periods, Step step, DateRange range) {
                 : key(periods.date(period));
     }
 
+    boolean covers(int period) {
+        return period >= periods.first(range.from()) && period <= periods.last(range.to());
+    }
+
     int key(Instant time) {
         return key(periods.at(time.toEpochMilli()));
     }

@@ -11,7 +11,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads counts, from any thread. Each entity is read as of one instant. Every method throws
+ * Reads counts, from any thread. Each entity is read as of one instant, except that the counters of one with thousands
+ * of live event names may be as of several. Every method throws
  * {@link dev.tally.fault.UnavailableException} rather than give zeros for a shard that is unreachable, missing or
  * damaged, or for a store that no worker has made yet.
  */
@@ -19,7 +20,8 @@ public interface CounterSource {
     /**
      * Both dates are included, and a null kind or no events mean all.
      *
-     * @param where a series must have one of the values of each of these split fields
+     * @param where a series that has one of these split fields must have one of its values. One that lacks the field is
+     *     included, for the visitor to judge.
      */
     record Selection(
             @Nullable String kind, List<String> events, Map<String, Set<String>> where, LocalDate from, LocalDate to) {
@@ -30,8 +32,12 @@ public interface CounterSource {
         public boolean includes(Series series) {
             return (kind == null || kind.equals(series.kind()))
                     && (events.isEmpty() || events.contains(series.event()))
-                    && where.entrySet().stream()
-                            .allMatch(wanted -> wanted.getValue().contains(series.valueOf(wanted.getKey())));
+                    && (where.isEmpty() || series.values().entrySet().stream().allMatch(this::allows));
+        }
+
+        private boolean allows(Map.Entry<String, String> split) {
+            Set<String> values = where.get(split.getKey());
+            return values == null || values.contains(split.getValue());
         }
     }
 

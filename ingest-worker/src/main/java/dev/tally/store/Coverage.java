@@ -1,10 +1,12 @@
 package dev.tally.store;
 
+import dev.tally.event.Series;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param holes times whose records were never counted: before the store's start, or in an accepted gap
  * @param floor retention has removed the months before this one
  * @param parked increments in the shards read that could not be applied, as their counter would overflow
+ * @param unsplit the counts read that lack a split field of the question
  */
 public record Coverage(
-        @Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
+        @Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked, List<Unsplit> unsplit) {
+    public Coverage(@Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
+        this(asOf, holes, floor, parked, List.of());
+    }
+
+    /** The periods, ascending, with counts that lack a split field, and the series of one of them. */
+    public record Unsplit(String field, Series example, List<Integer> periods) {}
+
     /**
      * A span of time with both ends included. It is open to the past if {@code from} is null.
      *
@@ -37,6 +47,11 @@ public record Coverage(
                 asOf == null || other.asOf == null ? null : asOf.isBefore(other.asOf) ? asOf : other.asOf,
                 List.copyOf(all),
                 floor == null || (other.floor != null && other.floor.isAfter(floor)) ? other.floor : floor,
-                parked + other.parked);
+                parked + other.parked,
+                Stream.concat(unsplit.stream(), other.unsplit.stream()).toList());
+    }
+
+    public Coverage with(List<Unsplit> found) {
+        return new Coverage(asOf, holes, floor, parked, found);
     }
 }

@@ -359,7 +359,12 @@ components:
       type: object
       required: [reason, from, to, message]
       properties:
-        reason: {type: string, enum: [catching-up, behind, before-start, gap, expired, overflow, switched-off]}
+        reason:
+          type: string
+          enum: [catching-up, behind, before-start, gap, expired, overflow, switched-off, not-split]
+          description: >-
+            not-split means that some counts lack a field that where or by names, and are taken as other. It comes once
+            for each field, from the first such count to the last; incompletePeriods lists only periods that have any.
         from: {type: string, format: date-time}
         to: {type: string, format: date-time}
         message: {type: string}

@@ -3,6 +3,7 @@ package dev.tally.http;
 import static dev.tally.query.MemorySource.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
@@ -35,7 +36,12 @@ class SplitCountsTest {
             .add("1", Series.parse("page\tview\tcountry=DE\tdevice=mobile"), NOW, 2)
             .add("1", Series.parse("page\tview\tcountry=NO\tdevice=mobile"), NOW, 4)
             .add("1", Series.parse("page\tview\tcountry=other\tdevice=desktop"), NOW, 8)
-            .add("2", Series.parse("page\tview\tcountry=NO\tdevice=other"), NOW, 16);
+            .add("2", Series.parse("page\tview\tcountry=NO\tdevice=other"), NOW, 16)
+            .add("4", Series.parse("page\tcall"), NOW.minus(Duration.ofDays(103)), 1)
+            .add("4", Series.parse("page\tcall\tdevice=other"), NOW.minus(Duration.ofDays(102)), 2)
+            .add("4", Series.parse("page\tcall\tcountry=NO"), NOW.minus(Duration.ofDays(101)), 4)
+            .add("4", Series.parse("page\tcall"), NOW.minus(Duration.ofDays(100)), 0)
+            .add("4", Series.parse("page\tcall\tcountry=DE\tdevice=mobile"), NOW.minus(Duration.ofDays(100)), 8);
     private final HttpService service = HttpService.start(
             new HttpSettings("127.0.0.1", 0, null, Duration.ZERO),
             QueryApi.routes(source, Clock.fixed(NOW, ZoneOffset.UTC)));
@@ -88,6 +94,51 @@ class SplitCountsTest {
     void filtersAndGroups(String query, String expected) {
         assertThat(sums(get("all&kind=page&" + query))).isEqualTo(expected);
         assertThat(sums(get("entity=1&entity=2&sum&" + query))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            by=                                   | 15                | []                                       | 0
+            where=device=mobile                   | 8                 | ['2026-09-23','2026-09-25']              | 1
+            where=device=other                    | 7                 | ['2026-09-23','2026-09-25']              | 1
+            by=device                             | mobile 8, other 7 | ['2026-09-23','2026-09-25']              | 1
+            by=device&step=month                  | mobile 8, other 7 | ['2026-09']                              | 1
+            where=country=DE                      | 8                 | ['2026-09-23','2026-09-24']              | 1
+            where=device=mobile&where=country=DE  | 8                 | ['2026-09-23']                           | 2
+            where=device=mobile&by=country        | DE 8              | ['2026-09-23','2026-09-25']              | 2
+            where=device=mobile&event=view        | 0                 | []                                       | 0
+            """)
+    void marksJustThePeriodsWithCountsThatLackAField(String query, String sums, String periods, int fields) {
+        for (String whose : List.of("all&", "entity=4&sum&")) {
+            Client.Got got = get(whose + "from=2026-09-20&to=2026-09-30&" + query);
+            assertThat(sums(got)).isEqualTo(sums);
+            assertThat(got.json().get("incompletePeriods").toString()).isEqualTo(periods.replace('\'', '"'));
+            assertThat(got.json().get("incomplete")).hasSize(fields);
+            assertThat(got.json().get("complete").asBoolean()).isEqualTo(fields == 0);
+        }
+    }
+
+    @Test
+    void marksEachOfTwoComparedRangesByItsOwnCounts() {
+        JsonNode answer = get("entity=4&by=country&from=2026-09-25&to=2026-09-26&compare&step=total")
+                .json();
+        assertThat(answer.get("incompletePeriods")).isEmpty();
+        assertThat(answer.at("/previous/incompletePeriods")).hasSize(1);
+    }
+
+    @Test
+    void aTopListNamesTheFieldThatCountsLack() {
+        JsonNode top = OpenApi.checkTop(client.get("/v1/top?where=device=mobile&from=2026-09-24&to=2026-09-30"))
+                .json();
+        assertThat(top.at("/entities/0/count").asLong()).isEqualTo(8);
+        assertThat(top.get("complete").asBoolean()).isFalse();
+        assertThat(top.at("/incomplete/0").valueStream().map(JsonNode::asText))
+                .containsExactly(
+                        "not-split",
+                        "2026-09-25T00:00:00Z",
+                        "2026-09-25T23:59:59.999Z",
+                        "counts of 2026-09-25, such as call of page, were made without the split field device,"
+                                + " and are taken as other");
     }
 
     @Test

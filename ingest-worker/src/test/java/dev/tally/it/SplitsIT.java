@@ -124,6 +124,15 @@ class SplitsIT {
                 "period",
                 "device");
         site.call("export", "--where", "device=mobil").assertFailure(2, "did you mean mobile?");
+        for (String command : List.of("query 1", "query --all", "export", "top")) {
+            // Of the live tier, then of the sealed one.
+            for (String range : List.of("--from " + today, "--to 2024-03-31")) {
+                assertThat(site.call((command + " --where device=mobile " + range).split(" ", -1))
+                                .assertSuccess()
+                                .err())
+                        .containsPattern("incomplete: counts of .* without the split field device");
+            }
+        }
 
         String backups = directory.resolve("backups").toString();
         site.call("backup", backups).assertSuccess();
