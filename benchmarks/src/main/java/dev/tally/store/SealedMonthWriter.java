@@ -46,7 +46,7 @@ public final class SealedMonthWriter {
                 }
             }
         }
-        byte[] bytes = entityMonth.pack(names);
+        byte[] bytes = entityMonth.packWith(new byte[0], names);
         if (bytes.length > 0) {
             entities.add(Wire.utf8(entity));
             packed.add(bytes);

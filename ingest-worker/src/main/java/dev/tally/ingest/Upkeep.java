@@ -13,6 +13,7 @@ import java.time.InstantSource;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,6 +25,8 @@ public final class Upkeep {
     private static final long BACKLOG_LIMIT = 4_000_000;
     /** A flush with more late sums than this is part of a backfill. */
     private static final int BACKFILL_SUMS = 1_000;
+    /** A shard with more live counters than this is sealed after the others. */
+    private static final long FLOOD_FIELDS = 100_000;
     /** Sealing waits this long after a backfill's last flush, so as not to pack the same counters over and over. */
     private static final Duration QUIET = Duration.ofSeconds(5);
 
@@ -54,7 +57,7 @@ public final class Upkeep {
         this.shards = shards;
         this.clock = clock;
         periods = shards.layout().periods();
-        sealer = new Sealer(shards);
+        sealer = new Sealer(shards, () -> stopping);
         retention = new Retention(shards, clock);
         sketches = new SketchUpkeep(shards);
         backfilledAt = clock.instant();
@@ -134,7 +137,11 @@ public final class Upkeep {
                 .forEach(half -> seal(half, chosen, sparingNewest));
     }
 
-    private void seal(List<Contents> some, IntPredicate chosen, boolean sparingNewest) {
+    private void seal(List<Contents> half, IntPredicate chosen, boolean sparingNewest) {
+        // A flood of names takes seconds, which the other shards need not wait for.
+        List<Contents> some = half.stream()
+                .sorted(Comparator.comparing(contents -> sealer.backlog(contents, chosen) > FLOOD_FIELDS))
+                .toList();
         for (int i = 0; i < some.size() && !stopping; i++) {
             Contents contents = some.get(i);
             List<Integer> live = sealer.livePeriods(contents);

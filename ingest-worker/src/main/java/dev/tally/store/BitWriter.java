@@ -4,10 +4,14 @@ import java.util.Arrays;
 
 /** Writes bits, the most significant of each byte first. */
 final class BitWriter {
-    private byte[] bytes = new byte[128];
+    private byte[] bytes;
     private int length;
     private long pending;
     private int pendingBits;
+
+    BitWriter(int expectedBytes) {
+        bytes = new byte[expectedBytes + 128];
+    }
 
     /** The low {@code count} bits of the value, of which there are 0 to 64. */
     void write(long value, int count) {

@@ -24,7 +24,11 @@ record HeldMonth(String stamp, List<?> values) {
 
     /** False if the hash is lost or its values too large, and so they were left out. */
     boolean isWhole() {
-        return !stamp.equals("lost") && !stamp.equals("large");
+        return !stamp.equals("lost") && !isLarge();
+    }
+
+    boolean isLarge() {
+        return stamp.equals("large");
     }
 
     String names() {

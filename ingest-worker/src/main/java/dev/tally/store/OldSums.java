@@ -81,8 +81,7 @@ final class OldSums {
         for (String entity : List.copyOf(entities.keySet())) {
             // Unpacked, a busy month is many times as large, so only one is held at a time.
             PackedMonth counts = Objects.requireNonNull(entities.remove(entity));
-            PackedMonth.unpack(held.packed(index++), names, counts::add);
-            byte[] packed = counts.pack(names);
+            byte[] packed = counts.packWith(held.packed(index++), names);
             if (packed.length == 0) {
                 emptied.add(Wire.utf8(entity));
             } else {

@@ -57,18 +57,58 @@ final class PackedMonth {
         ofSeries.add(run);
     }
 
-    /** Empty if every count is 0. Adds new series to the names. */
-    byte[] pack(SeriesNames names) {
-        BitWriter bits = new BitWriter();
-        runs.forEach((series, ofSeries) -> {
-            for (Run run : ofSeries) {
-                if (run.size > 0) {
-                    writeName(bits, series, names.indexOf(series));
-                    run.write(bits);
-                }
-            }
-        });
+    /**
+     * Packs these counts together with a month that is packed already, and uses them up. Empty if every count is 0. Adds
+     * new series to the names.
+     */
+    byte[] packWith(byte[] packed, SeriesNames names) {
+        BitWriter bits = new BitWriter(packed.length + packed.length / 8);
+        Merger merger = new Merger(bits, names);
+        unpack(packed, names, merger);
+        merger.endRun();
+        runs.forEach((series, ofSeries) -> ofSeries.forEach(run -> write(bits, series, run, names)));
         return bits.finish();
+    }
+
+    /** Takes in the series that gain counts, and writes the others straight out, as there may be very many. */
+    private final class Merger implements Visitor {
+        private final BitWriter bits;
+        private final SeriesNames names;
+        private final Run passing = new Run();
+        private String series = "";
+        private boolean gains;
+
+        Merger(BitWriter bits, SeriesNames names) {
+            this.bits = bits;
+            this.names = names;
+        }
+
+        @Override
+        public void add(String next, int slot, long count) {
+            if (!next.equals(series)) {
+                endRun();
+                series = next;
+                gains = runs.containsKey(next);
+            }
+            if (gains) {
+                PackedMonth.this.add(series, slot, count);
+            } else if (!passing.add(slot, count)) {
+                endRun();
+                passing.add(slot, count);
+            }
+        }
+
+        void endRun() {
+            write(bits, series, passing, names);
+            passing.size = 0;
+        }
+    }
+
+    private static void write(BitWriter bits, String series, Run run, SeriesNames names) {
+        if (run.size > 0) {
+            writeName(bits, series, names.indexOf(series));
+            run.write(bits);
+        }
     }
 
     private static void writeName(BitWriter bits, String series, int index) {

@@ -147,6 +147,9 @@ final class Reading {
     }
 
     private void add(String text, int period, long count) {
+        if (period < firstPeriod || period > lastPeriod) {
+            return;
+        }
         // Counts come in runs of one series.
         if (!text.equals(lastText)) {
             if (selected.size() == MAX_SERIES_KEPT) {
@@ -155,7 +158,7 @@ final class Reading {
             lastText = text;
             lastSeries = selected.computeIfAbsent(text, this::select).orElse(null);
         }
-        if (lastSeries != null && period >= firstPeriod && period <= lastPeriod) {
+        if (lastSeries != null) {
             visitor.add(lastSeries, period, count);
         }
     }

@@ -15,7 +15,8 @@ final class Scripts {
     static final Script PROBE = load("probe");
     static final Script INSPECT = load("inspect");
     static final Script STEP = load("step", "sealed", "backfill", "sketches", "visit");
-    static final Script READ = load("read");
+    static final Script READ = load("read", "rare");
+    static final Script PAGE = load("page", "rare");
     static final Script MAPPINGS = load("mappings");
     static final Script OUTLINE = load("outline");
     static final Script FETCH = load("fetch");

@@ -1,13 +1,18 @@
 package dev.tally.store;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A sealed hash's dictionary of series. It only grows, and up to a limit; other series are spelled out where used. */
 final class SeriesNames {
     private static final int LIMIT = 254;
 
     private final List<String> names;
+    /** Made when first needed, as a reader never does. */
+    private @Nullable Map<String, Integer> indexes;
 
     SeriesNames(String text) {
         names = new ArrayList<>(text.lines().toList());
@@ -15,10 +20,17 @@ final class SeriesNames {
 
     /** Adds the series if it is new and there is room; else -1. */
     int indexOf(String series) {
-        int index = names.indexOf(series);
+        if (indexes == null) {
+            indexes = new HashMap<>();
+            for (int i = 0; i < names.size(); i++) {
+                indexes.putIfAbsent(names.get(i), i);
+            }
+        }
+        int index = indexes.getOrDefault(series, -1);
         if (index < 0 && names.size() < LIMIT) {
+            index = names.size();
             names.add(series);
-            return names.size() - 1;
+            indexes.put(series, index);
         }
         return index;
     }

@@ -5,6 +5,7 @@ import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.SplitFields;
+import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ public final class StoreReader implements CounterSource {
     private static final int ENTITIES_A_CALL = 500;
     /** Bounds the replies that are held at once. */
     private static final int ENTITIES_A_ROUND = 2_000;
+
+    private static final int PAGED_ATTEMPTS = 3;
     /** The entity under which each shard keeps its totals. */
     static final String TOTAL = "";
 
@@ -162,11 +165,11 @@ public final class StoreReader implements CounterSource {
                 round.add(open.removeFirst());
             }
             List<Object> replies = shards.run(round.stream()
-                    .map(part -> shards.call(part.shard(), Scripts.READ, arguments(shards, part, selection, visitor)))
+                    .map(part -> call(shards, part, selection, visitor, true))
                     .toList());
             for (int i = 0; i < round.size(); i++) {
                 Part part = round.get(i);
-                List<?> reply = trusted(shards, part.shard(), replies.get(i));
+                List<?> reply = whole(shards, part, selection, visitor, replies.get(i));
                 if (visitor instanceof OffsetVisitor told) {
                     told.at(part.shard(), Reading.offsetsOf(reply));
                 }
@@ -184,17 +187,31 @@ public final class StoreReader implements CounterSource {
         return Objects.requireNonNull(coverage);
     }
 
-    private static List<byte[]> arguments(Shards shards, Part part, Selection selection, Visitor visitor) {
+    /** Adds the pages of any flood. If sealing keeps coming between them, it takes one long script. */
+    private List<?> whole(Shards shards, Part part, Selection selection, Visitor visitor, Object first) {
+        Object reply = first;
+        for (int attempt = 1; ; attempt++) {
+            Optional<List<?>> whole = RarePages.complete(shards, part.shard(), trusted(shards, part.shard(), reply));
+            if (whole.isPresent()) {
+                return whole.get();
+            }
+            reply = shards.run(call(shards, part, selection, visitor, attempt < PAGED_ATTEMPTS));
+        }
+    }
+
+    private static ScriptCall call(Shards shards, Part part, Selection selection, Visitor visitor, boolean inPages) {
         List<String> events = selection.events().stream().distinct().toList();
         List<byte[]> arguments = Wire.arguments(
                 shards.layoutText(),
                 Keys.number(selection.from()),
                 Keys.number(selection.to()),
                 visitor instanceof OffsetVisitor ? "offsets" : visitor instanceof LiveCollector ? "live" : "",
+                // Offsets hold for one instant only.
+                inPages && !(visitor instanceof OffsetVisitor),
                 events.size());
         events.forEach(event -> arguments.add(Wire.utf8(event)));
         part.entities().stream().limit(ENTITIES_A_CALL).forEach(entity -> arguments.add(Wire.utf8(entity)));
-        return arguments;
+        return shards.call(part.shard(), Scripts.READ, arguments);
     }
 
     List<?> trusted(Shards shards, int shard, Object reply) {

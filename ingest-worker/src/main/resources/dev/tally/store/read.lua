@@ -6,7 +6,7 @@ local MAX_LOOKUPS = 4000
 local SEALED, LIVE = string.byte('sl', 1, 2)
 
 local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
-local mode = take()
+local mode, inPages = take(), take() == 'true'
 local withOffsets, withSealed = mode == 'offsets', mode ~= 'live'
 local events = takeList(tonumber(take()))
 if layout ~= wantedLayout then
@@ -16,7 +16,7 @@ elseif not isIntact() then
 end
 
 local wantedEvents = asSet(events)
-local sealed, live, lookups = {}, {}, 1
+local sealed, live, withRare, lookups = {}, {}, {}, 1
 for _, name in ipairs(names) do
   local month = withSealed and string.byte(name) == SEALED and tonumber(string.sub(name, 8))
   local date = string.byte(name) == LIVE and tonumber(string.sub(name, 6, 13))
@@ -29,11 +29,48 @@ for _, name in ipairs(names) do
         wanted[#wanted + 1] = series
       end
     end
-    live[#live + 1], lookups = {name, wanted}, lookups + #wanted + 1
-    lookups = lookups + (listed[rareOf(name)] and 2 * #events or 0)
+    live[#live + 1], lookups = {name, wanted, {}, {}}, lookups + #wanted + 1
+    if listed[rareOf(name)] then
+      withRare[#withRare + 1], lookups = #live, lookups + 2 * #events
+    end
   end
 end
 local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
+
+-- After an event's name come its splits, or else its kind.
+local ranges = #events == 0 and {{'', APART}} or {}
+for _, event in ipairs(events) do
+  ranges[#ranges + 1], ranges[#ranges + 2] = {event .. '\t', event .. '\n'}, {event .. APART, event .. APART .. APART}
+end
+local unread, rareRead = {}, 0
+
+-- Adds pairs of the entity's index and a page. Of a flood it may read one page, and say where page.lua goes on.
+local function readRare(liveIndex, index)
+  local name, found, entity = live[liveIndex][1], live[liveIndex][4], entities[index]
+  for _, range in ipairs(ranges) do
+    local from, to = '[' .. entity .. APART .. range[1], '(' .. entity .. APART .. range[2]
+    repeat
+      local lines, size
+      lines, from, size = rarePage(name, entity, from, to)
+      if size > 0 then
+        found[#found + 1], rareRead = {index - 1, lines}, rareRead + size
+      end
+      if from ~= '' and inPages and #events == 0 then
+        unread[#unread + 1], from = {liveIndex - 1, index - 1, entity, versionOf(name), from}, ''
+      end
+    until from == ''
+  end
+end
+
+for index = 1, #withRare > 0 and #entities or 0 do
+  if rareRead >= MAX_LOOKUPS then
+    entities = {unpack(entities, 1, index - 1)}
+    break
+  end
+  for _, liveIndex in ipairs(withRare) do
+    readRare(liveIndex, index)
+  end
+end
 
 -- Each month's values end with its name. Its series names are left out where they are those of the month before.
 local seriesBefore
@@ -44,40 +81,6 @@ for i, name in ipairs(sealed) do
   sealed[i] = values
 end
 
-local function rareLines(name, entity, members)
-  local lines, fields = {}, {}
-  for i = 1, #members do
-    local event, kind = string.match(members[i], '^([^\255]*)\255(.*)$', #entity + 2)
-    lines[2 * i - 1], fields[i] = kind .. '\t' .. event, kind .. '\t' .. event .. '\n' .. entity
-  end
-  for i, count in ipairs(getAll(prefix .. name, fields)) do
-    lines[2 * i] = count or ''
-  end
-  return table.concat(lines, '\n')
-end
-
--- For the series that the live hash does not name: an entity's index, then one text with a series and its count on
--- alternate lines. An entity with very many has several.
-local function readRare(name)
-  -- After an event's name come its splits, or else its kind.
-  local found, ranges = {}, #events == 0 and {{'', APART}} or {}
-  for _, event in ipairs(events) do
-    ranges[#ranges + 1], ranges[#ranges + 2] = {event .. '\t', event .. '\n'}, {event .. APART, event .. APART .. APART}
-  end
-  for index, entity in ipairs(entities) do
-    for _, range in ipairs(ranges) do
-      local from, to = '[' .. entity .. APART .. range[1], '(' .. entity .. APART .. range[2]
-      repeat
-        local members = redis.call('ZRANGEBYLEX', prefix .. rareOf(name), from, to, 'LIMIT', 0, CHUNK)
-        if #members > 0 then
-          found[#found + 1], from = {index - 1, rareLines(name, entity, members)}, '(' .. members[#members]
-        end
-      until #members < CHUNK
-    end
-  end
-  return found
-end
-
 for _, period in ipairs(live) do
   local name, fields = period[1], {}
   for _, entity in ipairs(entities) do
@@ -86,13 +89,8 @@ for _, period in ipairs(live) do
     end
   end
   period[3] = getAll(prefix .. name, fields)
-  period[4] = listed[rareOf(name)] and readRare(name) or {}
 end
 
-local asOf
-for _, time in ipairs(listed.fresh and redis.call('HVALS', prefix .. 'fresh') or {}) do
-  asOf = math.min(asOf or math.huge, tonumber(time))
-end
 local parked = listed.parked and redis.call('LLEN', prefix .. 'parked') or 0
 local offsets, state = {}, withOffsets and redis.call('HGETALL', meta) or {}
 for i = 1, #state, 2 do
@@ -101,4 +99,4 @@ for i = 1, #state, 2 do
     offsets[#offsets + 1], offsets[#offsets + 2] = partition, string.match(state[i + 1], '^%d+')
   end
 end
-return {#entities, sealed, live, asOf or 0, redis.call('HGET', meta, 'holes') or '', floor, parked, offsets}
+return {#entities, sealed, live, freshness(), redis.call('HGET', meta, 'holes') or '', floor, parked, offsets, unread}

@@ -56,7 +56,7 @@ class OldSumsTest {
                 busy.add(SERIES, slot, 1);
             }
             List<byte[]> held = new ArrayList<>(List.of(series));
-            held.addAll(Collections.nCopies(ENTITIES + 1, busy.pack(new SeriesNames(SERIES))));
+            held.addAll(Collections.nCopies(ENTITIES + 1, busy.packWith(new byte[0], new SeriesNames(SERIES))));
             Object reply = List.of(Wire.utf8("1.1"), held);
 
             OldSums sums = new OldSums(new Shards(new NoServer(), settings, layout), 0, batch, period -> true);

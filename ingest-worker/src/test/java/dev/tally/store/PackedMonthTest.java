@@ -26,7 +26,6 @@ class PackedMonthTest {
             for (int round = 0; round < 3; round++) {
                 SeriesNames names = new SeriesNames(namesText);
                 PackedMonth month = new PackedMonth();
-                PackedMonth.unpack(packed, names, month::add);
                 for (int i = random.nextInt(20 * seriesCount); i > 0; i--) {
                     String series = "entity\tévent " + random.nextInt(seriesCount);
                     int slot = random.nextInt(slots);
@@ -36,7 +35,7 @@ class PackedMonthTest {
                     month.add(series, slot, count);
                     expected.merge(series + "@" + slot, BigInteger.valueOf(count), BigInteger::add);
                 }
-                packed = month.pack(names);
+                packed = month.packWith(packed, names);
                 namesText = names.text();
             }
             expected.values().removeIf(sum -> sum.signum() == 0);
@@ -52,7 +51,20 @@ class PackedMonthTest {
         month.add("entity\tview", 3, 1);
         month.add("entity\tview", 4, 5);
 
-        assertThat(HexFormat.of().formatHex(month.pack(new SeriesNames("")))).isEqualTo("444ca0");
+        assertThat(HexFormat.of().formatHex(month.packWith(new byte[0], new SeriesNames(""))))
+                .isEqualTo("444ca0");
+    }
+
+    @Test
+    void aSeriesThatIsAddedToKeepsOneRun() {
+        SeriesNames names = new SeriesNames("");
+        PackedMonth first = new PackedMonth();
+        first.add("entity\tview", 3, 1);
+        PackedMonth second = new PackedMonth();
+        second.add("entity\tview", 4, 5);
+
+        assertThat(HexFormat.of().formatHex(second.packWith(first.packWith(new byte[0], names), names)))
+                .isEqualTo("444ca0");
     }
 
     @Test
@@ -61,7 +73,7 @@ class PackedMonthTest {
         month.add("entity\tview", 3, 7);
         month.add("entity\tview", 3, -7);
 
-        assertThat(month.pack(new SeriesNames(""))).isEmpty();
+        assertThat(month.packWith(new byte[0], new SeriesNames(""))).isEmpty();
     }
 
     @Test
