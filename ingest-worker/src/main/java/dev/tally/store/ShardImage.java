@@ -21,16 +21,13 @@ import java.util.stream.Collectors;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 
 /** All of one shard at one instant, in a form that depends on no server, topology or store name. */
 public final class ShardImage {
-    private static final Schema SCHEMA = Schema.createMap(Schema.createArray(Schema.create(Schema.Type.BYTES)));
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final Map<String, List<byte[]>> keys;
@@ -47,36 +44,59 @@ public final class ShardImage {
     public static ShardImage decode(byte[] bytes) {
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes), BUFFER_BYTES)) {
             Map<String, List<byte[]>> keys = new TreeMap<>();
-            new GenericDatumReader<Map<CharSequence, List<ByteBuffer>>>(SCHEMA)
-                    .read(null, DecoderFactory.get().binaryDecoder(in, null))
-                    .forEach((name, items) -> keys.put(
-                            name.toString(),
-                            items.stream().map(ShardImage::bytes).toList()));
+            Decoder decoder = DecoderFactory.get().binaryDecoder(in, null);
+            for (long block = decoder.readMapStart(); block > 0; block = decoder.mapNext()) {
+                for (long i = 0; i < block; i++) {
+                    keys.put(decoder.readString(), readItems(decoder));
+                }
+            }
             return new ShardImage(keys);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static byte[] bytes(ByteBuffer item) {
-        byte[] bytes = new byte[item.remaining()];
-        item.get(bytes);
-        return bytes;
+    private static List<byte[]> readItems(Decoder decoder) throws IOException {
+        List<byte[]> items = new ArrayList<>();
+        for (long block = decoder.readArrayStart(); block > 0; block = decoder.arrayNext()) {
+            for (long i = 0; i < block; i++) {
+                ByteBuffer item = decoder.readBytes(null);
+                byte[] bytes = new byte[item.remaining()];
+                item.get(bytes);
+                items.add(bytes);
+            }
+        }
+        return items;
     }
 
+    /** An Avro map of arrays of bytes. Avro's generic form would double the memory that a shard takes. */
     public byte[] encode() {
-        Map<String, List<ByteBuffer>> wrapped = new TreeMap<>();
-        keys.forEach((name, items) ->
-                wrapped.put(name, items.stream().map(ByteBuffer::wrap).toList()));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream out = new QuickGzip(bytes)) {
             Encoder encoder = EncoderFactory.get().binaryEncoder(out, null);
-            new GenericDatumWriter<>(SCHEMA).write(wrapped, encoder);
+            encoder.writeMapStart();
+            encoder.setItemCount(keys.size());
+            for (Map.Entry<String, List<byte[]>> key : keys.entrySet()) {
+                encoder.startItem();
+                encoder.writeString(key.getKey());
+                writeItems(encoder, key.getValue());
+            }
+            encoder.writeMapEnd();
             encoder.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
+    }
+
+    private static void writeItems(Encoder encoder, List<byte[]> items) throws IOException {
+        encoder.writeArrayStart();
+        encoder.setItemCount(items.size());
+        for (byte[] item : items) {
+            encoder.startItem();
+            encoder.writeBytes(item);
+        }
+        encoder.writeArrayEnd();
     }
 
     public Layout layout() {
