@@ -41,10 +41,10 @@ public final class KafkaSlice implements Slice {
         this.replay = replay;
         long total = 0;
         for (int i = 0; i < records.size(); i += WEIGHED_EVERY) {
-            long size = RECORD_OVERHEAD
+            int size = RECORD_OVERHEAD
                     + records.get(i).serializedKeySize()
                     + records.get(i).serializedValueSize();
-            total += size * Math.min(WEIGHED_EVERY, records.size() - i);
+            total += (long) size * Math.min(WEIGHED_EVERY, records.size() - i);
         }
         bytes = total;
     }
