@@ -162,7 +162,10 @@ final class Resumer {
                 stands.under(history).refusing(standing.furthest().refusals()));
         for (History.Span span : history.spans()) {
             String id = span.mappingId();
-            if (!state.mappings().containsKey(id)) {
+            String held = state.mappings().get(id);
+            if (held != null) {
+                step.expectMapping(id, held);
+            } else {
                 step.recordMapping(id, id.equals(mappings.id()) ? mappings.text() : survey.mappingText(id));
             }
         }

@@ -100,6 +100,15 @@ public final class Step {
         batch = increments;
     }
 
+    /** The shard must still hold it. A rollback can take a mapping away and leave the step's positions as they were. */
+    public void expectMapping(String id, String text) {
+        String field = ShardState.MAPPING + id;
+        if (!fields.contains(field)) {
+            fields.add(field);
+            expected.add(text);
+        }
+    }
+
     public void recordMapping(String id, String text) {
         set(ShardState.MAPPING + id, text);
         // In one step with the mapping, so that a rollback cannot part them.

@@ -138,6 +138,19 @@ class StoreIT {
     }
 
     @Test
+    void aStepThatReliesOnAMappingIsRefusedByAShardWithoutIt() {
+        String text = Mapping.DEFAULT.toJson();
+        Step relying = new Step(store.shards, 0);
+        relying.expectMapping("id", text);
+        assertThat(Step.applyAll(store.shards, List.of(relying)).refused()).isOne();
+
+        Step recording = new Step(store.shards, 0);
+        recording.recordMapping("id", text);
+        assertThat(Step.applyAll(store.shards, List.of(recording, relying)).refused())
+                .isZero();
+    }
+
+    @Test
     void aNewerFormatIsRefused() {
         StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "3 something new"));
 
