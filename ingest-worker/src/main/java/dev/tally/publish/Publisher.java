@@ -108,20 +108,20 @@ public final class Publisher {
                     out.commit();
                 };
                 position = 0;
-                if (from < check.records()) {
-                    file.forEach(rules, record -> {
-                        byte[] known = check.keys().take(record.json());
-                        if (++position > from) {
-                            send(record, known, target.partitions().size(), out, check);
-                        }
-                        if (out.isDue()) {
-                            commit.run();
-                        }
-                        progress.accept(position);
-                        return position < check.records() && !shouldStop.getAsBoolean();
-                    });
-                }
                 try {
+                    if (from < check.records()) {
+                        file.forEach(rules, record -> {
+                            byte[] known = check.keys().take(record.json());
+                            if (++position > from) {
+                                send(record, known, target.partitions().size(), out, check);
+                            }
+                            if (out.isDue()) {
+                                commit.run();
+                            }
+                            progress.accept(position);
+                            return position < check.records() && !shouldStop.getAsBoolean();
+                        });
+                    }
                     if (position > from) {
                         commit.run();
                     }

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Transactions implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
     /** Workers cannot read past an open transaction, so none stays open for long. */
-    private static final Duration LENGTH = Duration.ofSeconds(1);
+    static final Duration LENGTH = Duration.ofSeconds(1);
 
     private static final int TIMEOUT_MILLIS = 30_000;
 

@@ -21,6 +21,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -86,26 +87,31 @@ class PublishIT {
 
     @Test
     void aPipeWhoseLastCommitFailsIsToldHowToFinishWithoutCountingTwice() throws IOException {
+        String lines = VIEW + VIEW;
         KafkaSettings kafka = new KafkaSettings(site.kafka().address(), site.name(), List.of(site.topic()), Map.of());
         Mapping mapping = Mapping.DEFAULT;
-        try (EventFile pipe = new EventFile("-", new ByteArrayInputStream(VIEW.getBytes(UTF_8)));
+        try (EventFile pipe = new EventFile("-", new ByteArrayInputStream(lines.getBytes(UTF_8)));
                 Admin admin = site.kafka().admin()) {
             Publisher publisher = new Publisher(
                     kafka, site.topic(), pipe, mapping, new Decoders(null).create(mapping, ZoneOffset.UTC));
             FileCheck check = publisher.check(() -> {});
-            LongConsumer shutOut = position -> Topics.get(admin.fenceProducers(
-                            Topics.get(admin.listTransactions().all()).stream()
-                                    .map(TransactionListing::transactionalId)
-                                    .filter(id -> id.startsWith(site.name() + "."))
-                                    .toList())
-                    .all());
+            LongConsumer shutOut = position -> {
+                // The transaction grows old, so the last record itself makes its commit due.
+                LockSupport.parkNanos(Transactions.LENGTH.toNanos());
+                Topics.get(admin.fenceProducers(
+                                Topics.get(admin.listTransactions().all()).stream()
+                                        .map(TransactionListing::transactionalId)
+                                        .filter(id -> id.startsWith(site.name() + "."))
+                                        .toList())
+                        .all());
+            };
 
             assertThatThrownBy(() -> publisher.send(check, new Publisher.Options(1, false), shutOut, () -> false))
                     .hasMessageContaining("from a file, without --again");
         }
 
-        site.call("publish", file("events.jsonl", VIEW)).assertSuccess();
-        assertViews(1);
+        site.call("publish", file("events.jsonl", lines)).assertSuccess();
+        assertViews(2);
     }
 
     @Test
