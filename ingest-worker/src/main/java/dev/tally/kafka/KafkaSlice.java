@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** What one poll brought of one partition. */
 public final class KafkaSlice implements Slice {
     private static final int RECORD_OVERHEAD = 250;
+    /** Of many records only a sample is weighed. A few may be large, and a sample could miss most of their bytes. */
+    private static final int MANY_RECORDS = 256;
+
     private static final int WEIGHED_EVERY = 17;
 
     private final Partition partition;
@@ -40,11 +43,12 @@ public final class KafkaSlice implements Slice {
         this.end = end;
         this.replay = replay;
         long total = 0;
-        for (int i = 0; i < records.size(); i += WEIGHED_EVERY) {
+        int stride = records.size() < MANY_RECORDS ? 1 : WEIGHED_EVERY;
+        for (int i = 0; i < records.size(); i += stride) {
             int size = RECORD_OVERHEAD
                     + records.get(i).serializedKeySize()
                     + records.get(i).serializedValueSize();
-            total += (long) size * Math.min(WEIGHED_EVERY, records.size() - i);
+            total += (long) size * Math.min(stride, records.size() - i);
         }
         bytes = total;
     }
