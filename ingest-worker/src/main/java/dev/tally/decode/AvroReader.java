@@ -192,9 +192,12 @@ final class AvroReader {
 
     private int readBytes(int start, int length, AvroPlan plan, int cell) throws IOException {
         int after = in.past(start, length);
-        if (plan.field != null && plan.logical == null) {
+        if (plan.field == null) {
+            return after;
+        }
+        if (plan.logical == null) {
             cells.setText(cell, in.bytes(), start, length);
-        } else if (plan.field != null && plan.logical != null) {
+        } else {
             cells.setText(cell, plan.logical.text(plan.schema, in.bytes(), start, length));
         }
         return after;

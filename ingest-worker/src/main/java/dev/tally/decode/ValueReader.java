@@ -4,6 +4,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
+import dev.tally.event.Words;
 import dev.tally.mapping.Limits;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a value's format from its framing, and has the body read into cells. */
 final class ValueReader {
-    private static final VarHandle FINGERPRINT =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle GUID_HALF = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle SCHEMA_ID = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final int SINGLE_OBJECT_PREFIX = 10;
@@ -66,7 +65,7 @@ final class ValueReader {
         } else if (header != null) {
             plan = registered(header, 0, header.length, out);
         } else if (end - start >= SINGLE_OBJECT_PREFIX && bytes[start] == (byte) 0xC3 && bytes[start + 1] == 1) {
-            plan = fingerprinted((long) FINGERPRINT.get(bytes, start + 2));
+            plan = fingerprinted(Words.at(bytes, start + 2));
             start += SINGLE_OBJECT_PREFIX;
         } else if (start < end && (bytes[start] == 0 || bytes[start] == 1)) {
             plan = registered(bytes, start, end, out);

@@ -2,19 +2,16 @@ package dev.tally.query;
 
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource;
-import java.util.HashMap;
+import dev.tally.support.Memo;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sums addends by group and period, and hands on each entity as it ends: one with very many counters in parts. */
 final class Collector implements CounterSource.Visitor {
-    private static final int MAX_GROUPS_KEPT = 10_000;
-
     private final Timeline timeline;
     private final List<String> by;
-    private final Map<Series, Series> groups = new HashMap<>();
+    private final Memo<Series, Series> groups;
     private final int firstPeriod;
     private final Consumer<EntityCounts> next;
     private Counters counters = new Counters();
@@ -26,6 +23,7 @@ final class Collector implements CounterSource.Visitor {
         this.timeline = timeline;
         this.firstPeriod = timeline.periods().first(timeline.range().from());
         this.by = by;
+        this.groups = new Memo<>(series -> series.groupedBy(by));
         this.next = next;
     }
 
@@ -53,13 +51,7 @@ final class Collector implements CounterSource.Visitor {
     }
 
     private Series groupOf(Series series) {
-        if (by.isEmpty()) {
-            return series.groupedBy(by);
-        }
-        if (groups.size() == MAX_GROUPS_KEPT) {
-            groups.clear();
-        }
-        return groups.computeIfAbsent(series, unused -> series.groupedBy(by));
+        return by.isEmpty() ? series.groupedBy(by) : groups.get(series);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.tally.query;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource.Visitor;
 import dev.tally.store.Coverage;
+import dev.tally.support.Memo;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Notes when counts lack a split field that the question names, and takes them as "other". */
 final class SplitWatch implements Visitor {
-    private static final int MAX_SERIES_KEPT = 10_000;
-
     /** The counts that lack one field. */
     private static final class Lack {
         /** From the first period of the range. */
@@ -33,7 +32,7 @@ final class SplitWatch implements Visitor {
     private final int firstPeriod;
     private final Visitor next;
     private final Map<String, Lack> byField = new TreeMap<>();
-    private final Map<Series, Verdict> verdicts = new HashMap<>();
+    private final Memo<Series, Verdict> verdicts = new Memo<>(this::judge);
     // Addends come in runs of one series.
     private @Nullable Series recent;
     private Verdict verdict = new Verdict(false, List.of());
@@ -64,11 +63,8 @@ final class SplitWatch implements Visitor {
     @Override
     public void add(Series series, int period, long addend) {
         if (!series.equals(recent)) {
-            if (verdicts.size() == MAX_SERIES_KEPT) {
-                verdicts.clear();
-            }
             recent = series;
-            verdict = verdicts.computeIfAbsent(series, this::judge);
+            verdict = verdicts.get(series);
         }
         if (addend != 0) {
             for (Lack lack : verdict.lacks()) {

@@ -6,6 +6,7 @@ import dev.tally.event.Series;
 import dev.tally.fault.TallyException;
 import dev.tally.store.CounterSource.Selection;
 import dev.tally.store.CounterSource.Visitor;
+import dev.tally.support.Memo;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the replies of {@code read.lua} into the addends that a selection asks for. */
 final class Reading {
-    private static final int MAX_SERIES_KEPT = 10_000;
-
     private record Month(int firstPeriod, SeriesNames names, List<?> packed) {}
 
     private record Live(int period, List<String> series, List<?> counts, Map<Long, List<List<?>>> rareByEntity) {}
@@ -27,7 +26,7 @@ final class Reading {
     private final Visitor visitor;
     private final int firstPeriod;
     private final int lastPeriod;
-    private final Map<String, Optional<Series>> selected = new HashMap<>();
+    private final Memo<String, Optional<Series>> selected = new Memo<>(this::select);
     private String lastText = "";
     private @Nullable Series lastSeries;
 
@@ -77,7 +76,6 @@ final class Reading {
                 visitor.endEntity();
             }
         }
-        selected.clear();
     }
 
     void visitMonth(byte[] packed, SeriesNames names, int firstPeriod) {
@@ -152,11 +150,8 @@ final class Reading {
         }
         // Counts come in runs of one series.
         if (!text.equals(lastText)) {
-            if (selected.size() == MAX_SERIES_KEPT) {
-                selected.clear();
-            }
             lastText = text;
-            lastSeries = selected.computeIfAbsent(text, this::select).orElse(null);
+            lastSeries = selected.get(text).orElse(null);
         }
         if (lastSeries != null) {
             visitor.add(lastSeries, period, count);

@@ -1,0 +1,24 @@
+package dev.tally.support;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Remembers a function's results, and forgets them all once there are too many. For one thread. */
+public final class Memo<K, V> {
+    private static final int MAX_KEPT = 10_000;
+
+    private final Function<K, V> function;
+    private final Map<K, V> known = new HashMap<>();
+
+    public Memo(Function<K, V> function) {
+        this.function = function;
+    }
+
+    public V get(K key) {
+        if (known.size() == MAX_KEPT) {
+            known.clear();
+        }
+        return known.computeIfAbsent(key, function);
+    }
+}
