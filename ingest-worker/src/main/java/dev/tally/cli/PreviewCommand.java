@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,7 @@ final class PreviewCommand extends ReadingCommand {
         }
         ZoneId zone = zone();
         Preview preview;
+        Optional<String> warning = Optional.empty();
         try (Rows rows = new OptionalColumns(format, out(), COLUMNS, unusedColumns())) {
             preview = new Preview(
                     new Decoders(settings().registry()).create(settings().mapping(), zone), new Printer(rows, zone));
@@ -64,10 +66,12 @@ final class PreviewCommand extends ReadingCommand {
                 try (EventFile file = new EventFile(name, in())) {
                     preview.file(
                             file, topic, settings().mapping().rules(topic), limit == null ? Long.MAX_VALUE : limit);
+                    warning = file.warning();
                 }
             }
         }
         out().flush();
+        warning.ifPresent(text -> err().println("tally: " + SafeText.forTerminal(text)));
         err().println(Arrays.stream(Preview.Result.values())
                 .filter(result -> result == Preview.Result.COUNTED || preview.count(result) > 0)
                 .map(result -> preview.count(result) + " " + label(result))

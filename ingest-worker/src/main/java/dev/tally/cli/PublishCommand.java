@@ -40,7 +40,7 @@ final class PublishCommand extends TallyCommand {
         try (EventFile file = new EventFile(name, in())) {
             Publisher publisher =
                     new Publisher(settings().kafka(), topic, file, mapping, new Decoders(null).create(mapping, zone));
-            FileCheck check = check(publisher);
+            FileCheck check = check(publisher, file);
             if (check.records() == 0) {
                 err().println("The file holds no records.");
             } else {
@@ -50,16 +50,17 @@ final class PublishCommand extends TallyCommand {
         return ExitCode.OK;
     }
 
-    private FileCheck check(Publisher publisher) {
+    private FileCheck check(Publisher publisher, EventFile file) {
         FileCheck check;
         try (Progress progress = new Progress("Checking", Progress.UNKNOWN, err())) {
             check = publisher.check(progress::step);
         }
         check.firstFaults().forEach(fault -> err().println(SafeText.forTerminal(fault)));
+        file.warning().ifPresent(warning -> err().println("tally: " + SafeText.forTerminal(warning)));
         if (check.bad() > 0 && (!skipBad || check.bad() == check.records())) {
             throw new TallyException(check.bad() + " of " + check.records() + " records are bad, so nothing was sent: "
                     + (check.bad() == check.records()
-                            ? "records of another shape than Tally's event need a mapping in --config"
+                            ? "records of another shape than Tally's event need a mapping in --config that fits them"
                             : "mend them, or leave them out with --skip-bad"));
         }
         return check;

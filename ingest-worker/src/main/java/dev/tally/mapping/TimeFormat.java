@@ -23,7 +23,7 @@ public record TimeFormat(String text) {
         TimeFormat format = new TimeFormat(text);
         if (format.isPattern() && !format.givesBackADate()) {
             throw new SettingException("must be auto, seconds, millis, micros, nanos or a pattern that gives a whole"
-                    + " date, such as dd/MM/yyyy HH:mm");
+                    + " date, such as dd/MM/yyyy HH:mm; case matters, and hh needs an a for AM or PM");
         }
         return format;
     }

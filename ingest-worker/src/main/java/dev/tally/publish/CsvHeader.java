@@ -3,7 +3,9 @@ package dev.tally.publish;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Source;
+import dev.tally.mapping.Split;
 import dev.tally.mapping.TopicRules;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,9 +13,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
 final class CsvHeader {
+    private static final int UNREAD_NAMED = 10;
+
     private final List<String> names;
     /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
     private final List<List<String>> targets = new ArrayList<>();
@@ -45,6 +51,43 @@ final class CsvHeader {
                 targets.set(alike.size() == 1 ? alike.get(0) : names.indexOf(wanted), path);
             }
         }
+    }
+
+    /**
+     * Null unless the mapping wants a column that is not here, while another lies unread, as after a typing mistake. No
+     * record is rejected for a missing second entity, visitor, split or filter, so nothing else would show it.
+     */
+    @Nullable
+    String mismatch(TopicRules rules) {
+        List<List<String>> paths = paths(rules);
+        List<String> absent = rules.counters().stream()
+                .flatMap(CsvHeader::optionalValues)
+                .filter(choices -> choices.stream()
+                        .map(Source::steps)
+                        .allMatch(path -> paths.contains(path) && !targets.contains(path)))
+                .map(choices -> choices.get(0).text())
+                .distinct()
+                .toList();
+        List<String> unread = IntStream.range(0, names.size())
+                .filter(column -> !names.get(column).isBlank() && !paths.contains(targets.get(column)))
+                .mapToObj(names::get)
+                .toList();
+        if (absent.isEmpty() || unread.isEmpty()) {
+            return null;
+        }
+        return "has no column for the mapping's " + String.join(", ", absent) + "; it has these that nothing reads: "
+                + String.join(", ", unread.subList(0, Math.min(unread.size(), UNREAD_NAMED)))
+                + (unread.size() > UNREAD_NAMED ? " and more" : "");
+    }
+
+    /** For each value, the sources that may give it. */
+    private static Stream<List<Source>> optionalValues(CounterRule rule) {
+        return Stream.of(
+                        Stream.of(rule.entity()),
+                        Stream.of(rule.visitor()).filter(visitor -> rule.uniques() != null && !visitor.isEmpty()),
+                        rule.splits().stream().map(Split::sources),
+                        rule.where().stream().map(filter -> List.of(filter.source())))
+                .flatMap(values -> values);
     }
 
     /** How many of the mapping's paths these cells name. */

@@ -58,7 +58,8 @@ final class CsvRows implements FileRecords {
                             + " columns: "
                             + CsvHeader.paths(rules).stream()
                                     .map(path -> String.join(".", path))
-                                    .collect(Collectors.joining(", ")));
+                                    .collect(Collectors.joining(", "))
+                            + "; other columns need a mapping in --config");
         }
         parser = parser(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator());
         for (int row = 0; row < best.row(); row++) {
@@ -69,6 +70,10 @@ final class CsvRows implements FileRecords {
         }
         List<String> names = readRow(parser);
         header = new CsvHeader(names == null ? List.of() : names, rules);
+    }
+
+    CsvHeader header() {
+        return header;
     }
 
     private TallyException twoHeaders() {

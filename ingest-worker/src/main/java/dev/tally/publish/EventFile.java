@@ -15,9 +15,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A file of events that can be read more than once: JSON Lines, CSV or an Avro container, gzipped or not. */
 public final class EventFile implements AutoCloseable {
@@ -28,6 +30,7 @@ public final class EventFile implements AutoCloseable {
     private final boolean piped;
     private final List<Path> copies = new ArrayList<>();
     private final Path path;
+    private @Nullable String mismatch;
 
     /** Standard input, named {@code -}, and any other pipe is first copied to a temporary file. */
     public EventFile(String name, InputStream standardInput) {
@@ -48,6 +51,11 @@ public final class EventFile implements AutoCloseable {
 
     String name() {
         return name;
+    }
+
+    /** Once the file has been read: what suggests that its columns are not those that the mapping means. */
+    public Optional<String> warning() {
+        return Optional.ofNullable(mismatch).map(text -> name + " " + text);
     }
 
     boolean isPiped() {
@@ -103,7 +111,9 @@ public final class EventFile implements AutoCloseable {
                 || (!lowerName.matches(".*\\.[ct]sv(\\.gz)?")
                         && (text.startsWith("[") || text.lines().anyMatch(line -> line.startsWith("{"))));
         if (!json && !text.isEmpty()) {
-            return new CsvRows(in, rules);
+            CsvRows rows = new CsvRows(in, rules);
+            mismatch = rows.header().mismatch(rules);
+            return rows;
         }
         return new JsonLines(in, rules.recordsAreLists());
     }

@@ -51,6 +51,31 @@ class EventFileTest {
         return Previews.call("--zone", "UTC", file(content));
     }
 
+    @Test
+    void namesTheMappedColumnsThatAreMissingIfOthersLieUnread() throws IOException {
+        Path config = Files.writeString(directory.resolve("tally.yaml"), """
+                zone: UTC
+                topics:
+                  clicks:
+                    visitor: user
+                    uniques: true
+                    split: {device: [mobile]}
+                    where: {robot: {not: true}}
+                    counters: [{kind: listing, entity: [ad, listing]}, {kind: agency, entity: agencyId}]
+                """);
+
+        assertThat(messages(config, "listing,event,Agent ID,usr,devise,bot\n1,view,7,u,mobile,false\n"))
+                .contains("has no column for the mapping's user, device, robot, agencyId;"
+                        + " it has these that nothing reads: Agent ID, usr, devise, bot");
+        assertThat(messages(config, "listing,event,Agency ID,User,Device,Robot,Note\n1,view,7,u,mobile,false,x\n"))
+                .doesNotContain("no column");
+        assertThat(messages(config, "listing,event\n1,view\n")).doesNotContain("no column");
+    }
+
+    private String messages(Path config, String csv) throws IOException {
+        return Previews.call("--config", config, file(csv.getBytes(UTF_8))).assertSuccess().err();
+    }
+
     private static byte[] gzip(byte[] content) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (GZIPOutputStream out = new GZIPOutputStream(bytes)) {
