@@ -61,6 +61,12 @@ final class QueryCommand extends ReadingCommand {
                 (all ? List.of("") : entities).forEach(id -> rows.add(Objects.requireNonNull(found.get(id))));
             }
             rows.explain(coverage, err());
+            // An id may hold a comma, so a list is not split for the user.
+            if (found.values().stream()
+                    .anyMatch(counts ->
+                            counts.entity().contains(",") && counts.counters().isEmpty())) {
+                err().println("tally: a comma is part of an id; put spaces between several");
+            }
         });
         return ExitCode.OK;
     }

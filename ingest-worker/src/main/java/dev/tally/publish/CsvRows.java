@@ -149,7 +149,7 @@ final class CsvRows implements FileRecords {
                     "the row has " + cells.size() + " cells and the header " + header.width()
                             + (spills ? "; a cell that holds the separator needs quotes" : ""));
         }
-        return FileRecord.line(line, JSON.writeValueAsBytes(header.toJson(cells)));
+        return FileRecord.row(line, JSON.writeValueAsBytes(header.toJson(cells)), cells);
     }
 
     private static boolean isBlank(List<String> cells) {

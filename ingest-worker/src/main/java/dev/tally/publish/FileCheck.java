@@ -47,7 +47,7 @@ public final class FileCheck {
                     refuseOverlookedTime(file, record, rules);
                 }
                 if (increments.size() > 0) {
-                    sample.add(record.json(), dated || increments.idLength() > 0);
+                    sample.add(record.identity(), dated || increments.idLength() > 0);
                 }
                 keys.add(record.json(), Placement.key(increments));
                 countingNothing += increments.size() == 0 ? 1 : 0;

@@ -5,6 +5,8 @@ import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One line, row or Avro record of a file, as the JSON that would be published for it. */
@@ -14,25 +16,31 @@ final class FileRecord {
     private final String unit;
     private final long number;
     private final byte[] json;
+    private final @Nullable List<String> cells;
     private final @Nullable Rejection fault;
 
-    private FileRecord(String unit, long number, byte[] json, @Nullable Rejection fault) {
+    private FileRecord(String unit, long number, byte[] json, @Nullable List<String> cells, @Nullable Rejection fault) {
         this.unit = unit;
         this.number = number;
         this.json = json;
+        this.cells = cells;
         this.fault = fault;
     }
 
     static FileRecord line(long number, byte[] json) {
-        return new FileRecord("line", number, json, null);
+        return new FileRecord("line", number, json, null, null);
+    }
+
+    static FileRecord row(long line, byte[] json, List<String> cells) {
+        return new FileRecord("line", line, json, cells, null);
     }
 
     static FileRecord badLine(long number, Reason reason, String detail) {
-        return new FileRecord("line", number, EMPTY, new Rejection(reason, detail));
+        return new FileRecord("line", number, EMPTY, null, new Rejection(reason, detail));
     }
 
     static FileRecord avro(long number, byte[] json) {
-        return new FileRecord("record", number, json, null);
+        return new FileRecord("record", number, json, null, null);
     }
 
     String place() {
@@ -41,6 +49,11 @@ final class FileRecord {
 
     byte[] json() {
         return json;
+    }
+
+    /** The same under any mapping. A row's JSON is not, as the mapping names its members. */
+    byte[] identity() {
+        return cells == null ? json : String.join("\t", cells).stripTrailing().getBytes(StandardCharsets.UTF_8);
     }
 
     /** Decodes the record as a worker would that found it in the topic with this timestamp. */

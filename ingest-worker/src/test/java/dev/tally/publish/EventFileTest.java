@@ -5,12 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.tally.decode.Decoders;
 import dev.tally.it.Result;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.RulesReader;
+import dev.tally.mapping.Wire;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +31,7 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,8 +80,40 @@ class EventFileTest {
         assertThat(messages(config, "listing,event\n1,view\n")).doesNotContain("no column");
     }
 
+    @Test
+    void aCsvIsKnownAgainUnderAMappingThatReadsMoreOfIt() throws IOException {
+        Path csv = file("entity,event,time,Device\n1,view,2024-03-01,mobile\n2,view,2024-03-01,\n".getBytes(UTF_8));
+        Path other = Files.writeString(
+                directory.resolve("other"), "entity,event,time,Device\n1,view,2024-03-02,mobile\n2,view,2024-03-02,\n");
+        FileCheck sent = check(csv, "{kind: listing}");
+        FileCheck split = check(csv, "{kind: listing, split: {device: [mobile]}}");
+
+        assertThat(split.sample().overlaps(sent.sample())).isTrue();
+        assertThat(check(other, "{kind: listing}").sample().overlaps(sent.sample()))
+                .isFalse();
+    }
+
+    private static FileCheck check(Path csv, String rules) throws IOException {
+        Mapping mapping = new Mapping(
+                RulesReader.read(new YAMLMapper().readTree("events: " + rules), "topics", Assertions::fail),
+                Wire.AUTO,
+                List.of(),
+                false,
+                0);
+        try (EventFile file = new EventFile(csv.toString(), InputStream.nullInputStream())) {
+            return new FileCheck(
+                    file,
+                    "events",
+                    mapping.rules("events"),
+                    new Decoders(null).create(mapping, ZoneOffset.UTC),
+                    () -> {});
+        }
+    }
+
     private String messages(Path config, String csv) throws IOException {
-        return Previews.call("--config", config, file(csv.getBytes(UTF_8))).assertSuccess().err();
+        return Previews.call("--config", config, file(csv.getBytes(UTF_8)))
+                .assertSuccess()
+                .err();
     }
 
     private static byte[] gzip(byte[] content) throws IOException {
