@@ -5,14 +5,17 @@ import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import redis.clients.jedis.Jedis;
 
 /** {@code -Dsimulation.seed=N} replays one schedule, and {@code -Dsimulation.schedules=N} runs more. */
 @Order(1) // The longest test by far, which should not be left to run by itself at the end.
 class SimulationIT {
     @Test
+    @Timeout(value = 1, unit = TimeUnit.HOURS) // For a run of many more schedules.
     void everyShardIsTheSumOfItsRecordsAfterEveryStep() {
         Long only = Long.getLong("simulation.seed");
         long first = only == null ? 1 : only;
