@@ -51,6 +51,9 @@ public final class DrainCommand extends StagedCommand {
     @Option(names = "--year-every", description = "The store of year-store holds one listing in this many.")
     int yearEvery = 10;
 
+    @Option(names = "--year-unsealed", description = "Its last day is still live, so the drain includes sealing that.")
+    boolean yearUnsealed;
+
     @Option(names = "--out", paramLabel = "DIR", description = "For runs.jsonl, drain.md and drain.svg.")
     Path out = Path.of("benchmarks/target/results");
 
@@ -121,7 +124,13 @@ public final class DrainCommand extends StagedCommand {
             LocalDate yesterday = drain.broker().topics().day().minusDays(1);
             Year year = new Year(Ids.NUMERIC, Year.REFERENCE_EVENTS_A_DAY, yearEvery, yesterday);
             try (TallyStore store = new TallyStore(drain.redis(), name)) {
-                AppendOnlyFile.bypass(drain.redis(), () -> YearLoader.load(year, store));
+                AppendOnlyFile.bypass(drain.redis(), () -> {
+                    long counters = YearLoader.load(year, store);
+                    if (!yearUnsealed) {
+                        store.sealBefore(yesterday.plusDays(1));
+                    }
+                    return counters;
+                });
             }
         }
         return drain.tally(name, () -> {});

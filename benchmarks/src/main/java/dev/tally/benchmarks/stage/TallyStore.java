@@ -7,8 +7,11 @@ import dev.tally.local.LocalRedis;
 import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
+import dev.tally.store.Contents;
 import dev.tally.store.CounterSource;
 import dev.tally.store.CounterSource.Selection;
+import dev.tally.store.Sealer;
+import dev.tally.store.Shards;
 import dev.tally.store.StoreReader;
 import dev.tally.store.StoreSettings;
 import java.time.LocalDate;
@@ -32,6 +35,17 @@ public final class TallyStore implements AutoCloseable {
 
     public StoreSettings settings() {
         return settings;
+    }
+
+    public void sealBefore(LocalDate day) {
+        Shards shards = Shards.find(redis(), settings()).orElseThrow();
+        int first = shards.layout().periods().first(day);
+        Sealer sealer = new Sealer(shards);
+        for (long moved = 1; moved > 0; ) {
+            moved = Contents.ofAll(shards).stream()
+                    .mapToLong(contents -> sealer.seal(contents, period -> period < first))
+                    .sum();
+        }
     }
 
     public CounterSource reader() {

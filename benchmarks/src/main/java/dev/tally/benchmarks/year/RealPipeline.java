@@ -11,9 +11,6 @@ import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
-import dev.tally.store.Contents;
-import dev.tally.store.Sealer;
-import dev.tally.store.Shards;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -36,7 +33,8 @@ record RealPipeline(Broker broker, JvmOptions jvms) {
                 LocalRedis loaded = LocalRedis.start();
                 TallyStore counted = count(real, publish(year));
                 TallyStore filled = newStore(loaded)) {
-            sealAllButNewestDay(counted, year);
+            // A worker that stops once it has caught up leaves some sealing undone.
+            counted.sealBefore(year.lastDay());
             YearLoader.check(year, counted);
             YearLoader.load(year, filled);
             double ratio = (double) bytesInKeys(loaded) / bytesInKeys(real);
@@ -71,18 +69,6 @@ record RealPipeline(Broker broker, JvmOptions jvms) {
             tally.awaitSuccess();
         }
         return new TallyStore(redis, name);
-    }
-
-    /** A worker that stops once it has caught up leaves some sealing undone. */
-    private static void sealAllButNewestDay(TallyStore store, Year year) {
-        Shards shards = Shards.find(store.redis(), store.settings()).orElseThrow();
-        int newest = shards.layout().periods().first(year.lastDay());
-        Sealer sealer = new Sealer(shards);
-        for (long moved = 1; moved > 0; ) {
-            moved = Contents.ofAll(shards).stream()
-                    .mapToLong(contents -> sealer.seal(contents, period -> period < newest))
-                    .sum();
-        }
     }
 
     /** Both servers are reloaded first, as a shard's list of keys keeps the room that a backfill made it take. */
