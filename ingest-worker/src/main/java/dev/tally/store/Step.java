@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,9 @@ public final class Step {
     private final List<String> fresh = new ArrayList<>();
     private final List<String> awaited = new ArrayList<>();
     private final List<String> retired = new ArrayList<>();
+    // A resume names the same mappings again for each partition.
+    private final Set<String> expectedMappings = new HashSet<>();
+    private final Set<String> recordedMappings = new HashSet<>();
     private String layout;
     private String holes = "";
     private @Nullable Batch batch;
@@ -102,14 +107,16 @@ public final class Step {
 
     /** The shard must still hold it. A rollback can take a mapping away and leave the step's positions as they were. */
     public void expectMapping(String id, String text) {
-        String field = ShardState.MAPPING + id;
-        if (!fields.contains(field)) {
-            fields.add(field);
+        if (expectedMappings.add(id)) {
+            fields.add(ShardState.MAPPING + id);
             expected.add(text);
         }
     }
 
     public void recordMapping(String id, String text) {
+        if (!recordedMappings.add(id)) {
+            return;
+        }
         set(ShardState.MAPPING + id, text);
         // In one step with the mapping, so that a rollback cannot part them.
         if (Mapping.hasExtras(text)) {
