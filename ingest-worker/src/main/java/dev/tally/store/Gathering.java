@@ -3,8 +3,8 @@ package dev.tally.store;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource.Selection;
 import dev.tally.store.HashWalk.Hash;
+import dev.tally.support.Memo;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +20,14 @@ final class Gathering {
     private static final int MAX_KNOWN_SERIES = 1_000;
 
     private final HashWalk walk;
-    private final Selection selection;
     private final Predicate<String> wanted;
     private final long maxBytes;
     private final Map<Integer, ShardCounts> byShard = new LinkedHashMap<>();
-    private final Map<String, Boolean> selectedSeries = new HashMap<>();
+    private final Memo<String, Boolean> selected;
 
     Gathering(HashWalk walk, Selection selection, Predicate<String> wanted, long maxBytes, List<ShardCounts> shards) {
         this.walk = walk;
-        this.selection = selection;
+        this.selected = new Memo<>(series -> selection.includes(Series.parse(series)), MAX_KNOWN_SERIES);
         this.wanted = wanted;
         this.maxBytes = maxBytes;
         shards.forEach(counts -> byShard.put(counts.shard, counts));
@@ -59,7 +58,7 @@ final class Gathering {
             String field = Wire.text(page.get(i));
             int seriesEnd = field.indexOf(GroupWriter.BEFORE_ENTITY);
             String entity = field.substring(seriesEnd + 1);
-            if (seriesEnd > 0 && isWanted(entity) && isSelected(field.substring(0, seriesEnd))) {
+            if (seriesEnd > 0 && isWanted(entity) && selected.get(field.substring(0, seriesEnd))) {
                 counts.addLive(entity);
             }
         }
@@ -82,13 +81,6 @@ final class Gathering {
     /** The empty id holds the shard's totals. */
     private boolean isWanted(String entity) {
         return !entity.isEmpty() && wanted.test(entity);
-    }
-
-    private boolean isSelected(String series) {
-        if (selectedSeries.size() > MAX_KNOWN_SERIES) {
-            selectedSeries.clear();
-        }
-        return selectedSeries.computeIfAbsent(series, text -> selection.includes(Series.parse(text)));
     }
 
     long bytes() {
