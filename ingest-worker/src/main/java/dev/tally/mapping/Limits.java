@@ -1,6 +1,6 @@
 package dev.tally.mapping;
 
-/** The limits on one record. They decide what counts, so a change to them alters a recount. */
+/** The limits on one record. They decide what counts, so a change to them needs a new {@link MappingVersion}. */
 public final class Limits {
     public static final int RECORD_BYTES = 8 << 20;
     /** Of an entity or a record's id. */
@@ -12,6 +12,11 @@ public final class Limits {
 
     /** Lists multiply if the entities are in one and the events in another. */
     public static final int INCREMENTS = 200_000;
+
+    /** The size of one count, of either sign. No single record can then fill a 64-bit total. */
+    public static final long COUNT = 1_000_000_000_000_000L;
+
+    public static final int FIRST_YEAR = 1900;
 
     public static final int NESTING = 100;
     /** How far a time may lie after the Kafka record's timestamp. */

@@ -15,7 +15,12 @@ import java.util.stream.Stream;
  * @param duplicateWindow in offsets of one partition
  */
 public record Mapping(
-        Map<String, TopicRules> topics, Wire wire, List<String> schemas, boolean registry, int duplicateWindow) {
+        Map<String, TopicRules> topics,
+        Wire wire,
+        List<String> schemas,
+        boolean registry,
+        int duplicateWindow,
+        MappingVersion version) {
     public static final String OTHER_TOPICS = "*";
     public static final int DEFAULT_DUPLICATE_WINDOW = 20_000;
 
@@ -29,6 +34,17 @@ public record Mapping(
         schemas = schemas.stream().distinct().sorted().toList();
     }
 
+    /** Of the current version. */
+    public Mapping(
+            Map<String, TopicRules> topics, Wire wire, List<String> schemas, boolean registry, int duplicateWindow) {
+        this(topics, wire, schemas, registry, duplicateWindow, MappingVersion.CURRENT);
+    }
+
+    /** A store's mapping, brought to the current version. That makes it another mapping, to be recorded as any is. */
+    public Mapping upgraded() {
+        return new Mapping(topics, wire, schemas, registry, duplicateWindow);
+    }
+
     public TopicRules rules(String topic) {
         return Objects.requireNonNull(topics.getOrDefault(topic, topics.get(OTHER_TOPICS)));
     }
@@ -39,7 +55,7 @@ public record Mapping(
     }
 
     public Mapping withRegistry() {
-        return new Mapping(topics, wire, schemas, true, duplicateWindow);
+        return new Mapping(topics, wire, schemas, true, duplicateWindow, version);
     }
 
     /** The text that a store keeps. Equal mappings give equal text. */

@@ -12,14 +12,13 @@ import java.util.TreeMap;
 
 /** A mapping as stores keep it: the configuration's own syntax, in a fixed order and with every default spelled out. */
 final class MappingText {
-    private static final int FORMAT = 1;
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private MappingText() {}
 
     static String write(Mapping mapping) {
         ObjectNode root = JSON.createObjectNode()
-                .put("format", FORMAT)
+                .put("format", mapping.version().format())
                 .put("wire", mapping.wire().label())
                 .put("registry", mapping.registry())
                 .put("duplicate-window", mapping.duplicateWindow());
@@ -91,8 +90,12 @@ final class MappingText {
         } catch (JsonProcessingException e) {
             throw unreadable("it is not JSON");
         }
-        if (root.path("format").asInt() != FORMAT || !root.path("topics").isObject()) {
-            throw unreadable("its format is not " + FORMAT);
+        MappingVersion version = Arrays.stream(MappingVersion.values())
+                .filter(known -> known.format() == root.path("format").asInt())
+                .findAny()
+                .orElseThrow(() -> unreadable("its format is unknown"));
+        if (!root.path("topics").isObject()) {
+            throw unreadable("it has no topics");
         }
         Wire wire = Arrays.stream(Wire.values())
                 .filter(known -> known.label().equals(root.path("wire").asText()))
@@ -105,7 +108,8 @@ final class MappingText {
                 wire,
                 root.path("schemas").valueStream().map(JsonNode::asText).toList(),
                 root.path("registry").asBoolean(),
-                root.path("duplicate-window").asInt());
+                root.path("duplicate-window").asInt(),
+                version);
     }
 
     private static TallyException unreadable(String cause) {

@@ -26,10 +26,20 @@ class MappingTest {
     @Test
     void theStoredTextOfTheDefaultMappingNeverChanges() {
         assertThat(Mapping.DEFAULT.toJson()).isEqualTo("""
-                {"format":1,"wire":"auto","registry":false,"duplicate-window":20000,"schemas":[],"topics":{"*":{\
+                {"format":2,"wire":"auto","registry":false,"duplicate-window":20000,"schemas":[],"topics":{"*":{\
                 "id":["id"],"counters":[{"kind":"entity","entity":["entity"],"event":["event"],\
                 "time":["time","$timestamp"],"time-format":"auto","count":["count",{"const":"1"}],\
                 "visitor":["visitor"],"where":[],"allowed-events":[]}]}}}""");
+    }
+
+    @Test
+    void aTextOfVersion1KeepsItsVersionUntilItIsUpgraded() {
+        String text = Mapping.DEFAULT.toJson().replace("\"format\":2", "\"format\":1");
+        Mapping recorded = Mapping.fromJson(text);
+
+        assertThat(recorded.toJson()).isEqualTo(text);
+        assertThat(recorded.withRegistry().version()).isEqualTo(MappingVersion.V1);
+        assertThat(recorded.upgraded()).isEqualTo(Mapping.DEFAULT);
     }
 
     @Test
@@ -60,7 +70,7 @@ class MappingTest {
     void aTextFromALaterVersionIsRefused() {
         String text = Mapping.DEFAULT.toJson();
 
-        assertThatThrownBy(() -> Mapping.fromJson(text.replace("\"format\":1", "\"format\":2")))
+        assertThatThrownBy(() -> Mapping.fromJson(text.replace("\"format\":2", "\"format\":3")))
                 .hasMessageContaining("newer Tally");
         assertThatThrownBy(() -> Mapping.fromJson(text.replace("visitor\":", "later\":")))
                 .hasMessageContaining("newer Tally");
