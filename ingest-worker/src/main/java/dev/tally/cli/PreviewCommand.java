@@ -1,10 +1,14 @@
 package dev.tally.cli;
 
 import dev.tally.decode.Decoders;
+import dev.tally.event.RecordDecoder;
 import dev.tally.event.Series;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.mapping.TopicRules;
+import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
+import dev.tally.publish.FileCheck;
 import dev.tally.publish.Preview;
 import dev.tally.store.Layout;
 import java.time.Instant;
@@ -15,8 +19,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,38 +49,54 @@ final class PreviewCommand extends ReadingCommand {
     @Mixin
     private FormatOption format = new FormatOption();
 
+    @Mixin
+    private FileOptions reading = new FileOptions();
+
     @Override
     public Integer call() {
         if (limit != null && limit < 1) {
             throw new SettingException("--limit must be at least 1");
         }
         ZoneId zone = zone();
-        Preview preview;
-        Optional<String> warning = Optional.empty();
-        try (Rows rows = new OptionalColumns(format, out(), COLUMNS, unusedColumns())) {
-            preview = new Preview(
-                    new Decoders(settings().registry()).create(settings().mapping(), zone), new Printer(rows, zone));
-            if (name == null) {
-                preview.topics(
-                        settings().kafka(),
-                        settings().chosenTopics(),
-                        Objects.requireNonNullElse(limit, LATEST_RECORDS));
-            } else {
-                String topic = settings().oneTopic();
-                try (EventFile file = new EventFile(name, in())) {
-                    preview.file(
-                            file, topic, settings().mapping().rules(topic), limit == null ? Long.MAX_VALUE : limit);
-                    warning = file.warning();
-                }
+        RecordDecoder decoder = new Decoders(settings().registry()).create(settings().mapping(), zone);
+        if (name == null) {
+            int latest = Objects.requireNonNullElse(limit, LATEST_RECORDS);
+            show(decoder, zone, preview -> preview.topics(settings().kafka(), settings().chosenTopics(), latest));
+        } else {
+            showFile(name, decoder, zone);
+        }
+        return ExitCode.OK;
+    }
+
+    private void showFile(String fileName, RecordDecoder decoder, ZoneId zone) {
+        String topic = settings().oneTopic();
+        TopicRules rules = settings().mapping().rules(topic);
+        long records = limit == null ? Long.MAX_VALUE : limit;
+        try (EventFile file = reading.open(fileName, in())) {
+            FileCheck check = FileCheck.of(file, topic, rules, decoder, records, () -> {});
+            reading.checkColumns(file, check, err());
+            show(decoder, zone, preview -> preview.file(file, topic, rules, records));
+            if (check.undated() > 0) {
+                err().println(Words.count(check.undated(), "record") + " without a time would count as of now.");
+            }
+            if (check.bad() > 0) {
+                err().println("publish would send nothing, as the file has " + Words.count(check.bad(), "bad record")
+                        + (check.bad() < check.records() ? "; --skip-bad sends the others." : "."));
             }
         }
+    }
+
+    private void show(RecordDecoder decoder, ZoneId zone, Consumer<Preview> source) {
+        Preview preview;
+        try (Rows rows = new OptionalColumns(format, out(), COLUMNS, unusedColumns())) {
+            preview = new Preview(decoder, new Printer(rows, zone));
+            source.accept(preview);
+        }
         out().flush();
-        warning.ifPresent(text -> err().println("tally: " + SafeText.forTerminal(text)));
         err().println(Arrays.stream(Preview.Result.values())
                 .filter(result -> result == Preview.Result.COUNTED || preview.count(result) > 0)
                 .map(result -> preview.count(result) + " " + label(result))
                 .collect(Collectors.joining(", ", "Records: ", ". Days are those of " + Layout.nameOf(zone) + ".")));
-        return ExitCode.OK;
     }
 
     private Set<String> unusedColumns() {

@@ -1,15 +1,18 @@
 package dev.tally.cli;
 
 import dev.tally.decode.Decoders;
+import dev.tally.event.RecordDecoder;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.mapping.Mapping;
+import dev.tally.mapping.TopicRules;
 import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.FileCheck;
 import dev.tally.publish.Publisher;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -17,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class PublishCommand extends TallyCommand {
     @Parameters(
             paramLabel = "FILE",
-            description = "JSON Lines, CSV or an Avro container, gzipped or not; - for standard input.")
+            description = "JSON, JSON Lines, CSV or an Avro container, gzipped or not; - for standard input.")
     private String name = "";
 
     @Option(names = "--skip-bad", description = "Sends the good records of a file that has bad ones.")
@@ -29,6 +32,9 @@ final class PublishCommand extends TallyCommand {
     @Option(names = "--partitions", paramLabel = "N", description = "For a topic that has to be made. Default: 6")
     private int partitions = 6;
 
+    @Mixin
+    private FileOptions reading = new FileOptions();
+
     @Override
     public Integer call() {
         if (partitions < 1) {
@@ -37,26 +43,25 @@ final class PublishCommand extends TallyCommand {
         String topic = settings().oneTopic();
         Mapping mapping = settings().mapping();
         var zone = settings().zoneForChecks();
-        try (EventFile file = new EventFile(name, in())) {
-            Publisher publisher =
-                    new Publisher(settings().kafka(), topic, file, mapping, new Decoders(null).create(mapping, zone));
-            FileCheck check = check(publisher, file);
+        try (EventFile file = reading.open(name, in())) {
+            RecordDecoder decoder = new Decoders(null).create(mapping, zone);
+            FileCheck check = check(file, topic, mapping.rules(topic), decoder);
             if (check.records() == 0) {
                 err().println("The file holds no records.");
             } else {
-                send(publisher, check, topic);
+                send(new Publisher(settings().kafka(), topic, file, mapping, decoder), check, topic);
             }
         }
         return ExitCode.OK;
     }
 
-    private FileCheck check(Publisher publisher, EventFile file) {
+    private FileCheck check(EventFile file, String topic, TopicRules rules, RecordDecoder decoder) {
         FileCheck check;
         try (Progress progress = new Progress("Checking", Progress.UNKNOWN, err())) {
-            check = publisher.check(progress::step);
+            check = FileCheck.of(file, topic, rules, decoder, Long.MAX_VALUE, progress::step);
         }
         check.firstFaults().forEach(fault -> err().println(SafeText.forTerminal(fault)));
-        file.warning().ifPresent(warning -> err().println("tally: " + SafeText.forTerminal(warning)));
+        reading.checkColumns(file, check, err());
         if (check.bad() > 0 && (!skipBad || check.bad() == check.records())) {
             throw new TallyException(check.bad() + " of " + check.records() + " records are bad, so nothing was sent: "
                     + (check.bad() == check.records()

@@ -28,6 +28,7 @@ final class AvroAsJson implements DatumReader<byte[]> {
     private final IdentityHashMap<Schema, Optional<AvroLogical>> logicalTypes = new IdentityHashMap<>();
     private final ByteArrayOutputStream json = new ByteArrayOutputStream();
     private Schema root = Schema.create(Schema.Type.NULL);
+    private boolean wroteBase64;
 
     @Override
     public void setSchema(Schema schema) {
@@ -37,10 +38,16 @@ final class AvroAsJson implements DatumReader<byte[]> {
     @Override
     public byte[] read(byte @Nullable [] unused, Decoder in) throws IOException {
         json.reset();
+        wroteBase64 = false;
         try (JsonGenerator out = JSON.createGenerator(json)) {
             copy(root, in, out);
         }
         return json.toByteArray();
+    }
+
+    /** Whether the last datum held bytes that are not UTF-8, which JSON cannot carry as they are. */
+    boolean wroteBase64() {
+        return wroteBase64;
     }
 
     private void copy(Schema schema, Decoder in, JsonGenerator out) throws IOException {
@@ -107,6 +114,7 @@ final class AvroAsJson implements DatumReader<byte[]> {
         try {
             out.writeString(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
         } catch (CharacterCodingException e) {
+            wroteBase64 = true;
             out.writeBinary(bytes.array(), start, length);
         }
     }

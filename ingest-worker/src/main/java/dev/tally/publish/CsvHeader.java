@@ -8,6 +8,7 @@ import dev.tally.mapping.Source;
 import dev.tally.mapping.Split;
 import dev.tally.mapping.TopicRules;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +25,7 @@ final class CsvHeader {
     /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
     private final List<List<String>> targets = new ArrayList<>();
 
+    private final BitSet mapped = new BitSet();
     private final Set<String> plainNames = new HashSet<>();
 
     CsvHeader(List<String> names, TopicRules rules) {
@@ -48,7 +50,9 @@ final class CsvHeader {
                         "the header has " + alike.size() + " columns named " + wanted + ": rename all but one");
             }
             if (!alike.isEmpty()) {
-                targets.set(alike.size() == 1 ? alike.get(0) : names.indexOf(wanted), path);
+                int column = alike.size() == 1 ? alike.get(0) : names.indexOf(wanted);
+                targets.set(column, path);
+                mapped.set(column);
             }
         }
     }
@@ -115,6 +119,10 @@ final class CsvHeader {
             }
         }
         return plain.toString();
+    }
+
+    Stream<String> mappedAmong(List<String> cells) {
+        return mapped.stream().filter(column -> column < cells.size()).mapToObj(cells::get);
     }
 
     int width() {

@@ -18,7 +18,9 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ final class CsvRows implements FileRecords {
     private static final int HEAD_ROWS = 30;
 
     private static final int MOST_COLUMNS = 20_000;
+    private static final int LINES_TRIED = 1_000;
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final CsvFactory CSV = CsvFactory.builder()
             .enable(CsvParser.Feature.TRIM_SPACES)
@@ -38,29 +41,39 @@ final class CsvRows implements FileRecords {
                     .build())
             .build();
 
+    private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
+    /** A cell that was most likely meant to be quoted, unlike {@code "Sunny" flat}. */
+    private static final Pattern QUOTED = Pattern.compile("\"([^\"]*|.*\")");
+
+    private final Quotes quotes;
+    private final boolean quotesGuessed;
+    private final String separator;
     private final CsvParser parser;
     private final CsvHeader header;
     private long line;
 
     /** The header is the row, and the separator the one, with which most of the mapping's paths are named. */
-    CsvRows(BufferedInputStream in, TopicRules rules) throws IOException {
+    CsvRows(BufferedInputStream in, TopicRules rules, Quotes quotes, boolean quotesGuessed) throws IOException {
+        this.quotes = quotes;
+        this.quotesGuessed = quotesGuessed;
         in.mark(HEAD_BYTES);
         String head = new String(in.readNBytes(HEAD_BYTES), StandardCharsets.UTF_8);
         in.reset();
         Candidate best = new Candidate(',', 0, 0);
-        for (char separator : SEPARATORS) {
-            Candidate candidate = bestRow(head, separator, rules);
+        for (char tried : SEPARATORS) {
+            Candidate candidate = bestRow(head, tried, rules);
             best = candidate.matches() > best.matches() ? candidate : best;
         }
         if (best.matches() == 0) {
-            throw new TallyException(
-                    "the file is not JSON Lines or Avro, nor CSV whose header names any of the mapping's"
+            throw new MisquotedException(
+                    "the file is not JSON or Avro, nor CSV whose header names any of the mapping's"
                             + " columns: "
                             + CsvHeader.paths(rules).stream()
                                     .map(path -> String.join(".", path))
                                     .collect(Collectors.joining(", "))
                             + "; other columns need a mapping in --config");
         }
+        separator = String.valueOf(best.separator());
         parser = parser(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator());
         for (int row = 0; row < best.row(); row++) {
             List<String> title = readRow(parser);
@@ -69,7 +82,19 @@ final class CsvRows implements FileRecords {
             }
         }
         List<String> names = readRow(parser);
+        if (quotesGuessed && names != null && names.stream().anyMatch(this::spansRows)) {
+            throw new MisquotedException("a quote in the header, in line " + line + ", takes in the rows below it:"
+                    + " remove it, or say what quotes mean with --quotes text or --quotes enclose");
+        }
         header = new CsvHeader(names == null ? List.of() : names, rules);
+    }
+
+    private boolean spansRows(String cell) {
+        return cell.contains(separator) && hasLineBreak(cell);
+    }
+
+    private static boolean hasLineBreak(String cell) {
+        return cell.indexOf('\n') >= 0 || cell.indexOf('\r') >= 0;
     }
 
     CsvHeader header() {
@@ -98,9 +123,10 @@ final class CsvRows implements FileRecords {
         }
     }
 
-    private static CsvParser parser(Reader text, char separator) throws IOException {
+    private CsvParser parser(Reader text, char separator) throws IOException {
         CsvParser parser = CSV.createParser(text);
-        parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
+        CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
+        parser.setSchema(quotes == Quotes.TEXT ? schema.withoutQuoteChar() : schema);
         return parser;
     }
 
@@ -133,7 +159,8 @@ final class CsvRows implements FileRecords {
             }
             return cells == null ? null : record(cells);
         } catch (JsonProcessingException e) {
-            throw new TallyException("the CSV breaks off at or after line " + line + ": " + e.getOriginalMessage(), e);
+            throw new MisquotedException("the CSV breaks off at or after line " + line + ": " + e.getOriginalMessage()
+                    + (quotes == Quotes.ENCLOSE ? "; mend the quotes, or if they are plain text, give --quotes text" : ""));
         }
     }
 
@@ -141,15 +168,48 @@ final class CsvRows implements FileRecords {
         if (header.resembles(cells)) {
             throw twoHeaders();
         }
-        boolean spills = cells.size() > header.width() && !isBlank(cells.subList(header.width(), cells.size()));
-        if (spills || cells.size() < header.namedWidth()) {
-            return FileRecord.badLine(
-                    line,
-                    Reason.MALFORMED,
-                    "the row has " + cells.size() + " cells and the header " + header.width()
-                            + (spills ? "; a cell that holds the separator needs quotes" : ""));
+        FileRecord record = fits(cells) ? row(cells) : misfit(cells);
+        if (quotesGuessed && quotes == Quotes.TEXT) {
+            if (!fits(cells) || header.mappedAmong(cells).anyMatch(QUOTED.asMatchPredicate())) {
+                throw new MisquotedException("the quotes in line " + line + " are no plain text");
+            }
+        } else if (quotesGuessed && cells.stream().anyMatch(CsvRows::hasLineBreak)) {
+            record.setLinesAsRows(linesAsRows(cells));
         }
+        return record;
+    }
+
+    private boolean fits(List<String> cells) {
+        return cells.size() >= header.namedWidth()
+                && (cells.size() <= header.width() || isBlank(cells.subList(header.width(), cells.size())));
+    }
+
+    private FileRecord row(List<String> cells) throws IOException {
         return FileRecord.row(line, JSON.writeValueAsBytes(header.toJson(cells)), cells);
+    }
+
+    private FileRecord misfit(List<String> cells) {
+        return FileRecord.badLine(
+                line,
+                Reason.MALFORMED,
+                "the row has " + cells.size() + " cells and the header " + header.width()
+                        + (cells.size() > header.width() ? "; a cell that holds the separator needs quotes" : ""));
+    }
+
+    private List<FileRecord> linesAsRows(List<String> cells) throws IOException {
+        String unquoted = cells.stream()
+                .map(cell -> hasLineBreak(cell) ? cell : cell.replace(separator, " "))
+                .collect(Collectors.joining(separator));
+        List<FileRecord> rows = new ArrayList<>();
+        for (String text : LINE_BREAK.split(unquoted, LINES_TRIED)) {
+            List<String> parts = Arrays.stream(text.split(Pattern.quote(separator), MOST_COLUMNS))
+                    .map(String::strip)
+                    .toList();
+            if (fits(parts)) {
+                rows.add(row(parts));
+            }
+        }
+        return rows;
     }
 
     private static boolean isBlank(List<String> cells) {

@@ -21,19 +21,31 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file of events that can be read more than once: JSON Lines, CSV or an Avro container, gzipped or not. */
+/** A file of events that can be read more than once: JSON, CSV or an Avro container, gzipped or not. */
 public final class EventFile implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 * 1024;
-    private static final int PEEK_BYTES = 4_096;
+    private static final int PEEK_BYTES = 32 * 1024;
 
     private final String name;
     private final boolean piped;
     private final List<Path> copies = new ArrayList<>();
     private final Path path;
+    private final boolean quotesGuessed;
+    private Quotes quotes;
     private @Nullable String mismatch;
 
-    /** Standard input, named {@code -}, and any other pipe is first copied to a temporary file. */
     public EventFile(String name, InputStream standardInput) {
+        this(name, standardInput, null);
+    }
+
+    /**
+     * Standard input, named {@code -}, and any other pipe is first copied to a temporary file.
+     *
+     * @param quotes null to have {@link FileCheck} find out
+     */
+    public EventFile(String name, InputStream standardInput, @Nullable Quotes quotes) {
+        quotesGuessed = quotes == null;
+        this.quotes = quotes == null ? Quotes.ENCLOSE : quotes;
         boolean isStandardInput = name.equals("-");
         this.name = isStandardInput ? "standard input" : name;
         Path given = Path.of(name);
@@ -54,8 +66,14 @@ public final class EventFile implements AutoCloseable {
     }
 
     /** Once the file has been read: what suggests that its columns are not those that the mapping means. */
-    public Optional<String> warning() {
+    public Optional<String> columnMismatch() {
         return Optional.ofNullable(mismatch).map(text -> name + " " + text);
+    }
+
+    /** Returns false, and changes nothing, if the user has said what quotes mean. */
+    boolean guessQuotesAreText() {
+        quotes = quotesGuessed ? Quotes.TEXT : quotes;
+        return quotesGuessed;
     }
 
     boolean isPiped() {
@@ -82,7 +100,7 @@ public final class EventFile implements AutoCloseable {
                     BOMInputStream.builder().setInputStream(plain).get(), BUFFER_BYTES)) {
                 String start = peek(in);
                 if (start.startsWith("Obj\u0001")) {
-                    try (AvroRecords records = new AvroRecords(gzipped ? copy(in) : path)) {
+                    try (AvroRecords records = new AvroRecords(gzipped ? copy(in) : path, rules)) {
                         visit(records, visitor);
                     }
                 } else {
@@ -100,7 +118,7 @@ public final class EventFile implements AutoCloseable {
 
     private FileRecords textRecords(BufferedInputStream in, String start, TopicRules rules) throws IOException {
         if (start.startsWith("PK\u0003\u0004") || start.startsWith("PAR1")) {
-            throw new TallyException(name + " is a ZIP, spreadsheet or Parquet file: save it as CSV or JSON Lines");
+            throw new TallyException(name + " is a ZIP, spreadsheet or Parquet file: save it as CSV or JSON");
         }
         if (start.startsWith("\u00ff\u00fe") || start.startsWith("\u00fe\u00ff") || start.indexOf(0) == 1) {
             throw notUtf8();
@@ -111,11 +129,13 @@ public final class EventFile implements AutoCloseable {
                 || (!lowerName.matches(".*\\.[ct]sv(\\.gz)?")
                         && (text.startsWith("[") || text.lines().anyMatch(line -> line.startsWith("{"))));
         if (!json && !text.isEmpty()) {
-            CsvRows rows = new CsvRows(in, rules);
+            CsvRows rows = new CsvRows(in, rules, quotes, quotesGuessed);
             mismatch = rows.header().mismatch(rules);
             return rows;
         }
-        return new JsonLines(in, rules.recordsAreLists());
+        return JsonValues.isNeededFor(start, rules.recordsAreLists())
+                ? new JsonValues(in, rules.recordsAreLists())
+                : new JsonLines(in);
     }
 
     private TallyException notUtf8() {

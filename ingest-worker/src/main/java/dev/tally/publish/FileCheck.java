@@ -6,21 +6,25 @@ import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
 import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a pass over a whole file found, before anything is sent. */
 public final class FileCheck {
     private static final int FAULTS_NAMED = 20;
     private static final long KEYS_BYTES =
             Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
-    private static final Pattern TIME_LIKE =
-            Pattern.compile("(?i)\"(date|day|period|time|timestamp|datetime|ts)\"\\s*:");
+
+    private final EventFile file;
+    private final String topic;
+    private final RecordDecoder decoder;
+    private final Increments increments = new Increments();
+    /** Null if the mapping asks for the time of sending. */
+    private final @Nullable UnreadTimes unreadTimes;
 
     private final HashStream128 content = Hashing.xxh3_128().hashStream();
     private final List<String> firstFaults = new ArrayList<>();
@@ -32,50 +36,116 @@ public final class FileCheck {
     private long countingNothing;
     private int longestBytes;
     private String longestPlace = "";
+    private @Nullable String strayQuote;
 
-    FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder, Runnable onRecord) {
-        Increments increments = new Increments();
-        file.forEach(rules, record -> {
-            records++;
-            content.putByteArray(record.json());
-            try {
-                long now = System.currentTimeMillis();
-                record.decode(decoder, topic, now, increments);
-                boolean dated = increments.size() == 0 || increments.timeMillis(0) != now;
-                if (!dated) {
-                    undated++;
-                    refuseOverlookedTime(file, record, rules);
-                }
-                if (increments.size() > 0) {
-                    sample.add(record.identity(), dated || increments.idLength() > 0);
-                }
-                keys.add(record.json(), Placement.key(increments));
-                countingNothing += increments.size() == 0 ? 1 : 0;
-                if (record.json().length > longestBytes) {
-                    longestBytes = record.json().length;
-                    longestPlace = record.place();
-                }
-            } catch (Rejection e) {
-                if (++bad <= FAULTS_NAMED) {
-                    firstFaults.add(file.name() + ", " + record.place() + ": " + e.detail());
-                }
+    /**
+     * Reads the file's first records, and settles what its quotes mean.
+     *
+     * @throws TallyException if the file as a whole cannot be read, or might be read wrongly
+     */
+    public static FileCheck of(
+            EventFile file, String topic, TopicRules rules, RecordDecoder decoder, long limit, Runnable onRecord) {
+        try {
+            return new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+        } catch (MisquotedException asEnclosing) {
+            if (!file.guessQuotesAreText()) {
+                throw asEnclosing;
             }
-            onRecord.run();
-            return true;
-        });
+            try {
+                return new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+            } catch (MisquotedException asText) {
+                throw asEnclosing;
+            }
+        }
     }
 
-    /** A year of history would otherwise land on today, for good. */
-    private static void refuseOverlookedTime(EventFile file, FileRecord record, TopicRules rules) {
-        boolean askedFor =
+    FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder, Runnable onRecord) {
+        this(file, topic, rules, decoder);
+        read(rules, Long.MAX_VALUE, onRecord);
+    }
+
+    private FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder) {
+        this.file = file;
+        this.topic = topic;
+        this.decoder = decoder;
+        boolean asksForNow =
                 rules.counters().stream().anyMatch(rule -> rule.time().get(0).origin() == Source.Origin.TIMESTAMP);
-        Matcher time = TIME_LIKE.matcher(new String(record.json(), StandardCharsets.UTF_8));
-        if (!askedFor
-                && time.find()
-                && rules.sources().noneMatch(source -> source.steps().contains(time.group(1)))) {
-            throw new SettingException(file.name() + ", " + record.place() + " has no time, but it has " + time.group(1)
-                    + ": rename that, or map it with time: " + time.group(1)
-                    + ", or count all as of now with time: $timestamp");
+        unreadTimes = asksForNow ? null : new UnreadTimes(rules);
+    }
+
+    private FileCheck read(TopicRules rules, long limit, Runnable onRecord) {
+        file.forEach(rules, record -> {
+            add(record);
+            onRecord.run();
+            return records < limit;
+        });
+        // Not at once, as a later quote may still show that they are all text.
+        if (strayQuote != null) {
+            throw new TallyException(file.name() + ", " + strayQuote + " opens a quoted cell that takes in other rows:"
+                    + " if its quotes are plain text, give --quotes text; if the cell is meant so, --quotes enclose");
+        }
+        if (unreadTimes != null) {
+            unreadTimes.fault().ifPresent(fault -> {
+                throw new SettingException(file.name() + ", " + fault);
+            });
+        }
+        return this;
+    }
+
+    private void add(FileRecord record) {
+        records++;
+        content.putByteArray(record.json());
+        if (strayQuote == null && hidesRows(record)) {
+            strayQuote = record.place();
+        }
+        long now = System.currentTimeMillis();
+        try {
+            record.decode(decoder, topic, now, increments);
+        } catch (Rejection e) {
+            if (++bad <= FAULTS_NAMED) {
+                firstFaults.add(file.name() + ", " + record.place() + ": " + e.detail());
+            }
+            return;
+        }
+        boolean dated = !countsAt(now);
+        if (!dated) {
+            undated++;
+            if (unreadTimes != null) {
+                unreadTimes.add(record);
+            }
+        }
+        if (increments.size() > 0) {
+            sample.add(record.identity(), dated || increments.idLength() > 0);
+        }
+        keys.add(record.json(), Placement.key(increments));
+        countingNothing += increments.size() == 0 ? 1 : 0;
+        if (record.json().length > longestBytes) {
+            longestBytes = record.json().length;
+            longestPlace = record.place();
+        }
+    }
+
+    private boolean countsAt(long millis) {
+        for (int i = 0; i < increments.size(); i++) {
+            if (increments.timeMillis(i) == millis) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether its lines, each taken by itself, give more good records than it does. */
+    private boolean hidesRows(FileRecord record) {
+        return !record.linesAsRows().isEmpty()
+                && record.linesAsRows().stream().filter(this::isGood).count() > (isGood(record) ? 1 : 0);
+    }
+
+    private boolean isGood(FileRecord record) {
+        try {
+            record.decode(decoder, topic, System.currentTimeMillis(), increments);
+            return true;
+        } catch (Rejection e) {
+            return false;
         }
     }
 

@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One line, row or Avro record of a file, as the JSON that would be published for it. */
+/** One line, row or record of a file, as the JSON that would be published for it. */
 final class FileRecord {
     private static final byte[] EMPTY = {};
 
@@ -18,6 +18,7 @@ final class FileRecord {
     private final byte[] json;
     private final @Nullable List<String> cells;
     private final @Nullable Rejection fault;
+    private List<FileRecord> linesAsRows = List.of();
 
     private FileRecord(String unit, long number, byte[] json, @Nullable List<String> cells, @Nullable Rejection fault) {
         this.unit = unit;
@@ -39,8 +40,12 @@ final class FileRecord {
         return new FileRecord("line", number, EMPTY, null, new Rejection(reason, detail));
     }
 
-    static FileRecord avro(long number, byte[] json) {
-        return new FileRecord("record", number, json, null, null);
+    static FileRecord record(long number, byte[] json, @Nullable Rejection fault) {
+        return new FileRecord("record", number, json, null, fault);
+    }
+
+    static FileRecord badRecord(long number, Reason reason, String detail) {
+        return record(number, EMPTY, new Rejection(reason, detail));
     }
 
     String place() {
@@ -49,6 +54,15 @@ final class FileRecord {
 
     byte[] json() {
         return json;
+    }
+
+    /** For a row with a quoted line break: those of its lines that would be whole rows if the quote were text. */
+    List<FileRecord> linesAsRows() {
+        return linesAsRows;
+    }
+
+    void setLinesAsRows(List<FileRecord> rows) {
+        linesAsRows = rows;
     }
 
     /** The same under any mapping. A row's JSON is not, as the mapping names its members. */
@@ -60,6 +74,10 @@ final class FileRecord {
     void decode(RecordDecoder decoder, String topic, long timestamp, Increments out) throws Rejection {
         if (fault != null) {
             throw fault;
+        }
+        if (json[0] > ' ' && json[0] != '{' && json[0] != '[') {
+            // The decoder's own advice is about Kafka's wire formats.
+            throw new Rejection(Reason.MALFORMED, "the " + unit + " is not a JSON object");
         }
         decoder.decode(new AsPublished(topic, ByteBuffer.wrap(json), timestamp), out);
     }

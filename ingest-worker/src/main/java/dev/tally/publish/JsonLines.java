@@ -1,30 +1,25 @@
 package dev.tally.publish;
 
 import dev.tally.event.Rejection.Reason;
-import dev.tally.fault.TallyException;
 import dev.tally.mapping.Limits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Splits JSON Lines into records, bytes intact. Unlike a BufferedReader, it never holds more than the longest record. */
 final class JsonLines implements FileRecords {
     private final InputStream in;
-    private final boolean recordsAreLists;
     private final byte[] buffer = new byte[64 * 1024];
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private int position;
     private int limit;
     private long number;
     private boolean afterReturn;
-    private boolean first = true;
 
-    JsonLines(InputStream in, boolean recordsAreLists) {
+    JsonLines(InputStream in) {
         this.in = in;
-        this.recordsAreLists = recordsAreLists;
     }
 
     @Override
@@ -33,25 +28,12 @@ final class JsonLines implements FileRecords {
             if (isBlank(bytes)) {
                 continue;
             }
-            if (first) {
-                first = false;
-                refuseOneDocument(new String(bytes, StandardCharsets.UTF_8).strip());
-            }
             return bytes.length > Limits.RECORD_BYTES
                     ? FileRecord.badLine(
                             number, Reason.OVER_LIMIT, "the line is over " + (Limits.RECORD_BYTES >> 20) + " MiB")
                     : FileRecord.line(number, bytes);
         }
         return null;
-    }
-
-    private void refuseOneDocument(String firstLine) {
-        if (firstLine.startsWith("[") && !recordsAreLists) {
-            throw new TallyException("the file is a JSON array, not JSON Lines: convert it with jq -c '.[]'");
-        }
-        if (firstLine.equals("{")) {
-            throw new TallyException("the file spreads a JSON object over several lines: convert it with jq -c .");
-        }
     }
 
     private static boolean isBlank(byte[] bytes) {

@@ -3,7 +3,6 @@ package dev.tally.publish;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.ByteBuffer;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 
 /** The smallest hashes of a file's records, by which it is recognised after it has been mended or has grown. */
@@ -53,12 +52,8 @@ final class Sample {
         }
     }
 
-    /** Whether over half of either file's records seem to be in the other. One alone may well have happened twice. */
+    /** Whether the files share records. One alone may well have happened twice. */
     boolean overlaps(Sample other) {
-        long common = Math.min(largest, other.largest);
-        Set<Long> mine = hashes.headSet(common, true);
-        Set<Long> theirs = other.hashes.headSet(common, true);
-        long shared = mine.stream().filter(theirs::contains).count();
-        return shared > 1 && 2 * shared > Math.min(mine.size(), theirs.size());
+        return hashes.stream().filter(other.hashes::contains).count() > 1;
     }
 }

@@ -72,7 +72,9 @@ class EventFileTest {
                     counters: [{kind: listing, entity: [ad, listing]}, {kind: agency, entity: agencyId}]
                 """);
 
-        assertThat(messages(config, "listing,event,Agent ID,usr,devise,bot\n1,view,7,u,mobile,false\n"))
+        Path misspelt = file("listing,event,Agent ID,usr,devise,bot\n1,view,7,u,mobile,false\n".getBytes(UTF_8));
+        Previews.call("--config", config, misspelt).assertFailure(2, "robot", "bot", "--allow-missing-columns");
+        assertThat(Previews.call("--config", config, "--allow-missing-columns", misspelt).assertSuccess().err())
                 .contains("has no column for the mapping's user, device, robot, agencyId;"
                         + " it has these that nothing reads: Agent ID, usr, devise, bot");
         assertThat(messages(config, "listing,event,Agency ID,User,Device,Robot,Note\n1,view,7,u,mobile,false,x\n"))
@@ -101,11 +103,12 @@ class EventFileTest {
                 false,
                 0);
         try (EventFile file = new EventFile(csv.toString(), InputStream.nullInputStream())) {
-            return new FileCheck(
+            return FileCheck.of(
                     file,
                     "events",
                     mapping.rules("events"),
                     new Decoders(null).create(mapping, ZoneOffset.UTC),
+ Long.MAX_VALUE,
                     () -> {});
         }
     }
@@ -130,6 +133,11 @@ class EventFileTest {
                 FIRST + "\n" + SECOND + "\n",
                 "\uFEFF\r\n" + FIRST + "\r\n \t\r\n" + SECOND,
                 FIRST + "\r" + SECOND + "\r",
+                "[" + FIRST + "," + SECOND + "]",
+                "\uFEFF [\r\n  " + FIRST + ",\r\n  // the last\r\n  " + SECOND + ",\r\n]\r\n",
+                "[" + FIRST + "]\n[]\n[" + SECOND + "]\n",
+                FIRST + SECOND,
+                "{\n \"entity\": \"007\",\n \"event\": \"view\",\n \"time\": \"2024-03-01\", \"count\": 2\n}\n" + SECOND,
                 CSV,
                 "\uFEFFEntity;EVENT; Time ;Count\r\n\r\n007;view;2024-03-01;2\r\n;;;\r\na,é;call;2024-03-02;",
                 "sep=;\nEvents of March\n\nentity;event;time;count;\n007;view;2024-03-01;2.0\na,é;call;2024-03-02;;\n",
@@ -166,7 +174,9 @@ class EventFileTest {
         call(CSV.getBytes(ISO_8859_1)).assertFailure(1, "not UTF-8");
         call(CSV.getBytes(UTF_16)).assertFailure(1, "not UTF-8");
         call(Arrays.copyOf(gzip(CSV.getBytes(UTF_8)), 40)).assertFailure(1, "cut off");
-        call(("[" + FIRST + "]").getBytes(UTF_8)).assertFailure(1, "JSON array", "jq");
+        call(("[" + FIRST + ",\n" + SECOND).getBytes(UTF_8)).assertFailure(1, "cut off in line 2, after record 2");
+        call(("[" + FIRST + "\n" + SECOND + "]").getBytes(UTF_8)).assertFailure(1, "damaged in line 2", "comma");
+        call(("[" + SECOND + "]").getBytes(ISO_8859_1)).assertFailure(1, "not UTF-8");
         call("entity,event,note\n1,view,a\nnote,event,entity\nb,view,2\n".getBytes(UTF_8))
                 .assertFailure(1, "headers", "line 3");
         call("entity,event\n1,view\nentity,event,count\n2,view,5\n".getBytes(UTF_8))
@@ -235,7 +245,7 @@ class EventFileTest {
 
             List<String> split = new ArrayList<>();
             JsonLines records =
-                    new JsonLines(new ByteArrayInputStream(text.toString().getBytes(UTF_8)), false);
+                    new JsonLines(new ByteArrayInputStream(text.toString().getBytes(UTF_8)));
             for (FileRecord record = records.next(); record != null; record = records.next()) {
                 split.add(record.place() + new String(record.json(), UTF_8));
             }

@@ -25,6 +25,12 @@ class SampleTest {
     }
 
     @Test
+    void theNextExportIsKnownToRepeatTheEndOfTheLast() {
+        assertThat(of(IntStream.range(9_500, 20_000), true).overlaps(of(IntStream.range(0, 10_000), true)))
+                .isTrue();
+    }
+
+    @Test
     void filesThatShareOneEventOrAFewUndatedOnesAreDifferentFiles() {
         for (boolean distinctive : new boolean[] {true, false}) {
             Sample sent = of(IntStream.generate(() -> 1).limit(100), distinctive);
