@@ -5,6 +5,7 @@ import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
 import dev.tally.publish.DeadLetterOffice;
 import dev.tally.publish.Letter;
+import dev.tally.publish.TargetStore;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
@@ -91,9 +92,10 @@ final class DeadLettersCommand extends TallyCommand {
     }
 
     private void replay(DeadLetterOffice office) {
-        var zone = settings().zoneForChecks();
+        var store = TargetStore.of(
+                settings().store(), TargetStore.layoutIn(settings().kafka()));
         var replay = office.replay(
-                new Decoders(settings().registry()).create(settings().mapping(), zone));
+                store.decoder(new Decoders(settings().registry()), settings().mapping()));
         try (Rows rows = format.open(out(), "replayed", "left")) {
             rows.add(replay.sent(), replay.left());
         }
@@ -101,7 +103,7 @@ final class DeadLettersCommand extends TallyCommand {
         if (example != null) {
             out().flush();
             err().println(SafeText.forTerminal(
-                    "The mapping still rejects those left, such as for " + example.getMessage()));
+                    "Workers would still reject those left, such as for " + example.getMessage()));
         }
     }
 }

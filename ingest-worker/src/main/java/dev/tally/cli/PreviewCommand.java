@@ -10,7 +10,11 @@ import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.FileCheck;
 import dev.tally.publish.Preview;
+import dev.tally.publish.TargetStore;
+import dev.tally.redis.Redis;
 import dev.tally.store.Layout;
+import dev.tally.store.Shards;
+import dev.tally.store.StoreSettings;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -19,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -32,7 +37,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "preview",
         description = "Shows how a file's records, or a topic's latest, would be counted. Writes nothing.")
-final class PreviewCommand extends ReadingCommand {
+final class PreviewCommand extends TallyCommand {
     private static final int LATEST_RECORDS = 20;
     private static final List<String> COLUMNS =
             List.of("record", "result", "kind", "entity", "event", "split", "visitor", "period", "count", "detail");
@@ -57,11 +62,16 @@ final class PreviewCommand extends ReadingCommand {
         if (limit != null && limit < 1) {
             throw new SettingException("--limit must be at least 1");
         }
-        ZoneId zone = zone();
-        RecordDecoder decoder = new Decoders(settings().registry()).create(settings().mapping(), zone);
+        TargetStore store = TargetStore.of(settings().store(), layout());
+        ZoneId zone = store.zone();
+        RecordDecoder decoder =
+                store.decoder(new Decoders(settings().registry()), settings().mapping());
         if (name == null) {
             int latest = Objects.requireNonNullElse(limit, LATEST_RECORDS);
-            show(decoder, zone, preview -> preview.topics(settings().kafka(), settings().chosenTopics(), latest));
+            show(
+                    decoder,
+                    zone,
+                    preview -> preview.topics(settings().kafka(), settings().chosenTopics(), latest));
         } else {
             showFile(name, decoder, zone);
         }
@@ -110,16 +120,18 @@ final class PreviewCommand extends ReadingCommand {
         return unused;
     }
 
-    /** A preview is mostly wanted before there is a store to ask. */
-    private ZoneId zone() {
-        ZoneId[] zone = {settings().store().zone()};
-        try {
-            if (zone[0] == null) {
-                withCounts(counts -> zone[0] = counts.periods().zone());
-            }
-            return zone[0];
+    /** A preview is mostly wanted before there is a store, so Redis is asked only for what the settings leave open. */
+    private Optional<Layout> layout() {
+        StoreSettings store = settings().store();
+        boolean mayHaveRanges =
+                store.ranges().isEmpty() && settings().redis().urls().size() > 1;
+        if (store.zone() != null && !mayHaveRanges) {
+            return Optional.empty();
+        }
+        try (Redis redis = new Redis(settings().redis())) {
+            return Shards.find(redis, store).map(Shards::layout);
         } catch (UnavailableException e) {
-            return ZoneId.of("UTC");
+            return Optional.empty();
         }
     }
 

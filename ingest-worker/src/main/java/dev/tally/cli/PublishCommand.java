@@ -10,6 +10,7 @@ import dev.tally.metrics.Words;
 import dev.tally.publish.EventFile;
 import dev.tally.publish.FileCheck;
 import dev.tally.publish.Publisher;
+import dev.tally.publish.TargetStore;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -42,9 +43,10 @@ final class PublishCommand extends TallyCommand {
         }
         String topic = settings().oneTopic();
         Mapping mapping = settings().mapping();
-        var zone = settings().zoneForChecks();
         try (EventFile file = reading.open(name, in())) {
-            RecordDecoder decoder = new Decoders(null).create(mapping, zone);
+            RecordDecoder decoder = TargetStore.of(
+                            settings().store(), TargetStore.layoutIn(settings().kafka()))
+                    .decoder(new Decoders(null), mapping);
             FileCheck check = check(file, topic, mapping.rules(topic), decoder);
             if (check.records() == 0) {
                 err().println("The file holds no records.");

@@ -28,6 +28,18 @@ public final class Sharding {
         return shardOf(text, 0, text.length);
     }
 
+    /** The shard of one of a record's increments. */
+    public int shardOf(Increments record, int index) throws Rejection {
+        int start = record.entityStart(index);
+        int length = record.entityLength(index);
+        int shard = shardOf(record.text(), start, length);
+        if (shard == NONE) {
+            String id = new String(record.text(), start, length, StandardCharsets.UTF_8);
+            throw new Rejection(Rejection.Reason.OUT_OF_RANGE, "the id " + id + " lies in none of the ranges");
+        }
+        return shard;
+    }
+
     public int shardOf(byte[] text, int start, int length) {
         crc.reset();
         crc.update(text, start, length);

@@ -65,13 +65,12 @@ final class CsvRows implements FileRecords {
             best = candidate.matches() > best.matches() ? candidate : best;
         }
         if (best.matches() == 0) {
-            throw new MisquotedException(
-                    "the file is not JSON or Avro, nor CSV whose header names any of the mapping's"
-                            + " columns: "
-                            + CsvHeader.paths(rules).stream()
-                                    .map(path -> String.join(".", path))
-                                    .collect(Collectors.joining(", "))
-                            + "; other columns need a mapping in --config");
+            throw new MisquotedException("the file is not JSON or Avro, nor CSV whose header names any of the mapping's"
+                    + " columns: "
+                    + CsvHeader.paths(rules).stream()
+                            .map(path -> String.join(".", path))
+                            .collect(Collectors.joining(", "))
+                    + "; other columns need a mapping in --config");
         }
         separator = String.valueOf(best.separator());
         parser = parser(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator());
@@ -160,7 +159,9 @@ final class CsvRows implements FileRecords {
             return cells == null ? null : record(cells);
         } catch (JsonProcessingException e) {
             throw new MisquotedException("the CSV breaks off at or after line " + line + ": " + e.getOriginalMessage()
-                    + (quotes == Quotes.ENCLOSE ? "; mend the quotes, or if they are plain text, give --quotes text" : ""));
+                    + (quotes == Quotes.ENCLOSE
+                            ? "; mend the quotes, or if they are plain text, give --quotes text"
+                            : ""));
         }
     }
 

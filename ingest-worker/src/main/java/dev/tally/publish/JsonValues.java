@@ -77,7 +77,8 @@ final class JsonValues implements FileRecords {
             }
             return token == null ? null : record();
         } catch (JsonProcessingException e) {
-            boolean cutOff = e instanceof JsonEOFException || e.getOriginalMessage().contains("end-of-input");
+            boolean cutOff =
+                    e instanceof JsonEOFException || e.getOriginalMessage().contains("end-of-input");
             throw new TallyException(
                     "the JSON " + (cutOff ? "is cut off" : "is damaged") + " in line "
                             + parser.currentLocation().getLineNr() + ", after record " + number

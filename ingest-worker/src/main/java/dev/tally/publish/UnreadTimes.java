@@ -114,7 +114,8 @@ final class UnreadTimes {
 
     private void note(String path, String value, FileRecord record) {
         // Blanks and placeholders such as NULL speak neither for nor against.
-        if (value.chars().noneMatch(Character::isDigit) || (fields.size() == MOST_FIELDS && !fields.containsKey(path))) {
+        if (value.chars().noneMatch(Character::isDigit)
+                || (fields.size() == MOST_FIELDS && !fields.containsKey(path))) {
             return;
         }
         Field field = fields.computeIfAbsent(path, unused -> new Field());

@@ -51,11 +51,15 @@ class AmbiguousFilesTest {
         Random random = new Random(separator.charAt(0));
         for (int round = 0; round < 20; round++) {
             String text = table(
-                    separator, random.ints(4, 0, choices.size()).mapToObj(choices::get).toList());
+                    separator,
+                    random.ints(4, 0, choices.size()).mapToObj(choices::get).toList());
             Result result = call(text);
 
             if (result.exit() == 0) {
-                assertThat(result.rows()).as(text).map(row -> row.get("entity").asInt()).containsExactly(1, 2, 3, 4);
+                assertThat(result.rows())
+                        .as(text)
+                        .map(row -> row.get("entity").asInt())
+                        .containsExactly(1, 2, 3, 4);
             } else {
                 result.assertFailure(1, "takes in other rows", "--quotes text");
                 assertThat(Previews.lines("--zone", "UTC", "--quotes", "text", file(text)))
@@ -144,7 +148,8 @@ class AmbiguousFilesTest {
                         "entity 12345678901234567890123 view 2024-03-01 1",
                         "record 3 rejected",
                         "record 4 rejected");
-        assertThat(call("[{\"entity\": 2}, {\"entity\": 2, \"event\": \"view\"}]").err())
+        assertThat(call("[{\"entity\": 2}, {\"entity\": 2, \"event\": \"view\"}]")
+                        .err())
                 .contains("publish would send nothing", "--skip-bad");
     }
 

@@ -74,7 +74,9 @@ class EventFileTest {
 
         Path misspelt = file("listing,event,Agent ID,usr,devise,bot\n1,view,7,u,mobile,false\n".getBytes(UTF_8));
         Previews.call("--config", config, misspelt).assertFailure(2, "robot", "bot", "--allow-missing-columns");
-        assertThat(Previews.call("--config", config, "--allow-missing-columns", misspelt).assertSuccess().err())
+        assertThat(Previews.call("--config", config, "--allow-missing-columns", misspelt)
+                        .assertSuccess()
+                        .err())
                 .contains("has no column for the mapping's user, device, robot, agencyId;"
                         + " it has these that nothing reads: Agent ID, usr, devise, bot");
         assertThat(messages(config, "listing,event,Agency ID,User,Device,Robot,Note\n1,view,7,u,mobile,false,x\n"))
@@ -108,7 +110,7 @@ class EventFileTest {
                     "events",
                     mapping.rules("events"),
                     new Decoders(null).create(mapping, ZoneOffset.UTC),
- Long.MAX_VALUE,
+                    Long.MAX_VALUE,
                     () -> {});
         }
     }
@@ -137,7 +139,8 @@ class EventFileTest {
                 "\uFEFF [\r\n  " + FIRST + ",\r\n  // the last\r\n  " + SECOND + ",\r\n]\r\n",
                 "[" + FIRST + "]\n[]\n[" + SECOND + "]\n",
                 FIRST + SECOND,
-                "{\n \"entity\": \"007\",\n \"event\": \"view\",\n \"time\": \"2024-03-01\", \"count\": 2\n}\n" + SECOND,
+                "{\n \"entity\": \"007\",\n \"event\": \"view\",\n \"time\": \"2024-03-01\", \"count\": 2\n}\n"
+                        + SECOND,
                 CSV,
                 "\uFEFFEntity;EVENT; Time ;Count\r\n\r\n007;view;2024-03-01;2\r\n;;;\r\na,é;call;2024-03-02;",
                 "sep=;\nEvents of March\n\nentity;event;time;count;\n007;view;2024-03-01;2.0\na,é;call;2024-03-02;;\n",

@@ -1,0 +1,62 @@
+package dev.tally.collect;
+
+import dev.tally.event.IdRange;
+import dev.tally.fault.TallyException;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.publish.TargetStore;
+import dev.tally.support.Daemons;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The store's id ranges, learnt in the background, as a collector may start before the store or while Kafka is down. */
+public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreRanges.class);
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
+    private static final Duration RETRY = Duration.ofSeconds(10);
+
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new Daemons("tally-ranges"));
+    private final CountDownLatch asked = new CountDownLatch(1);
+    private volatile List<IdRange> ranges;
+
+    /** Kafka is asked only if no ranges are configured. */
+    public StoreRanges(KafkaSettings kafka, List<IdRange> configured) throws InterruptedException {
+        ranges = configured;
+        if (configured.isEmpty()) {
+            var unused = thread.scheduleWithFixedDelay(() -> ask(kafka), 0, RETRY.toSeconds(), TimeUnit.SECONDS);
+            asked.await(FIRST_WAIT.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    private void ask(KafkaSettings kafka) {
+        try {
+            TargetStore.layoutIn(kafka).ifPresent(layout -> {
+                ranges = layout.ranges();
+                thread.shutdown();
+            });
+        } catch (TallyException | KafkaException e) {
+            LOG.debug("The store's id ranges are not known yet: {}", e.getMessage());
+        } finally {
+            asked.countDown();
+        }
+    }
+
+    /** Empty while they are not known. */
+    @Override
+    public List<IdRange> get() {
+        return ranges;
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+}
