@@ -51,7 +51,7 @@ public final class Collector implements AutoCloseable {
 
     private Routes routes(EventsEndpoint events, Target target) {
         return Routes.basic()
-                .selfGuarded("POST", EVENTS, events::post)
+                .selfGuarded("POST", EVENTS, events)
                 .selfGuarded("OPTIONS", EVENTS, events::preflight)
                 .open("/metrics", request -> metrics(events, target.kafka().name()))
                 // Not Kafka's state: taking events while it is down is what a collector is for.

@@ -1,13 +1,13 @@
 package dev.tally.collect;
 
 import dev.tally.fault.UnavailableException;
-import dev.tally.http.Bodies;
 import dev.tally.http.Guard;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.Refusal;
 import dev.tally.http.Reply;
+import dev.tally.http.RequestBody;
+import dev.tally.http.Routes;
 import dev.tally.publish.Relay.Event;
-import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +19,11 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 
 /** Decides who may send how much, and answers success only for events that are on disk. */
-final class EventsEndpoint {
+final class EventsEndpoint implements Routes.Endpoint {
     static final int MOST_BYTES = 512 * 1024;
+
+    /** Decoding waits for nothing, and an intake keeps the buffers of its largest event, which can be 8 MB. */
+    private static final int MAX_INTAKES = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final CollectSettings settings;
     private final HttpSettings http;
@@ -36,20 +39,43 @@ final class EventsEndpoint {
         this.http = http;
         this.spool = spool;
         this.clock = clock;
-        this.intakes = new Pool<>(intakes);
+        this.intakes = new Pool<>(MAX_INTAKES, intakes);
         rate = new RateLimit(settings.rate());
     }
 
-    Reply post(Request request) {
-        Reply reply;
-        try {
-            int taken = take(request);
-            reply = Reply.json(HttpStatus.ACCEPTED_202, json -> json.writeNumberField("accepted", taken));
-        } catch (Refusal e) {
-            reply = e.reply();
-        } catch (UnavailableException e) {
-            reply = Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, e.getMessage() + "; none was taken", null);
+    @Override
+    public int admit(Request request) {
+        boolean fromServer = isFromServer(request);
+        if (fromServer) {
+            Guard.check(request, http);
+        } else if (isFromAllowedPage(request)) {
+            // Before the body, so that a refusal costs no decoding and a bad request is not free.
+            charge(request, 1);
+        } else {
+            throw foreignOrigin();
         }
+        String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
+        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+            throw new Refusal(HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "send the body uncompressed");
+        }
+        return fromServer ? MOST_BYTES : PageLimits.MAX_BODY_BYTES;
+    }
+
+    @Override
+    public Reply answer(Request request) {
+        List<Event> events = read(request);
+        if (!events.isEmpty()) {
+            try {
+                spool.add(events);
+            } catch (UnavailableException e) {
+                throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE_503, e.getMessage() + "; none was taken");
+            }
+        }
+        return Reply.json(HttpStatus.ACCEPTED_202, json -> json.writeNumberField("accepted", events.size()));
+    }
+
+    @Override
+    public Reply beforeSend(Request request, Reply reply) {
         answers.computeIfAbsent(reply.status(), unused -> new LongAdder()).increment();
         return readableByPage(request, reply);
     }
@@ -64,55 +90,37 @@ final class EventsEndpoint {
                 .with("Access-Control-Max-Age", "86400");
     }
 
-    private int take(Request request) {
+    private List<Event> read(Request request) {
+        byte[] body = RequestBody.of(request);
+        if (body.length == 0) {
+            throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body is empty");
+        }
         long arrived = clock.millis();
-        boolean trusted = !request.getHeaders().contains(HttpHeader.ORIGIN)
-                || (http.token() != null && request.getHeaders().contains(HttpHeader.AUTHORIZATION));
-        List<Event> events = trusted ? fromServer(request, arrived) : fromPage(request, arrived);
-        if (!events.isEmpty()) {
-            spool.add(events);
+        if (isFromServer(request)) {
+            return intakes.use(intake -> intake.read(body, arrived, Intake.Check.NONE));
         }
-        return events.size();
+        PageLimits limits = new PageLimits(arrived, rate.burst());
+        List<Event> events = intakes.use(intake -> intake.read(body, arrived, limits));
+        if (limits.added() > 1) {
+            charge(request, limits.added() - 1);
+        }
+        return events;
     }
 
-    private List<Event> fromServer(Request request, long arrived) {
-        Guard.check(request, http);
-        byte[] body = body(request, MOST_BYTES);
-        return intakes.use(intake -> intake.read(body, arrived, true));
-    }
-
-    private List<Event> fromPage(Request request, long arrived) {
-        if (!isFromAllowedPage(request)) {
-            throw foreignOrigin();
-        }
+    private void charge(Request request, long cost) {
         String sender = ClientAddress.of(
                 Request.getRemoteAddr(request),
                 request.getHeaders().getCSV(HttpHeader.X_FORWARDED_FOR, false),
                 settings.proxies());
-        if (!rate.admits(sender, System.nanoTime())) {
-            throw new Refusal(HttpStatus.TOO_MANY_REQUESTS_429, "over " + settings.rate() + " events a second");
+        if (!rate.tryCharge(sender, cost, System.nanoTime())) {
+            throw new Refusal(
+                    HttpStatus.TOO_MANY_REQUESTS_429, "this address may add " + settings.rate() + " a second");
         }
-        rate.charge(sender, 1, System.nanoTime());
-        byte[] body = body(request, Bodies.PUBLIC_BYTES);
-        List<Event> events = intakes.use(intake -> intake.read(body, arrived, false));
-        rate.charge(sender, Math.max(0, events.size() - 1), System.nanoTime());
-        return events;
     }
 
-    private static byte[] body(Request request, int mostBytes) {
-        String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
-        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-            throw new Refusal(HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "send the body uncompressed");
-        }
-        try {
-            byte[] body = Bodies.read(request, mostBytes);
-            if (body.length == 0) {
-                throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body is empty");
-            }
-            return body;
-        } catch (IOException e) {
-            throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body could not be read");
-        }
+    private boolean isFromServer(Request request) {
+        return !request.getHeaders().contains(HttpHeader.ORIGIN)
+                || (http.token() != null && request.getHeaders().contains(HttpHeader.AUTHORIZATION));
     }
 
     private boolean isFromAllowedPage(Request request) {

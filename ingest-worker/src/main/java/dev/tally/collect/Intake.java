@@ -21,8 +21,13 @@ import org.eclipse.jetty.http.HttpStatus;
 /** Splits a request's body into events, bytes intact, and checks each as a worker will. Not thread-safe. */
 final class Intake {
     static final int MOST_EVENTS = 10_000;
-    /** Anyone can pose as a page, and must not be able to ruin a counter with one event. */
-    static final int MOST_PUBLIC_COUNT = 1_000;
+
+    /** A further check of what each event counts, which may throw a Refusal. Events are numbered from 1. */
+    interface Check {
+        Check NONE = (increments, number) -> {};
+
+        void check(Increments increments, int number);
+    }
 
     private static final JsonFactory JSON = new JsonFactory();
 
@@ -38,7 +43,7 @@ final class Intake {
     }
 
     /** Takes one event, an array of them, or one after another. One bad event refuses them all. */
-    List<Event> read(byte[] body, long nowMillis, boolean trusted) {
+    List<Event> read(byte[] body, long nowMillis, Check further) {
         List<Event> events = new ArrayList<>();
         try (JsonParser json = JSON.createParser(body)) {
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
@@ -53,7 +58,7 @@ final class Intake {
                             HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MOST_EVENTS + " events");
                 }
                 int number = events.size() + 1;
-                events.add(check(cut(body, json, number), number, nowMillis, trusted));
+                events.add(check(cut(body, json, number), number, nowMillis, further));
             }
         } catch (IOException e) {
             throw bad(
@@ -75,21 +80,17 @@ final class Intake {
         return Arrays.copyOfRange(body, start, (int) json.currentTokenLocation().getByteOffset() + 1);
     }
 
-    private Event check(byte[] json, int number, long nowMillis, boolean trusted) {
+    private Event check(byte[] json, int number, long nowMillis, Check further) {
         try {
             decoder.decode(new AsPublished(topic, ByteBuffer.wrap(json), nowMillis), increments);
         } catch (Rejection e) {
             throw bad(number, e.detail());
         }
-        for (int i = 0; !trusted && i < increments.size(); i++) {
-            if (increments.count(i) < 0 || increments.count(i) > MOST_PUBLIC_COUNT) {
-                throw bad(number, "without the token, a count must lie between 0 and " + MOST_PUBLIC_COUNT);
-            }
-        }
+        further.check(increments, number);
         return new Event(nowMillis, Placement.hash(Placement.key(increments)), json);
     }
 
-    private static Refusal bad(int number, String fault) {
+    static Refusal bad(int number, String fault) {
         return new Refusal(HttpStatus.BAD_REQUEST_400, "event " + number + ": " + fault + "; none was taken");
     }
 }

@@ -17,16 +17,21 @@ final class RateLimit {
         nanosEach = Duration.ofSeconds(1).toNanos() / perSecond;
     }
 
-    /** Asked before a request's size is known, so that a refusal costs no decoding and no batch is too big to pass. */
-    synchronized boolean admits(String sender, long nowNanos) {
-        return paidAt.getOrDefault(sender, nowNanos) - nowNanos < BURST.toNanos();
+    /** How much a sender that has been silent may send at once. */
+    long burst() {
+        return BURST.toNanos() / nanosEach;
     }
 
-    synchronized void charge(String sender, int events, long nowNanos) {
+    /** Charges the whole cost, unless the sender is a burst ahead already. So no cost is too high to pass. */
+    synchronized boolean tryCharge(String sender, long cost, long nowNanos) {
         long owed = Math.max(0, paidAt.getOrDefault(sender, nowNanos) - nowNanos);
-        paidAt.put(sender, nowNanos + owed + events * nanosEach);
+        if (owed >= BURST.toNanos()) {
+            return false;
+        }
+        paidAt.put(sender, nowNanos + owed + cost * nanosEach);
         if (paidAt.size() > MOST_SENDERS) {
             paidAt.remove(paidAt.keySet().iterator().next());
         }
+        return true;
     }
 }

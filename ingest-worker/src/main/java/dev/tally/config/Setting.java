@@ -39,7 +39,7 @@ public enum Setting {
     SPOOL("DIR", "tally-spool", "Where a collector keeps events until Kafka has them."),
     SPOOL_SIZE("SIZE", "1GB", "How much may wait there."),
     ORIGIN("ORIGIN", null, "A site whose pages may send to a collector without the token."),
-    RATE("N", "50", "Events a second that a collector takes from one address without the token."),
+    RATE("N", "50", "How much one address without the token may add to counters in a second."),
     PROXIES("N", null, "How many proxies stand before a collector, if some have public addresses."),
     LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
     LOG_FORMAT("text|json", "text", "How log lines are written.");

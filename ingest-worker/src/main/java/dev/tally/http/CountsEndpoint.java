@@ -11,6 +11,7 @@ import dev.tally.query.Splits;
 import dev.tally.query.Step;
 import dev.tally.query.VisitorQuestion;
 import dev.tally.store.CounterSource;
+import dev.tally.support.MemoryBudget;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -57,11 +58,17 @@ final class CountsEndpoint implements Routes.Endpoint {
     /** A period of a sum of visitors can take 16 KB while it is merged, so a hundred make an answer large. */
     private static final int MERGED_SKETCH_WEIGHT = 200;
 
+    /** Redis's replies are held for so many entities at a time, at a guess of this much for each packed month. */
+    private static final int ENTITIES_HELD = 2_000;
+
+    private static final int BYTES_AN_ENTITY_MONTH = 256;
+    private static final int USUAL_MONTHS_STORED = 14;
+
     private final CounterSource source;
     private final Clock clock;
     private final CountsJson json = new CountsJson();
-    // Large answers take turns, which bounds the heap.
-    private final Semaphore largeAnswers = new Semaphore(2, true);
+    // Large answers take turns: together they would run out of memory halfway, and all be refused.
+    private final Semaphore largeAnswers = new Semaphore(Runtime.getRuntime().maxMemory() < 768 << 20 ? 1 : 2, true);
 
     CountsEndpoint(CounterSource source, Clock clock) {
         this.source = source;
@@ -112,7 +119,11 @@ final class CountsEndpoint implements Routes.Endpoint {
                 MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
         Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
         boolean withSum = summed || detail != Detail.SERIES;
-        Supplier<Reply> work = () -> reply(question, question.about(ids, detail, withSum, room), detail, now);
+        long months = Math.min(USUAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
+        Supplier<Reply> work = () -> {
+            MemoryBudget.charge(Math.min(ids.size(), ENTITIES_HELD) * months * BYTES_AN_ENTITY_MONTH);
+            return reply(question, question.about(ids, detail, withSum, room), detail, now);
+        };
         return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
     }
 

@@ -9,11 +9,11 @@ import java.util.Objects;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.EagerContentHandler;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -25,7 +25,14 @@ public final class HttpService implements AutoCloseable {
     static final int MAX_HEADER_BYTES = 64 * 1024;
 
     private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
-    static final int MAX_THREADS = 64;
+    /** How many endpoints may answer at once. */
+    static final int MAX_THREADS = Router.API_THREADS;
+    /** For accepting, selecting, reading and writing, none of which waits for a client. */
+    private static final int IO_THREADS = 24;
+    /** A connection can hold unfinished headers, which no request has reserved yet. */
+    private static final int HEAP_BYTES_A_CONNECTION = 4 * MAX_HEADER_BYTES;
+
+    private static final long IDLE_MILLIS_AT_CONNECTION_LIMIT = 1_000;
     private static final int ACCEPT_QUEUE = 1024;
     private static final long STOP_MILLIS = 10_000;
 
@@ -36,23 +43,25 @@ public final class HttpService implements AutoCloseable {
 
     private HttpService(HttpSettings settings, Routes routes) {
         this.settings = settings;
-        router = new Router(settings, routes);
-        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 4);
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        QueuedThreadPool threads = new QueuedThreadPool(Router.THREADS + IO_THREADS, 4);
         threads.setName("tally-http");
+        router = new Router(settings, routes, threads, heapBytes);
         server = new Server(threads);
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         http.setRequestHeaderSize(MAX_HEADER_BYTES);
-        // Jetty's header cache would otherwise take a token in another case for one that it has seen.
-        http.setHeaderCacheCaseSensitive(true);
+        // It would take memory for each connection, and take a token in another case for one that it has seen.
+        http.setHeaderCacheSize(0);
         connector = new ServerConnector(server, new HttpConnectionFactory(http));
         connector.setHost(address(settings).getHostAddress());
         connector.setPort(settings.port());
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
         server.addConnector(connector);
-        // A few slow phones could otherwise occupy every thread.
-        var wholeBodies = new EagerContentHandler.RetainedContentLoaderFactory(Bodies.PUBLIC_BYTES, 0, false);
-        server.setHandler(routes.takesPublicBodies() ? new EagerContentHandler(router, wholeBodies) : router);
+        var connections = new NetworkConnectionLimit((int) (heapBytes / HEAP_BYTES_A_CONNECTION), connector);
+        connections.setEndPointIdleTimeout(IDLE_MILLIS_AT_CONNECTION_LIMIT);
+        server.addBean(connections);
+        server.setHandler(router);
         server.setErrorHandler(HttpService::writeError);
         server.setStopTimeout(STOP_MILLIS);
     }

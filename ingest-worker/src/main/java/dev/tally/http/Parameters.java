@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tally.fault.Suggestion;
 import dev.tally.query.BadParameter;
+import dev.tally.support.MemoryBudget;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Parameters {
     static final int MAX_BODY_BYTES = 8 * 1024 * 1024;
 
+    private static final int STRING_OVERHEAD_BYTES = 56;
     private static final Map<String, String> PLURALS = Map.of("entities", "entity", "events", "event");
 
     private final Map<String, Integer> limits;
@@ -41,7 +43,7 @@ final class Parameters {
     }
 
     private void readBody(Request request) {
-        try (JsonParser json = Reply.JSON.createParser(Bodies.read(request, MAX_BODY_BYTES))) {
+        try (JsonParser json = Reply.JSON.createParser(RequestBody.of(request))) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 throw notAnObject("");
             }
@@ -100,6 +102,7 @@ final class Parameters {
         if (list.size() == limit) {
             throw new BadParameter(typed, limit == 1 ? "takes one value" : "takes at most " + limit + " values");
         }
+        MemoryBudget.charge(STRING_OVERHEAD_BYTES);
         list.add(value);
     }
 

@@ -2,13 +2,12 @@ package dev.tally.http;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.eclipse.jetty.http.HttpHeader;
@@ -17,7 +16,7 @@ import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /** A whole response. Nothing is sent before it is complete, so a failure is never a cut-off 200. */
-public record Reply(int status, String contentType, ByteBuffer body, Map<String, String> headers) {
+public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map<String, String> headers) {
     static final JsonFactory JSON = new JsonFactory();
     static final String JSON_TYPE = "application/json";
 
@@ -27,13 +26,13 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
     }
 
     public Reply(int status, String contentType, ByteBuffer body) {
-        this(status, contentType, body, Map.of());
+        this(status, contentType, List.of(body), Map.of());
     }
 
     public Reply with(String header, String value) {
         Map<String, String> more = new HashMap<>(headers);
         more.put(header, value);
-        return new Reply(status, contentType, body, more);
+        return new Reply(status, contentType, chunks, more);
     }
 
     public static Reply healthy() {
@@ -41,8 +40,7 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
     }
 
     public static Reply json(int status, Members members) {
-        ByteArrayBuilder bytes =
-                new ByteArrayBuilder(JsonRecyclerPools.threadLocalPool().acquirePooled());
+        ChunkedBuffer bytes = new ChunkedBuffer();
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
             members.write(json);
@@ -51,7 +49,7 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Reply(status, JSON_TYPE, ByteBuffer.wrap(bytes.getClearAndRelease()));
+        return new Reply(status, JSON_TYPE, bytes.finish(), Map.of());
     }
 
     public static Reply error(int status, String message, @Nullable String parameter) {
@@ -72,16 +70,21 @@ public record Reply(int status, String contentType, ByteBuffer body, Map<String,
         }
     }
 
+    long length() {
+        return chunks.stream().mapToLong(ByteBuffer::remaining).sum();
+    }
+
     void send(Response response, Callback callback) {
         response.setStatus(status);
         response.getHeaders()
                 .put(HttpHeader.CONTENT_TYPE, contentType)
+                .put(HttpHeader.CONTENT_LENGTH, length())
                 .put(HttpHeader.CACHE_CONTROL, "no-store")
                 .put("X-Content-Type-Options", "nosniff");
         if (contentType.equals(Dashboard.HTML)) {
             response.getHeaders().put("Content-Security-Policy", Dashboard.POLICY);
         }
         headers.forEach(response.getHeaders()::put);
-        response.write(true, body.slice(), callback);
+        new ReplyWriter(response, chunks.iterator(), callback).iterate();
     }
 }

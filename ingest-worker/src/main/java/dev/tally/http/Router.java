@@ -1,10 +1,11 @@
 package dev.tally.http;
 
 import dev.tally.fault.Suggestion;
-import dev.tally.fault.TallyException;
-import dev.tally.query.BadParameter;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
@@ -12,18 +13,30 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
-/** Hands each request to its endpoint, and turns failures into JSON errors. */
+/** Finds each request's endpoint, and the bulkhead in which it runs. */
 final class Router extends Handler.Abstract {
     private static final Duration RECENT = Duration.ofMinutes(1);
+    private static final List<String> PROBES = List.of(Routes.LIVE, Routes.READY, "/metrics");
+    private static final int THREADS_A_PROBE = 4;
+
+    static final int API_THREADS = 64;
+    static final int THREADS = API_THREADS + PROBES.size() * THREADS_A_PROBE;
 
     private final HttpSettings settings;
     private final Map<String, Map<String, Routes.Route>> routes;
+    private final Bulkhead api;
+    /** Each has its own, as readiness can wait for Redis. */
+    private final Map<String, Bulkhead> probes = new HashMap<>();
+
     private volatile long lastRequestNanos = System.nanoTime() - RECENT.toNanos();
     private volatile boolean draining;
 
-    Router(HttpSettings settings, Routes routes) {
+    Router(HttpSettings settings, Routes routes, Executor pool, long heapBytes) {
         this.settings = settings;
         this.routes = routes.byPath();
+        // A worker's batches may take five eighths.
+        api = new Bulkhead(API_THREADS, heapBytes / 3, pool);
+        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_A_PROBE, heapBytes / 128, pool)));
     }
 
     /** From now on readiness fails and each reply closes its connection. Requests are still answered. */
@@ -40,39 +53,23 @@ final class Router extends Handler.Abstract {
         lastRequestNanos = System.nanoTime();
         // Waiting for Redis is not idleness, not even under the short timeout of a shutdown.
         request.addIdleTimeoutListener(timeout -> false);
-        Reply reply = answer(request, response);
-        if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
-            response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
-        } else if (reply.status() == HttpStatus.SERVICE_UNAVAILABLE_503
-                || reply.status() == HttpStatus.TOO_MANY_REQUESTS_429) {
-            response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
-        }
-        // A refusal can leave a body unread, and a client must hear that the connection ends with it.
-        if (draining || !request.consumeAvailable()) {
-            response.getHeaders().put(HttpHeader.CONNECTION, "close");
-        }
-        reply.send(response, callback);
-        return true;
-    }
-
-    private Reply answer(Request request, Response response) {
+        String path = Request.getPathInContext(request);
+        Exchange exchange = new Exchange(request, response, callback, probes.getOrDefault(path, api), () -> draining);
+        Routes.Route route;
         try {
-            Routes.Route route = route(request, response);
+            route = route(path, request, response);
             if (route.guarded()) {
                 Guard.check(request, settings);
             }
-            return route.endpoint().answer(request);
         } catch (Refusal e) {
-            return e.reply();
-        } catch (BadParameter e) {
-            return Reply.error(HttpStatus.BAD_REQUEST_400, e.parameter() + " " + e.problem(), e.parameter());
-        } catch (TallyException e) {
-            return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, String.valueOf(e.getMessage()), null);
+            exchange.send(e.reply());
+            return true;
         }
+        exchange.start(route.endpoint());
+        return true;
     }
 
-    private Routes.Route route(Request request, Response response) {
-        String path = Request.getPathInContext(request);
+    private Routes.Route route(String path, Request request, Response response) {
         Map<String, Routes.Route> methods = routes.get(path);
         if (methods == null) {
             throw new Refusal(

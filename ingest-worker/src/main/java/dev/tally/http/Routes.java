@@ -9,9 +9,20 @@ public final class Routes {
     public static final String LIVE = "/health/live";
     public static final String READY = "/health/ready";
 
-    /** May block, and may throw a Refusal, a BadParameter (400) or any other TallyException (503). */
+    /** {@code admit} and {@code answer} may throw a Refusal, a BadParameter (400) or any other TallyException (503). */
     public interface Endpoint {
+        /** Judges a request by its headers, without blocking, and returns how many bytes its body may have. */
+        default int admit(Request request) {
+            return Parameters.MAX_BODY_BYTES;
+        }
+
+        /** May block. The {@link RequestBody} is whole by now. What grows with the answer is charged to the MemoryBudget. */
         Reply answer(Request request);
+
+        /** Sees every reply, also an error. */
+        default Reply beforeSend(Request request, Reply reply) {
+            return reply;
+        }
     }
 
     record Route(Endpoint endpoint, boolean guarded) {}
@@ -40,13 +51,6 @@ public final class Routes {
     /** For an endpoint that itself decides who may call it. */
     public Routes selfGuarded(String method, String path, Endpoint endpoint) {
         return add(method, path, new Route(endpoint, false));
-    }
-
-    /** Whether a caller without the token can keep an endpoint waiting for a body. */
-    boolean takesPublicBodies() {
-        return byPath.values().stream()
-                .map(methods -> methods.get("POST"))
-                .anyMatch(route -> route != null && !route.guarded());
     }
 
     private Routes add(String method, String path, Route route) {

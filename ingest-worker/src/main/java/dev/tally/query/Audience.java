@@ -3,6 +3,7 @@ package dev.tally.query;
 import dev.tally.event.Series;
 import dev.tally.store.Sketch;
 import dev.tally.store.SketchName;
+import dev.tally.support.MemoryBudget;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ final class Audience {
 
     private final Timeline timeline;
     private final Map<Series, Map<Cell, Sketch>> sketches = new HashMap<>();
+    private long charged;
 
     Audience(Timeline timeline) {
         this.timeline = timeline;
@@ -24,13 +26,17 @@ final class Audience {
         Cell cell = new Cell(
                 day.isBefore(timeline.range().from()),
                 timeline.key(timeline.periods().first(day)));
-        sketches.computeIfAbsent(name.series(), unused -> new HashMap<>())
-                .computeIfAbsent(cell, unused -> new Sketch())
-                .addAll(sketch);
+        Sketch merged = sketches.computeIfAbsent(name.series(), unused -> new HashMap<>())
+                .computeIfAbsent(cell, unused -> new Sketch());
+        int before = merged.heapBytes();
+        merged.addAll(sketch);
+        charged += merged.heapBytes() - before;
+        MemoryBudget.charge(merged.heapBytes() - before);
     }
 
-    /** A total is the estimate for its periods merged, so it is less than their sum if anyone came back. */
+    /** A total is the estimate for its periods merged, so it is less than their sum if anyone came back. Call it once. */
     List<Counter> estimates() {
+        MemoryBudget.charge(-charged);
         return sketches.entrySet().stream()
                 .map(series ->
                         new Counter(series.getKey(), sums(series.getValue(), false), sums(series.getValue(), true)))

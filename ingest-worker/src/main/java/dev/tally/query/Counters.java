@@ -1,6 +1,7 @@
 package dev.tally.query;
 
 import dev.tally.event.Series;
+import dev.tally.support.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -65,12 +66,14 @@ final class Counters {
             throw new UncheckedIOException(e);
         }
         bytesAside += out.size();
+        MemoryBudget.charge(out.size());
     }
 
     /** Gives each counter once, in at least one part. Call it once. */
     void drain(Consumer<Collection<Counter>> next) {
         if (aside != null) {
             aside.values().forEach(part -> next.accept(sum(part.toByteArray())));
+            MemoryBudget.charge(-bytesAside);
         }
         next.accept(held.values());
     }

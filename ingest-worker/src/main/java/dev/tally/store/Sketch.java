@@ -89,6 +89,11 @@ public final class Sketch {
         listed[size++] = mark;
     }
 
+    /** What its registers take in memory. */
+    public int heapBytes() {
+        return ranks != null ? ranks.length : listed.length * Integer.BYTES;
+    }
+
     public void addAll(Sketch other) {
         other.forEach(this::add);
     }

@@ -78,9 +78,10 @@ paths:
         "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
         "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
-        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
     post:
       operationId: postCounts
       summary: The same for a long list of entities, with their sum
@@ -124,9 +125,10 @@ paths:
         "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
         "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
-        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
     post:
       operationId: postVisitors
       summary: The same for a long list of entities, with their visitors merged
@@ -154,7 +156,7 @@ paths:
                         kind: {type: string}
                         splits: {type: object, additionalProperties: {type: array, items: {type: string}}}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
-        "503": {$ref: "#/components/responses/Error", description: The store cannot be read just now.}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
   /v1/top:
     get:
       operationId: getTop
@@ -212,10 +214,11 @@ paths:
         "400": {$ref: "#/components/responses/Error", description: An event is bad.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
         "403": {$ref: "#/components/responses/Error", description: The origin is not allowed.}
+        "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The request is too large.}
         "415": {$ref: "#/components/responses/Error", description: The body is compressed.}
         "429": {$ref: "#/components/responses/Error", description: This address sends too fast.}
-        "503": {$ref: "#/components/responses/Error", description: The spool is full or cannot be written.}
+        "503": {$ref: "#/components/responses/Error", description: "The spool is full or unwritable, or the server is busy."}
   /health/live:
     get:
       operationId: live

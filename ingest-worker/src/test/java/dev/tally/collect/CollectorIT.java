@@ -17,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -193,8 +195,9 @@ class CollectorIT {
         assertThat(poster.get("/health/live").status()).isEqualTo(200);
 
         Tally copy = shared.start(collect());
+        String yesterday = LocalDate.now(ZoneOffset.UTC).minusDays(1).toString();
         assertThat(Poster.of(copy)
-                        .post(event(0), "Origin", "https://shop.example")
+                        .post(event(0).replace(DAY, yesterday), "Origin", "https://shop.example")
                         .status())
                 .isEqualTo(202);
         assertThat(copy.log()).doesNotContain("Taking over");
@@ -204,7 +207,8 @@ class CollectorIT {
         assertThat(spool()).isEmptyDirectory();
 
         shared.catchUp();
-        shared.expected().add("entity", "0", "view", DAY, 14_001);
+        shared.expected().add("entity", "0", "view", DAY, 14_000);
+        shared.expected().add("entity", "0", "view", yesterday, 1);
         shared.assertExact();
     }
 

@@ -50,7 +50,7 @@ class EventsEndpointTest {
         service = HttpService.start(
                 http,
                 new Routes()
-                        .selfGuarded("POST", Collector.EVENTS, events::post)
+                        .selfGuarded("POST", Collector.EVENTS, events)
                         .selfGuarded("OPTIONS", Collector.EVENTS, events::preflight));
         poster = new Poster(service.port());
     }
@@ -129,9 +129,9 @@ class EventsEndpointTest {
     @Test
     void aRateRecoversWithTime() {
         RateLimit rate = new RateLimit(2);
-        rate.charge("a", 22, 0);
-        assertThat(rate.admits("a", 1_000_000_000)).isFalse();
-        assertThat(rate.admits("a", 1_000_000_001)).isTrue();
+        assertThat(rate.tryCharge("a", 22, 0)).isTrue();
+        assertThat(rate.tryCharge("a", 1, 1_000_000_000)).isFalse();
+        assertThat(rate.tryCharge("a", 1, 1_000_000_001)).isTrue();
     }
 
     @Test

@@ -1,0 +1,95 @@
+package dev.tally.support;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/**
+ * The heap that concurrent requests may hold together. Each has a {@link Reservation}, and code that works for it calls
+ * {@link #charge} as it allocates. Thread-safe.
+ */
+public final class MemoryBudget {
+    /** Only reservations up to this size may use the budget's last eighth, so large ones cannot shut them out. */
+    private static final long SMALL_BYTES = 256 * 1024;
+
+    private static final ThreadLocal<Reservation> CURRENT = new ThreadLocal<>();
+
+    /** A reservation could not grow, and is as it was. */
+    public static final class Exceeded extends RuntimeException {
+        private final boolean fitsAlone;
+
+        private Exceeded(boolean fitsAlone) {
+            super("the memory budget is exceeded", null, false, false);
+            this.fitsAlone = fitsAlone;
+        }
+
+        /** Whether there would have been room without the other reservations. */
+        public boolean fitsAlone() {
+            return fitsAlone;
+        }
+    }
+
+    private final long limit;
+    private final AtomicLong used = new AtomicLong();
+
+    public MemoryBudget(long limit) {
+        this.limit = limit;
+    }
+
+    /** It starts empty. */
+    public Reservation newReservation() {
+        return new Reservation();
+    }
+
+    /** Grows the reservation that this thread works under, if any. Negative bytes shrink it. */
+    public static void charge(long bytes) {
+        Reservation reservation = CURRENT.get();
+        if (reservation != null) {
+            reservation.add(bytes);
+        }
+    }
+
+    /** One request's part of the budget. */
+    public final class Reservation {
+        private long held;
+        private boolean released;
+
+        private Reservation() {}
+
+        public synchronized void add(long bytes) {
+            resize(held + bytes);
+        }
+
+        /** Only growth can throw {@link Exceeded}. */
+        public synchronized void resize(long bytes) {
+            if (released) {
+                return;
+            }
+            long growth = bytes - held;
+            long ceiling = bytes <= SMALL_BYTES ? limit : limit - limit / 8;
+            long before;
+            do {
+                before = used.get();
+                if (growth > 0 && before + growth > ceiling) {
+                    throw new Exceeded(bytes <= ceiling);
+                }
+            } while (!used.compareAndSet(before, before + growth));
+            held = bytes;
+        }
+
+        /** Runs the work on this thread, with its charges going to this reservation. */
+        public <T> T call(Supplier<T> work) {
+            CURRENT.set(this);
+            try {
+                return work.get();
+            } finally {
+                CURRENT.remove();
+            }
+        }
+
+        /** Gives everything back. Later changes have no effect. */
+        public synchronized void release() {
+            resize(0);
+            released = true;
+        }
+    }
+}
