@@ -52,7 +52,8 @@ public record ArchiveFile(
     /** Its end, or the earlier offset from which Kafka has since replaced its records with others. */
     public long validEnd(Log kafka, Log.Extent extent) {
         long valid = Math.min(end, extent.end());
-        boolean checkable = epoch >= 0 && epoch != extent.epoch() && end >= extent.start();
+        boolean checkable =
+                topicId.equals(extent.topicId()) && epoch >= 0 && epoch != extent.epoch() && end >= extent.start();
         return checkable
                 ? Math.min(valid, kafka.divergence(partition, end, epoch).orElse(valid))
                 : valid;

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What an archive held of some topics when it was listed. */
@@ -31,39 +32,50 @@ public final class Catalog {
     }
 
     /** For reading from Kafka alone. */
-    public static final Catalog EMPTY = new Catalog(null, List.of());
+    public static final Catalog EMPTY = new Catalog(null, List.of(), (partition, id) -> id);
 
     private record Listed(ArchiveFile file, Instant written) {}
 
+    private record Chain(Partition partition, String topicId) {}
+
     private final @Nullable Place place;
-    private final List<Run> runs;
+    private final List<Listed> listing;
+    private final List<Run> runs = new ArrayList<>();
 
-    private Catalog(@Nullable Place place, List<Run> runs) {
+    private Catalog(@Nullable Place place, List<Listed> listing, BiFunction<Partition, String, String> presentId) {
         this.place = place;
-        this.runs = runs;
-    }
-
-    public static Catalog of(Place place, Collection<String> topics) {
-        Map<String, List<Listed>> chains = new HashMap<>();
-        for (String topic : topics) {
-            for (Place.Entry entry : place.list(ArchiveFile.TOPICS + topic)) {
-                ArchiveFile.parse(entry.name())
-                        .ifPresent(file -> chains.computeIfAbsent(
-                                        file.partition() + " " + file.topicId(), unused -> new ArrayList<>())
-                                .add(new Listed(file, entry.modified())));
-            }
+        this.listing = listing;
+        Map<Chain, List<Listed>> chains = new HashMap<>();
+        for (Listed listed : listing) {
+            Partition partition = listed.file().partition();
+            Chain chain = new Chain(
+                    partition, presentId.apply(partition, listed.file().topicId()));
+            chains.computeIfAbsent(chain, unused -> new ArrayList<>()).add(listed);
         }
-        List<Run> runs = new ArrayList<>();
-        chains.values().forEach(chain -> runs.addAll(runsOf(chain)));
+        chains.forEach((chain, files) -> runs.addAll(runsOf(chain.topicId(), files)));
         runs.sort(Comparator.comparing((Run run) -> run.partition().topic())
                 .thenComparing(run -> run.partition().number())
                 .thenComparing(Run::topicId)
                 .thenComparing(Run::start));
-        return new Catalog(place, List.copyOf(runs));
     }
 
-    /** Files overlap if two stores archived one topic here. One that adds nothing is left out. */
-    private static List<Run> runsOf(List<Listed> chain) {
+    public static Catalog of(Place place, Collection<String> topics) {
+        List<Listed> listing = new ArrayList<>();
+        for (String topic : topics) {
+            for (Place.Entry entry : place.list(ArchiveFile.TOPICS + topic)) {
+                ArchiveFile.parse(entry.name()).ifPresent(file -> listing.add(new Listed(file, entry.modified())));
+            }
+        }
+        return new Catalog(place, listing, (partition, id) -> id);
+    }
+
+    /** Joins the files of topic ids that share their offsets, under the id that the function gives for them. */
+    public Catalog joining(BiFunction<Partition, String, String> presentId) {
+        return new Catalog(place, listing, presentId);
+    }
+
+    /** Files overlap if two stores archived one topic here, or its id changed. One that adds nothing is left out. */
+    private static List<Run> runsOf(String topicId, List<Listed> chain) {
         chain.sort(Comparator.comparing(listed -> listed.file().start()));
         List<Run> runs = new ArrayList<>();
         List<ArchiveFile> files = new ArrayList<>();
@@ -78,13 +90,13 @@ public final class Catalog {
                 continue;
             }
             files.add(file);
-            runs.add(new Run(file.partition(), file.topicId(), files, listed.written()));
+            runs.add(new Run(file.partition(), topicId, files, listed.written()));
         }
         return runs;
     }
 
     public List<Run> runs() {
-        return runs;
+        return List.copyOf(runs);
     }
 
     public List<Run> runs(Partition partition, String topicId) {

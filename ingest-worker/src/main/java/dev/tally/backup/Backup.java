@@ -88,7 +88,7 @@ public final class Backup {
         image.positions()
                 .forEach((partition, position) -> own.put(
                         partition.toString(),
-                        new Manifest.Offset(position.history().topicId(), position.offset())));
+                        new Manifest.Offset(position.history().topicIds().get(0), position.offset())));
         if (first) {
             offsets.putAll(own);
         }

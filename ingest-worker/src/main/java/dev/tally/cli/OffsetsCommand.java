@@ -2,6 +2,7 @@ package dev.tally.cli;
 
 import dev.tally.event.Partition;
 import dev.tally.ingest.Acceptance;
+import dev.tally.ingest.ResumePoint;
 import dev.tally.ingest.Standing;
 import dev.tally.ingest.Stop;
 import dev.tally.ingest.Survey;
@@ -25,14 +26,18 @@ final class OffsetsCommand extends TallyCommand {
     boolean accept;
 
     @Mixin
+    ResumeOption resume = new ResumeOption();
+
+    @Mixin
     FormatOption format = new FormatOption();
 
     @Override
     public Integer call() {
+        ResumePoint point = resume.point(accept);
         try (Redis redis = new Redis(settings().redis());
                 KafkaLog log = new KafkaLog(settings().kafka())) {
             Shards shards = Shards.open(redis, settings().store());
-            if (accept && Acceptance.acceptAll(shards, log).isEmpty()) {
+            if (accept && Acceptance.acceptAll(shards, log, point).isEmpty()) {
                 err().println("There is nothing to accept.");
             }
             show(new Survey(shards, log));

@@ -3,6 +3,7 @@ package dev.tally.cli;
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.Meters;
+import dev.tally.ingest.ResumePoint;
 import dev.tally.place.Place;
 import dev.tally.recount.Records;
 import dev.tally.redis.Redis;
@@ -22,10 +23,14 @@ final class RebuildCommand extends TallyCommand {
     boolean accept;
 
     @Mixin
+    ResumeOption resume = new ResumeOption();
+
+    @Mixin
     UnreadableOption unreadable = new UnreadableOption();
 
     @Override
     public Integer call() {
+        ResumePoint point = resume.point(accept);
         StopSignal stop = stopSignal();
         try (Place archive = openPlace(place);
                 Redis redis = new Redis(settings().redis())) {
@@ -35,7 +40,7 @@ final class RebuildCommand extends TallyCommand {
                     redis,
                     new Meters(new MetricRegistry()),
                     stop::isRequested);
-            if (!rebuild.run(accept)) {
+            if (!rebuild.run(accept, point)) {
                 throw new TallyException("stopped before it had caught up: run it again to go on");
             }
             return ExitCode.OK;

@@ -90,8 +90,9 @@ final class Cursor {
     }
 
     RejectedAt rejectedAt(long offset) {
+        // By its first id, so that a record which is rejected again in a recount is the same letter.
         return new RejectedAt(
-                partition, offset, standing.extent().topicId(), spans.get(span).mappingId());
+                partition, offset, standing.topicIds().get(0), spans.get(span).mappingId());
     }
 
     /** Notes a valid record's id, and says whether it is a producer's repeat. */

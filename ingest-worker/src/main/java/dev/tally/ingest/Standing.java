@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where every shard stands in one partition, and whether the log continues from there. */
@@ -29,6 +30,8 @@ public final class Standing {
 
     private final Partition partition;
     private final Log.Extent extent;
+    private final List<String> topicIds;
+    private final @Nullable Instant lastCaughtUp;
     private final Position atOrigin;
     private final List<Position> positions;
     private final Position furthest;
@@ -39,16 +42,58 @@ public final class Standing {
         this.partition = partition;
         this.extent = extent;
         atOrigin = startIn(origin);
-        positions = states.stream()
+        List<Position> held = states.stream()
                 .map(state -> Objects.requireNonNullElseGet(
                         state.positions().get(partition),
                         () -> startIn(Objects.requireNonNullElse(state.origin(), origin))))
                 .toList();
+        topicIds = topicIdsOf(held, states);
+        // A mirror numbers its leader epochs in its own way.
+        positions = held.stream()
+                .map(position ->
+                        isOfMirroredTopic(position) ? position.at(position.offset(), Position.NO_EPOCH) : position)
+                .toList();
+        lastCaughtUp = states.stream()
+                .map(state -> state.freshAsOf(partition))
+                .filter(Objects::nonNull)
+                .max(Comparator.naturalOrder())
+                .orElse(null);
         furthest = positions.stream()
                 .max(Comparator.comparingLong(Position::offset)
                         .thenComparing(position -> position.history().revision()))
                 .orElseThrow();
         lowest = positions.stream().mapToLong(Position::offset).min().orElseThrow();
+    }
+
+    /** The zero id stands for any, until some shard has stored the one that followed it. */
+    private List<String> topicIdsOf(List<Position> held, List<ShardState> states) {
+        boolean noneStored = states.stream()
+                .map(state -> state.positions().get(partition))
+                .allMatch(position -> position == null || hasNoTopicId(position));
+        Stream<String> known = held.stream()
+                .filter(position -> position.history().topicId().equals(extent.topicId())
+                        || extent.topicId().equals(History.NO_TOPIC_ID)
+                        || (noneStored && hasNoTopicId(position)))
+                .map(position -> position.history().topicIds())
+                .distinct()
+                .sorted(Comparator.comparingInt(ids -> -ids.size()))
+                .flatMap(List::stream);
+        return Stream.concat(known, Stream.of(extent.topicId())).distinct().toList();
+    }
+
+    private static boolean hasNoTopicId(Position position) {
+        return position.history().topicId().equals(History.NO_TOPIC_ID);
+    }
+
+    private boolean isOfMirroredTopic(Position position) {
+        return isOfThisTopic(position)
+                && !hasNoTopicId(position)
+                && !position.history().topicId().equals(extent.topicId());
+    }
+
+    /** Every id under which the partition has had its present offsets, oldest first. */
+    List<String> topicIds() {
+        return topicIds;
     }
 
     private Position startIn(Origin origin) {
@@ -104,7 +149,27 @@ public final class Standing {
     }
 
     private boolean isOfThisTopic(Position position) {
-        return position.history().topicId().equals(extent.topicId());
+        return topicIds.contains(position.history().topicId());
+    }
+
+    /** Whether a topic with a new id may hold records that the store has counted under the old one. */
+    boolean mayRepeatCounted(Log log) {
+        return furthest.offset() > 0 && (hasNoTopicId(furthest) || !holdsOnlyLaterRecords(log));
+    }
+
+    private boolean holdsOnlyLaterRecords(Log log) {
+        return extent.start() == extent.end()
+                || (lastCaughtUp != null
+                        && log.timeAt(partition, extent.start()).isAfter(lastCaughtUp));
+    }
+
+    /** Without an old id to go by, a topic is new if even its very first record is later than those counted. */
+    private boolean replacesTopicWithoutId(Log log) {
+        return hasNoTopicId(furthest)
+                && !extent.topicId().equals(History.NO_TOPIC_ID)
+                && furthest.offset() > 0
+                && extent.start() == 0
+                && holdsOnlyLaterRecords(log);
     }
 
     /**
@@ -120,6 +185,7 @@ public final class Standing {
         }
         History held = furthest.history();
         if (!hasLag()
+                && held.topicId().equals(extent.topicId())
                 && held.spans().equals(spans)
                 && positions.stream().allMatch(each -> each.history().equals(held))) {
             return held;
@@ -129,7 +195,7 @@ public final class Standing {
                 .max()
                 .orElseThrow();
         int seconds = (int) Duration.between(FIRST_REVISION, now).toSeconds();
-        return new History(extent.topicId(), Math.max(revision + 1, seconds), spans);
+        return new History(extent.topicId(), topicIds, Math.max(revision + 1, seconds), spans);
     }
 
     /** Shards that judged some records otherwise than the furthest did, by another mapping or answer of the registry. */
@@ -147,14 +213,15 @@ public final class Standing {
 
     List<Break> breaks(Log log) {
         Map<Integer, Long> validUpTo = validUpToByEpoch(log);
+        boolean replaced = replacesTopicWithoutId(log);
         List<Break> breaks = new ArrayList<>();
         for (int shard = 0; shard < positions.size(); shard++) {
             Position position = positions.get(shard);
             long valid = validUpTo.getOrDefault(position.epoch(), extent.end());
-            if (!isOfThisTopic(position)) {
-                String message =
-                        "The topic of " + partition + " was deleted and made again: the store stands at offset "
-                                + position.offset() + " of the old one";
+            if (replaced || !isOfThisTopic(position)) {
+                String message = "The topic of " + partition
+                        + " was deleted and made again, or is a mirror: the store stands at offset " + position.offset()
+                        + " of the old one";
                 breaks.add(new Break(shard, new Stop(Stop.Kind.RECREATED, message), extent.start()));
             } else if (position.offset() < extent.start()) {
                 String message = partition + " has a gap: Kafka no longer holds offsets " + lowest + " to "

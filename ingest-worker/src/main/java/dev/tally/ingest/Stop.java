@@ -12,6 +12,7 @@ public record Stop(Kind kind, String message) {
     public String advice() {
         // Accepting first would give up what an archive still has.
         String better = kind == Kind.TRUNCATED ? "" : ". If there is an archive, run `tally rebuild`";
-        return message + better + ". To go on and mark those counts as incomplete, run `tally offsets --accept`";
+        return message + better + ". To go on and mark those counts as incomplete, run `tally offsets --accept`"
+                + (kind == Kind.RECREATED ? ". For a mirror, add `--resume-from same-offsets`, or a time" : "");
     }
 }

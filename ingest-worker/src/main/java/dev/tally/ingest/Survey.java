@@ -95,7 +95,7 @@ public final class Survey {
      */
     Optional<Position> past(RejectedAt place) {
         Partition partition = place.partition();
-        if (has(partition) && standing(partition).extent().topicId().equals(place.topicId())) {
+        if (has(partition) && standing(partition).topicIds().contains(place.topicId())) {
             Standing origin = standing(partition);
             if (place.offset() < origin.firstOffset()
                     || place.offset() >= origin.extent().end()) {
@@ -110,7 +110,7 @@ public final class Survey {
                 .flatMap(state -> Stream.concat(
                         Stream.ofNullable(state.positions().get(partition)),
                         state.former().getOrDefault(partition, List.of()).stream()))
-                .filter(position -> position.history().topicId().equals(place.topicId()))
+                .filter(position -> position.history().topicIds().contains(place.topicId()))
                 .max(Comparator.comparingLong(Position::offset))
                 .filter(position -> position.offset() > place.offset());
         // Until the loss of a former topic is accepted, a rebuild may yet count the rest of it.

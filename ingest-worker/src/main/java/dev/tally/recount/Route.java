@@ -101,8 +101,10 @@ record Route(Map<Partition, Stretch> stretches, Set<String> laterTopicIds) {
                         ? standings(shard)
                         : origins.get(0).starts())
                 .map(all -> all.getOrDefault(partition, new Origin.Entry(topicId, 0)));
+        TopicAliases aliases = new TopicAliases(shards);
         return standings
-                .mapToLong(standing -> standing.topicId().equals(topicId) ? standing.offset() : 0)
+                .mapToLong(standing ->
+                        aliases.latest(partition, standing.topicId()).equals(topicId) ? standing.offset() : 0)
                 .min()
                 .orElse(0);
     }

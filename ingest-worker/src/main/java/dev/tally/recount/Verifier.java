@@ -60,7 +60,7 @@ public final class Verifier {
         this.shards = shards;
         this.store = store;
         this.records = records;
-        log = WholeLog.live(kafka, records.catalog());
+        log = WholeLog.live(ShardState.ofAll(shards), kafka, records.catalog());
         periods = shards.layout().periods();
         mappings = records.mappings(Mapping.DEFAULT, periods.zone());
     }

@@ -35,12 +35,14 @@ public final class WholeLog implements Log {
     }
 
     /** Reaches back from Kafka as far as the archive has no gap. */
-    public static WholeLog live(Log kafka, Catalog catalog) {
+    public static WholeLog live(List<ShardState> shards, Log kafka, Catalog listed) {
+        Catalog catalog = listed.joining(new TopicAliases(shards)::latest);
         return new WholeLog(kafka, catalog, Route.live(kafka, catalog), List.of());
     }
 
     /** Goes on from where these shards stand, as far as the archive has no gap. */
-    public static WholeLog after(List<ShardState> shards, Log kafka, Catalog catalog) {
+    public static WholeLog after(List<ShardState> shards, Log kafka, Catalog listed) {
+        Catalog catalog = listed.joining(new TopicAliases(shards)::latest);
         return new WholeLog(kafka, catalog, Route.after(shards, kafka, catalog), shards);
     }
 

@@ -6,14 +6,25 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a partition's offsets mean: which topic they count in, and which mapping applies from which of them.
  *
+ * @param topicIds every id that these offsets have had, oldest first: a broker's upgrade or a mirror gives them another
  * @param revision rises with every change, and whenever a worker takes up uncounted records, which shuts out any other
  */
-public record History(String topicId, int revision, List<Span> spans) {
+public record History(String topicId, List<String> topicIds, int revision, List<Span> spans) {
+    /** The zero id, which a broker without topic ids reports for every topic. */
+    public static final String NO_TOPIC_ID = "AAAAAAAAAAAAAAAAAAAAAA";
+
+    private static final String IDS = "ids:";
+
     public record Span(long from, String mappingId) {}
+
+    public History(String topicId, int revision, List<Span> spans) {
+        this(topicId, List.of(topicId), revision, spans);
+    }
 
     public static History of(String topicId) {
         return new History(topicId, 0, List.of());
@@ -25,15 +36,24 @@ public record History(String topicId, int revision, List<Span> spans) {
 
     static History parse(String text) {
         String[] words = text.split(" ", -1);
-        List<Span> spans = Arrays.stream(words, 2, words.length)
+        boolean hasIds = words.length > 2 && words[2].startsWith(IDS);
+        List<String> ids = List.of((hasIds ? words[2].substring(IDS.length()) : words[0]).split(",", -1));
+        List<Span> spans = Arrays.stream(words, hasIds ? 3 : 2, words.length)
                 .map(span -> span.split("=", 2))
                 .map(parts -> new Span(Long.parseLong(parts[0]), parts[1]))
                 .toList();
-        return new History(words[0], Integer.parseInt(words[1]), spans);
+        return new History(words[0], ids, Integer.parseInt(words[1]), spans);
+    }
+
+    /** The same offsets, in a topic with this id. */
+    public History continuedIn(String id) {
+        return new History(
+                id, Stream.concat(topicIds.stream(), Stream.of(id)).distinct().toList(), revision, spans);
     }
 
     String text() {
         return topicId + " " + revision
+                + (topicIds.size() > 1 ? " " + IDS + String.join(",", topicIds) : "")
                 + spans.stream()
                         .map(span -> " " + span.from() + "=" + span.mappingId())
                         .collect(Collectors.joining());

@@ -10,6 +10,7 @@ import dev.tally.ingest.Log;
 import dev.tally.ingest.Mappings;
 import dev.tally.ingest.Meters;
 import dev.tally.ingest.Outcome;
+import dev.tally.ingest.ResumePoint;
 import dev.tally.ingest.Start;
 import dev.tally.ingest.Stop;
 import dev.tally.ingest.StoreOpener;
@@ -63,7 +64,7 @@ public final class Rebuild {
     }
 
     /** Returns false if it was stopped. With {@code accept}, it records each gap and goes on past it. */
-    public boolean run(boolean accept) {
+    public boolean run(boolean accept, ResumePoint point) {
         Catalog catalog = records.catalog();
         try (KafkaLog kafka = new KafkaLog(settings.kafka());
                 KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), kafka.admin())) {
@@ -85,7 +86,7 @@ public final class Rebuild {
                     throw new TallyException(stop.get().message() + ". The archive cannot make up for that."
                             + " To go on and mark those counts as incomplete, add --accept");
                 } else if (stop.isPresent()) {
-                    Acceptance.acceptAll(shards, log).forEach(each -> LOG.warn("Accepted: {}", each.message()));
+                    Acceptance.acceptAll(shards, log, point).forEach(each -> LOG.warn("Accepted: {}", each.message()));
                 } else if (count(shards, log, deadLetters, survey.bounds()) && log.isLive()) {
                     LOG.info("Rebuilt. Records counted that no shard had: {}", meters.records(Outcome.COUNTED));
                     return true;
