@@ -47,6 +47,7 @@ import picocli.CommandLine.ParseResult;
             PreviewCommand.class,
             DeadLettersCommand.class,
             OffsetsCommand.class,
+            ExpireCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             ArchiveCommand.class,

@@ -2,7 +2,9 @@ package dev.tally.ingest;
 
 import dev.tally.batch.Batch;
 import dev.tally.event.Periods;
+import dev.tally.fault.SettingException;
 import dev.tally.store.Contents;
+import dev.tally.store.ParkedIncrements;
 import dev.tally.store.Retention;
 import dev.tally.store.Sealer;
 import dev.tally.store.Shards;
@@ -18,9 +20,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides when to seal and to expire. Every worker does so for every shard, as neither can harm the other. */
 public final class Upkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
     /** Live counters in finished periods, about 300 MB of Redis, beyond which a backfill's flush seals first. */
     private static final long BACKLOG_LIMIT = 4_000_000;
     /** A flush with more late sums than this is part of a backfill. */
@@ -40,6 +46,7 @@ public final class Upkeep {
     private final Retention retention;
     private final SketchUpkeep sketches;
     private final InstantSource clock;
+    private final Complaints complaints = new Complaints();
     private final long backlogLimit;
     /** At most this many, by the last survey and the flushes since. */
     private final AtomicLong backlog = new AtomicLong();
@@ -119,6 +126,20 @@ public final class Upkeep {
         } finally {
             // Neither may keep the other from freeing memory.
             sketches.pass(all, () -> stopping);
+        }
+        settleParked(all);
+    }
+
+    // It must not throw for want of a right, as a flush may be waiting for this pass.
+    private void settleParked(List<Contents> all) {
+        try {
+            ParkedIncrements.Outcome outcome = ParkedIncrements.settle(shards, all);
+            if (outcome.settled() > 0) {
+                LOG.info("Counted {} increments that were parked", outcome.settled());
+            }
+            outcome.advice().stream().findFirst().ifPresent(complaints::say);
+        } catch (SettingException e) {
+            complaints.say("Increments stay parked: " + e.getMessage());
         }
     }
 

@@ -1,12 +1,11 @@
 package dev.tally.redis;
 
+import dev.tally.support.RepeatingTask;
 import dev.tally.support.Tls;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Set;
-import java.util.Timer;
-import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
@@ -21,28 +20,25 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 final class Links implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration STALL_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
 
     private final Map<Endpoint, Deque<Link>> idle = new ConcurrentHashMap<>();
     private final Set<Link> lent = ConcurrentHashMap.newKeySet();
-    private final Timer watchdog = new Timer("tally-redis-watchdog", true);
+    private final RepeatingTask watchdog;
     private final @Nullable SSLSocketFactory trust;
     private volatile boolean closed;
 
     Links(@Nullable Tls tls) {
         trust = tls == null ? null : tls.context().getSocketFactory();
         // A socket's timeout covers reads only, and a write to a frozen server would block for good.
-        watchdog.schedule(
-                new TimerTask() {
-                    @Override
-                    public void run() {
-                        lent.stream()
-                                .filter(link -> link.stalledNanos()
-                                        > STALL_TIMEOUT.plusSeconds(1).toNanos())
-                                .forEach(Link::cut);
-                    }
-                },
-                1_000,
-                1_000);
+        watchdog = new RepeatingTask("tally-redis-watchdog", WATCH_INTERVAL, WATCH_INTERVAL, this::cutStalled);
+    }
+
+    private void cutStalled() {
+        lent.stream()
+                .filter(link ->
+                        link.stalledNanos() > STALL_TIMEOUT.plusSeconds(1).toNanos())
+                .forEach(Link::cut);
     }
 
     <T> T with(Endpoint endpoint, Function<Link, T> work) {
@@ -112,7 +108,7 @@ final class Links implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        watchdog.cancel();
+        watchdog.close();
         lent.forEach(Link::cut);
         idle.keySet().forEach(this::forget);
     }

@@ -15,9 +15,21 @@ import org.jspecify.annotations.Nullable;
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
  * @param hasDiscards whether sketches await the sweep, or may have strayed
+ * @param retention as the shard has recorded it; null if the shard does not exist
+ * @param waitingRetention a shorter one that a worker was given, as {@link Retention} notes it; else empty
  */
 public record Contents(
-        int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes, boolean hasDiscards) {
+        int shard,
+        Instant serverTime,
+        @Nullable YearMonth floor,
+        Map<String, Long> sizes,
+        boolean hasDiscards,
+        @Nullable RetentionMonths retention,
+        String waitingRetention) {
+    Contents(int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes, boolean hasDiscards) {
+        this(shard, serverTime, floor, sizes, hasDiscards, RetentionMonths.NONE, "");
+    }
+
     public static List<Contents> ofAll(Shards shards) {
         List<Object> replies = inspect(shards, "contents");
         return shards.all().stream()
@@ -38,12 +50,15 @@ public record Contents(
             sizes.put(
                     Wire.text(names.get(i)), Wire.number(Wire.list(reply.get(3)).get(i)));
         }
+        List<?> retention = Wire.list(reply.get(7));
         return new Contents(
                 shard,
                 Instant.ofEpochSecond(Long.parseLong(Wire.text(reply.get(0)))),
                 Keys.floor(Wire.number(reply.get(1))),
                 sizes,
-                Wire.number(reply.get(6)) > 0);
+                Wire.number(reply.get(6)) > 0,
+                retention.isEmpty() ? null : RetentionMonths.parse(Wire.text(retention.get(0))),
+                retention.isEmpty() ? "" : Wire.text(retention.get(1)));
     }
 
     public List<String> missingKeys() {
@@ -62,11 +77,16 @@ public record Contents(
         return sizes.keySet().stream().filter(Keys::isIndex).map(Keys::monthOf).toList();
     }
 
-    /** Empty if the shard holds no counts. */
-    public Optional<YearMonth> newestMonth() {
+    /** The months that the shard has counts for, some more than once. */
+    List<YearMonth> countMonths() {
         return sizes.keySet().stream()
                 .filter(name -> Keys.isLive(name) || Keys.isSealed(name))
                 .map(Keys::monthOf)
-                .max(Comparator.naturalOrder());
+                .toList();
+    }
+
+    /** Empty if the shard holds no counts. */
+    public Optional<YearMonth> newestMonth() {
+        return countMonths().stream().max(Comparator.naturalOrder());
     }
 }

@@ -21,9 +21,10 @@ final class MonthSealer {
     private static final long GATHERED_BYTES = 16 << 20;
     /** What a gathered field takes besides its text, roughly. */
     private static final int FIELD_BYTES = 230;
+    /** A packed month takes a run for each addend, so a counter with more is smaller left live. */
+    private static final int MAX_ADDENDS = 1_000;
 
-    private record LiveField(
-            String key, int slot, String field, String value, String entity, String series, long count) {}
+    private record LiveField(String key, int slot, String field, String value, String entity, String series) {}
 
     private final Shards shards;
     private final Periods periods;
@@ -81,9 +82,10 @@ final class MonthSealer {
         }
         gatheredBytes += FIELD_BYTES + 2L * field.length();
         try {
-            LiveField live = new LiveField(
-                    key, slot, field, value, entity, field.substring(0, seriesEnd), Long.parseLong(value));
-            gathered.computeIfAbsent(entity, unused -> new ArrayList<>()).add(live);
+            if (LiveValue.addends(value).length <= MAX_ADDENDS) {
+                gathered.computeIfAbsent(entity, unused -> new ArrayList<>())
+                        .add(new LiveField(key, slot, field, value, entity, field.substring(0, seriesEnd)));
+            }
         } catch (NumberFormatException foreign) {
             // Not a count, so not ours to move. A read of that counter reports it.
         }
@@ -147,7 +149,9 @@ final class MonthSealer {
         for (List<LiveField> fields : step) {
             PackedMonth counts = new PackedMonth();
             for (LiveField field : fields) {
-                counts.add(field.series(), field.slot(), field.count());
+                for (long addend : LiveValue.addends(field.value())) {
+                    counts.add(field.series(), field.slot(), addend);
+                }
                 byKey.computeIfAbsent(field.key(), unused -> new ArrayList<>()).add(field);
             }
             byte[] packed = held.packed(before.size());

@@ -137,7 +137,9 @@ final class Reading {
             return;
         }
         try {
-            add(series, period, Long.parseLong(count));
+            for (long addend : LiveValue.addends(count)) {
+                add(series, period, addend);
+            }
         } catch (NumberFormatException e) {
             throw new TallyException(
                     "A counter in " + Keys.live(periods, period) + " holds a value that is no number", e);

@@ -1,66 +1,100 @@
 package dev.tally.store;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.YearMonth;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Removes the months that are no longer kept. They are counted back from the earliest of this worker's clock, the
- * servers' clocks and the newest month with counts, so no single wrong one can delete history.
+ * A worker's part in retention. It removes only the months that both its own setting and the store's record let go. A
+ * longer setting is recorded at once, and a shorter one is left to {@link RetentionChange}.
  */
 public final class Retention {
+    private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+    /** A worker whose retention waits notes that again at each pass, so an older note is of one that has gone. */
+    private static final Duration NOTE_LIFE = Duration.ofMinutes(5);
+
     private final Shards shards;
     private final InstantSource clock;
+    private final RetentionMonths wanted;
     private @Nullable YearMonth newestAdmitted;
+    private boolean started;
+    private boolean waits;
     private volatile @Nullable YearMonth floor;
 
     public Retention(Shards shards, InstantSource clock) {
         this.shards = shards;
         this.clock = clock;
+        wanted = shards.settings().retention();
     }
 
     /** Call before flushing counts up to this month, so that the same batch's old events are seen to expire. */
     public synchronized void admit(YearMonth month) {
         if (newestAdmitted == null || month.isAfter(newestAdmitted)) {
-            enforce(Contents.ofAll(shards), Optional.of(month));
+            enforce(Contents.ofAll(shards), month);
             newestAdmitted = month;
         }
     }
 
     public synchronized void enforce(List<Contents> all) {
-        enforce(all, Optional.empty());
+        enforce(all, null);
     }
 
-    private void enforce(List<Contents> all, Optional<YearMonth> incoming) {
-        Optional<YearMonth> wanted =
-                wantedFloor(all, incoming, shards.settings().retentionMonths());
-        wantedFloor(all, incoming, shards.settings().visitorMonths())
-                .ifPresent(month -> SketchUpkeep.expire(shards, all, month));
-        wanted.ifPresent(month -> shards.run(all.stream()
-                .filter(contents -> contents.floor() == null || contents.floor().isBefore(month))
-                .map(contents -> shards.call(
-                        contents.shard(), Scripts.EXPIRE, Wire.arguments(shards.layoutText(), Keys.number(month))))
-                .toList()));
-        floor = Stream.concat(wanted.stream(), all.stream().flatMap(contents -> Stream.ofNullable(contents.floor())))
+    private void enforce(List<Contents> all, @Nullable YearMonth incoming) {
+        RecordedRetention recorded = new RecordedRetention(shards, all);
+        RetentionMonths held = recorded.months();
+        RetentionMonths kept = mayShorten(all, held) ? wanted : wanted.orLonger(held);
+        // Before the record changes, as each shard's step is fenced by the record that was read.
+        Expiry expiry = Expiry.due(shards, all, kept, clock.instant(), incoming);
+        if (expiry.apply().raised()) {
+            expiry.describe().ifPresent(gone -> LOG.info("Removed {}, as the store keeps {}", gone, kept.describe()));
+        }
+        if (recorded.record(kept) && !kept.equals(held)) {
+            LOG.info("The store now keeps {}", kept.describe());
+        }
+        report(recorded, wanted.keepsLessThan(kept), all.get(0).serverTime());
+        floor = Stream.concat(
+                        Stream.ofNullable(expiry.countsFloor()),
+                        all.stream().flatMap(contents -> Stream.ofNullable(contents.floor())))
                 .max(Comparator.naturalOrder())
                 .orElse(null);
     }
 
-    private Optional<YearMonth> wantedFloor(
-            List<Contents> all, Optional<YearMonth> incoming, @Nullable Integer months) {
-        if (months == null) {
-            return Optional.empty();
+    /** A first limit, or one on what the store has none of, needs no operator if it leaves all that is there. */
+    private boolean mayShorten(List<Contents> all, RetentionMonths held) {
+        boolean hasCounts =
+                all.stream().anyMatch(contents -> contents.newestMonth().isPresent());
+        boolean hasVisitors =
+                all.stream().anyMatch(contents -> !contents.sketchMonths().isEmpty());
+        return !(hasCounts && undercuts(wanted.counts(), held.counts()))
+                && !(hasVisitors && undercuts(wanted.visitors(), held.visitors()))
+                && new Expiry(shards, all, wanted, Expiry.thisMonth(shards, all, clock.instant()))
+                        .describe()
+                        .isEmpty();
+    }
+
+    private static boolean undercuts(int months, int limit) {
+        return limit != RetentionMonths.UNLIMITED && months < limit;
+    }
+
+    private void report(RecordedRetention recorded, boolean waitsNow, Instant serverTime) {
+        if (waitsNow) {
+            recorded.noteWaiting(wanted);
+        } else {
+            // At its start, this may be the very worker that made the note, with its setting put back.
+            recorded.clearWaiting(started ? serverTime.minus(NOTE_LIFE) : Instant.MAX);
         }
-        Instant now = all.stream().map(Contents::serverTime).reduce(clock.instant(), (a, b) -> a.isBefore(b) ? a : b);
-        YearMonth thisMonth = YearMonth.from(now.atZone(shards.layout().zone()));
-        return Stream.concat(incoming.stream(), all.stream().flatMap(contents -> contents.newestMonth().stream()))
-                .max(Comparator.naturalOrder())
-                .map(newest -> (newest.isBefore(thisMonth) ? newest : thisMonth).minusMonths(months - 1L));
+        if (waitsNow && !waits) {
+            LOG.warn(recorded.adviceOn(wanted));
+        }
+        waits = waitsNow;
+        started = true;
     }
 
     /** The first month that is kept, as last seen. */

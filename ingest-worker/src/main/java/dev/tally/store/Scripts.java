@@ -14,13 +14,15 @@ final class Scripts {
 
     static final Script PROBE = load("probe");
     static final Script INSPECT = load("inspect");
-    static final Script STEP = load("step", "sealed", "backfill", "sketches", "visit");
+    static final Script STEP = load("step", "live", "sealed", "backfill", "sketches", "visit");
     static final Script READ = load("read", "rare");
     static final Script PAGE = load("page", "rare");
     static final Script MAPPINGS = load("mappings");
     static final Script OUTLINE = load("outline");
     static final Script FETCH = load("fetch");
     static final Script SEAL = load("seal", "sealed");
+    static final Script SETTLE = load("settle", "live");
+    static final Script RETAIN = load("retain");
     static final Script EXPIRE = load("expire");
     static final Script WIPE = load("wipe", "sketches");
     static final Script FORGO = load("forgo");

@@ -76,8 +76,11 @@ public final class ShardInstaller {
                 .toList();
         List<ScriptCall> wipes = old.look(backwards, old.places()).stream()
                 .filter(seen -> !fits(seen))
-                .map(seen ->
-                        new ScriptCall(seen.place(), Scripts.WIPE, List.of(old.key(seen.shard(), Keys.META)), List::of))
+                .map(seen -> new ScriptCall(
+                        seen.place(),
+                        Scripts.WIPE,
+                        List.of(old.key(seen.shard(), Keys.META)),
+                        () -> Repairs.wipeArguments(false, Map.of("layout", seen.layout(), "servers", seen.servers()))))
                 .toList();
         List<Object> replies = redis.run(wipes);
         for (int i = 0; i < wipes.size(); i++) {

@@ -57,16 +57,6 @@ public final class SketchUpkeep {
         }
     }
 
-    /** Raises every shard's floor for visitors, if any has a month below it. */
-    static void expire(Shards shards, List<Contents> all, YearMonth floor) {
-        if (all.stream().flatMap(contents -> contents.sketchMonths().stream()).anyMatch(floor::isAfter)) {
-            shards.run(shards.all().stream()
-                    .map(shard ->
-                            shards.call(shard, Scripts.RETIRE, Wire.arguments(shards.layoutText(), Keys.number(floor))))
-                    .toList());
-        }
-    }
-
     /** Takes a month's missing sketches off its index. */
     static void forgo(Shards shards, int shard, YearMonth month) {
         List<byte[]> cursor = List.of();

@@ -72,6 +72,7 @@ public final class Step {
         step.layout = "";
         step.set("layout", shards.layoutText());
         step.set("servers", String.valueOf(shards.places()));
+        step.set(RetentionMonths.FIELD, shards.settings().retention().text());
         step.set("origin", origin.text());
         if (origin.missedUntil() != null) {
             step.recordHole(new Hole(null, origin.missedUntil()), Holes.BEFORE_START);

@@ -36,8 +36,13 @@ public record StoreSettings(
         this(name, zone, resolution, shards, ranges, retentionMonths, null);
     }
 
+    RetentionMonths retention() {
+        return new RetentionMonths(
+                retentionMonths == null ? RetentionMonths.UNLIMITED : retentionMonths, visitorMonths());
+    }
+
     /** Unless the user says so, visitors do not outlive the counts. */
-    int visitorMonths() {
+    private int visitorMonths() {
         if (visitorRetentionMonths != null) {
             return visitorRetentionMonths;
         }

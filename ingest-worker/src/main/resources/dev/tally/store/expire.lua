@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
 -- Raises a shard's floor month and unlinks the counts below it. Visitors have a floor of their own.
-local wantedLayout, newFloor = ARGV[1], ARGV[2]
-if layout ~= wantedLayout or tonumber(newFloor) <= floor or not isIntact() then
+-- Returns 1 if it did, 0 if the floor is that high already, or -1 if the shard is not as the caller saw it.
+local wantedLayout, retention, newFloor = take(), take(), take()
+if layout ~= wantedLayout or not holds(meta, {'retention'}, {retention}) or not isIntact() then
+  return -1
+elseif tonumber(newFloor) <= floor then
   return 0
 end
 requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta})

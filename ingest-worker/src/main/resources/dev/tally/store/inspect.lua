@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
 -- Returns the time, the floor, each key's name and size (-1 if it is missing) and, if asked, meta and freshness.
--- Last comes a number that is 0 unless sketches await the sweep, or may have strayed.
+-- Then comes a number that is 0 unless sketches await the sweep, or may have strayed. Last, if the shard exists, come
+-- its retention and the one that waits.
 requireRights({'TYPE', meta}, {'TIME'}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
 
 local sizes = {}
@@ -14,4 +15,5 @@ return {
   whole and redis.call('HGETALL', meta) or {},
   whole and listed.fresh and redis.call('HGETALL', prefix .. 'fresh') or {},
   #discards + #strays,
+  layout ~= '' and redis.call('HMGET', meta, 'retention', 'retentionWaiting') or {},
 }

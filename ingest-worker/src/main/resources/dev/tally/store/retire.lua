@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
 -- Raises a shard's floor month for visitors, and discards the indexes below it.
-local wantedLayout, newFloor = ARGV[1], ARGV[2]
-if layout ~= wantedLayout or tonumber(newFloor) <= visitorFloor() or not isIntact() then
+-- Returns 1 if it did, 0 if the floor is that high already, or -1 if the shard is not as the caller saw it.
+local wantedLayout, retention, newFloor = take(), take(), take()
+if layout ~= wantedLayout or not holds(meta, {'retention'}, {retention}) or not isIntact() then
+  return -1
+elseif tonumber(newFloor) <= visitorFloor() then
   return 0
 end
 requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''})

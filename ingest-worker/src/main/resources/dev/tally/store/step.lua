@@ -2,8 +2,6 @@
 -- Compares a shard's positions and, only if they are as expected, applies its increments and moves them.
 -- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
 
--- A live hash names this many series, and a reader asks for each. Further ones are indexed by entity.
-local MAX_NAMES = 64
 -- From this size one HMGET and one HSET cost half as much as a HINCRBY each.
 local BULK_FROM = 32
 -- Lua's doubles hold the sum of two such numbers exactly.
@@ -62,7 +60,7 @@ end
 local parked = 0
 
 local function increment(name, field, count)
-  if type(redis.pcall('HINCRBY', prefix .. name, field, count)) == 'table' then
+  if not addCount(prefix .. name, field, count) then
     redis.call('RPUSH', own('parked'), name .. ' ' .. count .. ' ' .. field)
     parked = parked + 1
   end

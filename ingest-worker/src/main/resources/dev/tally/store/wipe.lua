@@ -1,6 +1,12 @@
 #!lua flags=allow-oom
 -- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of what to sweep remains.
--- Returns 1 if there is something to sweep.
+-- The shard must still be as its caller saw it: damaged, if ARGV[1] says so, and with the given values in meta.
+-- Returns 1 if there is something to sweep, else 0; or -1 if it changed nothing.
+local wasDamaged, count = take() == 'true', tonumber(take())
+local fields = takeList(count)
+if not holds(meta, fields, takeList(count)) or (wasDamaged and isIntact()) then
+  return -1
+end
 requireRights({'UNLINK', meta})
 requireSettledSlot()
 local due = readDiscards()

@@ -127,7 +127,7 @@ class QueryIT {
         site.catchUp();
         assertThat(site.counts().total()).isEqualTo(3);
 
-        site.set("--retention", "3 months");
+        site.set("--retention", "3 months").call("expire", "--yes").assertSuccess();
         site.sendRecords(List.of(site.record(null, view("2", now.minusMonths(5).toInstant()))));
         site.send(List.of(view("2", now.toInstant())));
         site.catchUp();

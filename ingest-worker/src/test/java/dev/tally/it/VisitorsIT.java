@@ -112,7 +112,7 @@ class VisitorsIT {
         Instant now = Instant.now();
         Event today = Event.of("1", "view").withTime(now);
         site.send(List.of(today.withVisitor("before")));
-        site.catchUp();
+        site.set("--visitor-retention", "2").catchUp();
         query("1").assertFailure(2, "uniques");
 
         Visitors.configure(site, directory, "{uniques: true, uniques-by: day}");
@@ -121,7 +121,7 @@ class VisitorsIT {
                 today.withVisitor("b"),
                 today.withVisitor("a").withTime(now.minusSeconds(86_400)),
                 today.withVisitor("c").withTime(now.minusSeconds(100 * 86_400))));
-        site.set("--visitor-retention", "2").catchUp();
+        site.catchUp();
         assertThat(estimates(query("1"))).containsExactly(1, 2);
         Result total = query("1", "--step", "total");
         assertThat(estimates(total)).containsExactly(2);

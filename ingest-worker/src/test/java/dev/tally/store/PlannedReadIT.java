@@ -93,12 +93,12 @@ class PlannedReadIT {
         assertExact();
 
         store.sealAll();
-        for (int i = 0; i < 2; i++) {
-            store.add("a", "view", DAY, Long.MAX_VALUE);
-            store.flush();
-        }
-        // The entity's increment, and that of its shard's total.
-        assertThat(coverage("a").parked()).isEqualTo(2);
+        store.add("a", "view", DAY, 1);
+        store.flush();
+        store.raw.hset(key(Keys.live(store.shards.layout().periods(), (int) DAY.toEpochDay())), "entity\tview\n", "?");
+        store.add("a", "view", DAY, 1);
+        store.flush();
+        assertThat(coverage("a").parked()).isOne();
     }
 
     @ParameterizedTest

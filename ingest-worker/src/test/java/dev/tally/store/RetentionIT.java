@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -54,6 +55,21 @@ class RetentionIT {
         store.flush();
 
         assertThat(enforce(InstantSource.system()).floor().atDay(1)).isBefore(today.minusYears(5));
+        store.assertExact();
+    }
+
+    @Test
+    void aStalledWorkerRemovesNothingOnceALongerRetentionIsRecorded() {
+        store.add("1", "view", today.minusMonths(20), 1);
+        store.add("1", "view", today, 1);
+        store.flush();
+        List<Contents> beforeTheStall = Contents.ofAll(store.shards);
+
+        StoreSettings longer = new StoreSettings("tally", null, null, null, List.of(), 24);
+        new Retention(Shards.open(store.redis, longer), InstantSource.system()).enforce(beforeTheStall);
+        new Retention(store.shards, InstantSource.system()).enforce(beforeTheStall);
+        enforce(InstantSource.system());
+
         store.assertExact();
     }
 

@@ -11,13 +11,11 @@ import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.schemas.Event;
-import dev.tally.store.Contents;
-import dev.tally.store.Retention;
+import dev.tally.store.RetentionChange;
 import dev.tally.store.Shards;
 import dev.tally.store.StoreSettings;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -133,17 +131,16 @@ class ClusterIT extends RedisFixture {
 
         try (Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(cluster.url())), false, null))) {
             Shards shards = Shards.open(redis, new StoreSettings(site.name(), null, null, null, List.of(), 1));
-            List<Contents> survey = Contents.ofAll(shards);
+            RetentionChange change = new RetentionChange(shards, Instant.now());
             Migration sinceTheSurvey =
                     new Migration(newer, source, cluster.nodes().get(1));
             sinceTheSurvey.move(newer);
-            assertThatThrownBy(() -> new Retention(shards, InstantSource.system()).enforce(survey))
-                    .hasMessageContaining("is moving a slot");
+            assertThatThrownBy(change::apply).hasMessageContaining("is moving a slot");
             sinceTheSurvey.finish();
         }
 
         assertThat(keys(cluster.nodes().get(1), "*")).isEqualTo(before);
-        site.set("--retention", "1").catchUp();
+        site.call("expire", "--retention", "1", "--yes").assertSuccess();
         site.assertExact();
     }
 

@@ -2,7 +2,6 @@ package dev.tally.it.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.it.Result;
 import dev.tally.it.Tally;
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
@@ -12,9 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -132,31 +129,5 @@ class DataLossIT extends RedisFixture {
         site.call("export").assertFailure(1, key);
         on(server, redis -> redis.del(key));
         site.awaitExact();
-    }
-
-    @Test
-    void anIncrementThatWouldOverflowIsParkedAndItsNeighboursCount() {
-        useServer();
-        site.set("--shards", "1");
-        Tally worker = site.start("run");
-        Event full = Event.of("full", "view").withTime(Instant.now());
-        site.send(List.of(full.withCount(Long.MAX_VALUE)));
-        site.awaitExact();
-
-        // Few neighbours are written one by one, and many in bulk.
-        for (int neighbours : new int[] {3, 100}) {
-            List<String> ids =
-                    IntStream.range(0, neighbours).mapToObj(n -> "n" + n).toList();
-            Event others = Event.of(ids, "view").withTime(full.time());
-            List<String> all = new ArrayList<>(ids);
-            all.add(1, "full");
-            site.sendRecords(List.of(site.record(0, Event.of(all, "view").withTime(full.time()))));
-            site.expect(List.of(others));
-            site.awaitExact();
-        }
-
-        worker.awaitLog("overflow", "parked");
-        Result answer = site.call("query", "full").assertSuccess();
-        assertThat(answer.err()).contains("incomplete", "overflow");
     }
 }

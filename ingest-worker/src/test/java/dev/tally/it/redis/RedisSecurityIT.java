@@ -48,7 +48,8 @@ class RedisSecurityIT extends RedisFixture {
                 .toList());
         site.send(300);
         site.catchUp();
-        assertThat(site.set("--retention", "2").catchUp().err()).doesNotContain("WARN");
+        site.set("--retention", "2").call("expire", "--yes").assertSuccess();
+        assertThat(site.catchUp().err()).doesNotContain("WARN");
         assertThat(keys(server, "sealed:*")).isNotEmpty();
         assertThat(site.deadLetters()).hasSize(1);
 
