@@ -1,6 +1,8 @@
 package dev.tally.collect;
 
 import dev.tally.decode.Decoders;
+import dev.tally.event.IdRange;
+import dev.tally.event.RangeCheckedDecoder;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.Reply;
@@ -12,6 +14,7 @@ import dev.tally.metrics.Monitor;
 import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.slf4j.Logger;
@@ -24,7 +27,8 @@ public final class Collector implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
 
     /** The zone serves only to check times; a worker places them in the store's own. */
-    public record Target(KafkaSettings kafka, String topic, Mapping mapping, ZoneId zone) {}
+    public record Target(
+            KafkaSettings kafka, String topic, Mapping mapping, ZoneId zone, Supplier<List<IdRange>> ranges) {}
 
     private final Spool spool;
     private final Sender sender;
@@ -33,7 +37,7 @@ public final class Collector implements AutoCloseable {
     public Collector(CollectSettings settings, HttpSettings http, Target target, InstantSource clock) {
         Supplier<Intake> intakes = () -> new Intake(
                 target.topic(),
-                new Decoders(null).create(target.mapping(), target.zone()),
+                new RangeCheckedDecoder(new Decoders(null).create(target.mapping(), target.zone()), target.ranges()),
                 target.mapping().rules(target.topic()).recordsAreLists());
         spool = new Spool(
                 settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.SettingException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.LineNumberReader;
 import java.math.BigInteger;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -46,7 +47,8 @@ final class YamlFile {
         try (InputStream in = Files.newInputStream(file)) {
             return new YamlFile(file).tree(yaml.load(in), 0);
         } catch (MarkedYAMLException e) {
-            throw new SettingException(file + ", line " + (e.getProblemMark().getLine() + 1) + ": " + problem(e));
+            throw new SettingException(
+                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": " + problem(e) + noBreakSpaceIn(file));
         } catch (YAMLException e) {
             throw new SettingException(file
                     + (e.getCause() instanceof CharacterCodingException
@@ -67,6 +69,23 @@ final class YamlFile {
             return "a value that begins with * or ! needs quotes, unless it names an earlier anchor";
         }
         return problem.contains("another document") ? "a second YAML document begins, and only one is read" : problem;
+    }
+
+    /** Text copied from a web page has them, and they look like the spaces that YAML needs. */
+    private static String noBreakSpaceIn(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return "";
+        }
+        try (LineNumberReader lines = new LineNumberReader(Files.newBufferedReader(file))) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (line.indexOf('\u00a0') >= 0) {
+                    return "; line " + lines.getLineNumber() + " has a no-break space: type an ordinary one";
+                }
+            }
+            return "";
+        } catch (IOException e) {
+            return "";
+        }
     }
 
     private JsonNode tree(@Nullable Object value, int depth) {

@@ -8,7 +8,6 @@ import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.History;
 import dev.tally.store.Position;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** Takes records from a slice into the batch: decodes each, and adds what its shards lack. */
@@ -109,12 +108,7 @@ final class RecordReader {
             shards = new int[2 * record.size()];
         }
         for (int i = 0; i < record.size(); i++) {
-            shards[i] = sharding.shardOf(record.text(), record.entityStart(i), record.entityLength(i));
-            if (shards[i] == Sharding.NONE) {
-                String id = new String(
-                        record.text(), record.entityStart(i), record.entityLength(i), StandardCharsets.UTF_8);
-                throw new Rejection(Rejection.Reason.OUT_OF_RANGE, "the id " + id + " lies in none of the ranges");
-            }
+            shards[i] = sharding.shardOf(record, i);
         }
     }
 
