@@ -20,12 +20,17 @@ import org.jspecify.annotations.Nullable;
 /** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
 final class CsvHeader {
     private static final int UNREAD_NAMED = 10;
+    private static final Set<String> SPREADSHEET_ERRORS =
+            Set.of("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!");
 
     private final List<String> names;
     /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
     private final List<List<String>> targets = new ArrayList<>();
 
     private final BitSet mapped = new BitSet();
+    /** The columns of entities and events, where any text would count. */
+    private final BitSet naming = new BitSet();
+
     private final Set<String> plainNames = new HashSet<>();
 
     CsvHeader(List<String> names, TopicRules rules) {
@@ -53,6 +58,11 @@ final class CsvHeader {
                 int column = alike.size() == 1 ? alike.get(0) : names.indexOf(wanted);
                 targets.set(column, path);
                 mapped.set(column);
+                naming.set(
+                        column,
+                        rules.counters().stream()
+                                .flatMap(rule -> Stream.concat(rule.entity().stream(), rule.event().stream()))
+                                .anyMatch(source -> source.steps().equals(path)));
             }
         }
     }
@@ -123,6 +133,17 @@ final class CsvHeader {
 
     Stream<String> mappedAmong(List<String> cells) {
         return mapped.stream().filter(column -> column < cells.size()).mapToObj(cells::get);
+    }
+
+    /** Null unless a formula that was to give an entity or an event has failed. */
+    @Nullable
+    String spreadsheetError(List<String> cells) {
+        for (int column = naming.nextSetBit(0); column >= 0; column = naming.nextSetBit(column + 1)) {
+            if (SPREADSHEET_ERRORS.contains(cells.get(column))) {
+                return "the column " + names.get(column) + " holds the spreadsheet error " + cells.get(column);
+            }
+        }
+        return null;
     }
 
     int width() {

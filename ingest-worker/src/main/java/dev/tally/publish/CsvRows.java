@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.fault.TallyException;
 import dev.tally.mapping.Limits;
 import dev.tally.mapping.TopicRules;
+import dev.tally.metrics.Words;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -186,14 +188,19 @@ final class CsvRows implements FileRecords {
     }
 
     private FileRecord row(List<String> cells) throws IOException {
-        return FileRecord.row(line, JSON.writeValueAsBytes(header.toJson(cells)), cells);
+        String error = header.spreadsheetError(cells);
+        return FileRecord.row(
+                line,
+                JSON.writeValueAsBytes(header.toJson(cells)),
+                cells,
+                error == null ? null : new Rejection(Reason.BAD_VALUE, error));
     }
 
     private FileRecord misfit(List<String> cells) {
         return FileRecord.badLine(
                 line,
                 Reason.MALFORMED,
-                "the row has " + cells.size() + " cells and the header " + header.width()
+                "the row has " + Words.count(cells.size(), "cell") + " and the header " + header.width()
                         + (cells.size() > header.width() ? "; a cell that holds the separator needs quotes" : ""));
     }
 

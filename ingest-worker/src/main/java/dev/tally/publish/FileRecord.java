@@ -32,8 +32,8 @@ final class FileRecord {
         return new FileRecord("line", number, json, null, null);
     }
 
-    static FileRecord row(long line, byte[] json, List<String> cells) {
-        return new FileRecord("line", line, json, cells, null);
+    static FileRecord row(long line, byte[] json, List<String> cells, @Nullable Rejection fault) {
+        return new FileRecord("line", line, json, cells, fault);
     }
 
     static FileRecord badLine(long number, Reason reason, String detail) {

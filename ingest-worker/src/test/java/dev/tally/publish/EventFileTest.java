@@ -161,6 +161,14 @@ class EventFileTest {
     }
 
     @Test
+    void aSpreadsheetsErrorIsNoEntityOrEvent() throws IOException {
+        String rows = "#REF!,view,2024-03-01,\n1,#N/A,2024-03-01,\n#1,view,2024-03-01,#N/A\n";
+
+        assertThat(preview(("entity,event,time,note\n" + rows).getBytes(UTF_8)))
+                .containsExactly("line 2 rejected", "line 3 rejected", "entity #1 view 2024-03-01 1");
+    }
+
+    @Test
     void columnsStandForNestedPathsToo() throws IOException {
         Path config = Files.writeString(
                 directory.resolve("tally.yaml"),
