@@ -11,6 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -35,32 +36,43 @@ final class Oversized {
                 : Arrays.stream(segments).mapToLong(File::length).sum();
     }
 
-    /** Returns the stretch's events of at most this length, once the others are on disk. */
+    /**
+     * Returns the stretch's events of at most this length, once the others are on disk. What an earlier try set aside
+     * stays there, as some partitions may have committed that try.
+     */
     static List<Event> setAside(Path spool, Route route, Run.Stretch stretch, long mostBytes) throws IOException {
         Path directory = spool.resolve(DIRECTORY);
         String id = idOf(route, stretch.start());
         Path held = directory.resolve(route.id() + "." + stretch.start() + HELD);
         Path segment = directory.resolve(id + ".0.events");
-        if (Files.exists(segment)) {
+        List<Event> aside = new ArrayList<>();
+        if (Files.exists(held)) {
+            Frames.decode(Files.readAllBytes(segment), aside);
+        } else if (Files.exists(segment)) {
             Files.deleteIfExists(directory.resolve(id + RunFile.ENDING));
-            Files.deleteIfExists(held);
             Files.delete(segment);
             Appender.syncDirectory(directory);
         }
-        List<Event> large = stretch.events().stream()
-                .filter(event -> event.json().limit() > mostBytes)
-                .toList();
+        List<Event> large = new ArrayList<>();
+        List<Event> rest = new ArrayList<>();
+        for (Event event : stretch.events()) {
+            if (!aside.remove(event)) {
+                (event.json().limit() > mostBytes ? large : rest).add(event);
+            }
+        }
         if (large.isEmpty()) {
-            return stretch.events();
+            return rest;
         }
         Spool.createDurably(directory);
-        try (FileOutputStream out = new FileOutputStream(segment.toFile())) {
+        try (FileOutputStream out = new FileOutputStream(segment.toFile(), true)) {
             for (Event event : large) {
                 out.write(Frames.encode(List.of(event)));
             }
             out.getFD().sync();
         }
-        RunFile.createAt(held, new Route(id, route.store(), route.topic())).close();
+        if (!Files.exists(held)) {
+            RunFile.createAt(held, new Route(id, route.store(), route.topic())).close();
+        }
         Appender.syncDirectory(directory);
         LOG.warn(
                 "Events too large for the topic {}: {}. Raise its max.message.bytes, then send them with"
@@ -68,9 +80,7 @@ final class Oversized {
                 route.topic(),
                 large.size(),
                 directory);
-        return stretch.events().stream()
-                .filter(event -> event.json().limit() <= mostBytes)
-                .toList();
+        return rest;
     }
 
     /** Hands over what was set aside from the run's stretches below the position, which Kafka has committed. */
@@ -93,7 +103,7 @@ final class Oversized {
         }
     }
 
-    /** Named by the stretch, so that each try at sending it replaces what an uncommitted one set aside. */
+    /** Named by the stretch, so that each try at sending it finds what an earlier one set aside. */
     private static String idOf(Route route, long start) {
         return UUID.nameUUIDFromBytes((route.id() + " " + start).getBytes(UTF_8))
                 .toString();

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -36,7 +37,11 @@ final class Run implements Closeable {
     static final int STRETCH_BYTES = 4 * Appender.SEGMENT_BYTES;
 
     /** Events, and the positions before and after them. */
-    record Stretch(List<Event> events, long start, long end) {}
+    record Stretch(List<Event> events, long start, long end) {
+        Stretch only(Predicate<Event> wanted) {
+            return new Stretch(events.stream().filter(wanted).toList(), start, end);
+        }
+    }
 
     private final RunFile file;
     /** Where each segment's synced bytes end, by where they begin. */
@@ -113,13 +118,28 @@ final class Run implements Closeable {
 
     /** The first unsent events, up to the end of a segment. There must be unsent bytes. */
     Stretch read() throws IOException {
+        return read(Long.MAX_VALUE);
+    }
+
+    /** As {@link #read()}, but a limit other than the greatest is where the stretch ends. */
+    Stretch read(long limit) throws IOException {
         Map.Entry<Long, Long> segment = segments.entrySet().stream()
                 .filter(each -> each.getValue() > Math.max(sent.position(), each.getKey()))
                 .findFirst()
                 .orElseThrow();
         long from = Math.max(sent.position(), segment.getKey());
-        long end = segment.getValue();
         List<Event> events = new ArrayList<>();
+        if (limit < Long.MAX_VALUE) {
+            for (Map.Entry<Long, Long> each : segments.entrySet()) {
+                long start = Math.max(from, each.getKey());
+                long end = Math.min(limit, each.getValue());
+                if (start < end) {
+                    read(each.getKey(), start, end, events);
+                }
+            }
+            return new Stretch(events, from, limit);
+        }
+        long end = segment.getValue();
         read(segment.getKey(), from, end, events);
         // Only into a segment that begins just here, as the one before may have grown since its end was read.
         while (end - from < STRETCH_BYTES && segments.getOrDefault(end, end) > end) {

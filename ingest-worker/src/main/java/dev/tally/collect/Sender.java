@@ -21,7 +21,6 @@ final class Sender implements AutoCloseable {
 
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final Duration ADOPTION = Duration.ofSeconds(5);
-    private static final Duration SETTLING = Duration.ofSeconds(3);
     private static final Duration LAST_CHANCE = Duration.ofSeconds(5);
 
     private final KafkaSettings kafka;
@@ -69,7 +68,7 @@ final class Sender implements AutoCloseable {
         }
     }
 
-    /** A transaction that another run has left open would hide this one's position. */
+    /** A transaction that another run has left open would hide what became of this one's last. */
     private void settleAllBut(Run run) {
         for (Run other : spool.unsettled()) {
             if (!other.equals(run)) {
@@ -89,15 +88,9 @@ final class Sender implements AutoCloseable {
                 spool.advance(run, relay.find(run.sent()));
             }
             connected = true;
-            long sentNanos = 0;
             while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || !run.isFinished())) {
                 if (run.unsentBytes() > 0) {
                     sendSome(run, relay);
-                    sentNanos = System.nanoTime();
-                } else if (!run.isSettled()
-                        && (finishing || !spool.isOwn(run) || System.nanoTime() - sentNanos > SETTLING.toNanos())) {
-                    relay.settle();
-                    run.noteSettled(true);
                 }
                 if (spool.isOwn(run) && run.unsentBytes() < Run.STRETCH_BYTES / 2) {
                     idle();
@@ -109,11 +102,12 @@ final class Sender implements AutoCloseable {
     }
 
     private void sendSome(Run run, Relay relay) throws IOException {
-        Run.Stretch stretch = run.read();
+        Run.Stretch stretch = run.read(relay.limit()).only(relay::lacks);
         ownWasTried |= spool.isOwn(run);
         List<Relay.Event> events = spool.setAside(run, stretch, mostBytes);
         run.noteSettled(false);
         spool.advance(run, relay.send(events, stretch.end()));
+        run.noteSettled(true);
         mostBytes = Long.MAX_VALUE;
         sentEvents.add(events.size());
         complaints.withdraw("Sending to Kafka again");

@@ -85,7 +85,6 @@ public final class DeadLetterOffice {
                     }
                 });
                 out.commit();
-                out.settle();
             }
             return replay;
         });

@@ -7,12 +7,14 @@ import dev.tally.kafka.KafkaSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -32,57 +34,35 @@ final class LostMarkers {
     private static final Set<TransactionState> ENDING =
             Set.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT);
 
-    /** A new sender aborts a transaction that is still going on. */
-    private static final Set<TransactionState> ABORTED = Set.of(
-            TransactionState.ONGOING,
-            TransactionState.PREPARE_EPOCH_FENCE,
-            TransactionState.PREPARE_ABORT,
-            TransactionState.COMPLETE_ABORT);
+    private static final Set<TransactionState> COMMITTED =
+            Set.of(TransactionState.PREPARE_COMMIT, TransactionState.COMPLETE_COMMIT);
 
     private static final Duration GLANCE = Duration.ofMillis(5);
-
-    /** Longer than any of Tally's transactions should stay open. */
-    private static final Duration STILL = Duration.ofSeconds(2);
 
     private final KafkaSettings kafka;
     private final Admin admin;
     private final String transactionalId;
-    private final List<TopicPartition> partitions;
-
-    /** Where readers were held when a partition was last suspected. If they still are, the cause is someone else's. */
-    private final Map<TopicPartition, Long> suspected = new HashMap<>();
-
+    private final Set<TopicPartition> partitions = new LinkedHashSet<>();
     private boolean mayRead = true;
 
     LostMarkers(KafkaSettings kafka, Admin admin, String transactionalId, List<TopicDescription> topics) {
         this.kafka = kafka;
         this.admin = admin;
         this.transactionalId = transactionalId;
-        partitions = topics.stream()
-                .flatMap(topic ->
-                        topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
-                .toList();
+        topics.forEach(topic -> watch(topic.name(), topic.partitions().size()));
     }
 
-    /** Ask before a new sender starts, as that clears the record but for its {@link #timeoutNoting timeout}. */
-    boolean wasLastAborted() {
-        return describe()
-                .filter(last -> last.state() == TransactionState.EMPTY
-                        ? last.transactionTimeoutMs() % 2 == 1
-                        : ABORTED.contains(last.state()))
-                .isPresent();
+    void watch(String topic, int partitionCount) {
+        IntStream.range(0, partitionCount).forEach(number -> partitions.add(new TopicPartition(topic, number)));
+    }
+
+    /** Ask before a new sender starts, as Kafka then forgets it. */
+    boolean wasLastCommitted() {
+        return describe().filter(last -> COMMITTED.contains(last.state())).isPresent();
     }
 
     /**
-     * A new sender's timeout, which is odd if the last transaction was aborted. Kafka stores it in the very write that
-     * forgets that outcome, so the next sender still knows it if this one ends before its repair.
-     */
-    static long timeoutNoting(boolean aborted, long millis) {
-        return (millis % 2 == 1) == aborted ? millis : millis - 1;
-    }
-
-    /**
-     * The partitions in which the sender has a transaction open, or may have. Ask when it should have none.
+     * The partitions in which the sender has a transaction open. Ask when it should have none.
      *
      * @param patience how long Kafka may be away, or busy writing the markers
      */
@@ -97,7 +77,7 @@ final class LostMarkers {
                 if (ENDING.contains(last.get().state())) {
                     throw new UnavailableException("Kafka at " + kafka + " does not finish a transaction");
                 }
-                return mayRead ? openIn(last.get().producerId()) : heldStill();
+                return mayRead ? openIn(last.get().producerId(), deadline) : awaitNoneOpen(deadline);
             } catch (UnavailableException e) {
                 if (Instant.now().isAfter(deadline) || Thread.currentThread().isInterrupted()) {
                     throw e;
@@ -121,7 +101,7 @@ final class LostMarkers {
         }
     }
 
-    private List<TopicPartition> openIn(long producerId) {
+    private List<TopicPartition> openIn(long producerId, Instant deadline) {
         try {
             return KafkaFailures.await(
                             kafka, admin.describeProducers(partitions).all())
@@ -134,28 +114,26 @@ final class LostMarkers {
                     .toList();
         } catch (SettingException mayNotRead) {
             mayRead = false;
-            return heldStill();
+            return awaitNoneOpen(deadline);
         }
     }
 
-    /** Without Read on the topic Kafka does not say whose transaction is open, so any that stays open is suspect. */
-    private List<TopicPartition> heldStill() {
-        Map<TopicPartition, Long> ends = ends(IsolationLevel.READ_UNCOMMITTED);
-        Instant deadline = Instant.now().plus(STILL);
-        Map<TopicPartition, Long> held = heldBelow(ends);
-        while (!held.isEmpty() && Instant.now().isBefore(deadline)) {
+    /** Without Read on the topic Kafka tells neither whose transaction is open, nor what a repair did to it. */
+    private List<TopicPartition> awaitNoneOpen(Instant deadline) {
+        Map<TopicPartition, Long> held = ends(IsolationLevel.READ_UNCOMMITTED);
+        while (true) {
+            Map<TopicPartition, Long> stable = ends(IsolationLevel.READ_COMMITTED);
+            held.entrySet().removeIf(end -> stable.getOrDefault(end.getKey(), 0L) >= end.getValue());
+            if (held.isEmpty()) {
+                return List.of();
+            }
+            if (Instant.now().isAfter(deadline)) {
+                throw new SettingException(
+                        "a transaction stays open in " + held.keySet()
+                                + ": allow Read on the topic, so that this sender can tell whether it is its own, and close it");
+            }
             LockSupport.parkNanos(4 * GLANCE.toNanos());
-            held = heldBelow(ends);
         }
-        suspected.putAll(held);
-        return List.copyOf(held.keySet());
-    }
-
-    private Map<TopicPartition, Long> heldBelow(Map<TopicPartition, Long> ends) {
-        Map<TopicPartition, Long> held = ends(IsolationLevel.READ_COMMITTED);
-        held.entrySet().removeIf(stable -> stable.getValue() >= ends.getOrDefault(stable.getKey(), 0L));
-        held.entrySet().removeAll(suspected.entrySet());
-        return held;
     }
 
     private Map<TopicPartition, Long> ends(IsolationLevel isolation) {

@@ -13,14 +13,16 @@ import dev.tally.mapping.Mapping;
 import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.Wire;
+import dev.tally.store.History;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,10 +41,11 @@ public final class Publisher {
     private final EventFile file;
     private final TopicRules rules;
     private final RecordDecoder decoder;
-    private final boolean needsJsonHeader;
+    private final List<Header> headers;
     private final boolean mappingReadsKey;
     private final Increments increments = new Increments();
     private long position;
+    private long committed;
 
     /**
      * What the user chose.
@@ -61,7 +64,9 @@ public final class Publisher {
         this.file = file;
         this.rules = mapping.rules(topic);
         this.decoder = decoder;
-        needsJsonHeader = mapping.wire() == Wire.AVRO_BARE;
+        headers = mapping.wire() == Wire.AVRO_BARE
+                ? List.of(new RecordHeader(Decoders.JSON_HEADER, new byte[0]))
+                : List.of();
         mappingReadsKey = rules.sources().anyMatch(source -> source.origin() == Source.Origin.KEY);
     }
 
@@ -79,57 +84,49 @@ public final class Publisher {
                     name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             // By its id, as a topic that is made again holds nothing of the file.
             String key = target.topicId() + "." + check.fingerprint();
-            try (Transactions out =
-                    new Transactions(kafka, brokers.admin(), name + "." + key, List.of(target, positions))) {
-                Earlier found = earlier(brokers, positions, target.topicId().toString(), key, check.sample());
-                long earlier = found.position;
-                if (earlier == 0 && !file.isPiped()) {
-                    if (found.overlaps && !options.again()) {
-                        throw new TallyException(
-                                file.name() + " repeats records of a file that was published to " + topic
-                                        + " before, so nothing was sent: put the new or mended records in a file of their own,"
-                                        + " or count them all with --again");
+            try (var out = new CheckpointedSender(kafka, brokers, target, positions, key)) {
+                long earlier = out.recover(Relay.Mark.NONE).position();
+                if (earlier == 0) {
+                    Earlier found = earlier(brokers, positions, target.topicId().toString(), check);
+                    earlier = out.limit() == Long.MAX_VALUE ? found.positionWithoutTopicId : 0;
+                    if (earlier == 0 && !file.isPiped()) {
+                        if (found.overlaps && !options.again() && out.limit() == Long.MAX_VALUE) {
+                            throw new TallyException(
+                                    file.name() + " repeats records of a file that was published to " + topic
+                                            + " before, so nothing was sent: put the new or mended records in a file of their own,"
+                                            + " or count them all with --again");
+                        }
+                        out.note(key + SAMPLE, check.sample().bytes());
                     }
-                    out.send(new ProducerRecord<>(
-                            name,
-                            0,
-                            (key + SAMPLE).getBytes(UTF_8),
-                            check.sample().bytes()));
                 }
                 // Piping the same event in twice is the plain way to count it twice.
                 boolean repeats = options.again() || file.isPiped();
                 long from = repeats && earlier == check.records() ? 0 : earlier;
-                Runnable commit = () -> {
-                    out.send(new ProducerRecord<>(
-                            name,
-                            0,
-                            key.getBytes(UTF_8),
-                            Long.toString(position).getBytes(UTF_8)));
-                    out.commit();
-                };
+                out.seek(from);
                 position = 0;
+                committed = from;
                 try {
                     if (from < check.records()) {
                         file.forEach(rules, record -> {
                             byte[] known = check.keys().take(record.json());
                             if (++position > from) {
-                                send(record, known, target.partitions().size(), out, check);
-                            }
-                            if (out.isDue()) {
-                                commit.run();
+                                send(record, known, out, check);
+                                if (out.isDue(position)) {
+                                    committed = out.commit(position).position();
+                                }
                             }
                             progress.accept(position);
                             return position < check.records() && !shouldStop.getAsBoolean();
                         });
                     }
-                    if (position > from) {
-                        commit.run();
+                    // A stretch that is sent again is committed whole or not at all.
+                    if (position > committed && out.limit() == Long.MAX_VALUE) {
+                        committed = out.commit(position).position();
                     }
-                    out.settle();
                 } catch (KafkaException | UnavailableException e) {
                     throw repeats && position == check.records() ? mayBeComplete(e) : e;
                 }
-                return new Outcome(from, Math.max(from, position));
+                return new Outcome(from, committed);
             }
         });
     }
@@ -149,28 +146,30 @@ public final class Publisher {
         }
     }
 
-    /** How far earlier runs got with this file, and whether they sent another that shares its records. */
+    /** How far runs got with this file before the broker gave topic ids, and whether any sent a file that overlaps it. */
     private static final class Earlier {
-        long position;
+        long positionWithoutTopicId;
         boolean overlaps;
     }
 
-    private static Earlier earlier(
-            Brokers brokers, TopicDescription positions, String topicId, String key, Sample sample) {
+    private static Earlier earlier(Brokers brokers, TopicDescription positions, String topicId, FileCheck check) {
         Earlier found = new Earlier();
+        Sample sample = check.sample();
+        String keyWithoutTopicId = History.NO_TOPIC_ID + "." + check.fingerprint();
         brokers.reader().scan(positions, record -> {
             String of = record.key() == null ? "" : new String(record.key(), UTF_8);
-            if (of.equals(key)) {
-                found.position = record.value() == null ? 0 : Long.parseLong(new String(record.value(), UTF_8));
-            } else if (of.startsWith(topicId) && of.endsWith(SAMPLE) && record.value() != null) {
+            if (of.equals(keyWithoutTopicId)) {
+                found.positionWithoutTopicId = Checkpoint.positionIn(record);
+            } else if ((of.startsWith(topicId) || of.startsWith(History.NO_TOPIC_ID))
+                    && of.endsWith(SAMPLE)
+                    && record.value() != null) {
                 found.overlaps |= sample.overlaps(Sample.parse(record.value()));
             }
         });
         return found;
     }
 
-    private void send(
-            FileRecord record, byte @Nullable [] knownKey, int partitions, Transactions out, FileCheck check) {
+    private void send(FileRecord record, byte @Nullable [] knownKey, CheckpointedSender out, FileCheck check) {
         // Not the event's own time: retention goes by this one, and Kafka refuses one that lies ahead.
         long now = System.currentTimeMillis();
         try {
@@ -184,11 +183,6 @@ public final class Publisher {
             return;
         }
         byte[] key = knownKey == null ? Placement.key(increments) : knownKey;
-        var message = new ProducerRecord<>(
-                topic, Placement.hash(key) % partitions, now, mappingReadsKey ? null : key, record.json());
-        if (needsJsonHeader) {
-            message.headers().add(Decoders.JSON_HEADER, new byte[0]);
-        }
-        out.send(message);
+        out.send(Placement.hash(key), now, mappingReadsKey ? null : key, record.json(), headers);
     }
 }

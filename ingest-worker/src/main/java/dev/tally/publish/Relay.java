@@ -1,28 +1,21 @@
 package dev.tally.publish;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.decode.Decoders;
 import dev.tally.kafka.Arrival;
-import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
-/**
- * Sends a growing sequence of events to a topic, each once. Every transaction carries how far into the sequence it
- * reaches, so Kafka itself says what became of one whose outcome was never heard.
- */
+/** Sends a collector's events to a topic, each once. */
 public final class Relay {
     private static final int NEW_PARTITIONS = 6;
 
@@ -58,17 +51,13 @@ public final class Relay {
         }
     }
 
-    private final KafkaSettings kafka;
     private final Brokers brokers;
     private final Route route;
-    private final TopicDescription positions;
-    private final Transactions out;
+    private final CheckpointedSender out;
 
-    private Relay(KafkaSettings kafka, Brokers brokers, Route route, TopicDescription positions, Transactions out) {
-        this.kafka = kafka;
+    private Relay(Brokers brokers, Route route, CheckpointedSender out) {
         this.brokers = brokers;
         this.route = route;
-        this.positions = positions;
         this.out = out;
     }
 
@@ -81,25 +70,26 @@ public final class Relay {
                     route.store() + ".collected",
                     1,
                     Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-            String name = positions.name() + "." + route.id();
-            try (Transactions out = new Transactions(kafka, brokers.admin(), name, List.of(events, positions))) {
-                work.accept(new Relay(kafka, brokers, route, positions, out));
+            try (var out = new CheckpointedSender(kafka, brokers, events, positions, route.id())) {
+                work.accept(new Relay(brokers, route, out));
             }
             return route;
         });
     }
 
-    /** The last committed position, which is this known one or a later one. */
+    /** The position to go on from, which is this known one or a later one. */
     public Mark find(Mark known) {
-        String topicId = positions.topicId().toString();
-        byte[] key = route.id().getBytes(UTF_8);
-        Mark[] last = {known};
-        brokers.reader().scanFrom(positions, known.topicId().equals(topicId) ? known.offset() : 0, record -> {
-            if (Arrays.equals(record.key(), key) && record.value() != null) {
-                last[0] = new Mark(Long.parseLong(new String(record.value(), UTF_8)), topicId, record.offset());
-            }
-        });
-        return last[0];
+        return out.recover(known);
+    }
+
+    /** The position that the next send may not pass, and must reach unless it is the greatest. */
+    public long limit() {
+        return out.limit();
+    }
+
+    /** False for an event below the {@link #limit} that an earlier send has committed. */
+    public boolean lacks(Event event) {
+        return out.lacks(event.hash());
     }
 
     /** Commits the events together with the position after them. If it throws, only {@link #find} can tell. */
@@ -119,11 +109,6 @@ public final class Relay {
         }
     }
 
-    /** Makes sure that readers can see all that was committed. */
-    public void settle() {
-        out.settle();
-    }
-
     private static List<Header> headers(long arrivedMillis) {
         RecordHeaders headers = new RecordHeaders();
         Arrival.set(headers, arrivedMillis);
@@ -131,7 +116,6 @@ public final class Relay {
     }
 
     private Mark commit(List<Event> events, long position) {
-        int partitions = out.partitions(route.topic());
         long now = System.currentTimeMillis();
         List<Header> headers = List.of();
         Event previous = null;
@@ -141,24 +125,8 @@ public final class Relay {
                 headers = headers(event.arrivedMillis());
             }
             previous = event;
-            var record = new ProducerRecord<byte[], byte[]>(
-                    route.topic(),
-                    event.hash() % partitions,
-                    now,
-                    null,
-                    event.json().array(),
-                    headers);
-            out.send(record);
+            out.send(event.hash(), now, null, event.json().array(), headers);
         }
-        var written = out.sendTracked(new ProducerRecord<>(
-                positions.name(),
-                0,
-                route.id().getBytes(UTF_8),
-                Long.toString(position).getBytes(UTF_8)));
-        out.commit();
-        return new Mark(
-                position,
-                positions.topicId().toString(),
-                KafkaFailures.await(kafka, written).offset());
+        return out.commit(position);
     }
 }

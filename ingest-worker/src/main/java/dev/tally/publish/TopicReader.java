@@ -14,7 +14,9 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a topic up to its present end, outside any group. */
@@ -36,26 +38,63 @@ final class TopicReader {
      * otherwise hide the committed records behind it.
      */
     void scan(TopicDescription topic, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
-        scanFrom(topic, 0, visitor);
+        scanFrom(topic, 0, IsolationLevel.READ_COMMITTED, visitor);
     }
 
     /** As {@link #scan}, leaving out what lies below the offset in each partition. */
-    void scanFrom(TopicDescription topic, long offset, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
-        try (KafkaConsumer<byte[], byte[]> consumer = open(topic)) {
-            Map<TopicPartition, OffsetSpec> latest =
-                    consumer.assignment().stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
-            Map<TopicPartition, Long> ends = new HashMap<>();
-            KafkaFailures.await(settings, admin.listOffsets(latest).all())
-                    .forEach((partition, end) -> ends.put(partition, end.offset()));
+    void scanFrom(
+            TopicDescription topic,
+            long offset,
+            IsolationLevel isolation,
+            Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(topic, isolation)) {
+            Map<TopicPartition, Long> ends = ends(consumer);
             consumer.beginningOffsets(ends.keySet())
                     .forEach((partition, first) -> consumer.seek(partition, Math.max(first, offset)));
             readUpTo(ends, consumer, visitor);
         }
     }
 
+    /**
+     * By partition, whether a committed record lies at the offset given for it. Leaves out those that cannot be read:
+     * after retention has removed the offset, or without the right.
+     */
+    Map<Integer, Boolean> areCommitted(TopicDescription topic, Map<Integer, Long> offsets) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(topic, IsolationLevel.READ_COMMITTED)) {
+            Map<TopicPartition, Long> ends = ends(consumer);
+            Map<TopicPartition, Long> wanted = new HashMap<>();
+            Map<Integer, Boolean> committed = new HashMap<>();
+            consumer.beginningOffsets(ends.keySet()).forEach((partition, first) -> {
+                long offset = offsets.getOrDefault(partition.partition(), -1L);
+                if (offset >= first) {
+                    committed.put(partition.partition(), false);
+                    if (offset < ends.getOrDefault(partition, 0L)) {
+                        wanted.put(partition, offset + 1);
+                    }
+                }
+            });
+            consumer.assign(wanted.keySet());
+            wanted.forEach((partition, end) -> consumer.seek(partition, end - 1));
+            readUpTo(wanted, consumer, record -> committed.put(record.partition(), true));
+            return committed;
+        } catch (TopicAuthorizationException mayNotRead) {
+            return Map.of();
+        }
+    }
+
+    /** The high watermarks, which a consumer of committed records does not give. */
+    private Map<TopicPartition, Long> ends(KafkaConsumer<byte[], byte[]> consumer) {
+        Map<TopicPartition, OffsetSpec> latest =
+                consumer.assignment().stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        KafkaFailures.await(settings, admin.listOffsets(latest).all())
+                .forEach((partition, end) -> ends.put(partition, end.offset()));
+        return ends;
+    }
+
     /** Hands over about the last {@code records} committed records of each partition. */
     void scanLatest(TopicDescription topic, int records, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
-        try (KafkaConsumer<byte[], byte[]> consumer = open(topic)) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(topic, IsolationLevel.READ_COMMITTED)) {
             Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(consumer.assignment()));
             // A transaction's marker takes an offset too.
             consumer.beginningOffsets(ends.keySet())
@@ -65,8 +104,9 @@ final class TopicReader {
         }
     }
 
-    private KafkaConsumer<byte[], byte[]> open(TopicDescription topic) {
+    private KafkaConsumer<byte[], byte[]> open(TopicDescription topic, IsolationLevel isolation) {
         Map<String, Object> config = settings.sideReader();
+        config.put("isolation.level", isolation.toString());
         var consumer = KafkaFailures.construct(
                 settings, () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         consumer.assign(topic.partitions().stream()

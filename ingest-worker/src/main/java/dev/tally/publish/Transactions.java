@@ -7,7 +7,9 @@ import dev.tally.mapping.Limits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -15,6 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.slf4j.Logger;
@@ -39,19 +42,16 @@ final class Transactions implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
     private final LostMarkers lost;
     private final Duration patience;
-    private boolean unsettled;
     private boolean open;
     private long openedAt;
 
     /** The topics are all those that it writes to. */
     Transactions(KafkaSettings settings, Admin admin, String name, List<TopicDescription> topics) {
         lost = new LostMarkers(settings, admin, name, topics);
-        boolean aborted = lost.wasLastAborted();
+        boolean committed = lost.wasLastCommitted();
         Map<String, Object> config = settings.producer();
         config.put("transactional.id", name);
-        config.put(
-                "transaction.timeout.ms",
-                String.valueOf(LostMarkers.timeoutNoting(aborted, millis(settings, "transaction.timeout.ms"))));
+        config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
         config.putIfAbsent("max.request.size", 2 * Limits.RECORD_BYTES);
         patience = Duration.ofMillis(millis(settings, "max.block.ms"));
         config.put("max.block.ms", patience.toMillis());
@@ -64,7 +64,7 @@ final class Transactions implements AutoCloseable {
                 settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
             producer.initTransactions();
-            replaceLostMarkers(aborted);
+            replaceLostMarkers(committed);
         } catch (RuntimeException e) {
             producer.close(Duration.ZERO);
             throw e instanceof TimeoutException
@@ -81,31 +81,24 @@ final class Transactions implements AutoCloseable {
         return KafkaFailures.construct(settings, () -> (Long) ConfigDef.parseType(key, text, ConfigDef.Type.LONG));
     }
 
-    /** Makes sure that readers can see all that was committed. */
-    void settle() {
-        if (unsettled) {
-            replaceLostMarkers(false);
-        }
-    }
-
-    // Workers pass over a tombstone, and its transaction's marker closes the earlier one too.
-    private void replaceLostMarkers(boolean aborted) {
-        for (int tries = 0; tries < MOST_REPAIRS; tries++) {
+    /**
+     * Workers pass over a tombstone, and its transaction's marker closes the earlier one too. Aborting is always safe,
+     * as every sender then looks at what the topic holds. Committing only saves sending the records again.
+     */
+    private void replaceLostMarkers(boolean committed) {
+        for (int repairs = 0; ; repairs++) {
             List<TopicPartition> stuck = lost.partitions(patience);
             if (stuck.isEmpty()) {
-                break;
+                return;
             }
-            LOG.warn("A transaction was left open in {}: closing it, if it is this sender's", stuck);
-            unsettled = false;
+            if (repairs == MOST_REPAIRS) {
+                throw new UnavailableException("Kafka leaves a transaction open in " + stuck);
+            }
+            LOG.warn("Kafka left a transaction open in {}: closing it", stuck);
             stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
-            if (aborted) {
-                producer.flush();
-                abort();
-            } else {
-                commit();
-            }
+            producer.flush();
+            end(committed);
         }
-        unsettled = false;
     }
 
     /** A failure to deliver comes out of a later call, at the latest out of {@link #commit}. */
@@ -115,8 +108,6 @@ final class Transactions implements AutoCloseable {
 
     Future<RecordMetadata> sendTracked(ProducerRecord<byte[], byte[]> record) {
         if (!open) {
-            // If this one were aborted, it would take along a committed one that is still open.
-            settle();
             producer.beginTransaction();
             open = true;
             openedAt = System.nanoTime();
@@ -124,26 +115,43 @@ final class Transactions implements AutoCloseable {
         return producer.send(record);
     }
 
+    /** Negative if the record failed, which a later call reports with its true cause. */
+    long offsetOf(Future<RecordMetadata> sent) {
+        try {
+            return sent.get(patience.toMillis(), TimeUnit.MILLISECONDS).offset();
+        } catch (ExecutionException failed) {
+            return -1;
+        } catch (java.util.concurrent.TimeoutException e) {
+            throw new TimeoutException(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
     int partitions(String topic) {
-        return producer.partitionsFor(topic).size();
+        int count = producer.partitionsFor(topic).size();
+        lost.watch(topic, count);
+        return count;
     }
 
     boolean isDue() {
         return open && System.nanoTime() - openedAt > LENGTH.toNanos();
     }
 
+    /** Returns once the transaction is committed in every partition. */
     void commit() {
         if (open) {
-            // A commit that fails is not aborted: its outcome is unknown, and the next sender's start settles it.
-            open = false;
-            producer.commitTransaction();
-            unsettled = true;
+            end(true);
+            replaceLostMarkers(true);
         }
     }
 
-    private void abort() {
-        if (open) {
-            open = false;
+    private void end(boolean commit) {
+        // A commit that fails is not aborted: its outcome is unknown, and the next sender's start settles it.
+        open = false;
+        if (commit) {
+            producer.commitTransaction();
+        } else {
             producer.abortTransaction();
         }
     }
@@ -151,7 +159,9 @@ final class Transactions implements AutoCloseable {
     @Override
     public void close() {
         try {
-            abort();
+            if (open) {
+                end(false);
+            }
         } finally {
             producer.close(LENGTH);
         }

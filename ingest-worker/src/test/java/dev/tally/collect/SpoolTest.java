@@ -118,15 +118,18 @@ class SpoolTest {
     }
 
     @Test
-    void aLaterTryTakesBackWhatAnUncommittedOneSetAside() throws IOException {
+    void aLaterTryLeavesAsideWhatAnEarlierOneSetAside() throws IOException {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20), event(1, 900)));
             Run run = spool.first();
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
                     .hasSize(1);
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 900))
-                    .hasSize(2);
-            assertThat(directory.resolve("oversized")).isEmptyDirectory();
+                    .hasSize(1);
+            long once = Oversized.bytes(directory);
+            assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
+                    .hasSize(1);
+            assertThat(Oversized.bytes(directory)).isEqualTo(once).isGreaterThan(900);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.tally.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
 import dev.tally.it.Shared;
@@ -23,7 +24,6 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class RelayIT {
@@ -112,7 +112,7 @@ class RelayIT {
     }
 
     @Test
-    void withoutReadOnTheTopicATransactionThatStaysOpenIsSuspectedOnce() {
+    void withoutReadOnTheTopicATransactionThatStaysOpenIsWaitedForAndNamed() {
         try (Site site = new Site().createTopic(2);
                 Admin admin = site.kafka().admin();
                 var producer = Topics.producer(site.kafka(), Map.of("transactional.id", site.name()))) {
@@ -131,34 +131,10 @@ class RelayIT {
             producer.beginTransaction();
             Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), 1, null, view("1"))));
 
-            assertThat(lost.partitions(Duration.ofSeconds(30))).containsExactly(new TopicPartition(site.topic(), 1));
+            assertThatThrownBy(() -> lost.partitions(Duration.ofMillis(200)))
+                    .hasMessageContainingAll(site.topic() + "-1", "allow Read");
+            producer.commitTransaction();
             assertThat(lost.partitions(Duration.ofSeconds(30))).isEmpty();
-        }
-    }
-
-    @Test
-    void theLastOutcomeOutlivesSendersThatEndBeforeTheyCanRepairIt() {
-        try (Site site = new Site().createTopic(1)) {
-            KafkaSettings settings = new KafkaSettings(
-                    site.kafka().address(), site.name(), List.of(), Map.of("transaction.timeout.ms", "90001"));
-            Brokers.use(settings, brokers -> {
-                List<TopicDescription> topics =
-                        List.of(brokers.describe(site.topic()).orElseThrow());
-                LostMarkers lost = new LostMarkers(settings, brokers.admin(), site.name(), topics);
-                for (boolean aborts : List.of(true, false)) {
-                    try (Transactions out = new Transactions(settings, brokers.admin(), site.name(), topics)) {
-                        KafkaFailures.await(settings, out.sendTracked(new ProducerRecord<>(site.topic(), view("1"))));
-                        if (!aborts) {
-                            out.commit();
-                        }
-                    }
-                    for (int starts = 0; starts < 2; starts++) {
-                        new Transactions(settings, brokers.admin(), site.name(), topics).close();
-                        assertThat(lost.wasLastAborted()).isEqualTo(aborts);
-                    }
-                }
-                return true;
-            });
         }
     }
 
