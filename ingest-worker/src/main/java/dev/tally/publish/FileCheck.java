@@ -59,11 +59,6 @@ public final class FileCheck {
         }
     }
 
-    FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder, Runnable onRecord) {
-        this(file, topic, rules, decoder);
-        read(rules, Long.MAX_VALUE, onRecord);
-    }
-
     private FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder) {
         this.file = file;
         this.topic = topic;

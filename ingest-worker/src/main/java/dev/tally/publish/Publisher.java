@@ -70,10 +70,6 @@ public final class Publisher {
         mappingReadsKey = rules.sources().anyMatch(source -> source.origin() == Source.Origin.KEY);
     }
 
-    public FileCheck check(Runnable onRecord) {
-        return new FileCheck(file, topic, rules, decoder, onRecord);
-    }
-
     /** Sends the good records, telling {@code progress} how far it is, until the end or until it should stop. */
     public Outcome send(FileCheck check, Options options, LongConsumer progress, BooleanSupplier shouldStop) {
         return Brokers.use(kafka, brokers -> {

@@ -92,9 +92,10 @@ class PublishIT {
         Mapping mapping = Mapping.DEFAULT;
         try (EventFile pipe = new EventFile("-", new ByteArrayInputStream(lines.getBytes(UTF_8)));
                 Admin admin = site.kafka().admin()) {
-            Publisher publisher = new Publisher(
-                    kafka, site.topic(), pipe, mapping, new Decoders(null).create(mapping, ZoneOffset.UTC));
-            FileCheck check = publisher.check(() -> {});
+            var decoder = new Decoders(null).create(mapping, ZoneOffset.UTC);
+            Publisher publisher = new Publisher(kafka, site.topic(), pipe, mapping, decoder);
+            FileCheck check =
+                    FileCheck.of(pipe, site.topic(), mapping.rules(site.topic()), decoder, Long.MAX_VALUE, () -> {});
             LongConsumer shutOut = position -> {
                 // The transaction grows old, so the last record itself makes its commit due.
                 LockSupport.parkNanos(Transactions.LENGTH.toNanos());
