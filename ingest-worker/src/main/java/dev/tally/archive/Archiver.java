@@ -74,7 +74,7 @@ public final class Archiver {
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
     public static boolean run(Settings settings, Place place, Backlog backlog, BooleanSupplier stopRequested) {
         // Archivers to different places must not share out the partitions between them.
-        String group = settings.kafka().name() + ".archive."
+        String group = ArchivedOffsets.groupPrefix(settings.kafka())
                 + History.idOf(place.toString()).substring(0, 8);
         Complaints complaints = new Complaints();
         while (!stopRequested.getAsBoolean()) {

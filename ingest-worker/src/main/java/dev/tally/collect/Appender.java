@@ -85,7 +85,8 @@ final class Appender implements Closeable {
                 write(all.array());
             }
             taken.forEach(each -> each.outcome().complete(Outcome.SYNCED));
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException | Error e) {
+            // The requests of other threads wait for these.
             taken.forEach(each -> each.outcome().completeExceptionally(e));
         }
     }
