@@ -31,7 +31,7 @@ final class RunCommand extends TallyCommand {
         try (Redis redis = new Redis(settings.redis())) {
             MetricRegistry registry = new MetricRegistry();
             Worker worker = new Worker(wanted, redis, new Meters(registry), stop::isRequested);
-            try (Monitor monitor = new Monitor(registry, worker.vitals(), settings.kafka(), redis, settings.store());
+            try (Monitor monitor = new Monitor(registry, worker.vitals(), worker::kafka, redis, settings.store());
                     HttpService http = settings.http()
                             .map(address -> HttpService.start(
                                     address,

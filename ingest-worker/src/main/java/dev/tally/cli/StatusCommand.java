@@ -40,6 +40,7 @@ final class StatusCommand extends TallyCommand {
         }
         Overview overview;
         try (Redis redis = new Redis(settings().redis())) {
+            takeMappingFrom(redis);
             overview =
                     Inspector.inspect(settings().kafka(), redis, settings().store(), Duration.ofSeconds(maxLagSeconds));
         }

@@ -1,13 +1,21 @@
 package dev.tally.cli;
 
 import dev.tally.config.Settings;
+import dev.tally.fault.UnavailableException;
+import dev.tally.kafka.KafkaLog;
+import dev.tally.mapping.StoredMapping;
 import dev.tally.place.Place;
+import dev.tally.redis.Redis;
+import dev.tally.worker.StoredMappings;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** What every command is given. It returns its exit code, or throws a TallyException. */
 abstract class TallyCommand implements Callable<Integer> {
@@ -27,6 +35,26 @@ abstract class TallyCommand implements Callable<Integer> {
 
     final Settings settings() {
         return context().settings();
+    }
+
+    /** Settings that give no mapping take the store's. A server that is down is left for the command to meet. */
+    final void takeMappingFrom(Supplier<Optional<StoredMapping>> store) {
+        try {
+            settings().completeFrom(store);
+        } catch (UnavailableException e) {
+            LoggerFactory.getLogger(TallyCommand.class).debug("The store's mapping is unknown", e);
+        }
+    }
+
+    final void takeMappingFrom(Redis redis) {
+        takeMappingFrom(() ->
+                StoredMappings.inRedis(redis, settings().store(), settings().kafka()));
+    }
+
+    /** Over the store's topics, unless the settings name some. */
+    final KafkaLog openLogOfStore(Redis redis) {
+        takeMappingFrom(redis);
+        return new KafkaLog(settings().kafka());
     }
 
     /** A directory or {@code s3://…}, for the caller to close. */

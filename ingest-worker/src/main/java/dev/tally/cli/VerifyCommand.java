@@ -48,7 +48,7 @@ final class VerifyCommand extends TallyCommand {
         Dates dates = span.dates();
         try (Place archive = place == null ? null : openPlace(place);
                 Redis redis = new Redis(settings().redis());
-                KafkaLog kafka = new KafkaLog(settings().kafka())) {
+                KafkaLog kafka = openLogOfStore(redis)) {
             Shards shards = Shards.open(redis, settings().store());
             Records records =
                     new Records(settings().kafka(), archive, settings().registry());

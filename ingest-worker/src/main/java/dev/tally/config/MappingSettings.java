@@ -3,6 +3,8 @@ package dev.tally.config;
 import dev.tally.decode.RegistrySettings;
 import dev.tally.decode.SchemaFiles;
 import dev.tally.fault.SettingException;
+import dev.tally.mapping.GivenMapping;
+import dev.tally.mapping.GivenMapping.Part;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
 import dev.tally.mapping.Wire;
@@ -10,7 +12,10 @@ import dev.tally.support.Tls;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the settings that decide how records are read. */
@@ -19,7 +24,27 @@ final class MappingSettings {
 
     private MappingSettings() {}
 
-    static Mapping mapping(Sources sources, Faults faults) {
+    static GivenMapping given(Sources sources, Faults faults) {
+        Set<Part> given = EnumSet.noneOf(Part.class);
+        if (!sources.section("topics").isMissingNode()) {
+            given.add(Part.RULES);
+        }
+        Map.of(
+                        Setting.WIRE,
+                        Part.WIRE,
+                        Setting.DUPLICATE_WINDOW,
+                        Part.DUPLICATE_WINDOW,
+                        Setting.TOPIC,
+                        Part.TOPIC_NAMES)
+                .forEach((setting, part) -> {
+                    if (sources.isSet(setting)) {
+                        given.add(part);
+                    }
+                });
+        return new GivenMapping(mapping(sources, faults), given);
+    }
+
+    private static Mapping mapping(Sources sources, Faults faults) {
         Wire wire = sources.one(Setting.WIRE, MappingSettings::wire);
         List<Path> files = sources.files(Setting.SCHEMA);
         if (wire == Wire.AVRO_BARE && files.size() != 1) {

@@ -9,7 +9,9 @@ import dev.tally.fault.Suggestion;
 import dev.tally.http.HttpSettings;
 import dev.tally.ingest.Start;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
+import dev.tally.mapping.StoredMapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreSettings;
@@ -26,19 +28,21 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The checked settings of one call of any command. */
 public final class Settings {
-    private final KafkaSettings kafka;
+    private KafkaSettings kafka;
     private final RedisSettings redis;
     private final StoreSettings store;
     private final Start start;
     private final Duration flushInterval;
     private final Duration maxFlushInterval;
     private final Optional<HttpSettings> http;
-    private final List<String> chosenTopics;
-    private final Mapping mapping;
+    private List<String> chosenTopics;
+    private final GivenMapping given;
+    private Mapping mapping;
     private final @Nullable RegistrySettings registry;
     private final CollectSettings collect;
     private final LogLevel logLevel;
@@ -64,7 +68,8 @@ public final class Settings {
         Duration drain = sources.one(Setting.DRAIN, Values::drain);
         http = sources.one(Setting.HTTP, text -> Values.http(text, token, drain));
         chosenTopics = sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, Values::topic) : kafka.topics();
-        mapping = MappingSettings.mapping(sources, faults);
+        given = MappingSettings.given(sources, faults);
+        mapping = given.mapping();
         registry = MappingSettings.registry(sources);
         collect = CollectValues.read(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
@@ -141,6 +146,20 @@ public final class Settings {
         return warnings;
     }
 
+    /** Where no mapping is given, takes the store's and its topics. Otherwise the store is not asked. */
+    public void completeFrom(Supplier<Optional<StoredMapping>> store) {
+        if (given.isComplete()) {
+            return;
+        }
+        store.get().ifPresent(stored -> {
+            mapping = given.completedBy(stored);
+            kafka = kafka.withTopics(given.topics(kafka.topics(), stored));
+            if (!kafka.topics().containsAll(chosenTopics)) {
+                chosenTopics = kafka.topics();
+            }
+        });
+    }
+
     /** Its topics are those of {@code topic} followed by those under {@code topics}. */
     public KafkaSettings kafka() {
         return kafka;
@@ -186,6 +205,7 @@ public final class Settings {
                 untilCaughtUp ? kafka.toTheEnd() : kafka,
                 store(),
                 start(),
+                given,
                 mapping(),
                 registry(),
                 flushInterval(),

@@ -208,10 +208,10 @@ public final class Ingest implements Source.Listener {
                     return flush.write(batch, read, toEveryShard);
                 },
                 confirmed -> {
+                    progress.flushed(confirmed, toEveryShard);
                     source.commit(confirmed, handingOver);
                     inEveryShard = toEveryShard ? confirmed : Map.of();
                     schedule.flushEnded(now() - started, idle, large);
-                    progress.flushed(confirmed);
                     guard.flushed(batch.letters);
                     if (objected) {
                         guard.disarm();

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,6 +16,8 @@ public final class Progress {
     private static final Logger LOG = LoggerFactory.getLogger(Progress.class);
 
     private final Map<Partition, Long> confirmed = new ConcurrentHashMap<>();
+    private final Map<Partition, Long> inEveryShard = new ConcurrentHashMap<>();
+    private final AtomicLong fullFlushes = new AtomicLong();
     private final Map<Partition, Stop> stopped = new ConcurrentHashMap<>();
     private final Map<Partition, String> held = new ConcurrentHashMap<>();
     private final Complaints outages = new Complaints();
@@ -42,6 +45,16 @@ public final class Progress {
         return Map.copyOf(confirmed);
     }
 
+    /** Unlike {@link #confirmed}, it leaves out what quiet shards have not been told yet. */
+    public long inEveryShard(Partition partition) {
+        return inEveryShard.getOrDefault(partition, 0L);
+    }
+
+    /** How many flushes have gone to every shard. */
+    public long fullFlushes() {
+        return fullFlushes.get();
+    }
+
     public Map<Partition, Stop> stopped() {
         return Map.copyOf(stopped);
     }
@@ -61,7 +74,9 @@ public final class Progress {
             trouble = null;
         }
         for (Partition partition : result.ready().keySet()) {
-            confirmed.put(partition, result.survey().standing(partition).lowest());
+            long lowest = result.survey().standing(partition).lowest();
+            confirmed.put(partition, lowest);
+            inEveryShard.put(partition, lowest);
             if (stopped.remove(partition) != null) {
                 LOG.info("{} goes on", partition);
             }
@@ -75,7 +90,11 @@ public final class Progress {
         });
     }
 
-    void flushed(Map<Partition, Long> offsets) {
+    void flushed(Map<Partition, Long> offsets, boolean toEveryShard) {
+        if (toEveryShard) {
+            inEveryShard.putAll(offsets);
+            fullFlushes.incrementAndGet();
+        }
         offsets.forEach((partition, offset) -> {
             if (!offset.equals(confirmed.put(partition, offset))) {
                 held.remove(partition);
@@ -107,6 +126,7 @@ public final class Progress {
 
     void left(Collection<Partition> partitions) {
         confirmed.keySet().removeAll(partitions);
+        inEveryShard.keySet().removeAll(partitions);
         stopped.keySet().removeAll(partitions);
         held.keySet().removeAll(partitions);
         if (confirmed.isEmpty()) {

@@ -44,6 +44,10 @@ final class Resumer {
         shards.checkEviction();
         Survey survey = surveyWhole(shards, log, knownOrigin);
         knownOrigin = survey.origin().orElse(knownOrigin);
+        // The partitions that are being counted must change over too.
+        if (mappings.follow(survey, log)) {
+            throw new Overtaken();
+        }
         List<Partition> present = partitions.stream().filter(survey::has).toList();
         recountUnsound(survey, present);
 

@@ -3,6 +3,7 @@ package dev.tally.ingest;
 import dev.tally.event.Partition;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.Beginning;
+import dev.tally.store.CreationTime;
 import dev.tally.store.Layout;
 import dev.tally.store.Origin;
 import dev.tally.store.Shards;
@@ -45,7 +46,8 @@ public final class StoreOpener {
                         Layout.nameOf(layout.zone()));
             }
             // Of workers that start together, the one that makes shard 0 decides.
-            if (Step.applyAll(shards, List.of(Step.create(shards, 0, origin))).refused() == 0) {
+            Step first = CreationTime.recordedBy(Step.create(shards, 0, origin), Instant.now());
+            if (Step.applyAll(shards, List.of(first)).refused() == 0) {
                 Step.applyAll(
                         shards,
                         IntStream.range(1, shards.layout().shards())

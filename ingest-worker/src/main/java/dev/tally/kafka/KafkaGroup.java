@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -19,6 +20,8 @@ public final class KafkaGroup {
         public static final Members NONE = new Members(0, Map.of());
     }
 
+    public record Commit(long offset, Optional<CommitMetadata> metadata) {}
+
     private final KafkaSettings settings;
     private final Admin admin;
 
@@ -27,14 +30,17 @@ public final class KafkaGroup {
         this.admin = admin;
     }
 
-    public Map<Partition, Long> commits() {
-        Map<Partition, Long> offsets = new HashMap<>();
+    public Map<Partition, Commit> commits() {
+        Map<Partition, Commit> offsets = new HashMap<>();
         KafkaFailures.await(
                         settings,
-                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata())
+                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata(),
+                        right())
                 .forEach((partition, commit) -> {
                     if (commit != null) {
-                        offsets.put(KafkaLog.partitionOf(partition), commit.offset());
+                        offsets.put(
+                                KafkaLog.partitionOf(partition),
+                                new Commit(commit.offset(), CommitMetadata.parse(commit.metadata())));
                     }
                 });
         return offsets;
@@ -47,7 +53,8 @@ public final class KafkaGroup {
                     KafkaFailures.await(
                                     settings,
                                     admin.describeConsumerGroups(List.of(settings.name()))
-                                            .all())
+                                            .all(),
+                                    right())
                             .values()
                             .stream()
                             .flatMap(group -> group.members().stream())
@@ -63,6 +70,10 @@ public final class KafkaGroup {
             member.assignment().topicPartitions().forEach(each -> owners.put(KafkaLog.partitionOf(each), name(member)));
         }
         return new Members(members.size(), owners);
+    }
+
+    private String right() {
+        return "Read on the group " + settings.name();
     }
 
     private static String name(MemberDescription member) {

@@ -52,6 +52,10 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         });
     }
 
+    public KafkaSettings withTopics(List<String> others) {
+        return new KafkaSettings(brokers, name, others, overrides);
+    }
+
     public String deadTopic() {
         return name + ".dead";
     }

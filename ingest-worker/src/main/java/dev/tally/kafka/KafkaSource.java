@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -38,6 +39,8 @@ public final class KafkaSource implements Source, AutoCloseable {
     private final Set<TopicPartition> owned = new HashSet<>();
     private final Set<Partition> flowing = new HashSet<>();
 
+    private Function<Partition, String> metadata = partition -> "";
+
     public KafkaSource(KafkaSettings settings) {
         this(settings, settings.groupMember());
     }
@@ -48,6 +51,12 @@ public final class KafkaSource implements Source, AutoCloseable {
         consumer = KafkaFailures.construct(
                 settings,
                 () -> new KafkaConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+    }
+
+    /** Call it before the first commit. */
+    public KafkaSource committingWith(Function<Partition, CommitMetadata> ofPartition) {
+        metadata = ofPartition.andThen(CommitMetadata::text);
+        return this;
     }
 
     /** A member of another group than the workers'. */
@@ -143,8 +152,8 @@ public final class KafkaSource implements Source, AutoCloseable {
     @Override
     public void commit(Map<Partition, Long> offsets, boolean wait) {
         Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
-        offsets.forEach((partition, offset) ->
-                commits.put(KafkaLog.topicPartitionOf(partition), new OffsetAndMetadata(offset)));
+        offsets.forEach((partition, offset) -> commits.put(
+                KafkaLog.topicPartitionOf(partition), new OffsetAndMetadata(offset, metadata.apply(partition))));
         try {
             if (wait) {
                 consumer.commitSync(commits, PATIENCE);

@@ -16,7 +16,8 @@ record OwnTopics(KafkaSettings settings, Admin admin) {
     static final int MAX_RECORD_BYTES = 8 * 1024 * 1024;
 
     void create(String topic) {
-        NewTopic wanted = new NewTopic(topic, 1, replicasOfTheSitesTopic())
+        short replicas = (short) Math.max(replicasOfTheSitesTopic(), Replication.factorFor(topic, settings, admin));
+        NewTopic wanted = new NewTopic(topic, 1, replicas)
                 .configs(Map.of(
                         "cleanup.policy", "delete",
                         "retention.ms", "-1",

@@ -2,6 +2,8 @@ package dev.tally.kafka;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.mapping.StoredMapping;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,6 +18,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.slf4j.Logger;
@@ -27,7 +31,22 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
     private static final String KEY = "tally-store";
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** In headers, which earlier releases pass over. */
+    private static final String MAPPING = "mapping";
+
+    private static final String TOPICS = "topics";
+
+    private record Note(String text, Optional<StoredMapping> mapping) {}
+
     Optional<String> read() {
+        return lastIfAllowed().map(Note::text);
+    }
+
+    public Optional<StoredMapping> mapping() {
+        return lastIfAllowed().flatMap(Note::mapping);
+    }
+
+    private Optional<Note> lastIfAllowed() {
         try {
             return exists() ? last() : Optional.empty();
         } catch (SettingException notAllowed) {
@@ -35,27 +54,59 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
         }
     }
 
-    /** Returns whether Kafka holds the text now. */
+    /** Leaves the mapping as it is. */
     public boolean keep(String text) {
+        return keep(text, Optional.empty());
+    }
+
+    /** Returns whether Kafka holds them now. */
+    public boolean keep(String text, Optional<StoredMapping> mapping) {
         try {
-            if (!exists()) {
+            Optional<Note> last = Optional.empty();
+            if (exists()) {
+                last = last();
+            } else {
                 new OwnTopics(settings, admin).create(settings.storeTopic());
-            } else if (last().equals(Optional.of(text))) {
+            }
+            Note wanted = new Note(text, mapping.isPresent() ? mapping : last.flatMap(Note::mapping));
+            if (last.equals(Optional.of(wanted))) {
                 return true;
             }
+            Map<String, Object> config = settings.producer();
+            config.putIfAbsent("max.request.size", OwnTopics.MAX_RECORD_BYTES);
             try (var producer = KafkaFailures.construct(
-                    settings,
-                    () -> new KafkaProducer<>(settings.producer(), new StringSerializer(), new StringSerializer()))) {
-                KafkaFailures.await(settings, producer.send(new ProducerRecord<>(settings.storeTopic(), 0, KEY, text)));
+                    settings, () -> new KafkaProducer<>(config, new StringSerializer(), new StringSerializer()))) {
+                KafkaFailures.await(settings, producer.send(recordOf(wanted)));
             }
             return true;
         } catch (SettingException notAllowed) {
             LOG.warn(
-                    "The store's zone and start would be lost with Redis: allow Create, Read and Write on the topic {}. {}",
+                    "The store's zone, start and mapping would be lost with Redis: allow Create, Read and Write on the topic {}. {}",
                     settings.storeTopic(),
                     notAllowed.getMessage());
             return false;
         }
+    }
+
+    private ProducerRecord<String, String> recordOf(Note note) {
+        ProducerRecord<String, String> record = new ProducerRecord<>(settings.storeTopic(), 0, KEY, note.text());
+        note.mapping()
+                .ifPresent(mapping -> record.headers()
+                        .add(MAPPING, mapping.text().getBytes(StandardCharsets.UTF_8))
+                        .add(TOPICS, String.join(" ", mapping.topics()).getBytes(StandardCharsets.UTF_8)));
+        return record;
+    }
+
+    private static Optional<StoredMapping> mappingIn(Headers headers) {
+        return header(headers, MAPPING)
+                .flatMap(text ->
+                        header(headers, TOPICS).map(topics -> new StoredMapping(text, List.of(topics.split(" ", -1)))));
+    }
+
+    private static Optional<String> header(Headers headers, String name) {
+        return Optional.ofNullable(headers.lastHeader(name))
+                .map(Header::value)
+                .map(bytes -> new String(bytes, StandardCharsets.UTF_8));
     }
 
     private boolean exists() {
@@ -72,7 +123,7 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
         }
     }
 
-    private Optional<String> last() {
+    private Optional<Note> last() {
         TopicPartition partition = new TopicPartition(settings.storeTopic(), 0);
         Map<String, Object> config = settings.sideReader();
         KafkaConsumer<String, String> reader = KafkaFailures.construct(
@@ -82,7 +133,7 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
             reader.seekToBeginning(List.of(partition));
             long end = reader.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
             Instant deadline = Instant.now().plus(PATIENCE);
-            Optional<String> last = Optional.empty();
+            Optional<Note> last = Optional.empty();
             while (reader.position(partition) < end) {
                 if (Instant.now().isAfter(deadline)) {
                     throw new UnavailableException("Kafka does not deliver " + partition);
@@ -91,7 +142,7 @@ public record StoreNote(KafkaSettings settings, Admin admin) {
                     if (!KEY.equals(record.key())) {
                         throw new SettingException("That topic holds records that are not Tally's");
                     }
-                    last = Optional.ofNullable(record.value());
+                    last = Optional.ofNullable(record.value()).map(text -> new Note(text, mappingIn(record.headers())));
                 }
             }
             return last;

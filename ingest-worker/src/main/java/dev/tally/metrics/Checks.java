@@ -89,9 +89,22 @@ final class Checks {
                 .distinct()
                 .sorted()
                 .forEach(advice -> findings.add(Finding.failure("stopped", advice)));
+        List<String> elsewhere = facts.contradicted().stream()
+                .map(members().owners()::get)
+                .filter(Objects::nonNull)
+                .distinct()
+                .sorted()
+                .toList();
+        if (!elsewhere.isEmpty()) {
+            findings.add(Finding.failure(
+                    "store",
+                    "Redis lacks what " + String.join(", ", elsewhere) + " flushed. Unless it has only just lost data,"
+                            + " they write to another Redis: check their --redis"));
+        }
         if (facts.kafkaFailure() == null) {
             findings.add(lag(!findings.isEmpty()));
         }
+        facts.disagreements().forEach(each -> findings.add(each.finding(facts.time())));
         return findings;
     }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param redisFailure why Redis, or the store in it, could not be read
  * @param members null if unknown
  * @param inTransaction partitions that cannot be read on until a producer commits or aborts
+ * @param contradicted partitions of which Redis holds less than their last commit says
  * @param backedUp when the newest backup began, if the store was read and has one
  * @param rejects the latest, newest first; null if they cannot be read
  */
@@ -30,6 +31,8 @@ record Facts(
         List<Lag> lags,
         Set<Partition> inTransaction,
         Map<Partition, Stop> stops,
+        Set<Partition> contradicted,
+        List<Disagreement> disagreements,
         long parked,
         @Nullable Instant backedUp,
         List<Server> servers,

@@ -17,9 +17,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -29,33 +32,43 @@ public final class Inspector {
     /** For what reads every shard, or fetches records. */
     private static final Duration COSTLY_LIFE = Duration.ofSeconds(10);
 
+    private static final Duration DOUBTFUL_LIFE = Duration.ofSeconds(2);
     private static final Duration BATCH_CYCLE = Duration.ofSeconds(5);
 
-    /** What a survey found, or why there was none. */
+    /**
+     * What a survey found, or why there was none.
+     *
+     * @param answered whether Redis told what it holds, if only that it has no store
+     * @param verified the partitions whose last commit before the survey it bore out
+     * @param contradicted those whose worker had seen every shard further on than the survey did
+     */
     private record Stored(
+            boolean answered,
             Map<Partition, Long> offsets,
+            Set<Partition> verified,
+            Set<Partition> contradicted,
             Map<Partition, Instant> freshAsOf,
             Map<Partition, Stop> stops,
             long parked,
             @Nullable Instant backedUp,
             @Nullable String failure) {
-        static Stored unknown(@Nullable TallyException why) {
-            return new Stored(Map.of(), Map.of(), Map.of(), 0, null, why == null ? null : why.getMessage());
+        static Stored empty(boolean answered, @Nullable TallyException why) {
+            String failure = why == null ? null : why.getMessage();
+            return new Stored(answered, Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), 0, null, failure);
         }
     }
 
-    private final KafkaSettings topics;
     private final KafkaWatch kafka;
     private final ScriptRunner servers;
     private final StoreSettings store;
     private final RedisWatch redis;
-    private Stored stored = Stored.unknown(null);
+    private Stored stored = Stored.empty(false, null);
     private @Nullable List<KafkaPeek.Reject> rejects;
     private Instant costlyAt = Instant.MIN;
+    private Instant surveyedAt = Instant.MIN;
     private @Nullable Facts last;
 
-    Inspector(KafkaSettings topics, KafkaWatch kafka, ScriptRunner servers, StoreSettings store, RedisWatch redis) {
-        this.topics = topics;
+    Inspector(KafkaWatch kafka, ScriptRunner servers, StoreSettings store, RedisWatch redis) {
         this.kafka = kafka;
         this.servers = servers;
         this.store = store;
@@ -64,7 +77,7 @@ public final class Inspector {
 
     /** For a process that is no worker. Throws only if a setting is wrong. */
     public static Overview inspect(KafkaSettings topics, ScriptRunner servers, StoreSettings store, Duration maxLag) {
-        try (KafkaWatch kafka = new KafkaWatch(topics)) {
+        try (KafkaWatch kafka = new KafkaWatch(() -> topics)) {
             RedisWatch redis = new RedisWatch(servers);
             redis.sample();
             kafka.sample();
@@ -73,7 +86,7 @@ public final class Inspector {
                     throw wrong;
                 }
             }
-            Inspector inspector = new Inspector(topics, kafka, servers, store, redis);
+            Inspector inspector = new Inspector(kafka, servers, store, redis);
             Facts facts = inspector.gather();
             // Only then does it matter how busy Redis is, which takes a while to tell.
             if (facts.redisFailure() == null
@@ -101,20 +114,23 @@ public final class Inspector {
         // The last worker to leave has moved the offsets on since the last survey.
         refreshCostly(
                 last != null && KafkaGroup.Members.NONE.equals(members) && !Objects.equals(members, last.members()));
-        Map<Partition, Long> commits = kafka.ask(() -> kafka.group().commits());
+        Map<Partition, KafkaGroup.Commit> commits =
+                kafka.ask(() -> kafka.group().commits());
         // The ends come last, so that no offset lies past them.
         if (kafka.failure() == null) {
             kafka.sample();
         }
         List<Lag> lags = List.of();
+        List<Disagreement> disagreements = List.of();
         TallyException down = kafka.failure();
         String kafkaFailure = null;
         if (down != null) {
             kafkaFailure = down.getMessage();
         } else if (members == null || commits == null) {
-            kafkaFailure = "Kafka at " + topics + " does not describe the group " + store.name();
+            kafkaFailure = "Kafka at " + kafka.settings() + " does not describe the group " + store.name();
         } else {
             lags = lags(members, commits);
+            disagreements = Disagreement.among(members, commits, Instant.now());
         }
         return new Facts(
                 store.name(),
@@ -125,20 +141,27 @@ public final class Inspector {
                 lags,
                 kafka.heldByTransaction(lags),
                 stored.stops(),
+                stored.contradicted(),
+                disagreements,
                 stored.parked(),
                 stored.backedUp(),
                 redis.servers(),
-                topics.topics(),
+                kafka.settings().topics(),
                 kafka.retention(),
                 rejects);
     }
 
-    /** A running worker commits just what Redis has confirmed, where the offsets of quiet shards trail by seconds. */
-    private List<Lag> lags(KafkaGroup.Members members, Map<Partition, Long> commits) {
-        Map<Partition, Long> offsets = new HashMap<>(commits);
-        stored.offsets().forEach((partition, held) -> {
-            if (members.count() == 0 || stored.stops().containsKey(partition) || !commits.containsKey(partition)) {
-                offsets.put(partition, held);
+    /**
+     * The offsets of quiet shards trail by seconds, so a running worker's commit stands in for them where Redis bears it
+     * out. While Redis is down, the commits tell the least that it lacks.
+     */
+    private List<Lag> lags(KafkaGroup.Members members, Map<Partition, KafkaGroup.Commit> commits) {
+        Map<Partition, Long> offsets = new HashMap<>(stored.offsets());
+        commits.forEach((partition, commit) -> {
+            if (!stored.answered()
+                    || (members.owners().containsKey(partition)
+                            && stored.verified().contains(partition))) {
+                offsets.put(partition, commit.offset());
             }
         });
         Instant now = Instant.now();
@@ -154,33 +177,55 @@ public final class Inspector {
     private void refreshCostly(boolean outdated) {
         boolean due = outdated || costlyAt.isBefore(Instant.now().minus(COSTLY_LIFE));
         if (redis.failure() != null || kafka.failure() != null) {
-            stored = Stored.unknown(redis.failure());
-        } else if (due || stored.offsets().isEmpty()) {
+            stored = Stored.empty(false, redis.failure());
+        } else if (due || stored.offsets().isEmpty() || isInDoubt()) {
             stored = survey();
         }
         if (due) {
             costlyAt = Instant.now();
-            rejects = kafka.ask(() -> new KafkaPeek(topics).latestRejects(Facts.REJECTS_READ));
+            rejects = kafka.ask(() -> new KafkaPeek(kafka.settings()).latestRejects(Facts.REJECTS_READ));
         }
     }
 
+    /** Such a survey goes stale, as no commit stands in for it. */
+    private boolean isInDoubt() {
+        return stored.verified().size() + stored.stops().size()
+                        < stored.offsets().size()
+                && surveyedAt.isBefore(Instant.now().minus(DOUBTFUL_LIFE));
+    }
+
     private Stored survey() {
+        surveyedAt = Instant.now();
+        boolean absent = false;
         try {
+            absent = Shards.find(servers, store).isEmpty();
             Shards shards = Shards.open(servers, store);
+            // The commits come first, so that Redis cannot seem to trail them.
+            Map<Partition, KafkaGroup.Commit> commits =
+                    Objects.requireNonNullElse(kafka.ask(() -> kafka.group().commits()), Map.of());
             Survey survey = new Survey(shards, kafka.log());
             long parked = survey.states().stream()
                     .mapToLong(state -> state.contents().parked())
                     .sum();
             Stored found = new Stored(
+                    true,
                     new HashMap<>(),
+                    new HashSet<>(),
+                    new HashSet<>(),
                     new HashMap<>(),
                     new HashMap<>(),
                     parked,
                     LastBackup.of(shards).orElse(null),
                     null);
             for (Partition partition : survey.partitions()) {
-                found.offsets().put(partition, survey.standing(partition).lowest());
+                long lowest = survey.standing(partition).lowest();
+                found.offsets().put(partition, lowest);
                 survey.stop(partition).ifPresent(stop -> found.stops().put(partition, stop));
+                Optional.ofNullable(commits.get(partition))
+                        .flatMap(KafkaGroup.Commit::metadata)
+                        .filter(metadata -> !found.stops().containsKey(partition))
+                        .map(metadata -> metadata.inEveryShard() <= lowest ? found.verified() : found.contradicted())
+                        .ifPresent(kind -> kind.add(partition));
                 survey.states().stream()
                         .map((ShardState state) ->
                                 Objects.requireNonNullElse(state.freshAsOf(partition), Instant.EPOCH))
@@ -189,7 +234,7 @@ public final class Inspector {
             }
             return found;
         } catch (TallyException e) {
-            return Stored.unknown(e);
+            return Stored.empty(absent, e);
         }
     }
 }

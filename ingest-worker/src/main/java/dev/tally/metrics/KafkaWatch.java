@@ -24,18 +24,24 @@ import org.jspecify.annotations.Nullable;
 final class KafkaWatch implements AutoCloseable {
     private static final Duration RETENTION_INTERVAL = Duration.ofMinutes(1);
 
-    private final KafkaSettings settings;
+    private final Supplier<KafkaSettings> settings;
     private final Map<Partition, Arrivals> arrivals = new HashMap<>();
     private Map<Partition, Log.Extent> extents = Map.of();
     private Instant sampledAt = Instant.MIN;
     private Instant retentionAt = Instant.MIN;
     private volatile Map<String, TopicRetention> retention = Map.of();
+    private List<String> topicsOfLog = List.of();
     private volatile boolean closed;
     private volatile @Nullable KafkaLog log;
     private volatile @Nullable TallyException failure;
 
-    KafkaWatch(KafkaSettings settings) {
+    /** The topics may change, when a worker takes the store's. */
+    KafkaWatch(Supplier<KafkaSettings> settings) {
         this.settings = settings;
+    }
+
+    KafkaSettings settings() {
+        return settings.get();
     }
 
     /** After a failure the last ends stand, and the records before them go on ageing. */
@@ -43,7 +49,7 @@ final class KafkaWatch implements AutoCloseable {
         try {
             Log.Bounds bounds = log().bounds();
             if (record(bounds)) {
-                retention = TopicRetention.ofTopics(settings, log().admin());
+                retention = TopicRetention.ofTopics(settings(), log().admin());
             }
             failure = null;
         } catch (TallyException e) {
@@ -95,8 +101,8 @@ final class KafkaWatch implements AutoCloseable {
                         Objects.requireNonNull(extents.get(oldest.getKey())),
                         arrivalsOf(oldest.getKey()).secondsWaited(oldest.getValue(), now),
                         retention.get(oldest.getKey().topic())))
-                .sorted(Comparator.comparing(
-                                (Lag lag) -> lag.partition().topic().equals(settings.replayTopic()))
+                .sorted(Comparator.comparing((Lag lag) ->
+                                lag.partition().topic().equals(settings().replayTopic()))
                         .thenComparing(lag -> lag.partition().topic())
                         .thenComparing(lag -> lag.partition().number()))
                 .toList();
@@ -106,7 +112,7 @@ final class KafkaWatch implements AutoCloseable {
         Map<Partition, Long> unknown = new HashMap<>(offsets);
         unknown.entrySet().removeIf(each -> !arrivalsOf(each.getKey()).needsTimestamp(each.getValue(), now));
         Map<Partition, Instant> found =
-                unknown.isEmpty() ? null : ask(() -> new KafkaPeek(settings).timestamps(unknown));
+                unknown.isEmpty() ? null : ask(() -> new KafkaPeek(settings()).timestamps(unknown));
         if (found != null) {
             unknown.forEach(
                     (partition, offset) -> arrivalsOf(partition).foundTimestamp(offset, found.get(partition), now));
@@ -132,11 +138,20 @@ final class KafkaWatch implements AutoCloseable {
     }
 
     KafkaGroup group() {
-        return new KafkaGroup(settings, log().admin());
+        return new KafkaGroup(settings(), log().admin());
     }
 
     synchronized KafkaLog log() {
-        KafkaLog opened = log == null ? new KafkaLog(settings) : log;
+        KafkaSettings wanted = settings();
+        KafkaLog opened = log;
+        if (opened == null || !topicsOfLog.equals(wanted.topics())) {
+            if (opened != null) {
+                opened.close();
+            }
+            opened = new KafkaLog(wanted);
+            topicsOfLog = wanted.topics();
+            retentionAt = Instant.MIN;
+        }
         log = opened;
         // The worker may have ended while the client was being made.
         if (closed) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +38,7 @@ public final class Monitor implements AutoCloseable {
     public Monitor(
             MetricRegistry registry,
             Vitals vitals,
-            KafkaSettings topics,
+            Supplier<KafkaSettings> topics,
             ScriptRunner servers,
             StoreSettings settings) {
         this.registry = registry;
@@ -45,7 +46,7 @@ public final class Monitor implements AutoCloseable {
         store = settings.name();
         kafka = new KafkaWatch(topics);
         redis = new RedisWatch(servers);
-        inspector = new Inspector(topics, kafka, servers, settings, redis);
+        inspector = new Inspector(kafka, servers, settings, redis);
         jmx = JmxReporter.forRegistry(registry)
                 .inDomain("tally")
                 .convertDurationsTo(TimeUnit.SECONDS)
@@ -56,7 +57,7 @@ public final class Monitor implements AutoCloseable {
         Gauges ofRedis = new Gauges(registry);
         repeat(() -> updateRedis(ofRedis));
         repeat(new BackupGauges(registry, kafka, servers, settings)::update);
-        repeat(new WorkerGauges(registry, vitals, kafka, redis)::update);
+        repeat(new WorkerGauges(registry, vitals, kafka, redis, servers, settings)::update);
     }
 
     private void repeat(Runnable update) {

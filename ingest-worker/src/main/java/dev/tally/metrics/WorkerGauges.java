@@ -2,8 +2,14 @@ package dev.tally.metrics;
 
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
 import dev.tally.ingest.Progress;
+import dev.tally.ingest.Survey;
 import dev.tally.ingest.Vitals;
+import dev.tally.kafka.KafkaGroup;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.Shards;
+import dev.tally.store.StoreSettings;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,15 +21,25 @@ final class WorkerGauges {
     private final Vitals vitals;
     private final KafkaWatch kafka;
     private final RedisWatch redis;
+    private final ScriptRunner servers;
+    private final StoreSettings store;
     private final Gauges gauges;
     private final Share waiting = new Share();
-    private Map<Partition, Long> commits = Map.of();
+    private Map<Partition, KafkaGroup.Commit> commits = Map.of();
     private Set<Partition> ownedByOthers = Set.of();
 
-    WorkerGauges(MetricRegistry registry, Vitals vitals, KafkaWatch kafka, RedisWatch redis) {
+    WorkerGauges(
+            MetricRegistry registry,
+            Vitals vitals,
+            KafkaWatch kafka,
+            RedisWatch redis,
+            ScriptRunner servers,
+            StoreSettings store) {
         this.vitals = vitals;
         this.kafka = kafka;
         this.redis = redis;
+        this.servers = servers;
+        this.store = store;
         gauges = new Gauges(registry);
     }
 
@@ -61,7 +77,8 @@ final class WorkerGauges {
 
     /**
      * A worker joins its group only once it has reached Redis. Until then it answers for the partitions that have no
-     * owner. For those, and any that it has yet to resume, the last commit tells what Redis held.
+     * owner. For those, and any that it has yet to resume, Redis is asked. While it is down, the last commit tells
+     * what it held.
      */
     private List<Lag> lags(Progress progress) {
         Set<Partition> partitions = progress.assigned();
@@ -73,17 +90,35 @@ final class WorkerGauges {
             partitions.removeAll(ownedByOthers);
         }
         Map<Partition, Long> offsets = new HashMap<>(progress.confirmed());
-        if (!offsets.keySet().containsAll(partitions)) {
-            Map<Partition, Long> latest = kafka.ask(() -> kafka.group().commits());
+        if (!offsets.keySet().containsAll(partitions) && !addFromRedis(offsets)) {
+            Map<Partition, KafkaGroup.Commit> latest =
+                    kafka.ask(() -> kafka.group().commits());
             if (latest == null) {
                 partitions = new HashSet<>(partitions);
                 partitions.removeIf(each -> !offsets.containsKey(each) && !commits.containsKey(each));
             } else {
                 commits = latest;
             }
-            commits.forEach(offsets::putIfAbsent);
+            commits.forEach((partition, commit) -> offsets.putIfAbsent(partition, commit.offset()));
         }
         return kafka.lags(partitions, offsets);
+    }
+
+    /** Returns whether Redis answered. One without the store lacks everything. */
+    private boolean addFromRedis(Map<Partition, Long> offsets) {
+        if (redis.failure() != null || kafka.failure() != null) {
+            return false;
+        }
+        try {
+            Shards.find(servers, store)
+                    .map(shards -> new Survey(shards, kafka.log()))
+                    .ifPresent(survey -> survey.partitions()
+                            .forEach(each -> offsets.putIfAbsent(
+                                    each, survey.standing(each).lowest())));
+            return true;
+        } catch (TallyException e) {
+            return false;
+        }
     }
 
     private Bottleneck bottleneck(Progress progress, List<Lag> behind) {

@@ -5,6 +5,7 @@ import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.kafka.Replication;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,8 @@ final class Brokers {
         if (found.isEmpty()) {
             try {
                 await(admin.createTopics(
-                                List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(config)))
+                                List.of(new NewTopic(topic, partitions, Replication.factorFor(topic, settings, admin))
+                                        .configs(config)))
                         .all());
             } catch (TopicExistsException e) {
                 // Another command was quicker.

@@ -1,6 +1,7 @@
 package dev.tally.worker;
 
 import dev.tally.decode.Decoders;
+import dev.tally.event.Partition;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
@@ -15,21 +16,28 @@ import dev.tally.ingest.Outcome;
 import dev.tally.ingest.StoreOpener;
 import dev.tally.ingest.Upkeep;
 import dev.tally.ingest.Vitals;
+import dev.tally.kafka.CommitMetadata;
 import dev.tally.kafka.KafkaDeadLetters;
+import dev.tally.kafka.KafkaGroup;
 import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
 import dev.tally.kafka.ReadAhead;
 import dev.tally.kafka.SharedDecoder;
 import dev.tally.kafka.StoreNote;
 import dev.tally.mapping.Mapping;
+import dev.tally.mapping.StoredMapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.Beginning;
+import dev.tally.store.CreationTime;
 import dev.tally.store.Shards;
 import dev.tally.support.Daemons;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +58,7 @@ public final class Worker {
     static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
     private static final Duration NOTE_PATIENCE = Duration.ofSeconds(5);
 
-    private final WorkerSettings settings;
+    private volatile WorkerSettings settings;
     private final ScriptRunner redis;
     private final Meters meters;
     private final BooleanSupplier stopRequested;
@@ -67,8 +75,34 @@ public final class Worker {
         return vitals;
     }
 
+    /** Its topics may become the store's once that has been reached. */
+    public KafkaSettings kafka() {
+        return settings.kafka();
+    }
+
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
     public boolean run() {
+        try {
+            if (!settings.given().isComplete()) {
+                patiently(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
+                        .ifPresent(this::takeFromStore);
+            }
+            return openAndCount();
+        } catch (CancellationException stoppedWhileWaiting) {
+            return !settings.untilCaughtUp();
+        }
+    }
+
+    private void takeFromStore(StoredMapping stored) {
+        Mapping given = settings.mapping();
+        settings = settings.completedBy(stored);
+        if (!settings.mapping().toJson().equals(given.toJson())) {
+            LOG.info(
+                    "No mapping is given, so taking the store's. `topics: {}` in --config would return to the default");
+        }
+    }
+
+    private boolean openAndCount() {
         try (KafkaLog log = patiently(() -> new KafkaLog(settings.kafka()));
                 KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), log.admin())) {
             Log.Bounds atStart = patiently(() -> {
@@ -76,29 +110,38 @@ public final class Worker {
                 deadLetters.ensureTopics();
                 return log.bounds();
             });
-            Shards shards = patiently(() -> StoreOpener.open(redis, settings.store(), log, settings.start()));
+            KafkaGroup group = new KafkaGroup(settings.kafka(), log.admin());
+            SecondStoreGuard guard = new SecondStoreGuard(redis, settings.store());
+            Shards shards = patiently(() -> {
+                guard.awaitStoreOrEmptyGroup(group, stopRequested);
+                return StoreOpener.open(redis, settings.store(), log, settings.start());
+            });
+            Instant storeMade = patiently(() -> CreationTime.of(shards));
             LOG.info(
                     "Counting {} into the store {} at {}",
                     String.join(", ", settings.kafka().topics()),
                     settings.store().name(),
                     String.join(", ", redis.places()));
+            StoredMapping own = new StoredMapping(
+                    settings.mapping().toJson(), settings.kafka().topics());
             // Counting need not wait for it.
             CompletableFuture<Void> noted = CompletableFuture.runAsync(
                     () -> patiently(() -> new StoreNote(settings.kafka(), log.admin())
-                            .keep(Beginning.of(shards).text())),
+                            .keep(Beginning.of(shards).text(), Optional.of(own))),
                     task -> new Daemons("tally-note").newThread(task).start());
-            boolean caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart));
+            boolean caughtUp;
+            try (GroupWatch watch = new GroupWatch(group, shards, log, guard, storeMade)) {
+                caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart), watch);
+            }
             noted.exceptionally(leftToTheNextStart -> null)
                     .completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             LOG.info("{}. {}", caughtUp ? "Caught up" : "Stopped", summary());
             return caughtUp || !settings.untilCaughtUp();
-        } catch (CancellationException stoppedWhileWaiting) {
-            return !settings.untilCaughtUp();
         }
     }
 
-    private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish) {
+    private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish, GroupWatch watch) {
         InstantSource clock = InstantSource.system();
         Upkeep upkeep = new Upkeep(shards, clock);
         ScheduledExecutorService sealer = Executors.newSingleThreadScheduledExecutor(new Daemons("tally-upkeep"));
@@ -113,9 +156,15 @@ public final class Worker {
             Function<String, RecordDecoder> compiler = compiler(shards);
             String mapping = settings.mapping().toJson();
             SharedDecoder shared = new SharedDecoder(() -> compiler.apply(mapping));
-            Mappings mappings = new Mappings(mapping, text -> text.equals(mapping) ? shared : compiler.apply(text));
+            Mappings mappings = new Mappings(
+                    mapping,
+                    stored -> settings.given().completedBy(stored).toJson(),
+                    text -> text.equals(mapping) ? shared : compiler.apply(text));
+            Function<Partition, CommitMetadata> metadata =
+                    watch.metadata(settings.kafka().topics(), mappings, vitals);
             try (WriterThread writer = new WriterThread(vitals);
-                    ReadAhead source = new ReadAhead(patiently(() -> new KafkaSource(settings.kafka())), shared)) {
+                    ReadAhead source = new ReadAhead(
+                            patiently(() -> new KafkaSource(settings.kafka())).committingWith(metadata), shared)) {
                 Ingest ingest = settings.ingest(new Ingest.Parts(
                         shards, log, source, deadLetters, mappings, upkeep, meters, writer, clock, Worker::tickMillis));
                 source.subscribe(ingest);
@@ -124,6 +173,7 @@ public final class Worker {
                     while (!caughtUp && !stopRequested.getAsBoolean()) {
                         ingest.step();
                         vitals.stepped();
+                        watch.check();
                         caughtUp = settings.untilCaughtUp() && ingest.isSettled() && finish.isReached();
                     }
                     if (!caughtUp) {

@@ -5,7 +5,9 @@ import dev.tally.ingest.Ingest;
 import dev.tally.ingest.Pacing;
 import dev.tally.ingest.Start;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
+import dev.tally.mapping.StoredMapping;
 import dev.tally.store.StoreSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a worker is told.
  *
+ * @param mapping the given one, with what has been taken from the store
  * @param untilCaughtUp whether to end once all that the topics held at the start is in Redis
  * @param rejectUnreadable whether a new store goes on even if its first records are all bad
  */
@@ -20,12 +23,27 @@ public record WorkerSettings(
         KafkaSettings kafka,
         StoreSettings store,
         Start start,
+        GivenMapping given,
         Mapping mapping,
         @Nullable RegistrySettings registry,
         Duration flushInterval,
         Duration maxFlushInterval,
         boolean untilCaughtUp,
         boolean rejectUnreadable) {
+
+    WorkerSettings completedBy(StoredMapping stored) {
+        return new WorkerSettings(
+                kafka.withTopics(given.topics(kafka.topics(), stored)),
+                store,
+                start,
+                given,
+                given.completedBy(stored),
+                registry,
+                flushInterval,
+                maxFlushInterval,
+                untilCaughtUp,
+                rejectUnreadable);
+    }
 
     Ingest ingest(Ingest.Parts parts) {
         long heap = Runtime.getRuntime().maxMemory();

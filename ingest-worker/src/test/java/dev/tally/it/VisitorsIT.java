@@ -131,7 +131,8 @@ class VisitorsIT {
         String later = now.plusSeconds(3 * 86_400).toString().substring(0, 10);
         assertThat(query("1", "--from", later).err()).doesNotContain("incomplete");
 
-        site.set("--config").send(List.of(today.withVisitor("after")));
+        Visitors.configure(site, directory, "{}");
+        site.send(List.of(today.withVisitor("after")));
         site.catchUp();
         assertThat(estimates(query("--all", "--step", "total"))).containsExactly(2);
         assertThat(query("1", "--from", later).err()).contains("switched off from");

@@ -163,6 +163,8 @@ class ChecksTest {
                 lags,
                 Set.of(),
                 Map.of(),
+                Set.of(),
+                List.of(),
                 0,
                 backedUp,
                 List.of(server()),

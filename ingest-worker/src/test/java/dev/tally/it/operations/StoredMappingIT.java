@@ -1,0 +1,130 @@
+package dev.tally.it.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tally.it.Positions;
+import dev.tally.it.Shared;
+import dev.tally.it.Site;
+import dev.tally.it.Tally;
+import dev.tally.local.LocalRedis;
+import dev.tally.schemas.Event;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+
+/** The configuration file is forgotten, or differs between workers. */
+class StoredMappingIT {
+    private static final int PARTITIONS = 4;
+
+    @TempDir
+    Path directory;
+
+    @AutoClose
+    private final Site site = newSite(Shared.redis().url());
+
+    private static Site newSite(String redis) {
+        return new Site(Shared.kafka(), redis)
+                .set("--shards", "8")
+                .createTopic(PARTITIONS)
+                .createReplayTopic();
+    }
+
+    private String config(String yaml) throws IOException {
+        return Files.writeString(Files.createTempFile(directory, "tally", ".yaml"), yaml)
+                .toString();
+    }
+
+    private String withoutRobots(Site site) throws IOException {
+        return config("topics: {%s: {where: {entity: {not: robot}}}}".formatted(site.topic()));
+    }
+
+    /** A person's view and a robot's, to each partition. */
+    private static void visit(Site site, boolean robotsCount) {
+        Event person = site.traffic().next(1).get(0);
+        Event robot = Event.of("robot", "view").withTime(person.time());
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            Event view = Event.of("person", "view").withTime(person.time());
+            site.sendRecords(List.of(site.record(partition, view), site.record(partition, robot)));
+            site.expect(robotsCount ? List.of(view, robot) : List.of(view));
+        }
+    }
+
+    @Test
+    void aWorkerWithoutTheFileTakesTheStoresMappingAndTopicsUntilToldOtherwise() throws IOException {
+        visit(site, false);
+        site.call("run", "--until-caught-up", "--config", withoutRobots(site)).assertSuccess();
+        visit(site, false);
+        String topic = site.topic();
+
+        site.set("--topic");
+        assertThat(site.catchUp().err()).contains("taking the store's", "Counting " + topic);
+        site.assertExact();
+        site.call("verify").assertSuccess();
+        assertThat(site.call("status").assertSuccess().out()).contains(topic);
+
+        site.set("--topic", topic);
+        visit(site, false);
+        site.call("run", "--until-caught-up", "--duplicate-window", "10").assertSuccess();
+        site.assertExact();
+
+        visit(site, true);
+        site.call("run", "--until-caught-up", "--config", config("topics: {}")).assertSuccess();
+        visit(site, true);
+        site.catchUp();
+        site.assertExact();
+    }
+
+    @Test
+    void aLostStoreIsCountedAgainByItsMapping() throws IOException {
+        try (LocalRedis redis = LocalRedis.start();
+                Site lost = newSite(redis.url());
+                Jedis jedis = redis.connect()) {
+            visit(lost, false);
+            lost.call("run", "--until-caught-up", "--config", withoutRobots(lost))
+                    .assertSuccess();
+            jedis.flushAll();
+
+            lost.catchUp();
+
+            lost.assertExact();
+        }
+    }
+
+    @Test
+    void aRunningWorkerWithoutTheFileDoesNotUndoANewMapping() throws IOException {
+        visit(site, true);
+        Tally bare = site.start("run");
+        site.awaitExact();
+        Tally configured = site.start("run", "--config", withoutRobots(site));
+        new Positions(site).awaitMembers(2);
+        site.await(() -> assertThat(site.call("status").out()).contains("mappings differ"));
+
+        configured.stop().assertSuccess();
+        bare.awaitLog("Taking the store's new mapping");
+        visit(site, false);
+
+        site.awaitExact();
+        site.call("verify").assertSuccess();
+    }
+
+    @Test
+    void workersThatGoOnDifferingShowInStatusAndTheLog() throws IOException {
+        String more = site.topic() + "-more";
+        site.kafka().createTopic(more, 1);
+        Tally one = site.start("run", "--config", withoutRobots(site));
+        Tally other = site.start("run", "--config", config("topics: {%s: {}}".formatted(more)));
+
+        Stream.of(one, other).forEach(worker -> worker.awaitLog("mappings differ", "topics differ"));
+        site.call("status", "--strict").assertFailure(1, "mappings differ", "topics differ");
+
+        other.stop().assertSuccess();
+        one.awaitLog("one configuration again");
+        assertThat(site.call("status").out()).doesNotContain("differ");
+    }
+}
