@@ -8,7 +8,6 @@ import java.net.UnknownHostException;
 import java.util.Objects;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -53,7 +52,7 @@ public final class HttpService implements AutoCloseable {
         http.setRequestHeaderSize(MAX_HEADER_BYTES);
         // It would take memory for each connection, and take a token in another case for one that it has seen.
         http.setHeaderCacheSize(0);
-        connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        connector = new ServerConnector(server, new HeaderLimitConnectionFactory(http));
         connector.setHost(address(settings).getHostAddress());
         connector.setPort(settings.port());
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
@@ -105,10 +104,13 @@ public final class HttpService implements AutoCloseable {
         int status = response.getStatus();
         String message = HttpStatus.getMessage(status);
         if (status == HttpStatus.URI_TOO_LONG_414 || status == HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431) {
-            message = "the URL and headers may take " + MAX_HEADER_BYTES + " bytes: POST a long list of entities";
+            message = "the URL and headers may take " + MAX_HEADER_BYTES + " bytes, in "
+                    + HeaderLimitConnectionFactory.MAX_FIELDS + " fields: POST a long list of entities";
         } else if (status == HttpStatus.INTERNAL_SERVER_ERROR_500
-                && request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable bug) {
-            LOG.error("A request failed", bug);
+                && request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable failure
+                // Endpoints throw nothing checked. Jetty does, for a client that went away or fell silent.
+                && (failure instanceof RuntimeException || failure instanceof Error)) {
+            LOG.error("A request failed", failure);
         }
         Reply.error(status, message, null).send(response, callback);
         return true;

@@ -103,7 +103,7 @@ class OverloadIT {
         TallyProcess tally = spawnWithCounts(command);
         byte[] body = LARGE.getBytes(UTF_8);
         try (RawClients slow = new RawClients(client.port())) {
-            List<String> heads = atOnce(30, () -> RawClients.head(slow.post(COUNTS, "", body.length, body)));
+            List<String> heads = atOnce(30, () -> RawClients.head(slow.post(COUNTS, body.length, body)));
 
             assertServedOrToldToRetry(heads, 200);
             assertAnswered("/health/live", "/health/ready", SMALL);
@@ -117,7 +117,7 @@ class OverloadIT {
         int length = 8_000_000;
         byte[] allButLast = ("{\"entity\":\"0\"" + " ".repeat(length - 14)).getBytes(UTF_8);
         try (RawClients slow = new RawClients(client.port())) {
-            List<Socket> sockets = atOnce(32, () -> slow.post(COUNTS, "", length, allButLast));
+            List<Socket> sockets = atOnce(32, () -> slow.post(COUNTS, length, allButLast));
             assertAnswered("/health/live", "/health/ready", "/metrics", SMALL);
             site.send(List.of(Event.of("other", "view").withTime(Instant.now())));
 
@@ -136,10 +136,46 @@ class OverloadIT {
     void slowBodiesSilenceNothing() {
         spawn("run");
         try (RawClients slow = new RawClients(client.port())) {
-            atOnce(200, () -> slow.post(COUNTS, "", 8_000_000, new byte[] {'{'}));
+            atOnce(200, () -> slow.post(COUNTS, 8_000_000, new byte[] {'{'}));
 
             assertAnswered("/health/live", "/health/ready", "/metrics", SMALL);
         }
+    }
+
+    @Test
+    void clientsThatTrickleOrFallSilentLoseTheirMemory() throws IOException, InterruptedException {
+        TallyProcess serve = spawnWithCounts("serve");
+        byte[] body = LARGE.getBytes(UTF_8);
+        try (RawClients slow = new RawClients(client.port())) {
+            atOnce(10, () -> RawClients.head(slow.post(COUNTS, body.length, body)));
+            Socket silent = slow.post(COUNTS, 1_000, new byte[] {'{'});
+            Socket trickling = slow.post(COUNTS, 1_000, new byte[] {'{'});
+            for (int second = 0; second < 120 && trickling.getInputStream().available() == 0; second++) {
+                trickling.getOutputStream().write(' ');
+                Thread.sleep(1_000);
+            }
+
+            assertThat(RawClients.head(trickling)).startsWith("HTTP/1.1 408");
+            assertThat(RawClients.head(silent)).startsWith("HTTP/1.1 408");
+            assertRecovers(serve);
+        }
+    }
+
+    @Test
+    void unfinishedHeadersTakeBoundedMemory() {
+        TallyProcess worker = spawnWithCounts("run");
+        byte[] longValue = ("GET / HTTP/1.1\r\nX: " + "x".repeat(63_000)).getBytes(UTF_8);
+        byte[] manyFields = ("GET / HTTP/1.1\r\n" + "a:b\r\n".repeat(1_000)).getBytes(UTF_8);
+        try (RawClients slow = new RawClients(client.port())) {
+            assertThat(RawClients.head(slow.send(manyFields))).startsWith("HTTP/1.1 431");
+            // More than the server keeps at once.
+            for (int i = 0; i < 1_200; i++) {
+                slow.send(longValue);
+            }
+            assertThat(RawClients.head(slow.post(COUNTS, 12, "{\"all\":true}".getBytes(UTF_8))))
+                    .startsWith("HTTP/1.1 200");
+        }
+        assertRecovers(worker);
     }
 
     @Test
@@ -149,7 +185,7 @@ class OverloadIT {
 
         List<Integer> statuses = atOnce(40, () -> client.post(COUNTS, padded).status());
 
-        assertThat(statuses).isSubsetOf(200, 503);
+        assertThat(statuses).isSubsetOf(200, 503).contains(200);
         assertRecovers(worker);
     }
 
@@ -162,7 +198,7 @@ class OverloadIT {
         List<String> heads = new ArrayList<>();
         try (RawClients slow = new RawClients(client.port())) {
             List<Socket> sockets = CompletableFuture.supplyAsync(
-                            () -> Stream.generate(() -> slow.post("/v1/events", "", body.length, allButLast))
+                            () -> Stream.generate(() -> slow.post("/v1/events", body.length, allButLast))
                                     .limit(600)
                                     .toList(),
                             THREADS)

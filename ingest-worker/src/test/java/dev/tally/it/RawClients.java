@@ -20,18 +20,23 @@ public final class RawClients implements AutoCloseable {
         this.port = port;
     }
 
-    /** Announces a body of this length, and sends the given start of it. Each header ends in CRLF. */
-    public Socket post(String path, String headers, int length, byte[] start) {
+    /** Announces a body of this length, and sends the given start of it. */
+    public Socket post(String path, int length, byte[] start) {
+        String head = "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: " + length;
+        return send((head + "\r\n\r\n").getBytes(UTF_8), start);
+    }
+
+    /** On a new connection. */
+    public Socket send(byte[]... parts) {
         Socket socket = new Socket();
         sockets.add(socket);
         try {
             socket.setReceiveBufferSize(8 * 1024);
             socket.setSoTimeout((int) Waiting.LIMIT.toMillis());
             socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-            String head = "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n" + headers
-                    + "Content-Length: " + length + "\r\n\r\n";
-            socket.getOutputStream().write(head.getBytes(UTF_8));
-            socket.getOutputStream().write(start);
+            for (byte[] part : parts) {
+                socket.getOutputStream().write(part);
+            }
             return socket;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
