@@ -3,6 +3,7 @@ package dev.tally.decode;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.Limits;
+import dev.tally.mapping.MappingVersion;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -16,10 +17,12 @@ final class CellChecks {
     private static final int SAFE_DIGITS = 18;
 
     private final Cells cells;
+    private final MappingVersion version;
     private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
     private final CharBuffer decoded = CharBuffer.allocate(Limits.ID_BYTES);
 
-    CellChecks(Cells cells) {
+    CellChecks(Cells cells, MappingVersion version) {
+        this.version = version;
         this.cells = cells;
     }
 
@@ -36,7 +39,7 @@ final class CellChecks {
     }
 
     long event(int cell, Lookup from) throws Rejection {
-        long range = withoutSpacesAround(text(cell, "event", from, Limits.NAME_BYTES));
+        long range = cells.withoutSpacesAround(text(cell, "event", from, Limits.NAME_BYTES));
         if (Cells.length(range) == 0) {
             throw bad(cell, "event", from, "is blank");
         }
@@ -53,19 +56,6 @@ final class CellChecks {
         return range;
     }
 
-    private long withoutSpacesAround(long range) {
-        byte[] text = cells.text();
-        int start = Cells.start(range);
-        int end = start + Cells.length(range);
-        while (start < end && text[start] == ' ') {
-            start++;
-        }
-        while (start < end && text[end - 1] == ' ') {
-            end--;
-        }
-        return Cells.range(start, end - start);
-    }
-
     long count(int cell, Lookup from) throws Rejection {
         return cells.type(cell) == Cells.WHOLE ? cells.value(cell) : countFromText(cell, from);
     }
@@ -79,6 +69,7 @@ final class CellChecks {
                 return plain;
             }
             String text = cells.string(cell).strip();
+            text = version.readsCommonSpellings() ? WrittenNumbers.plain(text) : text;
             // 1.000 is a thousand in much of the world.
             if (NUMBER.matcher(text).matches() && !text.matches("[-+]?[1-9]\\d{0,2}\\.000")) {
                 BigDecimal number = new BigDecimal(text);
@@ -90,7 +81,7 @@ final class CellChecks {
                 }
             }
         }
-        throw bad(cell, "count", from, "is not a plain whole number of at most 64 bits");
+        throw bad(cell, "count", from, "is not clearly a whole number of at most 64 bits, such as 1200 or 1,200");
     }
 
     /** The number that up to 18 digits spell, or -1 if anything else is among them. */

@@ -151,6 +151,28 @@ final class Cells {
         return range(out.appendText(digits, at, digits.length - at), digits.length - at);
     }
 
+    long withoutSpacesAround(long range) {
+        byte[] text = text();
+        int start = start(range);
+        int end = start + length(range);
+        while (start < end && text[start] == ' ') {
+            start++;
+        }
+        while (start < end && text[end - 1] == ' ') {
+            end--;
+        }
+        return range(start, end - start);
+    }
+
+    /** Whether the text is this lower-case word, in any case. */
+    boolean spells(long range, String word) {
+        boolean same = length(range) == word.length();
+        for (int i = 0; same && i < word.length(); i++) {
+            same = Character.toLowerCase(text()[start(range) + i] & 0xFF) == word.charAt(i);
+        }
+        return same;
+    }
+
     static long range(int start, int length) {
         return (long) start << 32 | length;
     }

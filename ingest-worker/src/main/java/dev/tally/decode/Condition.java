@@ -3,6 +3,7 @@ package dev.tally.decode;
 import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.Filter;
+import dev.tally.mapping.MappingVersion;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,8 +18,12 @@ final class Condition {
     private final boolean negated;
     private final boolean anyValue;
     private final ValueList values;
+    private final MappingVersion version;
+    private int incomparable = Lookup.NONE;
+    private boolean lackedList;
 
-    Condition(Filter filter, Field[] counterLists, Field root) {
+    Condition(Filter filter, Field[] counterLists, Field root, MappingVersion version) {
+        this.version = version;
         lookup = new Lookup(List.of(filter.source()), root);
         lists = ListChain.of(filter.source().steps(), root);
         int firstApart = Arrays.mismatch(lists, counterLists);
@@ -26,18 +31,41 @@ final class Condition {
         rows = new int[lists.length + 1];
         negated = filter.negated();
         anyValue = filter.values().isEmpty();
-        values = new ValueList(filter.values());
+        values = new ValueList(filter.values(), version);
     }
 
-    boolean holds(Cells cells, int[] counterRows, RawRecord record) throws Rejection {
+    /** Also true if it met a value that it cannot compare: {@link #requireDecided} must follow. */
+    boolean mayHold(Cells cells, int[] counterRows, RawRecord record) throws Rejection {
         rows[level] = counterRows[level];
-        return anyMatches(level, cells, record) != negated;
+        incomparable = Lookup.NONE;
+        if (anyMatches(level, cells, record)) {
+            incomparable = Lookup.NONE;
+            return !negated;
+        }
+        return negated || incomparable != Lookup.NONE;
+    }
+
+    void requireDecided(Cells cells) throws Rejection {
+        if (incomparable != Lookup.NONE) {
+            throw lackedList
+                    ? new Rejection(
+                            Rejection.Reason.BAD_VALUE,
+                            "the filter on " + lookup.name + " wants a list, and meets " + cells.show(incomparable))
+                    : Details.incomparable(cells, incomparable, "filter", lookup);
+        }
     }
 
     private boolean anyMatches(int at, Cells cells, RawRecord record) throws Rejection {
         if (at == lists.length) {
             int cell = lookup.find(cells, rows, record);
-            return cell != Lookup.NONE && (anyValue || values.indexOf(cells, cell) != ValueList.NONE);
+            if (cell == Lookup.NONE || anyValue) {
+                return cell != Lookup.NONE;
+            }
+            if (values.cannotCompare(cells, cell)) {
+                incomparable = cell;
+                lackedList = false;
+            }
+            return values.indexOf(cells, cell) != ValueList.NONE;
         }
         int list = rows[at] + lists[at].cell;
         if (cells.type(list) == Cells.LIST) {
@@ -47,6 +75,9 @@ final class Condition {
                     return true;
                 }
             }
+        } else if (cells.type(list) != Cells.ABSENT && version.rejectsIncomparableValues()) {
+            incomparable = list;
+            lackedList = true;
         }
         return false;
     }

@@ -6,6 +6,7 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Series;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Limits;
+import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.Source;
 import dev.tally.mapping.Uniques;
 import java.nio.charset.StandardCharsets;
@@ -49,7 +50,7 @@ final class Counter {
     private byte[] splits = NO_SPLITS;
     private boolean wantsVisitor;
 
-    Counter(CounterRule rule, ZoneId storeZone, Field root, Cells cells, CellChecks checks) {
+    Counter(CounterRule rule, MappingVersion version, ZoneId storeZone, Field root, Cells cells, CellChecks checks) {
         this.cells = cells;
         this.checks = checks;
         kindPrefix = (rule.kind() + Series.SEPARATOR).getBytes(StandardCharsets.UTF_8);
@@ -67,13 +68,13 @@ final class Counter {
         lists = chain;
         rows = new int[lists.length + 1];
         conditions = rule.where().stream()
-                .map(filter -> new Condition(filter, chain, root))
+                .map(filter -> new Condition(filter, chain, root, version))
                 .toArray(Condition[]::new);
-        times = new TimeReader(rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name);
+        times = new TimeReader(rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
-        splitter = rule.splits().isEmpty() ? null : new Splitter(rule.splits(), root);
+        splitter = rule.splits().isEmpty() ? null : new Splitter(rule.splits(), root, version);
         Uniques uniques = rule.uniques();
-        visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, root);
+        visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, root, version);
     }
 
     /** Returns whether an entity was lacking somewhere, in which case {@link #requireEntities} must follow. */
@@ -94,8 +95,14 @@ final class Counter {
 
     private void visit(int level, RawRecord record, @Nullable Increments out) throws Rejection {
         for (Condition condition : conditions) {
-            if (condition.level == level && !condition.holds(cells, rows, record)) {
+            if (condition.level == level && !condition.mayHold(cells, rows, record)) {
                 return;
+            }
+        }
+        // Only now, as a record that another filter drops may have any shape.
+        for (Condition condition : conditions) {
+            if (condition.level == level) {
+                condition.requireDecided(cells);
             }
         }
         boolean innermost = level == lists.length;

@@ -68,7 +68,7 @@ public final class Decoders {
             if (last == null || !lastTopic.equals(record.topic())) {
                 lastTopic = record.topic();
                 last = topics.computeIfAbsent(
-                        lastTopic, topic -> new TopicDecoder(mapping.rules(topic), zone, schemas));
+                        lastTopic, topic -> new TopicDecoder(mapping.rules(topic), mapping.version(), zone, schemas));
             }
             last.decode(record, value, out);
         }
@@ -76,6 +76,11 @@ public final class Decoders {
         @Override
         public int duplicateWindow() {
             return mapping.duplicateWindow();
+        }
+
+        @Override
+        public boolean comparesContentOfRepeats() {
+            return mapping.version().comparesContentOfRepeats();
         }
     }
 }

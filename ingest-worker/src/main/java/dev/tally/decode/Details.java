@@ -23,8 +23,24 @@ final class Details {
                 CAUSE_CHARS);
     }
 
+    static Rejection incomparable(Cells cells, int cell, String role, Lookup from) {
+        String remedy = switch (cells.type(cell)) {
+            case Cells.OBJECT -> "give the path of a field in it";
+            case Cells.LIST -> "a path with [] goes through its items";
+            default -> "give the path of a text, number or boolean";
+        };
+        return new Rejection(
+                Reason.BAD_VALUE,
+                "the " + role + " on " + from.name + " cannot compare " + cells.show(cell) + ": " + remedy);
+    }
+
     static Rejection tooManyIncrements() {
         return new Rejection(Reason.OVER_LIMIT, "the record adds to over " + Limits.INCREMENTS + " counters");
+    }
+
+    static Rejection tooLargeCounts(long count) {
+        return new Rejection(
+                Reason.OVER_LIMIT, "the count " + count + " takes the record's counts past " + Limits.COUNT);
     }
 
     static Rejection tooDeep() {

@@ -38,13 +38,15 @@ final class JsonReader {
             .build();
 
     private final Cells cells;
+    private final boolean unwrapsUnions;
     private final RecordFeed feed = new RecordFeed();
     private final CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
     private final byte[] encoded = new byte[3 * KEPT_CHARS];
     private @Nullable JsonParser idle;
     private int bytesParsed;
 
-    JsonReader(Cells cells) {
+    JsonReader(Cells cells, boolean unwrapsUnions) {
+        this.unwrapsUnions = unwrapsUnions;
         this.cells = cells;
     }
 
@@ -97,7 +99,17 @@ final class JsonReader {
     private void readObject(JsonParser json, Field field, int row) throws IOException, Rejection {
         cells.set(row + field.cell, Cells.OBJECT, 0);
         NameOrder order = field.names;
-        for (NameOrder.Name name = order.first(json); name != null; name = order.after(name, json)) {
+        NameOrder.Name name = order.first(json);
+        if (name != null && name.isUnionBranch && unwrapsUnions) {
+            read(json, json.nextToken(), field, row);
+            name = order.after(name, json);
+            if (name != null) {
+                // A union has one member, so this is an ordinary object.
+                forgetMembers(field, row);
+                cells.set(row + field.cell, Cells.OBJECT, 0);
+            }
+        }
+        for (; name != null; name = order.after(name, json)) {
             Field member = name.field;
             JsonToken token = json.nextToken();
             if (member != null) {
@@ -105,6 +117,13 @@ final class JsonReader {
             } else if (token.isStructStart()) {
                 json.skipChildren();
             }
+        }
+    }
+
+    private void forgetMembers(Field field, int row) {
+        for (Field member : field.members.values()) {
+            cells.set(row + member.cell, Cells.ABSENT, 0);
+            forgetMembers(member, row);
         }
     }
 

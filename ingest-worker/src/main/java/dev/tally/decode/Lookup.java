@@ -76,6 +76,18 @@ final class Lookup {
         return NONE;
     }
 
+    /** The cell that was found, unless it holds a placeholder: then that of the next source with a real value. */
+    int pastPlaceholders(int found, Cells cells, int[] rows, RawRecord record) {
+        int cell = found;
+        for (Lookup next = otherwise; cell != NONE && Placeholders.isOne(cells, cell); next = next.otherwise) {
+            if (next == null) {
+                return NONE;
+            }
+            cell = next.findReadable(cells, rows, record);
+        }
+        return cell;
+    }
+
     int require(String role, Cells cells, int[] rows, RawRecord record) throws Rejection {
         int cell = find(cells, rows, record);
         if (cell == NONE) {

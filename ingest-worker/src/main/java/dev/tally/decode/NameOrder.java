@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,15 +19,23 @@ final class NameOrder {
 
     private static final int LONGEST_NAME = 100;
 
+    /** Avro's JSON names a union's branch by its type, or by the full name of a record, enum or fixed. */
+    private static final Pattern UNION_BRANCH =
+            Pattern.compile("boolean|int|long|float|double|string|bytes|array|map|[a-z][\\w.]{0,250}\\.[A-Z]\\w*");
+
     /** A member's name, with its field if it is mapped. */
     static final class Name {
         final @Nullable Field field;
+        /** Whether no path names it, and Avro might have written it around a union's value. */
+        final boolean isUnionBranch;
+
         private final SerializedString text;
         private @Nullable Name next;
 
         private Name(String text, @Nullable Field field) {
             this.text = new SerializedString(text);
             this.field = field;
+            isUnionBranch = field == null && UNION_BRANCH.matcher(text).matches();
         }
     }
 
@@ -34,6 +43,7 @@ final class NameOrder {
     private final Map<String, Name> known = new HashMap<>();
     private final Name start = new Name("", null);
     private final Name other = new Name("", null);
+    private final Name otherBranch = new Name("string", null);
 
     NameOrder(Map<String, Field> members) {
         this.members = members;
@@ -57,7 +67,7 @@ final class NameOrder {
             return null;
         }
         Name name = lookUp(json.currentName());
-        previous.next = name == other ? null : name;
+        previous.next = name == other || name == otherBranch ? null : name;
         return name;
     }
 
@@ -69,7 +79,7 @@ final class NameOrder {
                     && text.length() <= LONGEST_NAME
                     && text.chars().noneMatch(c -> Character.isSurrogate((char) c));
             if (field == null && !worthKeeping) {
-                return other;
+                return UNION_BRANCH.matcher(text).matches() ? otherBranch : other;
             }
             name = new Name(text, field);
             known.put(text, name);

@@ -28,6 +28,11 @@ final class RegistryClient implements SchemaEntries {
     /** No such subject, version or schema. A plain 404 may come from a proxy or a wrong URL. */
     private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
 
+    /** What servers answer for a path that they do not serve. */
+    private static final Set<Integer> NO_ROUTE = Set.of(400, 404, 405, 422, 501);
+    /** Every registry either has this or says that it has not. */
+    private static final String ANY_ID = SchemaId.IDS + Integer.MAX_VALUE;
+
     private static final int HTTP_OK = 200;
     private static final int HTTP_NOT_FOUND = 404;
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -64,20 +69,45 @@ final class RegistryClient implements SchemaEntries {
 
     @Override
     public Optional<JsonNode> get(String path, long deadline) {
-        HttpResponse<byte[]> response = send(path, deadline);
-        JsonNode body = parse(response.body());
-        int status = response.statusCode();
-        if (status == HTTP_OK && body.path("schema").isTextual()) {
-            return Optional.of(body);
+        Reply reply = ask(path, deadline);
+        if (reply.deniesRoute() && mayLackRoute(path) && ask(ANY_ID, deadline).isAnswer()) {
+            // It works now, so the same reply again comes from no passing fault of a proxy.
+            reply = ask(path, deadline);
+            if (reply.deniesRoute()) {
+                return Optional.empty();
+            }
         }
-        if (status == HTTP_NOT_FOUND
-                && NOT_FOUND.contains(body.path("error_code").asInt())) {
-            return Optional.empty();
+        if (reply.isAnswer()) {
+            return reply.status() == HTTP_OK ? Optional.of(reply.body()) : Optional.empty();
         }
+        int status = reply.status();
         String advice = status == 401 || status == 403
                 ? ": check the user and password in --registry, or --registry-token"
                 : status < 429 ? " but not as a registry would: check --registry" : "";
         throw unavailable("answers " + status + advice);
+    }
+
+    /** Many registries know neither GUIDs nor negative ids, and any junk may look like one. */
+    private static boolean mayLackRoute(String path) {
+        return path.startsWith(SchemaId.GUIDS) || path.startsWith(SchemaId.IDS + "-");
+    }
+
+    private Reply ask(String path, long deadline) {
+        HttpResponse<byte[]> response = send(path, deadline);
+        return new Reply(response.statusCode(), parse(response.body()));
+    }
+
+    private record Reply(int status, JsonNode body) {
+        boolean isAnswer() {
+            return status == HTTP_OK
+                    ? body.path("schema").isTextual()
+                    : status == HTTP_NOT_FOUND
+                            && NOT_FOUND.contains(body.path("error_code").asInt());
+        }
+
+        boolean deniesRoute() {
+            return NO_ROUTE.contains(status) && !isAnswer();
+        }
     }
 
     private HttpResponse<byte[]> send(String path, long deadline) {

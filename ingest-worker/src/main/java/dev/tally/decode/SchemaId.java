@@ -9,12 +9,15 @@ public record SchemaId(String directory, String key) {
     public static final String VALUE_HEADER = "__value_schema_id";
     public static final String KEY_HEADER = "__key_schema_id";
 
+    static final String IDS = "/schemas/ids/";
+    static final String GUIDS = "/schemas/guids/";
+
     static SchemaId of(long id) {
-        return new SchemaId("/schemas/ids/", Long.toString(id));
+        return new SchemaId(IDS, Long.toString(id));
     }
 
     static SchemaId of(UUID guid) {
-        return new SchemaId("/schemas/guids/", guid.toString());
+        return new SchemaId(GUIDS, guid.toString());
     }
 
     /** Empty unless the bytes begin with such framing. */

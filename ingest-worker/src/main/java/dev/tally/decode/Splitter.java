@@ -1,7 +1,9 @@
 package dev.tally.decode;
 
 import dev.tally.event.RawRecord;
+import dev.tally.event.Rejection;
 import dev.tally.event.Series;
+import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.Split;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -16,10 +18,10 @@ final class Splitter {
 
     private final byte[][] combinations;
 
-    Splitter(List<Split> splits, Field root) {
+    Splitter(List<Split> splits, Field root, MappingVersion version) {
         lookups =
                 splits.stream().map(split -> new Lookup(split.sources(), root)).toArray(Lookup[]::new);
-        values = splits.stream().map(split -> new ValueList(split.values())).toArray(ValueList[]::new);
+        values = splits.stream().map(split -> new ValueList(split.values(), version)).toArray(ValueList[]::new);
         bases = splits.stream().mapToInt(split -> split.values().size() + 1).toArray();
         Stream<String> spelled = Stream.of("");
         for (Split split : splits) {
@@ -31,11 +33,14 @@ final class Splitter {
     }
 
     /** The end of the series for the rows in hand. Equal combinations give the same array. */
-    byte[] splits(Cells cells, int[] rows, RawRecord record) {
+    byte[] splits(Cells cells, int[] rows, RawRecord record) throws Rejection {
         int combination = 0;
         for (int i = 0; i < lookups.length; i++) {
             int cell = lookups[i].findReadable(cells, rows, record);
             int index = cell == Lookup.NONE ? ValueList.NONE : values[i].indexOf(cells, cell);
+            if (index == ValueList.NONE && cell != Lookup.NONE && values[i].cannotCompare(cells, cell)) {
+                throw Details.incomparable(cells, cell, "split", lookups[i]);
+            }
             combination = combination * bases[i] + index + 1;
         }
         return combinations[combination];

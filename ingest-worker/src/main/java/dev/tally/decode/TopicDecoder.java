@@ -4,6 +4,8 @@ import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Limits;
+import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.TopicRules;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
@@ -15,21 +17,24 @@ final class TopicDecoder {
 
     private final Field root = Field.root();
     private final Cells cells = new Cells();
-    private final CellChecks checks = new CellChecks(cells);
+    private final CellChecks checks;
+    private final MappingVersion version;
     private final Counter[] counters;
     private final @Nullable Lookup id;
     private final ValueReader reader;
 
-    TopicDecoder(TopicRules rules, ZoneId zone, WriterSchemas schemas) {
+    TopicDecoder(TopicRules rules, MappingVersion version, ZoneId zone, WriterSchemas schemas) {
+        this.version = version;
+        checks = new CellChecks(cells, version);
         counters = rules.counters().stream()
-                .map(rule -> new Counter(rule, zone, root, cells, checks))
+                .map(rule -> new Counter(rule, version, zone, root, cells, checks))
                 .toArray(Counter[]::new);
         id = rules.id().isEmpty() ? null : new Lookup(rules.id(), root);
         rules.counters().stream()
                 .flatMap(CounterRule::extras)
                 .forEach(source -> root.setTolerant(source.steps(), true));
         rules.essentials().forEach(source -> root.setTolerant(source.steps(), false));
-        reader = new ValueReader(schemas, root, cells);
+        reader = new ValueReader(schemas, root, cells, version);
     }
 
     void decode(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
@@ -44,12 +49,27 @@ final class TopicDecoder {
                 counter.requireEntities(record);
             }
         }
+        if (version.limitsCountsAndYears()) {
+            checkCounts(out);
+        }
         if (id != null && out.size() > 0) {
             int cell = id.find(cells, RECORD_ROW, record);
+            cell = version.skipsPlaceholders() ? id.pastPlaceholders(cell, cells, RECORD_ROW, record) : cell;
             if (cell != Lookup.NONE) {
                 long range = checks.id(cell, id);
                 out.setId(Cells.start(range), Cells.length(range));
             }
+        }
+    }
+
+    private static void checkCounts(Increments out) throws Rejection {
+        long left = Limits.COUNT;
+        for (int i = 0; i < out.size(); i++) {
+            long count = out.count(i);
+            if (count > left || count < -left) {
+                throw Details.tooLargeCounts(count);
+            }
+            left -= Math.abs(count);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.tally.decode;
 
+import dev.tally.mapping.MappingVersion;
 import java.util.Arrays;
 import java.util.List;
 
@@ -7,6 +8,10 @@ import java.util.List;
 final class ValueList {
     static final int NONE = TextSet.NONE;
 
+    private static final String[] TRUE = {"1", "t", "y", "yes"};
+    private static final String[] FALSE = {"0", "f", "n", "no"};
+
+    private final MappingVersion version;
     private final TextSet texts;
     /** By the values' index; NaN, which equals nothing, for one that is no fraction. */
     private final double[] fractions;
@@ -14,7 +19,8 @@ final class ValueList {
     private final int indexOfTrue;
     private final int indexOfFalse;
 
-    ValueList(List<String> values) {
+    ValueList(List<String> values, MappingVersion version) {
+        this.version = version;
         texts = new TextSet(values);
         double[] all = values.stream()
                 .mapToDouble(value -> value.matches("-?\\d+\\.\\d+") ? Double.parseDouble(value) : Double.NaN)
@@ -22,6 +28,14 @@ final class ValueList {
         fractions = Arrays.stream(all).allMatch(Double::isNaN) ? new double[0] : all;
         indexOfTrue = values.indexOf("true");
         indexOfFalse = values.indexOf("false");
+    }
+
+    /** Whether the cell holds what must not pass for a value that is not listed: an object, a list or a time. */
+    boolean cannotCompare(Cells cells, int cell) {
+        return switch (cells.type(cell)) {
+            case Cells.OBJECT, Cells.LIST, Cells.INSTANT, Cells.LOCAL_TIME -> version.rejectsIncomparableValues();
+            default -> false;
+        };
     }
 
     int indexOf(Cells cells, int cell) {
@@ -38,10 +52,12 @@ final class ValueList {
         if (index != NONE) {
             return index;
         } else if (type == Cells.WHOLE) {
-            return indexOf((double) cells.value(cell));
+            index = indexOf((double) cells.value(cell));
+        } else {
+            // Spreadsheets write TRUE, and Python writes True.
+            index = cells.spells(range, "true") ? indexOfTrue : cells.spells(range, "false") ? indexOfFalse : NONE;
         }
-        // Spreadsheets write TRUE, and Python writes True.
-        return spells(cells, range, "true") ? indexOfTrue : spells(cells, range, "false") ? indexOfFalse : NONE;
+        return index == NONE && version.readsCommonSpellings() ? indexOfOtherSpelling(cells, range) : index;
     }
 
     private int indexOf(double number) {
@@ -53,11 +69,32 @@ final class ValueList {
         return NONE;
     }
 
-    private static boolean spells(Cells cells, long range, String word) {
-        boolean same = Cells.length(range) == word.length();
-        for (int i = 0; same && i < word.length(); i++) {
-            same = Character.toLowerCase(cells.text()[Cells.start(range) + i] & 0xFF) == word.charAt(i);
+    /** Postgres writes t, MySQL 1, and pandas 200.0 in a column that has gaps. */
+    private int indexOfOtherSpelling(Cells cells, long range) {
+        byte[] text = cells.text();
+        int start = Cells.start(range);
+        int length = Cells.length(range);
+        if (length > 2 && text[start + length - 2] == '.' && text[start + length - 1] == '0'
+                && CellChecks.digits(text, start, start + length - 2) >= 0) {
+            length -= 2;
+            int index = texts.indexOf(text, start, length);
+            if (index != NONE) {
+                return index;
+            }
         }
-        return same;
+        long word = Cells.range(start, length);
+        if (indexOfTrue != NONE && spellsAny(cells, word, TRUE)) {
+            return indexOfTrue;
+        }
+        return indexOfFalse != NONE && spellsAny(cells, word, FALSE) ? indexOfFalse : NONE;
+    }
+
+    private static boolean spellsAny(Cells cells, long range, String[] words) {
+        for (String word : words) {
+            if (cells.spells(range, word)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

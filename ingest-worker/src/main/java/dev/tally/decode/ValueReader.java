@@ -6,6 +6,7 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.event.Words;
 import dev.tally.mapping.Limits;
+import dev.tally.mapping.MappingVersion;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -42,10 +43,10 @@ final class ValueReader {
     private @Nullable String lastRegistered;
     private @Nullable AvroPlan lastRegisteredPlan;
 
-    ValueReader(WriterSchemas schemas, Field root, Cells cells) {
+    ValueReader(WriterSchemas schemas, Field root, Cells cells, MappingVersion version) {
         this.schemas = schemas;
         this.root = root;
-        json = new JsonReader(cells);
+        json = new JsonReader(cells, version.unwrapsUnions());
         avro = new AvroReader(cells);
         Schema bareSchema = schemas.bare();
         bare = bareSchema == null ? null : AvroPlan.compile(bareSchema, root);

@@ -2,6 +2,7 @@ package dev.tally.decode;
 
 import dev.tally.event.RawRecord;
 import dev.tally.mapping.Limits;
+import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.Source;
 import dev.tally.mapping.Uniques;
 import java.util.List;
@@ -15,9 +16,11 @@ final class VisitorFinder {
     final boolean byDay;
 
     private final Lookup visitor;
+    private final boolean skipsPlaceholders;
     private final @Nullable TextSet events;
 
-    VisitorFinder(List<Source> sources, Uniques uniques, Field root) {
+    VisitorFinder(List<Source> sources, Uniques uniques, Field root, MappingVersion version) {
+        skipsPlaceholders = version.skipsPlaceholders();
         visitor = new Lookup(sources, root);
         events = uniques.events().isEmpty() ? null : new TextSet(uniques.events());
         byDay = uniques.byDay();
@@ -30,6 +33,7 @@ final class VisitorFinder {
     /** The range of a text or a whole number's digits. A long id's beginning stands for it. */
     long find(Cells cells, int[] rows, RawRecord record) {
         int cell = visitor.findReadable(cells, rows, record);
+        cell = skipsPlaceholders ? visitor.pastPlaceholders(cell, cells, rows, record) : cell;
         long range = cell == Lookup.NONE ? -1 : cells.spell(cell);
         return range < 0 ? NOBODY : Cells.range(Cells.start(range), Math.min(Cells.length(range), Limits.ID_BYTES));
     }

@@ -1,5 +1,7 @@
 package dev.tally.event;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Increments {
     private static final int RANGE_INTS = 4;
     private static final int VISITOR_INTS = 3;
+    private static final Hasher64 HASH = Hashing.komihash5_0();
 
     private byte[] text = new byte[1024];
     private int textLength;
@@ -125,6 +128,19 @@ public final class Increments {
             }
         }
         return length;
+    }
+
+    /** A hash of the entities and their events, in any order. Times, counts and splits may differ in a repeat. */
+    public long contentHash() {
+        long sum = 0;
+        long event = 0;
+        for (int i = 0; i < size; i++) {
+            if (i == 0 || seriesStart(i) != seriesStart(i - 1)) {
+                event = HASH.hashBytesToLong(text, seriesStart(i), unsplitSeriesLength(i));
+            }
+            sum += HASH.hashLongLongToLong(event, HASH.hashBytesToLong(text, entityStart(i), entityLength(i)));
+        }
+        return sum;
     }
 
     /** False only if no increment has a visitor. */

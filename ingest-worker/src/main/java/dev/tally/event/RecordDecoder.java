@@ -12,4 +12,7 @@ public interface RecordDecoder {
 
     /** How many earlier offsets of its partition are searched for a record's id; 0 if ids are not compared. */
     int duplicateWindow();
+
+    /** Whether a repeat must have the earlier record's {@link Increments#contentHash()} as well as its id. */
+    boolean comparesContentOfRepeats();
 }

@@ -49,4 +49,9 @@ public final class SharedDecoder implements RecordDecoder {
     public int duplicateWindow() {
         return ofPollLoop.duplicateWindow();
     }
+
+    @Override
+    public boolean comparesContentOfRepeats() {
+        return ofPollLoop.comparesContentOfRepeats();
+    }
 }

@@ -13,8 +13,8 @@ public final class Limits {
     /** Lists multiply if the entities are in one and the events in another. */
     public static final int INCREMENTS = 200_000;
 
-    /** The size of one count, of either sign. No single record can then fill a 64-bit total. */
-    public static final long COUNT = 1_000_000_000_000_000L;
+    /** Of a record's counts together, whatever their signs, so that no record can fill a 64-bit total. */
+    public static final long COUNT = 10_000_000_000_000_000L;
 
     public static final int FIRST_YEAR = 1900;
 

@@ -33,6 +33,8 @@ public final class FakeRegistry implements AutoCloseable {
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final HttpServer server;
     private volatile int failure;
+    /** As registries from before GUIDs. */
+    volatile boolean lacksGuids;
 
     public FakeRegistry() throws IOException {
         this(HttpServer.create(FREE_PORT, 0));
@@ -80,6 +82,9 @@ public final class FakeRegistry implements AutoCloseable {
             return;
         }
         String entry = entries.getOrDefault(path, "{\"error_code\": 40403, \"message\": \"Schema not found\"}");
+        if (lacksGuids && path.startsWith("/schemas/guids/")) {
+            entry = "{\"error_code\": 404, \"message\": \"HTTP 404 Not Found\"}";
+        }
         byte[] body = (failing != 0 ? "<html>No</html>" : entry).getBytes(UTF_8);
         try (exchange) {
             exchange.sendResponseHeaders(failing != 0 ? failing : entries.containsKey(path) ? 200 : 404, body.length);

@@ -21,7 +21,7 @@ class JsonDecodingTest {
             {'entity': '0123', 'event': 'view', 'id': 7, 'props': {'a': []}} | entity 0123 view 1; id 7
             {'entity': 123456789012345678901234, 'event': 'view'}            | entity 123456789012345678901234 view 1
             {'entity': -9223372036854775808, 'event': 'view'}                | entity -9223372036854775808 view 1
-            {'entity': 1, 'event': 'view', 'count': 9223372036854775807}     | entity 1 view 9223372036854775807
+            {'entity': 1, 'event': 'view', 'count': 10000000000000000}       | entity 1 view 10000000000000000
             {'entity': [1, 'b', 1], 'event': 'v'}                            | entity 1 v 1; entity b v 1; entity 1 v 1
             {'entity': 'a:{b} é😀\\u00e9', 'event': 'größe'}                  | entity a:{b} é😀é größe 1
             {'other': {'entity': 2}, 'event': 'view', 'entity': 1}           | entity 1 view 1

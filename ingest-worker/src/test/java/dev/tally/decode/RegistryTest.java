@@ -120,6 +120,20 @@ class RegistryTest {
     }
 
     @Test
+    void aGuidIsRejectedByARegistryWithoutGuidsButNotByAFailingOne() {
+        byte[] junk = new byte[20];
+        Arrays.fill(junk, (byte) 1);
+        registry.lacksGuids = true;
+        registry.failWith(404);
+        assertThatThrownBy(() -> clicks.decode(junk)).isInstanceOf(UnavailableException.class);
+
+        registry.failWith(0);
+        await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptionsInstanceOf(UnavailableException.class)
+                .untilAsserted(() -> assertThat(clicks.decode(junk)).startsWith("unknown-schema"));
+    }
+
+    @Test
     void jsonSchemasAreReadAndProtobufIsNamed() {
         registry.entries.put("/schemas/ids/7", "{\"schemaType\": \"JSON\", \"schema\": \"{}\"}");
         registry.entries.put("/schemas/ids/8", "{\"schemaType\": \"PROTOBUF\", \"schema\": \"\"}");

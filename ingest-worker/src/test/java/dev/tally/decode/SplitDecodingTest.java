@@ -31,7 +31,7 @@ class SplitDecodingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"null", "''", "[]", "['x']", "{'b':'x'}", "1.25", "true", "'\\ud83d'"})
+    @ValueSource(strings = {"null", "''", "1.25", "true", "'\\ud83d'"})
     void anOddSplitValueOrVisitorKeepsTheCount(String odd) {
         Decoding decoding = Decoding.of("{" + VIEWS + "split: {a: [x], c.d: [x]}, visitor: who, uniques: true}");
         assertThat(decoding.json("{'page':1,'a':%s,'c':%s,'who':%s}".formatted(odd, odd, odd)))

@@ -1,5 +1,7 @@
 package dev.tally.it;
 
+import dev.tally.mapping.Limits;
+import java.util.stream.LongStream;
 import dev.tally.schemas.Event;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,5 +38,12 @@ public final class Traffic {
 
     public List<Event> next(int count) {
         return Stream.generate(this::next).limit(count).toList();
+    }
+
+    /** A count that is too large for one record, in as few as can hold it. */
+    public static List<Event> inParts(Event event, long count) {
+        return LongStream.iterate(count, left -> left > 0, left -> left - Limits.COUNT)
+                .mapToObj(left -> event.withCount(Math.min(left, Limits.COUNT)))
+                .toList();
     }
 }

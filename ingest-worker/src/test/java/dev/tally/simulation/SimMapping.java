@@ -66,4 +66,9 @@ enum SimMapping implements RecordDecoder {
     public int duplicateWindow() {
         return window;
     }
+
+    @Override
+    public boolean comparesContentOfRepeats() {
+        return false;
+    }
 }

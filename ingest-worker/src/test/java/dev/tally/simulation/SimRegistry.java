@@ -64,6 +64,11 @@ final class SimRegistry {
             public int duplicateWindow() {
                 return mapping.duplicateWindow();
             }
+
+            @Override
+            public boolean comparesContentOfRepeats() {
+                return mapping.comparesContentOfRepeats();
+            }
         };
     }
 }
