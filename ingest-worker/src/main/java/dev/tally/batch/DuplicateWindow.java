@@ -26,15 +26,19 @@ public final class DuplicateWindow {
         this.span = span;
     }
 
-    /** Notes the id at this offset, and says if it also stood in the {@code window} offsets before. Offsets ascend. */
-    public boolean repeats(long offset, byte[] text, int start, int length, int window) {
+    /**
+     * Notes the id at this offset, and says if it also stood in the {@code window} offsets before. Offsets ascend.
+     *
+     * @param content a hash of whatever else a repeat must share
+     */
+    public boolean repeats(long offset, byte[] text, int start, int length, long content, int window) {
         if (offset - current.firstOffset >= span) {
             Generation oldest = previous;
             previous = current;
             current = oldest;
             current.clear(offset);
         }
-        long hash = FIRST_HASH.hashBytesToLong(text, start, length) | 1;
+        long hash = (FIRST_HASH.hashBytesToLong(text, start, length) + 2 * content) | 1;
         long check = SECOND_HASH.hashBytesToLong(text, start, length) & ~OFFSET_MASK;
         long seenAt = current.put(hash, check, offset);
         if (seenAt < 0) {

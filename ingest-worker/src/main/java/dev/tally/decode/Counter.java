@@ -70,7 +70,8 @@ final class Counter {
         conditions = rule.where().stream()
                 .map(filter -> new Condition(filter, chain, root, version))
                 .toArray(Condition[]::new);
-        times = new TimeReader(rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
+        times = new TimeReader(
+                rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
         splitter = rule.splits().isEmpty() ? null : new Splitter(rule.splits(), root, version);
         Uniques uniques = rule.uniques();

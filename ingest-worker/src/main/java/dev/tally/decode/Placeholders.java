@@ -5,8 +5,28 @@ import java.util.List;
 /** What databases, languages and spreadsheets write where a value is missing. A change needs a new mapping version. */
 final class Placeholders {
     private static final List<String> WORDS = List.of(
-            "", "-", "--", "?", "-1", "\\n", "null", "(null)", "<null>", "[null]", "nil", "<nil>", "none", "undefined",
-            "nan", "na", "n/a", "#n/a", "<na>", "unknown", "(not set)", "[object object]",
+            "",
+            "-",
+            "--",
+            "?",
+            "-1",
+            "\\n",
+            "null",
+            "(null)",
+            "<null>",
+            "[null]",
+            "nil",
+            "<nil>",
+            "none",
+            "undefined",
+            "nan",
+            "na",
+            "n/a",
+            "#n/a",
+            "<na>",
+            "unknown",
+            "(not set)",
+            "[object object]",
             "00000000-0000-0000-0000-000000000000");
 
     /** Most ids are ruled out by their length or their first byte. */

@@ -21,7 +21,9 @@ final class Splitter {
     Splitter(List<Split> splits, Field root, MappingVersion version) {
         lookups =
                 splits.stream().map(split -> new Lookup(split.sources(), root)).toArray(Lookup[]::new);
-        values = splits.stream().map(split -> new ValueList(split.values(), version)).toArray(ValueList[]::new);
+        values = splits.stream()
+                .map(split -> new ValueList(split.values(), version))
+                .toArray(ValueList[]::new);
         bases = splits.stream().mapToInt(split -> split.values().size() + 1).toArray();
         Stream<String> spelled = Stream.of("");
         for (Split split : splits) {

@@ -63,7 +63,9 @@ final class TimeReader {
         iso = new IsoTime(clock);
         written = version.readsCommonSpellings() ? new WrittenTimes() : null;
         firstYear = version.limitsCountsAndYears() ? Limits.FIRST_YEAR : Periods.FIRST_DATE.getYear();
-        earliest = Math.max(EARLIEST, LocalDate.of(firstYear, 1, 1).atStartOfDay(zone).toInstant().toEpochMilli());
+        earliest = Math.max(
+                EARLIEST,
+                LocalDate.of(firstYear, 1, 1).atStartOfDay(zone).toInstant().toEpochMilli());
     }
 
     long read(Cells cells, int cell, long recordTimestamp) throws Rejection {
@@ -136,7 +138,10 @@ final class TimeReader {
             throw bad(cells, cell, "is in no known form of a time; the mapping's time-format takes a pattern");
         }
         if (!LocalDate.from(readings.get(0)).equals(LocalDate.from(readings.get(readings.size() - 1)))) {
-            throw bad(cells, cell, "may have the day or the month first; set the mapping's time-format to a pattern, such as dd/MM/yyyy or MM/dd/yyyy");
+            throw bad(
+                    cells,
+                    cell,
+                    "may have the day or the month first; set the mapping's time-format to a pattern, such as dd/MM/yyyy or MM/dd/yyyy");
         }
         try {
             return place(readings.get(0));
@@ -149,7 +154,9 @@ final class TimeReader {
     private long fromPacked(long digits) {
         long full = digits < 100_000_000L
                 ? digits * 1_000_000_000
-                : digits < 1_000_000_000_000L ? digits * 100_000 : digits < 100_000_000_000_000L ? digits * 1_000 : digits;
+                : digits < 1_000_000_000_000L
+                        ? digits * 100_000
+                        : digits < 100_000_000_000_000L ? digits * 1_000 : digits;
         if (digits <= 0 || full < 19_000_000_000_000_000L || full >= 21_000_000_000_000_000L) {
             return NOT_PACKED;
         }
@@ -177,7 +184,10 @@ final class TimeReader {
     }
 
     private Rejection unclearDigits(Cells cells, int cell) {
-        return bad(cells, cell, "may be an epoch number or a packed date; set the mapping's time-format to its unit, such as millis, or to a pattern");
+        return bad(
+                cells,
+                cell,
+                "may be an epoch number or a packed date; set the mapping's time-format to its unit, such as millis, or to a pattern");
     }
 
     private long fromEpoch(long whole, double fraction, Cells cells, int cell) throws Rejection {
@@ -221,14 +231,14 @@ final class TimeReader {
     }
 
     private long place(TemporalAccessor parsed) {
-            LocalTime time = Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
-            ZoneId stated = parsed.query(TemporalQueries.offset());
-            stated = stated != null ? stated : parsed.query(TemporalQueries.zoneId());
-            return LocalDate.from(parsed)
-                    .atTime(time)
-                    .atZone(stated != null ? stated : zone)
-                    .toInstant()
-                    .toEpochMilli();
+        LocalTime time = Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
+        ZoneId stated = parsed.query(TemporalQueries.offset());
+        stated = stated != null ? stated : parsed.query(TemporalQueries.zoneId());
+        return LocalDate.from(parsed)
+                .atTime(time)
+                .atZone(stated != null ? stated : zone)
+                .toInstant()
+                .toEpochMilli();
     }
 
     private Rejection bad(Cells cells, int cell, String fault) {

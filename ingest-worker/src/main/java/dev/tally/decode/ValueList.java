@@ -74,7 +74,9 @@ final class ValueList {
         byte[] text = cells.text();
         int start = Cells.start(range);
         int length = Cells.length(range);
-        if (length > 2 && text[start + length - 2] == '.' && text[start + length - 1] == '0'
+        if (length > 2
+                && text[start + length - 2] == '.'
+                && text[start + length - 1] == '0'
                 && CellChecks.digits(text, start, start + length - 2) >= 0) {
             length -= 2;
             int index = texts.indexOf(text, start, length);

@@ -36,7 +36,11 @@ final class WrittenTimes {
     /** No text fits two of these. */
     private static final List<Format> FORMS = Stream.concat(
                     Stream.of(
-                                    "uuuu-M-d", "uuuu/M/d", "uuuu.M.d", "uuuuMMdd", "d.M.uuuu",
+                                    "uuuu-M-d",
+                                    "uuuu/M/d",
+                                    "uuuu.M.d",
+                                    "uuuuMMdd",
+                                    "d.M.uuuu",
                                     WEEKDAY + "d[.][ ][-][/][MMMM][MMM][.][,][ ][-][/]uuuu",
                                     WEEKDAY + "[MMMM][MMM][.][ ][-]d[,][ ][-]uuuu",
                                     "uuuu-MMM-d")
@@ -61,7 +65,8 @@ final class WrittenTimes {
         if (written.length() > LONGEST) {
             return List.of();
         }
-        String plain = DECORATION.matcher(SPACES.matcher(written).replaceAll(" ")).replaceAll("");
+        String plain =
+                DECORATION.matcher(SPACES.matcher(written).replaceAll(" ")).replaceAll("");
         String text = UTC.matcher(plain).replaceAll(name -> name.group(1) == null ? "Z" : name.group(1));
         TemporalAccessor time = parse(last, text);
         for (int i = 0; time == null && i < FORMS.size(); i++) {

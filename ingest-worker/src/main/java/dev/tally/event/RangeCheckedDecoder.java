@@ -35,4 +35,9 @@ public final class RangeCheckedDecoder implements RecordDecoder {
     public int duplicateWindow() {
         return decoder.duplicateWindow();
     }
+
+    @Override
+    public boolean comparesContentOfRepeats() {
+        return decoder.comparesContentOfRepeats();
+    }
 }

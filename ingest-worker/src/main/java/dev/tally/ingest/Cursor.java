@@ -3,7 +3,9 @@ package dev.tally.ingest;
 import dev.tally.batch.DuplicateWindow;
 import dev.tally.event.Increments;
 import dev.tally.event.Partition;
+import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
 import dev.tally.store.History;
 import dev.tally.store.Position;
 import dev.tally.store.Refusals;
@@ -25,6 +27,7 @@ final class Cursor {
     private final long[] countedBelow;
     private final long countedByAnyBelow;
     private final DuplicateWindow ids;
+    private final Increments readByLater = new Increments();
     /** Schemas that the registry lacked while the duplicate window was refilled. */
     private final Set<String> missedInWindow = new HashSet<>();
 
@@ -97,8 +100,32 @@ final class Cursor {
 
     /** Notes a valid record's id, and says whether it is a producer's repeat. */
     boolean repeats(long offset, Increments record) {
-        int window = record.idLength() > 0 ? decoders[span].duplicateWindow() : 0;
-        return window > 0 && ids.repeats(offset, record.text(), record.idStart(), record.idLength(), window);
+        return repeatsIn(span, offset, record);
+    }
+
+    /** Two mappings may find different content in one record, so each span compares only what it read itself. */
+    private boolean repeatsIn(int index, long offset, Increments record) {
+        int window = record.idLength() > 0 ? decoders[index].duplicateWindow() : 0;
+        if (window == 0) {
+            return false;
+        }
+        long content = decoders[index].comparesContentOfRepeats() ? record.contentHash() + index + 1 : 0;
+        return ids.repeats(offset, record.text(), record.idStart(), record.idLength(), content, window);
+    }
+
+    /** Lets the mappings that begin within a window of a valid record read it too, so that they know its repeats. */
+    void showToLaterMappings(long offset, RawRecord raw) {
+        for (int later = span + 1; later < decoders.length; later++) {
+            RecordDecoder decoder = decoders[later];
+            if (decoder.comparesContentOfRepeats() && spans.get(later).from() - offset <= decoder.duplicateWindow()) {
+                try {
+                    decoder.decode(raw, readByLater);
+                    repeatsIn(later, offset, readByLater);
+                } catch (Rejection rejected) {
+                    // It rejects a repeat too.
+                }
+            }
+        }
     }
 
     long windowBytes() {

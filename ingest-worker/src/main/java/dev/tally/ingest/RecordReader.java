@@ -82,6 +82,7 @@ final class RecordReader {
         if (record.size() == 0) {
             return Outcome.FILTERED;
         }
+        cursor.showToLaterMappings(offset, slice);
         if (cursor.repeats(offset, record)) {
             return Outcome.DUPLICATE;
         }

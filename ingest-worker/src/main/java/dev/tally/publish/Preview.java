@@ -141,7 +141,8 @@ public final class Preview {
         while (oldest.hasNext() && oldest.next().position() < records - decoder.duplicateWindow()) {
             oldest.remove();
         }
-        String id = partition + out.contentHash() + " " + new String(out.text(), out.idStart(), out.idLength(), ISO_8859_1);
+        String id =
+                partition + out.contentHash() + " " + new String(out.text(), out.idStart(), out.idLength(), ISO_8859_1);
         Seen earlier = ids.remove(id);
         ids.put(id, new Seen(records, place));
         if (earlier != null) {

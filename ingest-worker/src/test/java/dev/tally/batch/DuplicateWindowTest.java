@@ -21,10 +21,11 @@ class DuplicateWindowTest {
                 offset += random.nextInt(50) == 0 ? 1 + random.nextInt(3 * span) : 1;
                 int window = random.nextBoolean() ? span : 1 + random.nextInt(span);
                 String id = "id" + random.nextInt(2 * span);
-                Long seen = lastSeen.put(id, offset);
+                long content = random.nextInt(2);
+                Long seen = lastSeen.put(id + " " + content, offset);
                 byte[] text = id.getBytes(UTF_8);
 
-                assertThat(ids.repeats(offset, text, 0, text.length, window))
+                assertThat(ids.repeats(offset, text, 0, text.length, content, window))
                         .as("seed %d at %d", seed, offset)
                         .isEqualTo(seen != null && offset - seen <= window);
             }

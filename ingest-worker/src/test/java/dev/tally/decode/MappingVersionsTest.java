@@ -118,7 +118,17 @@ class MappingVersionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"NULL", "\\\\N", "undefined", "None", " nan ", "#N/A", " ", "00000000-0000-0000-0000-000000000000"})
+    @ValueSource(
+            strings = {
+                "NULL",
+                "\\\\N",
+                "undefined",
+                "None",
+                " nan ",
+                "#N/A",
+                " ",
+                "00000000-0000-0000-0000-000000000000"
+            })
     void aPlaceholderIsNoId(String id) {
         assertThat(read(1, "{}", "'id': '" + id + "'")).contains("; id");
         assertThat(read(2, "{}", "'id': '" + id + "'")).isEqualTo("1");

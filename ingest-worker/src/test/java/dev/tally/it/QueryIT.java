@@ -161,7 +161,7 @@ class QueryIT {
         site.send(ids.stream().map(id -> view(id, time)).toList());
         site.send(List.of(Event.of(123, "view").withTime(time), view("123", time)));
         site.send(Stream.of(time, time.plus(1, ChronoUnit.DAYS))
-                .map(day -> view("big", day).withCount(Long.MAX_VALUE))
+                .flatMap(day -> Traffic.inParts(view("big", day), Long.MAX_VALUE).stream())
                 .toList());
         site.catchUp();
 

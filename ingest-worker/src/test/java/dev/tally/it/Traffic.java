@@ -1,12 +1,12 @@
 package dev.tally.it;
 
 import dev.tally.mapping.Limits;
-import java.util.stream.LongStream;
 import dev.tally.schemas.Event;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Seeded events: a few busy entities and many quiet ones, with numbers and text as ids. */
