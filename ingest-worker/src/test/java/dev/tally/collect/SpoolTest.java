@@ -134,6 +134,20 @@ class SpoolTest {
     }
 
     @Test
+    void aStretchIsReadAgainToItsFormerEndThoughTheRunHasGrown() throws IOException {
+        try (Spool spool = open(1 << 24)) {
+            for (int number = 0; number < 5; number++) {
+                spool.add(List.of(event(number, 900_000)));
+            }
+            Run.Stretch first = spool.first().read();
+            spool.add(List.of(event(5, 20)));
+
+            assertThat(first.events()).extracting(Event::hash).containsExactly(0, 1, 2, 3, 4);
+            assertThat(spool.first().read(first.end())).isEqualTo(first);
+        }
+    }
+
+    @Test
     void whatIsSetAsideTakesUpRoomUntilItIsSent() throws IOException {
         try (Spool spool = open(1_000)) {
             spool.add(List.of(event(0, 600)));

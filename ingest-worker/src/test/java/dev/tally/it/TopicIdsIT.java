@@ -176,6 +176,26 @@ class TopicIdsIT {
         site.assertExact();
     }
 
+    @Test
+    void aFileThatWasPublishedBeforeTheIdsIsNotSentAgain() throws IOException {
+        String file = Files.writeString(directory.resolve("events.csv"), "entity,event,time\n1,view,2026-03-04\n")
+                .toString();
+        site.call("publish", file).assertSuccess();
+        String published = site.name() + ".published";
+        List<ProducerRecord<byte[], byte[]>> asBefore = new ArrayList<>();
+        Topics.read(site.kafka(), published, record -> {
+            String key = new String(record.key(), StandardCharsets.UTF_8).replace(topicId(), ZERO);
+            asBefore.add(new ProducerRecord<>(published, record.key(), null));
+            asBefore.add(new ProducerRecord<>(published, key.getBytes(StandardCharsets.UTF_8), record.value()));
+        });
+        site.sendRecords(asBefore);
+
+        assertThat(site.call("publish", file).assertSuccess().err()).contains("already published");
+        site.catchUp();
+        site.expected().add("entity", "1", "view", "2026-03-04", 1);
+        site.assertExact();
+    }
+
     private String topicId() {
         return Topics.get(admin.describeTopics(List.of(site.topic())).allTopicNames())
                 .get(site.topic())
