@@ -155,7 +155,7 @@ final class VerifyCommand extends TallyCommand {
                 .distinct()
                 .forEach(topic -> err().println("The store has also counted " + topic + ", which no --topic names."));
         if (survey.states().stream().anyMatch(state -> state.contents().parked() > 0)) {
-            err().println("Some increments are parked, as their counter would overflow.");
+            err().println("Some increments are parked: `tally offsets --settle` counts them.");
         }
     }
 

@@ -64,6 +64,9 @@ final class Sender implements AutoCloseable {
             } catch (IOException | RuntimeException e) {
                 LOG.debug("The sender failed", e);
                 waitOut(e.toString());
+            } catch (Error e) {
+                // The thread's end would leave accepted events in the spool, with no word of it.
+                waitOut(e.toString());
             }
         }
     }

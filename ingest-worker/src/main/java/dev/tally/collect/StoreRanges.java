@@ -4,12 +4,10 @@ import dev.tally.event.IdRange;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.publish.TargetStore;
-import dev.tally.support.Daemons;
+import dev.tally.support.RepeatingTask;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
@@ -22,26 +20,27 @@ public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable
     private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
     private static final Duration RETRY = Duration.ofSeconds(10);
 
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(new Daemons("tally-ranges"));
+    private final RepeatingTask task;
     private final CountDownLatch asked = new CountDownLatch(1);
     private volatile List<IdRange> ranges;
+    private volatile boolean known;
 
     /** Kafka is asked only if no ranges are configured. */
     public StoreRanges(KafkaSettings kafka, List<IdRange> configured) throws InterruptedException {
         ranges = configured;
-        if (configured.isEmpty()) {
-            var unused = thread.scheduleWithFixedDelay(() -> ask(kafka), 0, RETRY.toSeconds(), TimeUnit.SECONDS);
-            asked.await(FIRST_WAIT.toSeconds(), TimeUnit.SECONDS);
-        }
+        known = !configured.isEmpty();
+        task = new RepeatingTask("tally-ranges", Duration.ZERO, RETRY, () -> ask(kafka));
+        asked.await(FIRST_WAIT.toSeconds(), TimeUnit.SECONDS);
     }
 
     private void ask(KafkaSettings kafka) {
         try {
-            TargetStore.layoutIn(kafka).ifPresent(layout -> {
-                ranges = layout.ranges();
-                thread.shutdown();
-            });
+            if (!known) {
+                TargetStore.layoutIn(kafka).ifPresent(layout -> {
+                    ranges = layout.ranges();
+                    known = true;
+                });
+            }
         } catch (TallyException | KafkaException e) {
             LOG.debug("The store's id ranges are not known yet: {}", e.getMessage());
         } finally {
@@ -57,6 +56,6 @@ public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        task.close();
     }
 }

@@ -81,9 +81,7 @@ final class Flush {
                 .map(old -> Backfill.applyAll(shards, wanted, batch.sums, old))
                 .orElseGet(() -> Step.applyAll(shards, wanted));
         if (outcome.parked() > 0) {
-            LOG.error(
-                    "{} increments would overflow their counter, or met a value that is no count, and were parked",
-                    outcome.parked());
+            LOG.error("{} increments met a value that is no count, and were parked", outcome.parked());
         }
         if (outcome.refused() > 0) {
             throw new Overtaken();

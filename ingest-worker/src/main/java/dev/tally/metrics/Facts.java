@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param members null if unknown
  * @param inTransaction partitions that cannot be read on until a producer commits or aborts
  * @param contradicted partitions of which Redis holds less than their last commit says
+ * @param waitingRetention what to do about a shorter retention that a worker was given, if there is one
  * @param backedUp when the newest backup began, if the store was read and has one
  * @param rejects the latest, newest first; null if they cannot be read
  */
@@ -34,6 +35,7 @@ record Facts(
         Set<Partition> contradicted,
         List<Disagreement> disagreements,
         long parked,
+        @Nullable String waitingRetention,
         @Nullable Instant backedUp,
         List<Server> servers,
         List<String> topics,

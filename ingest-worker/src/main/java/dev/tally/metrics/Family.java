@@ -14,7 +14,7 @@ enum Family {
     REJECTED_RECORDS(Type.COUNTER, "Records sent to the dead-letter topic."),
     EVENTS(Type.COUNTER, "Events that the records held."),
     INCREMENTS(Type.COUNTER, "Increments that the events were summed into."),
-    PARKED_INCREMENTS(Type.COUNTER, "Increments set aside because their counter would overflow."),
+    PARKED_INCREMENTS(Type.COUNTER, "Increments set aside because their counter held no count."),
     FLUSH_SECONDS(Type.SUMMARY, "Time to write a batch to Redis."),
     RESUMES(Type.COUNTER, "Times that the worker took up partitions from the offsets in Redis."),
     SEALING_BACKLOG_COUNTERS(Type.GAUGE, "About how many live counters await sealing."),

@@ -10,6 +10,7 @@ import dev.tally.kafka.KafkaPeek;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.LastBackup;
+import dev.tally.store.RecordedRetention;
 import dev.tally.store.ShardState;
 import dev.tally.store.Shards;
 import dev.tally.store.StoreSettings;
@@ -50,11 +51,12 @@ public final class Inspector {
             Map<Partition, Instant> freshAsOf,
             Map<Partition, Stop> stops,
             long parked,
+            @Nullable String waitingRetention,
             @Nullable Instant backedUp,
             @Nullable String failure) {
         static Stored empty(boolean answered, @Nullable TallyException why) {
             String failure = why == null ? null : why.getMessage();
-            return new Stored(answered, Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), 0, null, failure);
+            return new Stored(answered, Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), 0, null, null, failure);
         }
     }
 
@@ -144,6 +146,7 @@ public final class Inspector {
                 stored.contradicted(),
                 disagreements,
                 stored.parked(),
+                stored.waitingRetention(),
                 stored.backedUp(),
                 redis.servers(),
                 kafka.settings().topics(),
@@ -215,6 +218,13 @@ public final class Inspector {
                     new HashMap<>(),
                     new HashMap<>(),
                     parked,
+                    new RecordedRetention(
+                                    shards,
+                                    survey.states().stream()
+                                            .map(ShardState::contents)
+                                            .toList())
+                            .advice()
+                            .orElse(null),
                     LastBackup.of(shards).orElse(null),
                     null);
             for (Partition partition : survey.partitions()) {

@@ -7,11 +7,11 @@ import dev.tally.ingest.Vitals;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.StoreSettings;
-import dev.tally.support.Daemons;
+import dev.tally.support.RepeatingTask;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -33,7 +33,7 @@ public final class Monitor implements AutoCloseable {
     private final RedisWatch redis;
     private final Inspector inspector;
     private final JmxReporter jmx;
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2, new Daemons("tally-monitor"));
+    private final List<RepeatingTask> tasks = new ArrayList<>();
 
     public Monitor(
             MetricRegistry registry,
@@ -68,8 +68,7 @@ public final class Monitor implements AutoCloseable {
                 LOG.debug("Some gauges were not updated", e);
             }
         };
-        var unused =
-                threads.scheduleWithFixedDelay(guarded, DELAY.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        tasks.add(new RepeatingTask("tally-monitor", DELAY, INTERVAL, guarded));
     }
 
     private void updateRedis(Gauges gauges) {
@@ -98,7 +97,7 @@ public final class Monitor implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        tasks.forEach(RepeatingTask::close);
         jmx.close();
         kafka.close();
     }

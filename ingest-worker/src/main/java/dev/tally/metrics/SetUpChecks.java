@@ -38,7 +38,10 @@ final class SetUpChecks {
         }
         if (facts.parked() > 0) {
             findings.add(Finding.warning(
-                    "overflow", Words.count(facts.parked(), "increment") + " parked, as a counter would overflow"));
+                    "overflow", Words.count(facts.parked(), "increment") + " parked: run `tally offsets --settle`"));
+        }
+        if (facts.waitingRetention() != null) {
+            findings.add(Finding.warning("expiry", facts.waitingRetention()));
         }
         if (facts.kafkaFailure() == null && facts.members() != null) {
             facts.topics().forEach(topic -> findings.add(retention(topic)));

@@ -12,14 +12,11 @@ import dev.tally.kafka.CommitMetadata;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.metrics.Disagreement;
 import dev.tally.store.Shards;
-import dev.tally.support.Daemons;
+import dev.tally.support.RepeatingTask;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,8 +41,7 @@ final class GroupWatch implements AutoCloseable {
     private final Instant started = Instant.now();
     private final Complaints disagreements = new Complaints();
     private final Complaints otherStores = new Complaints();
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(new Daemons("tally-group-watch"));
+    private final RepeatingTask task;
     private Instant agreed = started;
     private Instant surveyed = started;
     private volatile @Nullable SettingException refusal;
@@ -56,8 +52,7 @@ final class GroupWatch implements AutoCloseable {
         this.log = log;
         this.guard = guard;
         this.storeMade = storeMade;
-        var unused = thread.scheduleWithFixedDelay(
-                this::look, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        task = new RepeatingTask("tally-group-watch", INTERVAL, INTERVAL, this::look);
     }
 
     /** What the others check this worker by. */
@@ -124,6 +119,6 @@ final class GroupWatch implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        task.close();
     }
 }

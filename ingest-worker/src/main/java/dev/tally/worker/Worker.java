@@ -33,6 +33,7 @@ import dev.tally.store.Beginning;
 import dev.tally.store.CreationTime;
 import dev.tally.store.Shards;
 import dev.tally.support.Daemons;
+import dev.tally.support.RepeatingTask;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -41,13 +42,12 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -126,31 +126,34 @@ public final class Worker {
                     settings.mapping().toJson(), settings.kafka().topics());
             // Counting need not wait for it.
             CompletableFuture<Void> noted = CompletableFuture.runAsync(
-                    () -> patiently(() -> new StoreNote(settings.kafka(), log.admin())
-                            .keep(Beginning.of(shards).text(), Optional.of(own))),
-                    task -> new Daemons("tally-note").newThread(task).start());
+                            () -> patiently(() -> new StoreNote(settings.kafka(), log.admin())
+                                    .keep(Beginning.of(shards).text(), Optional.of(own))),
+                            task -> new Daemons("tally-note").newThread(task).start())
+                    .exceptionally(Worker::noteFailed);
             boolean caughtUp;
             try (GroupWatch watch = new GroupWatch(group, shards, log, guard, storeMade)) {
                 caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart), watch);
             }
-            noted.exceptionally(leftToTheNextStart -> null)
-                    .completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            noted.completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             LOG.info("{}. {}", caughtUp ? "Caught up" : "Stopped", summary());
             return caughtUp || !settings.untilCaughtUp();
         }
     }
 
+    private static @Nullable Void noteFailed(Throwable failure) {
+        if (!(failure.getCause() instanceof CancellationException)) {
+            LOG.warn("The store's note in Kafka is left to the next start: {}", String.valueOf(failure.getCause()));
+        }
+        return null;
+    }
+
     private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish, GroupWatch watch) {
         InstantSource clock = InstantSource.system();
         Upkeep upkeep = new Upkeep(shards, clock);
-        ScheduledExecutorService sealer = Executors.newSingleThreadScheduledExecutor(new Daemons("tally-upkeep"));
         Complaints complaints = new Complaints();
-        var unused = sealer.scheduleWithFixedDelay(
-                () -> keepUp(upkeep::tick, complaints),
-                UPKEEP_INTERVAL.toMillis(),
-                UPKEEP_INTERVAL.toMillis(),
-                TimeUnit.MILLISECONDS);
+        RepeatingTask sealer = new RepeatingTask(
+                "tally-upkeep", UPKEEP_INTERVAL, UPKEEP_INTERVAL, () -> keepUp(upkeep::tick, complaints));
         try {
             boolean caughtUp = false;
             Function<String, RecordDecoder> compiler = compiler(shards);
@@ -191,7 +194,7 @@ public final class Worker {
             return caughtUp;
         } finally {
             upkeep.stop();
-            sealer.shutdownNow();
+            sealer.close();
         }
     }
 

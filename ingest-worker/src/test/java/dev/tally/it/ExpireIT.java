@@ -37,17 +37,21 @@ class ExpireIT {
         assertThat(site.set("--retention", "1").catchUp().err()).contains(WAITS);
         site.assertExact();
 
+        assertThat(status()).contains(WAITS);
+
         Result unasked = site.call("expire").assertFailure(2, "--yes");
         assertThat(unasked.out())
                 .contains("11 months (" + thisMonth.minusMonths(11) + " to " + thisMonth.minusMonths(1));
         site.assertExact();
 
         assertThat(site.set("--retention", "13").catchUp().err()).doesNotContain(WAITS);
+        assertThat(status()).doesNotContain(WAITS);
         assertThat(site.set("--retention").call("expire").assertSuccess().err()).contains("nothing to expire");
 
         site.set("--retention", "3").catchUp();
         site.set("--retention").call("expire", "--yes").assertSuccess();
         expectOnly(3);
+        assertThat(status()).doesNotContain(WAITS);
         site.sendRecords(List.of(site.record(0, view("late", 5))));
         assertThat(site.set("--retention", "3").catchUp().err()).doesNotContain(WAITS);
         site.assertExact();
@@ -120,6 +124,10 @@ class ExpireIT {
         assertThat(redis.keys(site.name() + ":*uv:*"))
                 .allMatch(key -> key.contains(thisMonth.toString().replace("-", "")));
         site.assertExact();
+    }
+
+    private String status() {
+        return site.call("status").out();
     }
 
     private long visitorMonths() {

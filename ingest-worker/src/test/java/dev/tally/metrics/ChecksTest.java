@@ -166,6 +166,7 @@ class ChecksTest {
                 Set.of(),
                 List.of(),
                 0,
+                null,
                 backedUp,
                 List.of(server()),
                 List.of("events"),
