@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
@@ -52,11 +53,13 @@ final class CsvRows implements FileRecords {
     private final String separator;
     private final CsvParser parser;
     private final CsvHeader header;
+    private final SpreadsheetIds ids;
     private long line;
 
     /** The header is the row, and the separator the one, with which most of the mapping's paths are named. */
     CsvRows(BufferedInputStream in, TopicRules rules, Quotes quotes, boolean quotesGuessed) throws IOException {
         this.quotes = quotes;
+        ids = new SpreadsheetIds(rules);
         this.quotesGuessed = quotesGuessed;
         in.mark(HEAD_BYTES);
         String head = new String(in.readNBytes(HEAD_BYTES), StandardCharsets.UTF_8);
@@ -189,11 +192,14 @@ final class CsvRows implements FileRecords {
 
     private FileRecord row(List<String> cells) throws IOException {
         String error = header.spreadsheetError(cells);
-        return FileRecord.row(
-                line,
-                JSON.writeValueAsBytes(header.toJson(cells)),
-                cells,
-                error == null ? null : new Rejection(Reason.BAD_VALUE, error));
+        Rejection fault = error == null ? null : new Rejection(Reason.BAD_VALUE, error);
+        ObjectNode json = header.toJson(cells);
+        try {
+            ids.restore(json);
+        } catch (Rejection lost) {
+            fault = lost;
+        }
+        return FileRecord.row(line, JSON.writeValueAsBytes(json), cells, fault);
     }
 
     private FileRecord misfit(List<String> cells) {
