@@ -72,7 +72,8 @@ class MappingUpgradeIT {
                 true,
                 false);
         try (Redis redis = new Redis(settings.redis())) {
-            assertThat(new Worker(old, redis, new Meters(new MetricRegistry()), () -> false).run()).isTrue();
+            assertThat(new Worker(old, redis, new Meters(new MetricRegistry()), () -> false).run())
+                    .isTrue();
         }
     }
 
