@@ -8,6 +8,7 @@ import dev.tally.archive.Rolling;
 import dev.tally.config.Amounts;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.Reply;
@@ -16,6 +17,7 @@ import dev.tally.metrics.ArchiveGauges;
 import dev.tally.metrics.Monitor;
 import dev.tally.place.Place;
 import java.time.temporal.ChronoUnit;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -66,6 +68,14 @@ final class ArchiveCommand extends TallyCommand {
 
     private void archive(Place opened, Rolling rolling) {
         StopSignal stop = stopSignal();
+        try {
+            takeMappingFromKafka();
+        } catch (UnavailableException e) {
+            LoggerFactory.getLogger(ArchiveCommand.class)
+                    .warn(
+                            "Kafka does not tell the store's topics, so archiving only {}",
+                            settings().kafka().topics());
+        }
         Archiver.Settings wanted = new Archiver.Settings(
                 untilCaughtUp ? settings().kafka().toTheEnd() : settings().kafka(),
                 settings().mapping(),

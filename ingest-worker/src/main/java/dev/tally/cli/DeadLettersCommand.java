@@ -51,6 +51,9 @@ final class DeadLettersCommand extends TallyCommand {
         if (reason != null && !reasons.contains(reason)) {
             throw new SettingException("--reason must be one of " + String.join(", ", reasons));
         }
+        if (action == Action.REPLAY) {
+            takeMappingFromKafka();
+        }
         var office =
                 new DeadLetterOffice(settings().kafka(), letter -> reason == null || reason.equals(letter.reason()));
         switch (action) {

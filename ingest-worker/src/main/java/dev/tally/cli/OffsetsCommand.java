@@ -46,7 +46,7 @@ final class OffsetsCommand extends TallyCommand {
     public Integer call() {
         ResumePoint point = resume.point(accept);
         try (Redis redis = new Redis(settings().redis());
-                KafkaLog log = new KafkaLog(settings().kafka())) {
+                KafkaLog log = openLogOfStore(redis)) {
             Shards shards = Shards.open(redis, settings().store());
             if (settle) {
                 ParkedIncrements.Outcome outcome = ParkedIncrements.settle(shards, Contents.ofAll(shards));

@@ -62,6 +62,11 @@ final class PreviewCommand extends TallyCommand {
         if (limit != null && limit < 1) {
             throw new SettingException("--limit must be at least 1");
         }
+        try (Redis redis = new Redis(settings().redis())) {
+            takeMappingFrom(redis);
+        } catch (SettingException notThisStore) {
+            // Another zone than the store's may be tried out, and needs no access to Redis.
+        }
         TargetStore store = TargetStore.of(settings().store(), layout());
         ZoneId zone = store.zone();
         RecordDecoder decoder =

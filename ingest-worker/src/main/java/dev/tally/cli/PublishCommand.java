@@ -41,9 +41,10 @@ final class PublishCommand extends TallyCommand {
         if (partitions < 1) {
             throw new SettingException("--partitions must be at least 1");
         }
-        String topic = settings().oneTopic();
-        Mapping mapping = settings().mapping();
         try (EventFile file = reading.open(name, in())) {
+            takeMappingFromKafka();
+            String topic = settings().oneTopic();
+            Mapping mapping = settings().mapping();
             RecordDecoder decoder = TargetStore.of(
                             settings().store(), TargetStore.layoutIn(settings().kafka()))
                     .decoder(new Decoders(null), mapping);

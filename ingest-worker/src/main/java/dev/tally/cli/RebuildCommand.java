@@ -8,6 +8,7 @@ import dev.tally.place.Place;
 import dev.tally.recount.Records;
 import dev.tally.redis.Redis;
 import dev.tally.worker.Rebuild;
+import dev.tally.worker.StoredMappings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -34,6 +35,9 @@ final class RebuildCommand extends TallyCommand {
         StopSignal stop = stopSignal();
         try (Place archive = openPlace(place);
                 Redis redis = new Redis(settings().redis())) {
+            settings()
+                    .completeFrom(() -> StoredMappings.inEither(
+                            redis, settings().store(), settings().kafka()));
             Rebuild rebuild = new Rebuild(
                     settings().worker(true, unreadable.reject),
                     new Records(settings().kafka(), archive, settings().registry()),

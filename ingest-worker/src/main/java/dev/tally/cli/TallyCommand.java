@@ -3,7 +3,6 @@ package dev.tally.cli;
 import dev.tally.config.Settings;
 import dev.tally.fault.UnavailableException;
 import dev.tally.kafka.KafkaLog;
-import dev.tally.mapping.StoredMapping;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
 import dev.tally.worker.StoredMappings;
@@ -11,9 +10,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -37,18 +34,20 @@ abstract class TallyCommand implements Callable<Integer> {
         return context().settings();
     }
 
-    /** Settings that give no mapping take the store's. A server that is down is left for the command to meet. */
-    final void takeMappingFrom(Supplier<Optional<StoredMapping>> store) {
+    /** Settings that give no mapping take the store's. A Redis that is down is left for the command to meet. */
+    final void takeMappingFrom(Redis redis) {
         try {
-            settings().completeFrom(store);
+            settings()
+                    .completeFrom(() -> StoredMappings.inRedis(
+                            redis, settings().store(), settings().kafka()));
         } catch (UnavailableException e) {
             LoggerFactory.getLogger(TallyCommand.class).debug("The store's mapping is unknown", e);
         }
     }
 
-    final void takeMappingFrom(Redis redis) {
-        takeMappingFrom(() ->
-                StoredMappings.inRedis(redis, settings().store(), settings().kafka()));
+    /** For commands that run without Redis. */
+    final void takeMappingFromKafka() {
+        settings().completeFrom(() -> StoredMappings.inKafka(settings().kafka()));
     }
 
     /** Over the store's topics, unless the settings name some. */

@@ -12,15 +12,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 import org.testcontainers.containers.GenericContainer;
 
@@ -65,6 +68,32 @@ public final class LocalKafka extends LocalServer {
             throw Containers.needsProcess("a secure listener");
         }
         return startProcess(withDefaults(config), QUICK_JVM, protocol);
+    }
+
+    /** Another broker of this one's cluster, for the caller to close first. */
+    public LocalKafka startSecondBroker() throws IOException, ExecutionException, InterruptedException {
+        if (Containers.requested()) {
+            throw Containers.needsProcess("a second broker");
+        }
+        ConfigResource first = new ConfigResource(ConfigResource.Type.BROKER, "1");
+        try (Admin admin = admin()) {
+            // Storage that is formatted already keeps its cluster id.
+            Path data = Scratch.directory("kafka-data");
+            Files.writeString(
+                    data.resolve("meta.properties"),
+                    "version=1\nnode.id=2\ncluster.id=%s\ndirectory.id=%s\n"
+                            .formatted(admin.describeCluster().clusterId().get(), Uuid.randomUuid()));
+            Config config = Objects.requireNonNull(
+                    admin.describeConfigs(List.of(first)).all().get().get(first));
+            return start(Map.of(
+                    "process.roles", "broker",
+                    "node.id", "2",
+                    "log.dirs", data.toString(),
+                    "controller.quorum.voters",
+                            config.get("controller.quorum.voters").value(),
+                    "controller.listener.names", "QUORUM",
+                    "listener.security.protocol.map", "QUORUM:PLAINTEXT,CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT"));
+        }
     }
 
     /** HOST:PORT of the listener that {@link #startSecure} added. */

@@ -11,6 +11,7 @@ import dev.tally.schemas.Event;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -94,6 +95,47 @@ class StoredMappingIT {
 
             lost.assertExact();
         }
+    }
+
+    @Test
+    void sendersAndARebuildWithoutTheFileJudgeRecordsAsTheStoreDoes() throws IOException {
+        try (LocalRedis redis = LocalRedis.start();
+                Site shop = newSite(redis.url());
+                Jedis jedis = redis.connect()) {
+            String rules = config("topics: {%s: {entity: sku, event: {const: sale}}}".formatted(shop.topic()));
+            shop.call("run", "--until-caught-up", "--config", rules).assertSuccess();
+            String sale = "{\"sku\": \"hat\", \"time\": \"%s\"}";
+            Instant now = Instant.now();
+            String file = Files.writeString(directory.resolve("sales.jsonl"), sale.formatted(now))
+                    .toString();
+            String archive = directory.resolve("archive").toString();
+            shop.set("--topic");
+
+            assertThat(shop.call("preview", file).assertSuccess().out()).contains("hat", "sale");
+            shop.call("publish", file).assertSuccess();
+            shop.expect(List.of(Event.of("hat", "sale").withTime(now)));
+            shop.call("archive", archive, "--until-caught-up").assertSuccess();
+            jedis.flushAll();
+            shop.call("rebuild", archive).assertSuccess();
+
+            shop.assertExact();
+            shop.call("offsets").assertSuccess();
+        }
+    }
+
+    @Test
+    void aCollectorWithoutTheFileTakesTheSitesOwnEvents() throws Exception {
+        String rules = config("topics: {%s: {entity: sku, event: {const: sale}}}".formatted(site.topic()));
+        site.call("run", "--until-caught-up", "--config", rules).assertSuccess();
+        Instant now = Instant.now();
+
+        Served collector = Served.start(
+                site, "collect", "--spool", directory.resolve("spool").toString());
+        collector.http().post("/v1/events", "{\"sku\": \"hat\", \"time\": \"%s\"}".formatted(now));
+
+        site.expect(List.of(Event.of("hat", "sale").withTime(now)));
+        site.start("run");
+        site.awaitExact();
     }
 
     @Test
