@@ -3,16 +3,20 @@ package dev.tally.cli;
 import dev.tally.event.Series;
 import dev.tally.query.Counter;
 import dev.tally.query.EntityCounts;
+import dev.tally.query.EventNames;
 import dev.tally.query.Query;
 import dev.tally.query.Shortfall;
 import dev.tally.query.Sums;
 import dev.tally.query.Timeline;
+import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a row for each counter that is not zero, with those of the previous period first. */
@@ -21,6 +25,9 @@ final class CountRows implements AutoCloseable {
 
     private final Query query;
     private final Rows rows;
+    /** Of those that the query names. */
+    private final Set<String> countedEvents = new HashSet<>();
+
     private boolean empty = true;
 
     CountRows(Query query, FormatOption format, PrintWriter out) {
@@ -38,6 +45,9 @@ final class CountRows implements AutoCloseable {
         String entity = counts.entity().isEmpty() ? null : counts.entity();
         Timeline previous = query.previous();
         for (Counter counter : counts.counters()) {
+            if (!query.events().isEmpty() && !counter.current().total().equals(0L)) {
+                countedEvents.add(counter.series().event());
+            }
             if (previous != null) {
                 add(entity, counter, previous, counter.previous());
             }
@@ -67,25 +77,23 @@ final class CountRows implements AutoCloseable {
     }
 
     /** Says what the rows alone would hide. */
-    void explain(Coverage coverage, PrintWriter err) {
-        explain(Shortfall.find(coverage, query.whole(), Instant.now()), err);
+    void explain(CounterSource source, Coverage coverage, PrintWriter err) {
+        explain(source, coverage, Shortfall.find(coverage, query.whole(), Instant.now()), err);
     }
 
-    void explain(List<Shortfall> shortfalls, PrintWriter err) {
-        explain(empty, query, shortfalls, err);
+    void explain(CounterSource source, Coverage coverage, List<Shortfall> shortfalls, PrintWriter err) {
+        explain(empty, query, new EventNames(source).unknown(query, coverage, countedEvents), shortfalls, err);
     }
 
-    static void explain(boolean empty, Coverage coverage, Query query, Instant asked, PrintWriter err) {
-        explain(empty, query, Shortfall.find(coverage, query.whole(), asked), err);
-    }
-
-    private static void explain(boolean empty, Query query, List<Shortfall> shortfalls, PrintWriter err) {
+    static void explain(
+            boolean empty, Query query, List<EventNames.Unknown> unknown, List<Shortfall> shortfalls, PrintWriter err) {
         if (empty) {
             // An event's name may hold a comma, so a list is not split for the user.
             boolean listed = query.events().stream().anyMatch(event -> event.contains(","));
             err.println(
                     "tally: no counts match" + (listed ? "; --event takes one name, so repeat it for several" : ""));
         }
+        unknown.forEach(event -> err.println("tally: " + SafeText.forTerminal(event.message())));
         for (Shortfall shortfall : shortfalls) {
             err.println("tally: incomplete: " + SafeText.forTerminal(shortfall.message()));
         }

@@ -25,7 +25,7 @@ final class ExportCommand extends ReadingCommand {
             try (rows) {
                 coverage = query.scan(source, rows::add);
             }
-            rows.explain(coverage, err());
+            rows.explain(source, coverage, err());
         });
         return ExitCode.OK;
     }

@@ -38,6 +38,9 @@ final class FilterOptions {
     @Mixin
     private SplitOptions splits = new SplitOptions();
 
+    @Mixin
+    private PartialOption partial = new PartialOption();
+
     boolean hasStep() {
         return step != null;
     }
@@ -45,6 +48,12 @@ final class FilterOptions {
     Query.Filter filter(boolean compare) {
         Step usual = compare ? Step.TOTAL : Step.DAY;
         return new Query.Filter(
-                kind, events, splits.splits(), span.dates(), step == null ? usual : Step.parse(step), compare);
+                kind,
+                events,
+                splits.splits(),
+                span.dates(),
+                step == null ? usual : Step.parse(step),
+                compare,
+                partial.isGiven());
     }
 }

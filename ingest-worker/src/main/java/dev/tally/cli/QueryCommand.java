@@ -60,7 +60,7 @@ final class QueryCommand extends ReadingCommand {
             try (rows) {
                 (all ? List.of("") : entities).forEach(id -> rows.add(Objects.requireNonNull(found.get(id))));
             }
-            rows.explain(coverage, err());
+            rows.explain(source, coverage, err());
             // An id may hold a comma, so a list is not split for the user.
             if (found.values().stream()
                     .anyMatch(counts ->

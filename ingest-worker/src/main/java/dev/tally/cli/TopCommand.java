@@ -1,7 +1,9 @@
 package dev.tally.cli;
 
+import dev.tally.query.EventNames;
 import dev.tally.query.Query;
 import dev.tally.query.Ranking;
+import dev.tally.query.Shortfall;
 import dev.tally.query.Splits;
 import dev.tally.query.Step;
 import java.time.Instant;
@@ -36,12 +38,15 @@ final class TopCommand extends ReadingCommand {
     private @Nullable String limit;
 
     @Mixin
+    private PartialOption partial = new PartialOption();
+
+    @Mixin
     private FormatOption format = new FormatOption();
 
     @Override
     public Integer call() {
-        Query.Filter filter =
-                new Query.Filter(kind, events, Splits.parse(where, List.of()), span.dates(), Step.TOTAL, false);
+        Query.Filter filter = new Query.Filter(
+                kind, events, Splits.parse(where, List.of()), span.dates(), Step.TOTAL, false, partial.isGiven());
         int rows = Ranking.parseLimit(limit, MAX_LIMIT);
         withCounts(source -> {
             Instant started = Instant.now();
@@ -51,7 +56,12 @@ final class TopCommand extends ReadingCommand {
                 ranking = Ranking.scan(source, query, rows, progress::reach);
             }
             print(ranking);
-            CountRows.explain(ranking.rows().isEmpty(), ranking.coverage(), query, started, err());
+            CountRows.explain(
+                    ranking.rows().isEmpty(),
+                    query,
+                    new EventNames(source).unknown(query, ranking.coverage(), ranking.countedEvents(query)),
+                    Shortfall.find(ranking.coverage(), query.whole(), started),
+                    err());
         });
         return ExitCode.OK;
     }

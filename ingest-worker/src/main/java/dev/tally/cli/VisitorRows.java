@@ -39,6 +39,6 @@ final class VisitorRows {
             DateRange range = question.query().timeline().range();
             err.println("tally: widened to whole months, " + range + ", since these visitors are kept by month");
         }
-        rows.explain(question.shortfalls(answer, Instant.now()), err);
+        rows.explain(question.source(), answer.coverage(), question.shortfalls(answer, Instant.now()), err);
     }
 }

@@ -5,6 +5,7 @@ import dev.tally.query.Answer;
 import dev.tally.query.Answer.Detail;
 import dev.tally.query.BadParameter;
 import dev.tally.query.Dates;
+import dev.tally.query.EventNames;
 import dev.tally.query.Query;
 import dev.tally.query.Question;
 import dev.tally.query.Splits;
@@ -49,6 +50,7 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("last", 1),
             Map.entry("step", 1),
             Map.entry("compare", 1),
+            Map.entry("partial", 1),
             Map.entry("sum", 1),
             Map.entry("detail", 1));
 
@@ -66,6 +68,7 @@ final class CountsEndpoint implements Routes.Endpoint {
 
     private final CounterSource source;
     private final Clock clock;
+    private final EventNames eventNames;
     private final CountsJson json = new CountsJson();
     // Large answers take turns: together they would run out of memory halfway, and all be refused.
     private final Semaphore largeAnswers = new Semaphore(Runtime.getRuntime().maxMemory() < 768 << 20 ? 1 : 2, true);
@@ -73,6 +76,7 @@ final class CountsEndpoint implements Routes.Endpoint {
     CountsEndpoint(CounterSource source, Clock clock) {
         this.source = source;
         this.clock = clock;
+        eventNames = new EventNames(source);
     }
 
     @Override
@@ -97,7 +101,7 @@ final class CountsEndpoint implements Routes.Endpoint {
         Query.Filter filter = filter(asked, now);
         Question question = visitors
                 ? VisitorQuestion.of(source, filter, asked.one("step") != null, ids, now)
-                : new Question.OfCounts(source, filter.on(source.periods(), now));
+                : new Question.OfCounts(source, filter.on(source, now));
         Query query = question.query();
         long periods = query.whole().size();
         if (periods > MAX_PERIODS) {
@@ -105,7 +109,7 @@ final class CountsEndpoint implements Routes.Endpoint {
                     asked.one("last") == null ? "from" : "last",
                     "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
         }
-        int groups = query.splits().check(source, query.kind());
+        int groups = query.splits().groups();
         int ofSum = counters(query, groups, MAX_POINTS / periods);
         long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
         if (all) {
@@ -136,7 +140,8 @@ final class CountsEndpoint implements Routes.Endpoint {
                 Splits.parse(asked.all("where"), asked.all("by")),
                 dates,
                 step,
-                asked.isOn("compare", false));
+                asked.isOn("compare", false),
+                asked.isOn("partial", false));
         return filter.with(dates.orLastDays(
                 USUAL_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
     }
@@ -187,6 +192,13 @@ final class CountsEndpoint implements Routes.Endpoint {
     }
 
     private Reply reply(Question question, Answer answer, Detail detail, Instant now) {
-        return Reply.json(HttpStatus.OK_200, out -> json.write(out, question, answer, detail, now));
+        Query query = question.query();
+        List<EventNames.Unknown> unknown = query.events().isEmpty()
+                ? List.of()
+                : eventNames.unknown(query, answer.coverage(), answer.countedEvents());
+        return Reply.json(HttpStatus.OK_200, out -> {
+            CountsJson.writeUnknown(out, unknown);
+            json.write(out, question, answer, detail, now);
+        });
     }
 }

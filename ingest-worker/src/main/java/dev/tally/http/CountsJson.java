@@ -6,6 +6,7 @@ import dev.tally.event.Series;
 import dev.tally.query.Answer;
 import dev.tally.query.Counter;
 import dev.tally.query.EntityCounts;
+import dev.tally.query.EventNames;
 import dev.tally.query.Query;
 import dev.tally.query.Question;
 import dev.tally.query.Shortfall;
@@ -116,6 +117,19 @@ final class CountsJson {
             json.writeEndObject();
         }
         json.writeEndArray();
+    }
+
+    static void writeUnknown(JsonGenerator json, List<EventNames.Unknown> events) throws IOException {
+        if (!events.isEmpty()) {
+            json.writeArrayFieldStart("unknownEvents");
+            for (EventNames.Unknown unknown : events) {
+                json.writeStartObject();
+                json.writeStringField("event", unknown.event());
+                json.writeStringField("message", unknown.message());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
     }
 
     private static void writeRange(JsonGenerator json, Axis axis, List<Shortfall> shortfalls) throws IOException {

@@ -1,6 +1,7 @@
 package dev.tally.http;
 
 import dev.tally.fault.TallyException;
+import dev.tally.query.CatchingUpException;
 import dev.tally.query.Dates;
 import dev.tally.query.Query;
 import dev.tally.query.Step;
@@ -38,21 +39,38 @@ public final class QueryApi {
         QueryApi api = new QueryApi(source, clock);
         CountsEndpoint counts = new CountsEndpoint(source, clock);
         return Routes.basic()
-                .get("/v1/counts", counts)
-                .post("/v1/counts", counts)
-                .get("/v1/visitors", counts::answerAboutVisitors)
-                .post("/v1/visitors", counts::answerAboutVisitors)
-                .get("/v1/top", new TopEndpoint(source, clock))
+                .get("/v1/counts", explained(counts))
+                .post("/v1/counts", explained(counts))
+                .get("/v1/visitors", explained(counts::answerAboutVisitors))
+                .post("/v1/visitors", explained(counts::answerAboutVisitors))
+                .get("/v1/top", explained(new TopEndpoint(source, clock)))
                 .get("/v1/splits", new SplitsEndpoint(source))
                 .open(Routes.READY, request -> api.readiness());
     }
 
-    /** Totals come from every shard, so reading them proves that any entity can be read. */
+    /** Words the refusal of a store that has never caught up for HTTP. */
+    private static Routes.Endpoint explained(Routes.Endpoint endpoint) {
+        return request -> {
+            try {
+                return endpoint.answer(request);
+            } catch (CatchingUpException e) {
+                return Reply.error(
+                        HttpStatus.SERVICE_UNAVAILABLE_503, CatchingUpException.message("partial=true"), "partial");
+            }
+        };
+    }
+
+    /** Totals come from every shard, so reading them proves that any entity can be read, and has caught up before. */
     private Reply readiness() {
         try {
             TODAY.on(source.periods(), clock.instant()).readTotals(source, totals -> {});
             lastProblem = "";
             return Reply.healthy();
+        } catch (CatchingUpException e) {
+            return Reply.error(
+                    HttpStatus.SERVICE_UNAVAILABLE_503,
+                    "the store's first count, or a recount, has not caught up",
+                    null);
         } catch (TallyException e) {
             String problem = String.valueOf(e.getMessage());
             if (!problem.equals(lastProblem)) {

@@ -11,7 +11,7 @@ record SplitsEndpoint(CounterSource source) implements Routes.Endpoint {
     @Override
     public Reply answer(Request request) {
         var unused = new Parameters(request, Map.of());
-        SplitFields fields = source.splitFields(remembered -> false);
+        SplitFields fields = source.mappings(remembered -> false).splitFields();
         return Reply.json(HttpStatus.OK_200, json -> {
             json.writeArrayFieldStart("kinds");
             for (var kind : fields.byKind().entrySet()) {

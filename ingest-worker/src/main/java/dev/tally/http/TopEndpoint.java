@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tally.query.Answer;
 import dev.tally.query.BadParameter;
 import dev.tally.query.Dates;
+import dev.tally.query.EventNames;
 import dev.tally.query.KeptRanking;
 import dev.tally.query.Query;
 import dev.tally.query.Ranking;
@@ -45,6 +46,8 @@ final class TopEndpoint implements Routes.Endpoint {
             "limit",
             1,
             "wait",
+            1,
+            "partial",
             1);
     static final int MAX_WAIT_SECONDS = 30;
 
@@ -54,6 +57,7 @@ final class TopEndpoint implements Routes.Endpoint {
     private final CounterSource source;
     private final Clock clock;
     private final TopLists lists;
+    private final EventNames eventNames;
     // A request that waits holds a thread, and counts and probes need theirs.
     private final Semaphore longWaits = new Semaphore(HttpService.MAX_THREADS / 2);
 
@@ -61,6 +65,7 @@ final class TopEndpoint implements Routes.Endpoint {
         this.source = source;
         this.clock = clock;
         lists = new TopLists(source, clock);
+        eventNames = new EventNames(source);
     }
 
     @Override
@@ -71,7 +76,12 @@ final class TopEndpoint implements Routes.Endpoint {
         Query query = query(asked);
         TopLists.State state = ask(query, limit, wait);
         KeptRanking kept = state.kept();
+        List<EventNames.Unknown> unknown = kept == null
+                ? List.of()
+                : eventNames.unknown(
+                        query, kept.ranking().coverage(), kept.ranking().countedEvents(query));
         Reply reply = Reply.json(kept == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
+            CountsJson.writeUnknown(json, unknown);
             json.writeStringField("zone", CountsJson.zoneOf(query));
             json.writeStringField("from", query.timeline().range().from().toString());
             json.writeStringField("to", query.timeline().range().to().toString());
@@ -93,7 +103,13 @@ final class TopEndpoint implements Routes.Endpoint {
                 .toList();
         Dates dates = Dates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
         Query.Filter filter = new Query.Filter(
-                asked.one("kind"), events, Splits.parse(asked.all("where"), List.of()), dates, Step.TOTAL, false);
+                asked.one("kind"),
+                events,
+                Splits.parse(asked.all("where"), List.of()),
+                dates,
+                Step.TOTAL,
+                false,
+                asked.isOn("partial", false));
         Instant now = clock.instant();
         LocalDate today = LocalDate.ofInstant(now, source.periods().zone());
         return filter.with(dates.orLastDays(CountsEndpoint.USUAL_DAYS, today)).on(source, now);

@@ -64,6 +64,7 @@ final class Resumer {
                                                     mappings.id(),
                                                     survey.bounds().time())));
         }
+        AnswerMarker.mark(shards, survey, stopped.keySet(), ready.keySet(), mappings.id());
         if (survey.damaged().isEmpty()) {
             ready(survey, ready);
         }

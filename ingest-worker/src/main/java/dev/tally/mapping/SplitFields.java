@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param byKind holds only the kinds that have splits
  */
 public record SplitFields(SortedMap<String, SortedMap<String, SortedSet<String>>> byKind) {
-    public static final SplitFields NONE = new SplitFields(new TreeMap<>());
 
     public static SplitFields of(Collection<Mapping> mappings) {
         SortedMap<String, SortedMap<String, SortedSet<String>>> byKind = new TreeMap<>();
@@ -24,6 +23,15 @@ public record SplitFields(SortedMap<String, SortedMap<String, SortedSet<String>>
                 add(byKind.computeIfAbsent(rule.kind(), unused -> new TreeMap<>()), split.field(), split.values());
             }
         });
+        return new SplitFields(byKind);
+    }
+
+    public static SplitFields union(Collection<SplitFields> parts) {
+        SortedMap<String, SortedMap<String, SortedSet<String>>> byKind = new TreeMap<>();
+        for (SplitFields part : parts) {
+            part.byKind.forEach((kind, fields) -> fields.forEach(
+                    (field, values) -> add(byKind.computeIfAbsent(kind, unused -> new TreeMap<>()), field, values)));
+        }
         return new SplitFields(byKind);
     }
 

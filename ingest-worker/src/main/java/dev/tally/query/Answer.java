@@ -8,8 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of listed entities, in the order asked, and perhaps their sum. */
@@ -28,6 +31,15 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
 
     /** How many counters are kept of each entity, and of a sum. */
     public record Room(int each, int sum) {}
+
+    /** The events that any entity, or the sum, has counts of. */
+    public Set<String> countedEvents() {
+        return Stream.concat(entities.stream(), Stream.ofNullable(sum))
+                .flatMap(entity -> entity.counters().stream())
+                .filter(counter -> !counter.current().total().equals(0L))
+                .map(counter -> counter.series().event())
+                .collect(Collectors.toSet());
+    }
 
     /** Takes distinct ids. */
     public static Answer about(

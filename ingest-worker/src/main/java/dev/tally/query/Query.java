@@ -3,6 +3,8 @@ package dev.tally.query;
 import dev.tally.event.Periods;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
+import dev.tally.store.Pace;
+import dev.tally.store.RecordedMappings;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -16,19 +18,27 @@ import org.jspecify.annotations.Nullable;
  * @param kind null for all
  * @param events empty for all
  * @param previous the period to compare with, read at the same instant
+ * @param partial whether a store that has never caught up may answer
  */
 public record Query(
         @Nullable String kind,
         List<String> events,
         Splits splits,
         Timeline timeline,
-        @Nullable Timeline previous) {
+        @Nullable Timeline previous,
+        boolean partial) {
 
     /** The filters as asked, checked without the store. */
     public record Filter(
-            @Nullable String kind, List<String> events, Splits splits, Dates dates, Step step, boolean compare) {
+            @Nullable String kind,
+            List<String> events,
+            Splits splits,
+            Dates dates,
+            Step step,
+            boolean compare,
+            boolean partial) {
         public Filter(@Nullable String kind, List<String> events, Dates dates, Step step, boolean compare) {
-            this(kind, events, Splits.NONE, dates, step, compare);
+            this(kind, events, Splits.NONE, dates, step, compare, false);
         }
 
         public Filter {
@@ -46,13 +56,27 @@ public record Query(
         }
 
         public Filter with(Dates other) {
-            return new Filter(kind, events, splits, other, step, compare);
+            return new Filter(kind, events, splits, other, step, compare, partial);
         }
 
-        /** Also checks the splits against the store. */
+        /** Also checks the kind and the splits against the store. */
         public Query on(CounterSource source, Instant now) {
-            splits.check(source, kind);
-            return on(source.periods(), now);
+            if (kind != null) {
+                checkKind(source, kind);
+            }
+            return new Filter(kind, events, splits.on(source, kind), dates, step, compare, partial)
+                    .on(source.periods(), now);
+        }
+
+        private static void checkKind(CounterSource source, String kind) {
+            RecordedMappings known = source.mappings(mappings -> mappings.hasKind(kind));
+            // A store that has recorded no mapping yet cannot tell.
+            if (!known.entries().isEmpty() && !known.hasKind(kind)) {
+                throw new BadParameter(
+                        "kind",
+                        "names " + kind + ", which no mapping of this store counts"
+                                + Splits.choices(kind, known.kinds()));
+            }
         }
 
         public Query on(Periods periods, Instant now) {
@@ -62,7 +86,8 @@ public record Query(
                     events,
                     splits,
                     new Timeline(periods, step, dates.range(today)),
-                    compare ? new Timeline(periods, step, dates.previous(today)) : null);
+                    compare ? new Timeline(periods, step, dates.previous(today)) : null,
+                    partial);
         }
     }
 
@@ -87,11 +112,25 @@ public record Query(
     }
 
     public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
-        return collect(next, visitor -> source.scan(selection(), visitor));
+        return collect(next, visitor -> source.scan(selection(), visitor, Pace.FREE, this::admit));
     }
 
     private Coverage collect(Consumer<EntityCounts> next, Function<CounterSource.Visitor, Coverage> reading) {
-        return SplitWatch.read(this, new Collector(timeline, splits.by(), next), reading);
+        return watch(new Collector(timeline, splits.by(), next), reading);
+    }
+
+    /** Reads into the visitor, and gives the coverage with what the splits lack. */
+    Coverage watch(CounterSource.Visitor visitor, Function<CounterSource.Visitor, Coverage> reading) {
+        Coverage coverage = SplitWatch.read(this, visitor, reading);
+        admit(coverage);
+        return coverage;
+    }
+
+    /** @throws CatchingUpException if counts with this coverage must not be given */
+    void admit(Coverage coverage) {
+        if (coverage.neverCaughtUp() && !partial) {
+            throw new CatchingUpException();
+        }
     }
 
     /** All the dates read, the previous period's included. */
@@ -106,6 +145,6 @@ public record Query(
 
     CounterSource.Selection selection() {
         DateRange range = whole().range();
-        return new CounterSource.Selection(kind, events, splits.where(), range.from(), range.to());
+        return new CounterSource.Selection(kind, events, splits.valuesToRead(), range.from(), range.to());
     }
 }

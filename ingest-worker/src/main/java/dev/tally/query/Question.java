@@ -6,6 +6,8 @@ import java.util.List;
 
 /** A query about one measure: counts or visitors. */
 public interface Question {
+    CounterSource source();
+
     Query query();
 
     /** Takes distinct ids. */

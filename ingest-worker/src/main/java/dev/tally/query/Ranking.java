@@ -6,6 +6,7 @@ import dev.tally.store.Pace;
 import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The entities with the highest counts, the highest first. Those whose count is zero are left out. */
@@ -23,7 +24,8 @@ public record Ranking(List<Row> rows, Coverage coverage) {
     /** Scans the store. An entity's count is the sum of all its counters that the query selects. */
     public static Ranking scan(CounterSource source, Query query, int limit, Pace pace) {
         Leaders leaders = new Leaders(limit);
-        Coverage coverage = SplitWatch.read(query, leaders, visitor -> source.scan(query.selection(), visitor, pace));
+        Coverage coverage =
+                query.watch(leaders, visitor -> source.scan(query.selection(), visitor, pace, query::admit));
         return new Ranking(leaders.inOrder(), coverage);
     }
 
@@ -36,6 +38,11 @@ public record Ranking(List<Row> rows, Coverage coverage) {
             throw new BadParameter("limit", "must be a whole number from 1 to " + max);
         }
         return limit;
+    }
+
+    /** The events that the rows are known to have counts of. Of several, a row does not say which. */
+    public Set<String> countedEvents(Query query) {
+        return query.events().size() == 1 && !rows.isEmpty() ? Set.copyOf(query.events()) : Set.of();
     }
 
     public List<Row> first(int limit) {

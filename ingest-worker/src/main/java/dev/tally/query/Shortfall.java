@@ -1,5 +1,6 @@
 package dev.tally.query;
 
+import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.store.Coverage;
@@ -31,12 +32,14 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message,
     public enum Reason {
         CATCHING_UP,
         BEHIND,
+        STOPPED,
         BEFORE_START,
         GAP,
         EXPIRED,
         OVERFLOW,
         SWITCHED_OFF,
-        NOT_SPLIT;
+        NOT_SPLIT,
+        NOT_LISTED;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -51,10 +54,16 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message,
         List<Shortfall> all = new ArrayList<>();
         Instant asOf = coverage.asOf();
         if (asOf == null) {
-            all.add(new Shortfall(Reason.CATCHING_UP, start, end, "a first count or a recount has not caught up yet"));
+            String what =
+                    coverage.neverCaughtUp() ? "a first count or a recount" : "the count of a new topic or partition";
+            all.add(new Shortfall(Reason.CATCHING_UP, start, end, what + " has not caught up yet"));
         } else if (asOf.plus(STALE).isBefore(now)) {
             all.add(new Shortfall(
                     Reason.BEHIND, asOf, end, "no worker has caught up with Kafka since " + shown(asOf, zone)));
+        }
+        if (!coverage.stopped().isEmpty()) {
+            // The records that wait, or were lost, may be events of any period.
+            all.add(new Shortfall(Reason.STOPPED, start, end, stoppedMessage(coverage.stopped())));
         }
         for (Coverage.Hole hole : coverage.holes()) {
             Instant from = hole.from();
@@ -83,19 +92,30 @@ public record Shortfall(Reason reason, Instant from, Instant to, String message,
         return all;
     }
 
+    private static String stoppedMessage(Set<Partition> stopped) {
+        String first =
+                stopped.stream().map(Partition::toString).sorted().findFirst().orElseThrow();
+        return "counting has stopped in the partition " + first
+                + (stopped.size() > 1 ? " and " + (stopped.size() - 1) + " more" : "") + ": `tally offsets` says why";
+    }
+
     private static Shortfall notSplit(Coverage.Unsplit unsplit, Periods periods) {
         int first = unsplit.periods().get(0);
         int last = unsplit.periods().get(unsplit.periods().size() - 1);
         LocalDate from = periods.date(first);
         LocalDate to = periods.date(last);
+        boolean lacksField = unsplit.unlisted().isEmpty();
+        String cause = lacksField
+                ? "were made without the split field " + unsplit.field() + ", and are taken as "
+                : "may date from when " + unsplit.field() + " did not list " + String.join(", ", unsplit.unlisted())
+                        + ", which then counted as ";
         return new Shortfall(
-                Reason.NOT_SPLIT,
+                lacksField ? Reason.NOT_SPLIT : Reason.NOT_LISTED,
                 periods.start(first).toInstant(),
                 periods.start(last + 1).toInstant().minusMillis(1),
                 "counts " + (from.equals(to) ? "of " + from : "from " + from + " to " + to) + ", such as "
                         + unsplit.example().event() + " of " + unsplit.example().kind()
-                        + ", were made without the split field " + unsplit.field() + ", and are taken as "
-                        + Series.OTHER,
+                        + ", " + cause + Series.OTHER,
                 unsplit.periods());
     }
 

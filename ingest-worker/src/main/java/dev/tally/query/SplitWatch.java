@@ -1,12 +1,15 @@
 package dev.tally.query;
 
+import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource.Visitor;
 import dev.tally.store.Coverage;
 import dev.tally.support.Memo;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,9 +18,9 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Notes when counts lack a split field that the question names, and takes them as "other". */
+/** Notes when counts lack a split field that the question names, or may hide one of its values, as "other". */
 final class SplitWatch implements Visitor {
-    /** The counts that lack one field. */
+    /** The counts that lack one field, or were made while it lacked some values. */
     private static final class Lack {
         /** From the first period of the range. */
         final BitSet periods = new BitSet();
@@ -26,12 +29,19 @@ final class SplitWatch implements Visitor {
         Series example;
     }
 
-    private record Verdict(boolean wanted, List<Lack> lacks) {}
+    /** With no values, the field itself is lacking. */
+    private record Lacking(String field, Set<String> values) {}
+
+    private record Watch(Lack lack, int lastPeriod) {}
+
+    private record Verdict(boolean wanted, List<Watch> watches) {}
 
     private final Splits splits;
     private final int firstPeriod;
     private final Visitor next;
-    private final Map<String, Lack> byField = new TreeMap<>();
+    private final Periods periods;
+    private final Set<String> fields = new TreeSet<>();
+    private final Map<Lacking, Lack> lacks = new TreeMap<>(Comparator.comparing(Lacking::toString));
     private final Memo<Series, Verdict> verdicts = new Memo<>(this::judge);
     // Addends come in runs of one series.
     private @Nullable Series recent;
@@ -40,10 +50,10 @@ final class SplitWatch implements Visitor {
     private SplitWatch(Splits splits, Timeline whole, Visitor next) {
         this.splits = splits;
         this.next = next;
-        firstPeriod = whole.periods().first(whole.range().from());
-        Set<String> fields = new TreeSet<>(splits.by());
+        periods = whole.periods();
+        firstPeriod = periods.first(whole.range().from());
+        fields.addAll(splits.by());
         fields.addAll(splits.where().keySet());
-        fields.forEach(field -> byField.put(field, new Lack()));
     }
 
     /** A question that names no field is read without a watch. */
@@ -67,10 +77,13 @@ final class SplitWatch implements Visitor {
             verdict = verdicts.get(series);
         }
         if (addend != 0) {
-            for (Lack lack : verdict.lacks()) {
-                lack.periods.set(period - firstPeriod);
-                if (lack.example == null) {
-                    lack.example = series;
+            for (Watch watch : verdict.watches()) {
+                if (period <= watch.lastPeriod()) {
+                    Lack lack = watch.lack();
+                    lack.periods.set(period - firstPeriod);
+                    if (lack.example == null) {
+                        lack.example = series;
+                    }
                 }
             }
         }
@@ -80,11 +93,29 @@ final class SplitWatch implements Visitor {
     }
 
     private Verdict judge(Series series) {
-        Map<String, Lack> lacking = new HashMap<>(byField);
-        lacking.keySet().removeAll(series.values().keySet());
+        Map<String, String> held = series.values();
+        List<Watch> watches = new ArrayList<>();
+        for (String field : fields) {
+            if (!held.containsKey(field)) {
+                watches.add(new Watch(lack(field, Set.of()), Integer.MAX_VALUE));
+            }
+        }
+        for (Splits.Unlisted each : splits.unlisted()) {
+            if (each.kind().equals(series.kind()) && Series.OTHER.equals(held.get(each.field()))) {
+                watches.add(new Watch(lack(each.field(), each.values()), lastPeriod(each.until())));
+            }
+        }
         boolean wanted = splits.where().entrySet().stream()
                 .allMatch(values -> values.getValue().contains(series.valueOf(values.getKey())));
-        return new Verdict(wanted, List.copyOf(lacking.values()));
+        return new Verdict(wanted, watches);
+    }
+
+    private Lack lack(String field, Set<String> values) {
+        return lacks.computeIfAbsent(new Lacking(field, values), unused -> new Lack());
+    }
+
+    private int lastPeriod(@Nullable Instant until) {
+        return until == null ? Integer.MAX_VALUE : periods.last(LocalDate.ofInstant(until, periods.zone()));
     }
 
     @Override
@@ -94,10 +125,11 @@ final class SplitWatch implements Visitor {
 
     private List<Coverage.Unsplit> found() {
         List<Coverage.Unsplit> found = new ArrayList<>();
-        byField.forEach((field, lack) -> {
+        lacks.forEach((lacking, lack) -> {
             if (lack.example != null) {
                 found.add(new Coverage.Unsplit(
-                        field,
+                        lacking.field(),
+                        lacking.values(),
                         lack.example,
                         lack.periods.stream().mapToObj(i -> firstPeriod + i).toList()));
             }

@@ -4,7 +4,11 @@ import dev.tally.event.Series;
 import dev.tally.fault.Suggestion;
 import dev.tally.mapping.SplitFields;
 import dev.tally.store.CounterSource;
+import dev.tally.store.RecordedMappings;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +17,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +27,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param where a count must have one of the values of each field
  * @param by in the order asked; counts are summed over every other field
+ * @param groups into how many one event's counts can fall, once checked against a store
+ * @param unlisted known once checked against a store
  */
-public record Splits(Map<String, Set<String>> where, List<String> by) {
-    public static final Splits NONE = new Splits(Map.of(), List.of());
+public record Splits(Map<String, Set<String>> where, List<String> by, int groups, Set<Unlisted> unlisted) {
+    public static final Splits NONE = new Splits(Map.of(), List.of(), 1, Set.of());
+
+    /**
+     * Values that the question tells apart, but that some mapping counted as "other".
+     *
+     * @param until that mapping has counted no event of a later day; null if it may have
+     */
+    record Unlisted(
+            String kind,
+            String field,
+            SortedSet<String> values,
+            @Nullable Instant until) {}
 
     /** Takes conditions as {@code field=value}, and fields alone or between commas. */
     public static Splits parse(List<String> conditions, List<String> fields) {
@@ -46,32 +65,74 @@ public record Splits(Map<String, Set<String>> where, List<String> by) {
                 .filter(field -> !field.isEmpty())
                 .distinct()
                 .toList();
-        return new Splits(where, by);
+        return new Splits(where, by, 1, Set.of());
     }
 
     boolean isEmpty() {
         return where.isEmpty() && by.isEmpty();
     }
 
-    /**
-     * Refuses a field or value that no mapping of the store has listed, which would pass for zero or for all "other".
-     * Returns into how many groups one event's counts can fall.
-     */
-    public int check(CounterSource source, @Nullable String kind) {
+    /** Refuses a field or value that no mapping of the store has listed, which would pass for zero or for all "other". */
+    Splits on(CounterSource source, @Nullable String kind) {
         if (isEmpty()) {
-            return 1;
+            return this;
         }
-        SplitFields known = source.splitFields(fields -> fault(fields, kind).isEmpty());
+        RecordedMappings mappings = source.mappings(
+                held -> held.isRecent() && fault(held.splitFields(), kind).isEmpty());
+        SplitFields known = mappings.splitFields();
         Optional<BadParameter> fault = fault(known, kind);
         if (fault.isPresent()) {
             throw fault.get();
         }
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
         // The cast stops at the greatest int.
-        return (int) by.stream()
+        int most = (int) by.stream()
                 .mapToDouble(field -> where.getOrDefault(field, Objects.requireNonNull(listed.get(field)))
                         .size())
                 .reduce(1, (a, b) -> a * b);
+        return new Splits(where, by, most, unlistedIn(mappings, known));
+    }
+
+    private Set<Unlisted> unlistedIn(RecordedMappings mappings, SplitFields ever) {
+        SplitFields current = mappings.splitFields(entry -> entry.use() == RecordedMappings.Use.NOW);
+        Set<Unlisted> found = new HashSet<>();
+        for (RecordedMappings.Entry entry : mappings.entries()) {
+            if (entry.use() != RecordedMappings.Use.NEVER) {
+                entry.splitFields()
+                        .byKind()
+                        .forEach((kind, fields) -> fields.forEach((field, listed) -> {
+                            SortedSet<String> values = toldApart(field, current.valuesIn(kind));
+                            values.retainAll(ever.valuesIn(kind).getOrDefault(field, listed));
+                            values.removeAll(listed);
+                            if (!values.isEmpty()) {
+                                found.add(new Unlisted(kind, field, values, entry.until()));
+                            }
+                        }));
+            }
+        }
+        return found;
+    }
+
+    /** "Other" means none of the values that are listed now, so asking for it tells all those apart. */
+    private SortedSet<String> toldApart(String field, Map<String, SortedSet<String>> current) {
+        SortedSet<String> values = new TreeSet<>(where.getOrDefault(field, Set.of()));
+        if (values.isEmpty() ? by.contains(field) : values.contains(Series.OTHER)) {
+            values.addAll(current.getOrDefault(field, Collections.emptySortedSet()));
+        }
+        return values;
+    }
+
+    /** Those of {@code where}, and "other" if a wanted value may lie there. */
+    Map<String, Set<String>> valuesToRead() {
+        if (unlisted.isEmpty()) {
+            return where;
+        }
+        Map<String, Set<String>> wider = new HashMap<>(where);
+        unlisted.forEach(each -> wider.computeIfPresent(
+                each.field(),
+                (field, values) ->
+                        Stream.concat(values.stream(), Stream.of(Series.OTHER)).collect(Collectors.toSet())));
+        return wider;
     }
 
     private Optional<BadParameter> fault(SplitFields known, @Nullable String kind) {
@@ -118,7 +179,7 @@ public record Splits(Map<String, Set<String>> where, List<String> by) {
                                 + Series.OTHER + choices(value, values));
     }
 
-    private static String choices(String typed, Collection<String> known) {
+    static String choices(String typed, Collection<String> known) {
         String suggestion = Suggestion.clause(typed, known);
         return suggestion.isEmpty() ? ": take one of " + String.join(", ", known) : suggestion;
     }

@@ -36,7 +36,7 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
         if (filter.step() == Step.HOUR) {
             throw new BadParameter("step", "cannot be hour, since visitors are kept by day or by month");
         }
-        Query asked = filter.on(source.periods(), now);
+        Query asked = filter.on(source, now);
         Switches switches = source.visitorSwitches(ids.isEmpty() ? SITE : ids.get(0));
         if (ids.isEmpty() || !isKeptByMonth(asked, switches)) {
             return new VisitorQuestion(source, asked, switches, false);
@@ -50,7 +50,13 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
         Dates months = new Dates(
                 range.from().withDayOfMonth(1), YearMonth.from(range.to()).atEndOfMonth(), null);
         Query query = new Query.Filter(
-                        filter.kind(), filter.events(), months, tooShort ? Step.MONTH : filter.step(), filter.compare())
+                        filter.kind(),
+                        filter.events(),
+                        Splits.NONE,
+                        months,
+                        tooShort ? Step.MONTH : filter.step(),
+                        filter.compare(),
+                        filter.partial())
                 .on(source.periods(), now);
         return new VisitorQuestion(
                 source, query, switches, !query.timeline().range().equals(range));
@@ -98,7 +104,7 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
                 List.of(),
                 Answer.Detail.NONE,
                 room,
-                next -> source.readSketches(List.of(), query.selection(), site::add),
+                next -> readSketches(List.of(), site::add),
                 parts -> parts.accept(site.estimates()));
     }
 
@@ -111,7 +117,7 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
 
     private Coverage read(List<String> ids, @Nullable Audience together, Consumer<EntityCounts> next) {
         Map<String, Audience> open = new HashMap<>();
-        return source.readSketches(ids, query.selection(), new CounterSource.SketchVisitor() {
+        return readSketches(ids, new CounterSource.SketchVisitor() {
             @Override
             public void add(SketchName name, Sketch sketch) {
                 open.computeIfAbsent(name.entity(), unused -> new Audience(query.timeline()))
@@ -127,6 +133,12 @@ public record VisitorQuestion(CounterSource source, Query query, Switches switch
                 next.accept(EntityCounts.of(entity, audience == null ? List.of() : audience.estimates()));
             }
         });
+    }
+
+    private Coverage readSketches(List<String> ids, CounterSource.SketchVisitor visitor) {
+        Coverage coverage = source.readSketches(ids, query.selection(), visitor);
+        query.admit(coverage);
+        return coverage;
     }
 
     /** Why there are no visitors for what is asked about, if they are not enabled. */

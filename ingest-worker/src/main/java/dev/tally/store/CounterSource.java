@@ -2,11 +2,11 @@ package dev.tally.store;
 
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
-import dev.tally.mapping.SplitFields;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -73,9 +73,13 @@ public interface CounterSource {
         throw new IllegalStateException("visitors were never switched on");
     }
 
-    /** The split fields of every mapping counted under. They only grow, so an earlier answer serves if it suffices. */
-    default SplitFields splitFields(Predicate<SplitFields> suffices) {
-        return SplitFields.NONE;
+    /** An earlier answer serves if it suffices. */
+    default RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
+        return new RecordedMappings(List.of());
+    }
+
+    default NamedEvents namedEvents() {
+        return new NamedEvents(Set.of(), false);
     }
 
     /** Visits each distinct entity once, also one without counts, in no order. */
@@ -86,6 +90,11 @@ public interface CounterSource {
 
     /** Visits, once each and in bounded memory, every entity that has counts in the selection, and perhaps others. */
     Coverage scan(Selection selection, Visitor visitor, Pace pace);
+
+    /** The same, with a check of the store's coverage that can end the scan before anything is visited. */
+    default Coverage scan(Selection selection, Visitor visitor, Pace pace, Consumer<Coverage> check) {
+        return scan(selection, visitor, pace);
+    }
 
     default Coverage scan(Selection selection, Visitor visitor) {
         return scan(selection, visitor, Pace.FREE);

@@ -1,32 +1,46 @@
 package dev.tally.store;
 
+import dev.tally.event.Partition;
 import dev.tally.event.Series;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How far an answer can be trusted.
  *
- * @param asOf every record that Kafka had committed by then is counted; null while a first count or a recount is
- *     still catching up, so that any period may be partial
+ * @param asOf every record that Kafka had committed by then is counted; null while some partition has yet to be read
+ *     to its end, so that any period may be partial
  * @param holes times whose records were never counted: before the store's start, or in an accepted gap
  * @param floor retention has removed the months before this one
  * @param parked increments in the shards read that could not be applied, as their counter would overflow
- * @param unsplit the counts read that lack a split field of the question
+ * @param unsplit the counts read that were not split as the question asks
+ * @param neverCaughtUp whether a shard is in its first count or a recount, and may lack nearly everything
+ * @param stopped the partitions that are not being counted until an operator acts
  */
 public record Coverage(
-        @Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked, List<Unsplit> unsplit) {
+        @Nullable Instant asOf,
+        List<Hole> holes,
+        @Nullable YearMonth floor,
+        long parked,
+        List<Unsplit> unsplit,
+        boolean neverCaughtUp,
+        Set<Partition> stopped) {
     public Coverage(@Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
-        this(asOf, holes, floor, parked, List.of());
+        this(asOf, holes, floor, parked, List.of(), asOf == null, Set.of());
     }
 
-    /** The periods, ascending, with counts that lack a split field, and the series of one of them. */
-    public record Unsplit(String field, Series example, List<Integer> periods) {}
+    /**
+     * The periods, ascending, with counts that were not split as asked, and the series of one of them.
+     *
+     * @param unlisted the values that may be among these counts of "other"; empty if they lack the field itself
+     */
+    public record Unsplit(String field, Set<String> unlisted, Series example, List<Integer> periods) {}
 
     /**
      * A span of time with both ends included. It is open to the past if {@code from} is null.
@@ -48,10 +62,19 @@ public record Coverage(
                 List.copyOf(all),
                 floor == null || (other.floor != null && other.floor.isAfter(floor)) ? other.floor : floor,
                 parked + other.parked,
-                Stream.concat(unsplit.stream(), other.unsplit.stream()).toList());
+                Stream.concat(unsplit.stream(), other.unsplit.stream()).toList(),
+                neverCaughtUp || other.neverCaughtUp,
+                stopped.containsAll(other.stopped)
+                        ? stopped
+                        : Stream.concat(stopped.stream(), other.stopped.stream())
+                                .collect(Collectors.toSet()));
     }
 
     public Coverage with(List<Unsplit> found) {
-        return new Coverage(asOf, holes, floor, parked, found);
+        return new Coverage(asOf, holes, floor, parked, found, neverCaughtUp, stopped);
+    }
+
+    Coverage with(boolean firstCount, Set<Partition> waiting) {
+        return new Coverage(asOf, holes, floor, parked, unsplit, firstCount, waiting);
     }
 }

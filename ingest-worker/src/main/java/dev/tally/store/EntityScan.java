@@ -6,6 +6,7 @@ import dev.tally.store.ScanFetcher.Fetched;
 import dev.tally.store.StoreReader.Part;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Visits every entity once. The caller's thread unpacks one slice of the store while another fetches the next. */
@@ -27,9 +28,10 @@ final class EntityScan {
         this.pace = pace;
     }
 
-    Coverage run(long sliceBytes) {
+    Coverage run(long sliceBytes, Consumer<Coverage> check) {
         // Fails before any output if a shard is unsound, and all that is read later is at least this fresh.
         Coverage coverage = read(StoreReader.inEveryShard(shards, List.of()));
+        check.accept(coverage);
         // Offsets come only with a read of both tiers.
         boolean withCounts = !(visitor instanceof OffsetVisitor);
         ScanFetcher fetcher = new ScanFetcher(reader, shards, selection, withCounts, sliceBytes);

@@ -28,6 +28,8 @@ final class PlannedRead {
     private static final byte[] KEYS = Wire.utf8("keys");
     private static final byte[] FLOOR = Wire.utf8("floor");
     private static final byte[] HOLES = Wire.utf8("holes");
+    private static final byte[] CAUGHT_UP = Wire.utf8(AnswerMarks.CAUGHT_UP);
+    private static final byte[] STOPPED = Wire.utf8(AnswerMarks.STOPPED);
 
     /** The plans of a store's shards. Thread-safe. */
     static final class Plans {
@@ -78,7 +80,8 @@ final class PlannedRead {
 
     private Optional<List<?>> run(byte[] entity) {
         List<Lookup> lookups = new ArrayList<>();
-        lookups.add(fields(List.of(Wire.utf8(shards.key(shard, Keys.META)), LAYOUT, KEYS, FLOOR, HOLES)));
+        lookups.add(fields(
+                List.of(Wire.utf8(shards.key(shard, Keys.META)), LAYOUT, KEYS, FLOOR, HOLES, CAUGHT_UP, STOPPED)));
         if (!needsScript) {
             for (ListedKey key : counted) {
                 lookups.add(fields(key.live ? liveFields(key, entity) : List.of(key.withPrefix, NAMES, entity)));
@@ -165,6 +168,7 @@ final class PlannedRead {
         }
         List<?> meta = Wire.list(replies.get(0));
         long floor = meta.get(2) == null ? 0 : Long.parseLong(Wire.text(meta.get(2)));
-        return List.of(1L, sealed, live, asOf, Wire.bytes(meta.get(3)), floor, 0L, List.of());
+        return List.of(
+                1L, sealed, live, asOf, Wire.bytes(meta.get(3)), floor, 0L, List.of(), List.of(), meta.subList(4, 6));
     }
 }

@@ -45,11 +45,13 @@ final class Reading {
 
     static Coverage coverageOf(List<?> reply) {
         long asOf = Wire.number(reply.get(3));
-        return new Coverage(
-                asOf == 0 ? null : Instant.ofEpochMilli(asOf),
-                Holes.parse(Wire.text(reply.get(4))),
-                Keys.floor(Wire.number(reply.get(5))),
-                Wire.number(reply.get(6)));
+        return AnswerMarks.addTo(
+                new Coverage(
+                        asOf == 0 ? null : Instant.ofEpochMilli(asOf),
+                        Holes.parse(Wire.text(reply.get(4))),
+                        Keys.floor(Wire.number(reply.get(5))),
+                        Wire.number(reply.get(6))),
+                Wire.list(reply.get(9)));
     }
 
     static Map<Partition, Long> offsetsOf(List<?> reply) {

@@ -101,9 +101,6 @@ final class ScanFetcher {
         for (int i = 0; i < all.size(); i++) {
             Outline was = before.get(i);
             Outline is = after.get(i);
-            if (!was.server().isEmpty() && !was.server().equals(is.server())) {
-                return again(slice);
-            }
             if (!was.stamps().equals(is.stamps())) {
                 all.get(i).dropCounts();
                 changed.put(all.get(i), is.sealedSince(was));
@@ -113,11 +110,21 @@ final class ScanFetcher {
         if (!gathering.walk(counts -> changed.getOrDefault(counts, List.of()))) {
             return split(slice);
         }
+        if (changedServers(before, after)
+                || (!changed.isEmpty() && changedServers(after, Outline.of(shards, slice.shards(), selection)))) {
+            return again(slice);
+        }
         long fitting = TOGETHER_BYTES * all.size() / Math.max(1, gathering.bytes());
         together = (int) Math.max(1, Math.min(fitting, Math.min(4 * together, MAX_SHARDS)));
         serverChanges = 0;
         double parts = Integer.toUnsignedLong(slice.mask()) + 1;
         return new Fetched(all, coverage, all.size() / parts / shards.layout().shards());
+    }
+
+    private static boolean changedServers(List<Outline> before, List<Outline> after) {
+        return IntStream.range(0, before.size())
+                .filter(i -> !before.get(i).server().isEmpty())
+                .anyMatch(i -> !before.get(i).server().equals(after.get(i).server()));
     }
 
     private @Nullable Fetched split(Slice slice) {

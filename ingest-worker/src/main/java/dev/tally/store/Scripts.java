@@ -15,9 +15,10 @@ final class Scripts {
     static final Script PROBE = load("probe");
     static final Script INSPECT = load("inspect");
     static final Script STEP = load("step", "live", "sealed", "backfill", "sketches", "visit");
-    static final Script READ = load("read", "rare");
-    static final Script PAGE = load("page", "rare");
+    static final Script READ = load("read", "rare", "freshness");
+    static final Script PAGE = load("page", "rare", "freshness");
     static final Script MAPPINGS = load("mappings");
+    static final Script MARK = load("mark", "freshness");
     static final Script OUTLINE = load("outline");
     static final Script FETCH = load("fetch");
     static final Script SEAL = load("seal", "sealed");
@@ -35,7 +36,7 @@ final class Scripts {
     static final Script STRAYS = load("strays", "sketches");
     static final Script RETIRE = load("retire", "sketches");
     static final Script PATROL = load("patrol", "sketches");
-    static final Script VISITORS = load("visitors", "sketches");
+    static final Script VISITORS = load("visitors", "sketches", "freshness");
     static final Script WATCH = load("watch", "sketches", "journal");
     static final Script RESERVE = load("reserve", "sketches");
     static final Script PLANT = load("plant", "sketches");

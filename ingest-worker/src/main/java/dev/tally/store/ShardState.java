@@ -26,7 +26,8 @@ public record ShardState(
         Map<String, String> mappings,
         Map<Partition, Long> freshMillis,
         List<String> holeCauses,
-        Switches switches) {
+        Switches switches,
+        AnswerMarks marks) {
 
     static final String POSITION = "position:";
     static final String HISTORY = "history:";
@@ -52,7 +53,8 @@ public record ShardState(
         Map<String, String> meta = Wire.hash(reply.get(4));
         String layout = meta.get("layout");
         if (layout == null) {
-            return new ShardState(contents, null, Map.of(), Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE);
+            return new ShardState(
+                    contents, null, Map.of(), Map.of(), Map.of(), Map.of(), List.of(), Switches.NONE, AnswerMarks.NONE);
         }
         if (!shards.matches(layout)) {
             throw new SettingException(
@@ -80,7 +82,8 @@ public record ShardState(
                 mappings,
                 fresh,
                 Holes.causes(meta.getOrDefault("holes", "")),
-                Switches.parse(meta.getOrDefault(Switches.FIELD, "")));
+                Switches.parse(meta.getOrDefault(Switches.FIELD, "")),
+                AnswerMarks.parse(meta));
     }
 
     static Map<Partition, Position> positions(Map<String, String> meta, Map<String, Position> known) {

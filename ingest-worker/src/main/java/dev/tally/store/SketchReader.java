@@ -143,11 +143,13 @@ public final class SketchReader {
 
     private static Coverage coverageOf(List<?> reply) {
         long asOf = Wire.number(reply.get(4));
-        return new Coverage(
-                asOf == 0 ? null : Instant.ofEpochMilli(asOf),
-                Holes.parse(Wire.text(reply.get(5))),
-                Keys.floor(Wire.number(reply.get(6))),
-                0);
+        return AnswerMarks.addTo(
+                new Coverage(
+                        asOf == 0 ? null : Instant.ofEpochMilli(asOf),
+                        Holes.parse(Wire.text(reply.get(5))),
+                        Keys.floor(Wire.number(reply.get(6))),
+                        0),
+                Wire.list(reply.get(9)));
     }
 
     private UnavailableException lost(int shard) {

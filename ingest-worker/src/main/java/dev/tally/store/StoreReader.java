@@ -3,8 +3,6 @@ package dev.tally.store;
 import dev.tally.event.Periods;
 import dev.tally.event.Sharding;
 import dev.tally.fault.UnavailableException;
-import dev.tally.mapping.Mapping;
-import dev.tally.mapping.SplitFields;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import java.util.ArrayDeque;
@@ -18,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The one read path. It needs Redis alone, and finds the store when first asked. */
@@ -27,6 +26,7 @@ public final class StoreReader implements CounterSource {
     private static final int ENTITIES_A_ROUND = 2_000;
 
     private static final int PAGED_ATTEMPTS = 3;
+    private static final String WITH_OFFSETS = "offsets";
     /** The entity under which each shard keeps its totals. */
     static final String TOTAL = "";
 
@@ -36,7 +36,7 @@ public final class StoreReader implements CounterSource {
     private final StoreSettings settings;
     private final PlannedRead.Plans plans = new PlannedRead.Plans();
     private volatile @Nullable Shards found;
-    private volatile SplitFields splitFields = SplitFields.NONE;
+    private volatile @Nullable RecordedMappings mappings;
 
     public StoreReader(ScriptRunner redis, StoreSettings settings) {
         this.redis = redis;
@@ -58,17 +58,30 @@ public final class StoreReader implements CounterSource {
     }
 
     @Override
-    public SplitFields splitFields(Predicate<SplitFields> suffices) {
-        SplitFields known = splitFields;
-        if (!suffices.test(known)) {
+    public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
+        RecordedMappings known = mappings;
+        if (known == null || !suffices.test(known)) {
             // Nothing is counted under a mapping until every shard has recorded it.
             Shards shards = shards();
-            List<?> texts = trusted(shards, 0, shards.run(shards.call(0, Scripts.MAPPINGS, List.of())));
-            known = SplitFields.of(
-                    texts.stream().map(Wire::text).map(Mapping::fromJson).toList());
-            splitFields = known;
+            known = RecordedMappings.parse(trusted(shards, 0, shards.run(shards.call(0, Scripts.MAPPINGS, List.of()))));
+            mappings = known;
         }
         return known;
+    }
+
+    @Override
+    public NamedEvents namedEvents() {
+        return NamedEvents.read(this, shards());
+    }
+
+    /** The replies of {@code read.lua}, in order. */
+    List<List<?>> readAllHistory(Shards shards, List<Part> parts) {
+        Selection all = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
+        List<Object> replies = shards.run(
+                parts.stream().map(part -> call(shards, part, all, "", true)).toList());
+        return IntStream.range(0, parts.size())
+                .<List<?>>mapToObj(i -> trusted(shards, parts.get(i).shard(), replies.get(i)))
+                .toList();
     }
 
     @Override
@@ -142,7 +155,12 @@ public final class StoreReader implements CounterSource {
 
     @Override
     public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
-        return new EntityScan(this, shards(), selection, visitor, pace).run(EntityScan.SLICE_BYTES);
+        return scan(selection, visitor, pace, coverage -> {});
+    }
+
+    @Override
+    public Coverage scan(Selection selection, Visitor visitor, Pace pace, Consumer<Coverage> check) {
+        return new EntityScan(this, shards(), selection, visitor, pace).run(EntityScan.SLICE_BYTES, check);
     }
 
     static List<Part> inEveryShard(Shards shards, List<String> entities) {
@@ -150,7 +168,8 @@ public final class StoreReader implements CounterSource {
     }
 
     static Coverage withoutParked(Coverage coverage) {
-        return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0);
+        return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0)
+                .with(coverage.neverCaughtUp(), coverage.stopped());
     }
 
     /** There is at least one part, and at most one for each shard. */
@@ -165,7 +184,7 @@ public final class StoreReader implements CounterSource {
                 round.add(open.removeFirst());
             }
             List<Object> replies = shards.run(round.stream()
-                    .map(part -> call(shards, part, selection, visitor, true))
+                    .map(part -> call(shards, part, selection, modeFor(visitor), true))
                     .toList());
             for (int i = 0; i < round.size(); i++) {
                 Part part = round.get(i);
@@ -195,19 +214,23 @@ public final class StoreReader implements CounterSource {
             if (whole.isPresent()) {
                 return whole.get();
             }
-            reply = shards.run(call(shards, part, selection, visitor, attempt < PAGED_ATTEMPTS));
+            reply = shards.run(call(shards, part, selection, modeFor(visitor), attempt < PAGED_ATTEMPTS));
         }
     }
 
-    private static ScriptCall call(Shards shards, Part part, Selection selection, Visitor visitor, boolean inPages) {
+    private static String modeFor(Visitor visitor) {
+        return visitor instanceof OffsetVisitor ? WITH_OFFSETS : visitor instanceof LiveCollector ? "live" : "";
+    }
+
+    private static ScriptCall call(Shards shards, Part part, Selection selection, String mode, boolean inPages) {
         List<String> events = selection.events().stream().distinct().toList();
         List<byte[]> arguments = Wire.arguments(
                 shards.layoutText(),
                 Keys.number(selection.from()),
                 Keys.number(selection.to()),
-                visitor instanceof OffsetVisitor ? "offsets" : visitor instanceof LiveCollector ? "live" : "",
+                mode,
                 // Offsets hold for one instant only.
-                inPages && !(visitor instanceof OffsetVisitor),
+                inPages && !mode.equals(WITH_OFFSETS),
                 events.size());
         events.forEach(event -> arguments.add(Wire.utf8(event)));
         part.entities().stream().limit(ENTITIES_A_CALL).forEach(entity -> arguments.add(Wire.utf8(entity)));
@@ -223,7 +246,7 @@ public final class StoreReader implements CounterSource {
             shards.checkNotElsewhere(List.of(shard));
         } else if (state.equals("replaced")) {
             found = null;
-            splitFields = SplitFields.NONE;
+            mappings = null;
         }
         throw new UnavailableException("Shard " + shard + " of the store " + settings.name() + " is " + state
                 + (state.equals("replaced") ? ": ask again" : ": a running worker recounts it, or says why it cannot"));

@@ -83,7 +83,7 @@ public final class Switching {
     }
 
     /** Nothing counted so far is of a later day, even if one clock is slow or events are dated a little ahead. */
-    private Instant endOfCounting() {
+    public Instant endOfCounting() {
         Instant latest =
                 states.stream().map(state -> state.contents().serverTime()).reduce(now, Switching::later);
         Instant horizon = latest.plus(Duration.ofHours(Limits.HOURS_AHEAD));

@@ -19,7 +19,7 @@ paths:
           schema: &all {type: boolean, description: "The sum over all entities, in place of a list."}
         - name: kind
           in: query
-          schema: &kind {type: string, description: Only this kind of entity.}
+          schema: &kind {type: string, description: Only this kind of entity. One that the store lacks is refused.}
         - name: event
           in: query
           schema: &events
@@ -60,6 +60,11 @@ paths:
         - name: compare
           in: query
           schema: &compare {type: boolean, description: Adds the period just before the range.}
+        - name: partial
+          in: query
+          schema: &partial
+            type: boolean
+            description: Gives the counts so far, in place of 503, while a first count or a recount has not caught up.
         - name: sum
           in: query
           schema: &sum {type: boolean, description: Adds the sum over the entities. True by default in a POST.}
@@ -81,7 +86,7 @@ paths:
         "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
-        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or the server is busy."}
     post:
       operationId: postCounts
       summary: The same for a long list of entities, with their sum
@@ -107,6 +112,7 @@ paths:
                 last: *last
                 step: *step
                 compare: *compare
+                partial: *partial
                 sum: *sum
                 detail: *detail
       responses: *countResponses
@@ -128,7 +134,7 @@ paths:
         "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
-        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or the server is busy."}
     post:
       operationId: postVisitors
       summary: The same for a long list of entities, with their visitors merged
@@ -171,6 +177,7 @@ paths:
         - {name: from, in: query, schema: *from}
         - {name: to, in: query, schema: *to}
         - {name: last, in: query, schema: *last}
+        - {name: partial, in: query, schema: *partial}
         - name: limit
           in: query
           schema: {type: integer, minimum: 1, maximum: 10000, default: 10}
@@ -189,7 +196,7 @@ paths:
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
         "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
-        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or too many scans wait."}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or too many scans wait."}
   /v1/events:
     post:
       operationId: collect
@@ -249,8 +256,8 @@ paths:
       summary: Whether to send requests here
       security: []
       responses:
-        "200": {description: Every shard can be read.}
-        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is stopping."}
+        "200": {description: "Every shard can be read, and has caught up at least once."}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or the server is stopping."}
   /openapi.yaml:
     get:
       operationId: describe
@@ -281,10 +288,17 @@ components:
         asOf:
           type: [string, "null"]
           format: date-time
-          description: All that Kafka had committed by then is counted. Null until a first count or a recount catches up.
+          description: All that Kafka had committed by then is counted. Null until every partition was read to its end once.
         ageSeconds: {type: [integer, "null"], description: How long ago asOf is.}
         complete: {type: boolean, description: Whether incomplete is empty.}
         incomplete: {type: array, items: {$ref: "#/components/schemas/Shortfall"}}
+        unknownEvents:
+          type: array
+          description: The events asked for that the store has never seen, perhaps mistyped. Absent if there are none.
+          items:
+            type: object
+            required: [event, message]
+            properties: {event: {type: string}, message: {type: string}}
         from: &date {type: string, format: date}
         to: *date
         periods: &periods {type: array, items: {type: string}, description: ISO 8601 labels in time order.}
@@ -344,6 +358,7 @@ components:
         ageSeconds: {$ref: "#/components/schemas/Counts/properties/ageSeconds"}
         complete: {$ref: "#/components/schemas/Counts/properties/complete"}
         incomplete: {$ref: "#/components/schemas/Counts/properties/incomplete"}
+        unknownEvents: {$ref: "#/components/schemas/Counts/properties/unknownEvents"}
         scannedAt: {type: string, format: date-time, description: When the scan began.}
         scanAgeSeconds: {type: integer, description: How long ago scannedAt is.}
         progressPercent: {type: integer, description: "How far the next scan has come, if one is under way."}
@@ -364,10 +379,11 @@ components:
       properties:
         reason:
           type: string
-          enum: [catching-up, behind, before-start, gap, expired, overflow, switched-off, not-split]
+          enum: [catching-up, behind, stopped, before-start, gap, expired, overflow, switched-off, not-split, not-listed]
           description: >-
             not-split means that some counts lack a field that where or by names, and are taken as other. It comes once
             for each field, from the first such count to the last; incompletePeriods lists only periods that have any.
+            not-listed means that some counts of other may be of a value that a mapping did not list at the time.
         from: {type: string, format: date-time}
         to: {type: string, format: date-time}
         message: {type: string}

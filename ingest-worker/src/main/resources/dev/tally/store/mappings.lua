@@ -1,13 +1,36 @@
 #!lua flags=no-writes
--- The text of every mapping that the shard has recorded, or a word if there is no shard.
+-- For every mapping that the shard has recorded: its text; 2 if a partition is being counted under it, 1 if one was, and
+-- else 0; and its time in meta's "until", if any. Returns a word if there is no shard.
 if layout == '' then
   return 'missing'
 end
-local texts, cursor, found = {}, '0', nil
+local fields, cursor, found = {}, '0', nil
 repeat
-  cursor, found = unpack(redis.call('HSCAN', meta, cursor, 'MATCH', 'mapping:*', 'COUNT', 1000))
-  for i = 2, #found, 2 do
-    texts[#texts + 1] = found[i]
+  cursor, found = unpack(redis.call('HSCAN', meta, cursor, 'COUNT', 1000))
+  for i = 1, #found, 2 do
+    fields[found[i]] = found[i + 1]
   end
 until cursor == '0'
-return texts
+
+local use = {}
+for field, value in pairs(fields) do
+  local partition, id = string.match(field, '^history:(.*)'), nil
+  if partition or string.find(field, '^former:') then
+    for each in string.gmatch(value, '%d=(%x+)') do
+      id, use[each] = each, use[each] or 1
+    end
+  end
+  -- A partition that workers no longer read keeps its history, but has no freshness.
+  if id and partition and listed.fresh and redis.call('HGET', prefix .. 'fresh', partition) then
+    use[id] = 2
+  end
+end
+
+local mappings = {}
+for field, text in pairs(fields) do
+  local id = string.match(field, '^mapping:(.*)')
+  if id then
+    mappings[#mappings + 1] = {text, use[id] or 0, fields['until:' .. id] or ''}
+  end
+end
+return mappings

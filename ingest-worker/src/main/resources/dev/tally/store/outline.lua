@@ -10,4 +10,5 @@ for _, name in ipairs(names) do
     stamps[#stamps + 1], stamps[#stamps + 2] = name, stampOf(name)
   end
 end
-return {#live + #stamps > 0 and serverId() or '', live, stamps}
+-- Where INFO is blocked, an address in the Lua heap tells servers apart, as the system randomises it for each process.
+return {#live + #stamps > 0 and serverId() .. tostring(redis) or '', live, stamps}

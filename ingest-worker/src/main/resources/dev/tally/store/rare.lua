@@ -19,12 +19,3 @@ end
 local function versionOf(name)
   return stampOf('sealed:' .. monthOf(name)) .. ' ' .. (redis.call('HGET', meta, 'holes') or '')
 end
-
-local function freshness()
-  local asOf
-  for _, time in ipairs(listed.fresh and redis.call('HVALS', prefix .. 'fresh') or {}) do
-    asOf = math.min(asOf or math.huge, tonumber(time))
-  end
-  return asOf or 0
-end
-

@@ -99,4 +99,5 @@ for i = 1, #state, 2 do
     offsets[#offsets + 1], offsets[#offsets + 2] = partition, string.match(state[i + 1], '^%d+')
   end
 end
-return {#entities, sealed, live, freshness(), redis.call('HGET', meta, 'holes') or '', floor, parked, offsets, unread}
+return {#entities, sealed, live, freshness(), redis.call('HGET', meta, 'holes') or '', floor, parked, offsets, unread,
+  answerMarks()}

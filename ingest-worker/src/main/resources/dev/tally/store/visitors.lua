@@ -42,10 +42,6 @@ while taken < #ARGV and room > 0 do
   finished = finished + 1
 end
 
-local asOf
-for _, time in ipairs(listed.fresh and redis.call('HVALS', prefix .. 'fresh') or {}) do
-  asOf = math.min(asOf or math.huge, tonumber(time))
-end
 local state = redis.call('HMGET', meta, 'holes', 'uvFloor', 'uvSwitches')
-return {finished, month or '', member or '', found, asOf or 0, state[1], tonumber(state[2]) or 0, state[3],
-  whole and redis.call('HGETALL', meta) or {}}
+return {finished, month or '', member or '', found, freshness(), state[1], tonumber(state[2]) or 0, state[3],
+  whole and redis.call('HGETALL', meta) or {}, answerMarks()}

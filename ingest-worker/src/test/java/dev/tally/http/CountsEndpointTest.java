@@ -172,7 +172,8 @@ class CountsEndpointTest {
         assertThat(late.at("/complete") + late.at("/incompletePeriods")).isEqualTo("false['2027-01-02']");
 
         source.coverage = new Coverage(null, List.of(), null, 1);
-        Client.Got recounting = get("entity=123" + DAYS);
+        assertThat(get("entity=123" + DAYS).status()).isEqualTo(503);
+        Client.Got recounting = get("entity=123&partial=true" + DAYS);
         assertThat(recounting.json().findValuesAsText("reason")).containsExactly("catching-up", "overflow");
         assertThat(recounting.at("/incompletePeriods")).isEqualTo(recounting.at("/periods"));
     }

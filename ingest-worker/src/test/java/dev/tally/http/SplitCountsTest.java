@@ -9,7 +9,6 @@ import dev.tally.event.Resolution;
 import dev.tally.event.Series;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
-import dev.tally.mapping.SplitFields;
 import dev.tally.mapping.Wire;
 import dev.tally.query.MemorySource;
 import java.io.IOException;
@@ -52,7 +51,7 @@ class SplitCountsTest {
         String topics = "{a: {kind: page, split: {device: [mobile, desktop], country: [DE, 'NO']}},"
                 + " b: {kind: item, split: {shop: " + numbers(SHOPS) + "}}}";
         var rules = RulesReader.read(new YAMLMapper().readTree(topics), "topics", Assertions::fail);
-        source.splitFields = SplitFields.of(List.of(new Mapping(rules, Wire.AUTO, List.of(), false, 0)));
+        source.mappings = List.of(new Mapping(rules, Wire.AUTO, List.of(), false, 0));
         IntStream.range(0, SHOPS).forEach(shop -> source.add("3", Series.parse("item\tsale\tshop=" + shop), NOW, 1));
     }
 
@@ -153,7 +152,7 @@ class SplitCountsTest {
     @CsvSource(delimiter = '|', textBlock = """
             by=devise                    | by    | did you mean device?
             by=shop&kind=page            | by    | no split field of page: take one of country, device
-            by=shop&kind=user            | by    | only these kinds have splits: item, page
+            by=shop&kind=entity          | by    | only these kinds have splits: item, page
             where=device                 | where | such as device=mobile
             where=land=DE                | where | names land
             where=device=Mobile          | where | did you mean mobile?

@@ -101,7 +101,8 @@ class TopEndpointTest {
     void marksAListThatMayFallShort() {
         source.coverage = new Coverage(null, List.of(), null, 0);
 
-        JsonNode answer = get("last=3d").json();
+        assertThat(get("last=3d").status()).isEqualTo(503);
+        JsonNode answer = get("last=3d&partial=true").json();
 
         assertThat(answer.get("complete").asBoolean()).isFalse();
         assertThat(answer.at("/incomplete/0/reason").asText()).isEqualTo("catching-up");
@@ -113,6 +114,7 @@ class TopEndpointTest {
         source.beforeRead = gate::acquireUninterruptibly;
 
         Client.Got early = get("event=view&event=slow&wait=0");
+        source.beforeRead = () -> {};
         gate.release();
 
         assertThat(early.status()).isEqualTo(202);

@@ -188,9 +188,13 @@ public final class Site implements AutoCloseable {
         return call("run", "--until-caught-up").assertSuccess();
     }
 
-    /** Every counter in the store, by {@code export}. */
+    /** Every counter in the store, by {@code export}, also while it has yet to catch up. */
     public Counts counts() {
-        return Counts.of(call("export", "--format", "jsonl").assertSuccess().rows());
+        Result export = call("export", "--format", "jsonl");
+        if (export.err().contains("--partial")) {
+            export = call("export", "--format", "jsonl", "--partial");
+        }
+        return Counts.of(export.assertSuccess().rows());
     }
 
     public void assertExact() {

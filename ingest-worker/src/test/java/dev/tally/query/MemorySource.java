@@ -3,10 +3,11 @@ package dev.tally.query;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
-import dev.tally.mapping.SplitFields;
+import dev.tally.mapping.Mapping;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
 import dev.tally.store.Pace;
+import dev.tally.store.RecordedMappings;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ public final class MemorySource implements CounterSource {
     public volatile Coverage coverage = new Coverage(NOW.minusSeconds(2), List.of(), null, 0);
     public volatile Runnable beforeRead = () -> {};
 
-    public volatile SplitFields splitFields = SplitFields.NONE;
+    public volatile List<Mapping> mappings = List.of();
 
     private final Periods periods;
     private final Map<String, List<Addend>> entities = new HashMap<>();
@@ -52,8 +53,10 @@ public final class MemorySource implements CounterSource {
     }
 
     @Override
-    public SplitFields splitFields(Predicate<SplitFields> suffices) {
-        return splitFields;
+    public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
+        return new RecordedMappings(mappings.stream()
+                .map(mapping -> new RecordedMappings.Entry(mapping, RecordedMappings.Use.NOW, null))
+                .toList());
     }
 
     @Override

@@ -25,6 +25,9 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
 
 class ScanIT {
     private static final LocalDate DAY = LocalDate.of(2026, 3, 31);
@@ -51,7 +54,7 @@ class ScanIT {
                 afterStep.accept(steps.incrementAndGet());
             }
         };
-        return new EntityScan(store.reader, store.shards, selection, visitor, pace).run(sliceBytes);
+        return new EntityScan(store.reader, store.shards, selection, visitor, pace).run(sliceBytes, coverage -> {});
     }
 
     /** Fails if an entity comes twice. */
@@ -171,8 +174,9 @@ class ScanIT {
         return store.redis.primaries().get(0).number("total_net_input_bytes");
     }
 
-    @Test
-    void aWalkBeginsAgainAfterAFailoverSinceEachServerOrdersAHashItsOwnWay() {
+    @ParameterizedTest
+    @ValueSource(strings = {"+info", "-info"})
+    void aWalkBeginsAgainAfterAFailoverSinceEachServerOrdersAHashItsOwnWay(String right) {
         fill(8_000, 1);
         store.sealAll();
         try (LocalRedis replica = store.server.startReplica();
@@ -203,6 +207,12 @@ class ScanIT {
                 }
             };
             StoreReader reader = new StoreReader(failingOver, store.shards.settings());
+            // Connected first, as only scripts are to be without INFO.
+            other.primaries();
+            try (Jedis second = replica.connect()) {
+                second.aclSetUser("default", right);
+                store.raw.aclSetUser("default", right);
+            }
 
             assertThat(store.collect(visitor -> reader.scan(TestStore.ALL, visitor)))
                     .isEqualTo(store.expected);

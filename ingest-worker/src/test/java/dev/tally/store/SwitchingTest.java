@@ -56,7 +56,15 @@ class SwitchingTest {
         return new Switching(
                 LAYOUT,
                 List.of(new ShardState(
-                        contents, Origin.UNKNOWN, Map.of(), Map.of(), Map.of(), Map.of(), List.of(), held)),
+                        contents,
+                        Origin.UNKNOWN,
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        List.of(),
+                        held,
+                        AnswerMarks.NONE)),
                 worker);
     }
 }

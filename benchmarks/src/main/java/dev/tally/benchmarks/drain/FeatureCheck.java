@@ -42,7 +42,13 @@ record FeatureCheck(CounterSource store, LocalDate day) {
 
     private Query.Filter filter(List<String> where) {
         return new Query.Filter(
-                null, List.of("view"), Splits.parse(where, List.of()), new Dates(day, day, null), Step.TOTAL, false);
+                null,
+                List.of("view"),
+                Splits.parse(where, List.of()),
+                new Dates(day, day, null),
+                Step.TOTAL,
+                false,
+                false);
     }
 
     private static double total(Answer answer) {

@@ -5,6 +5,7 @@ import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.event.Increments;
+import dev.tally.event.Partition;
 import dev.tally.event.Series;
 import dev.tally.event.Sharding;
 import dev.tally.store.Layout;
@@ -13,6 +14,7 @@ import dev.tally.store.SealedMonthWriter;
 import dev.tally.store.Shards;
 import dev.tally.store.Step;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.time.YearMonth;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -37,13 +39,21 @@ public final class YearLoader {
         this.shards = shards;
     }
 
+    /** Readers refuse a store that has never caught up. */
+    private static Step caughtUp(Step step) {
+        Partition loaded = new Partition("year", 0);
+        step.await(loaded);
+        step.markFresh(loaded, Instant.now());
+        return step;
+    }
+
     /** Makes the store if need be, reads some listings back, and returns the number of non-zero counters. */
     public static long load(Year year, TallyStore store) {
         Shards shards = new Shards(store.redis(), store.settings(), Layout.forNewStore(store.settings()));
         Step.applyAll(
                 shards,
                 IntStream.range(0, shards.layout().shards())
-                        .mapToObj(shard -> Step.create(shards, shard, Origin.UNKNOWN))
+                        .mapToObj(shard -> caughtUp(Step.create(shards, shard, Origin.UNKNOWN)))
                         .toList());
         Sharding sharding = shards.layout().sharding();
         Map<Integer, List<Integer>> byShard = IntStream.range(0, year.listings())

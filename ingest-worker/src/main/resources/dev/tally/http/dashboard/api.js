@@ -18,6 +18,9 @@ export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 // A sum may be larger than a double holds exactly.
 const exactTotals = (key, value, context) => (['total', 'count'].includes(key) && typeof value === 'number' && context ? BigInt(context.source) : value);
 
+/** A question about counts. The page shows what an answer lacks, so it also takes those of a store that is catching up. */
+export const ask = (path) => get(`${path}&partial=true`);
+
 export async function get(path) {
   const headers = new Headers();
   try {

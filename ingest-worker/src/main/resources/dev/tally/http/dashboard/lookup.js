@@ -1,6 +1,6 @@
 // An entity's counts, from /v1/counts. The address's fragment holds the question, so that it can be linked to.
 
-import { get } from './api.js';
+import { ask } from './api.js';
 import { Cards } from './cards.js';
 import { asParameters, choice, chosenConditions, showFilters, splitFields } from './splits.js';
 import { byId, element, empty, number, rangeOf, shortfalls, show } from './view.js';
@@ -44,7 +44,7 @@ async function load(wanted, isNew) {
     const range = rangeOf(wanted);
     const query = new URLSearchParams([subject, ['step', step], ...range, ...asParameters(where), ...(by ? [['by', by]] : [])]);
     const [answer, visitors, splits] = await Promise.all([
-      get(`v1/counts?${query}`).catch((error) => error),
+      ask(`v1/counts?${query}`).catch((error) => error),
       askForVisitors(subject, range, step),
       splitFields(),
     ]);

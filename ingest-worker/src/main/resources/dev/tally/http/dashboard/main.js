@@ -1,6 +1,6 @@
 // Asks for the token if need be, and then keeps the page current.
 
-import { get, hasToken, setToken } from './api.js';
+import { ask, get, hasToken, setToken } from './api.js';
 import { showGroup, showVerdict } from './group.js';
 import { lookUp } from './lookup.js';
 import { showTop } from './top.js';
@@ -27,7 +27,7 @@ function askForToken() {
 
 // `tally serve` has counts, but knows nothing of Kafka.
 async function showCountsAlone() {
-  const failure = await get('v1/counts?all=true&last=1d').then(() => null, (error) => error);
+  const failure = await ask('v1/counts?all=true&last=1d').then(() => null, (error) => error);
   if (failure?.status === 401) return askForToken();
   document.querySelectorAll('.of-group').forEach((part) => (part.hidden = true));
   showVerdict('quiet', 'Counts only: a worker shows lag');

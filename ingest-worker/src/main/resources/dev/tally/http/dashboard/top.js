@@ -1,6 +1,6 @@
 // The leading entities, from /v1/top. Each links to its look-up.
 
-import { get } from './api.js';
+import { ask } from './api.js';
 import { namer } from './cards.js';
 import { asParameters, chosenConditions, showFilters, splitFields } from './splits.js';
 import { byId, duration, element, empty, number, option, rangeOf, shortfalls, show, table } from './view.js';
@@ -38,7 +38,7 @@ export async function showTop(isNew = true) {
 /** Gives the percentage of a scan that is under way. */
 async function load(isCurrent) {
   const range = rangeOf({ last: fields.last.value, from: fields.from.value, to: fields.to.value });
-  const totals = await get(`v1/counts?${new URLSearchParams([['all', 'true'], ['step', 'total'], ...range])}`);
+  const totals = await ask(`v1/counts?${new URLSearchParams([['all', 'true'], ['step', 'total'], ...range])}`);
   if (!isCurrent()) return;
   const chosen = offerEvents(totals.sum.counters);
   if (!chosen) return showState(empty('Nothing has been counted in this range yet.'));
@@ -46,7 +46,7 @@ async function load(isCurrent) {
   if (!isCurrent()) return;
   showFilters('top-splits', splits, chosenConditions(form));
   const filters = [...range, ...asParameters(chosenConditions(form))];
-  const answer = await get(`v1/top?${new URLSearchParams([...Object.entries(chosen), ...filters, ['limit', ROWS], ['wait', 1]])}`);
+  const answer = await ask(`v1/top?${new URLSearchParams([...Object.entries(chosen), ...filters, ['limit', ROWS], ['wait', 1]])}`);
   if (!isCurrent()) return;
   if (fields.last.value) [fields.from.value, fields.to.value] = [answer.from, answer.to];
   if (answer.entities) showList(answer, filters);

@@ -1,6 +1,6 @@
 // Unique visitors beside a look-up's counts, from /v1/visitors. Where they are not switched on, nothing shows.
 
-import { get } from './api.js';
+import { ask } from './api.js';
 import { Cards } from './cards.js';
 import { byId, element, number, show, shortfalls } from './view.js';
 
@@ -10,7 +10,7 @@ const cards = new Cards('visitor-cards', (estimate) => `≈ ${number(estimate)}`
 export function askForVisitors(subject, range, step) {
   // Visitors are not kept by the hour, and an entity's perhaps only by the month: the server knows.
   const hasStep = step === 'month' || (subject[0] === 'all' && step !== 'hour');
-  return get(`v1/visitors?${new URLSearchParams([subject, ...range, ...(hasStep ? [['step', step]] : [])])}`).catch((error) => error);
+  return ask(`v1/visitors?${new URLSearchParams([subject, ...range, ...(hasStep ? [['step', step]] : [])])}`).catch((error) => error);
 }
 
 export function showVisitors(answer, isFiltered) {

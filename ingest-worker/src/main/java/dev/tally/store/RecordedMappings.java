@@ -1,0 +1,84 @@
+package dev.tally.store;
+
+import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.SplitFields;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mappings that a store has recorded, which say what a question can name.
+ *
+ * @param readNanos when they were read, by {@link System#nanoTime}
+ */
+public record RecordedMappings(List<Entry> entries, long readNanos) {
+    private static final Duration RECENT = Duration.ofSeconds(1);
+
+    /** In the order of the numbers that {@code mappings.lua} gives. */
+    public enum Use {
+        NEVER,
+        FORMERLY,
+        NOW
+    }
+
+    /** A mapping has counted no event of a later day than {@code until}, which is null if it is in use or unknown. */
+    public record Entry(
+            Set<String> kinds,
+            SplitFields splitFields,
+            Use use,
+            @Nullable Instant until) {
+        public Entry(Mapping mapping, Use use, @Nullable Instant until) {
+            this(
+                    mapping.counters().map(CounterRule::kind).collect(Collectors.toSet()),
+                    SplitFields.of(List.of(mapping)),
+                    use,
+                    until);
+        }
+    }
+
+    public RecordedMappings(List<Entry> entries) {
+        this(entries, System.nanoTime());
+    }
+
+    static RecordedMappings parse(List<?> reply) {
+        return new RecordedMappings(
+                reply.stream().map(Wire::list).map(RecordedMappings::entry).toList());
+    }
+
+    private static Entry entry(List<?> fields) {
+        Use use = Use.values()[(int) Wire.number(fields.get(1))];
+        String until = Wire.text(fields.get(2));
+        return new Entry(
+                Mapping.fromJson(Wire.text(fields.get(0))),
+                use,
+                use == Use.NOW || until.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(until)));
+    }
+
+    public boolean isRecent() {
+        return System.nanoTime() - readNanos < RECENT.toNanos();
+    }
+
+    public boolean hasKind(String kind) {
+        return entries.stream().anyMatch(entry -> entry.kinds().contains(kind));
+    }
+
+    public SortedSet<String> kinds() {
+        return entries.stream().flatMap(entry -> entry.kinds().stream()).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    public SplitFields splitFields() {
+        return splitFields(entry -> true);
+    }
+
+    public SplitFields splitFields(Predicate<Entry> wanted) {
+        return SplitFields.union(
+                entries.stream().filter(wanted).map(Entry::splitFields).toList());
+    }
+}
