@@ -2,6 +2,7 @@ package dev.tally.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.it.Result;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.schemas.Event;
@@ -37,6 +38,15 @@ class StoredBackupIT {
         }
         site.expect(events);
         site.assertExact();
+
+        // That release parked one more view of 7, and its share of the shard's total.
+        site.createTopic(1).call("offsets", "--settle").assertSuccess();
+        for (String whose : List.of("7", "--all")) {
+            Result april = site.call(
+                    "query", whose, "--event", "view", "--from", "2026-04-01", "--to", "2026-04-01", "--format", "csv");
+            assertThat(april.assertSuccess().out()).contains(",9223372036854775808");
+            assertThat(april.err()).doesNotContain("parked");
+        }
     }
 
     private static Event event(String entity, String name, String day) {
