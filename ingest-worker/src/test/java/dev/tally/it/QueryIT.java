@@ -86,7 +86,8 @@ class QueryIT {
         assertThat(compared.rows())
                 .map(row -> row.get("count").asLong())
                 .containsExactly(viewsSince.apply(80) - viewsSince.apply(40), viewsSince.apply(40));
-        assertThat(jsonl("query", "0", "--kind", "agency").err()).contains("no counts match");
+        site.call("query", "0", "--kind", "agency").assertFailure(2, "take one of entity");
+        assertThat(jsonl("query", "0", "--event", "share").err()).contains("no counts match", "never seen");
         site.call("query", "0", "--step", "hour").assertFailure(2, "resolution is day");
     }
 

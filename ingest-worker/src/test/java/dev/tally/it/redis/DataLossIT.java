@@ -76,7 +76,8 @@ class DataLossIT extends RedisFixture {
 
     private void assertNamesTheGap() {
         site.call("run", "--until-caught-up").assertFailure(1, site.topic(), "offsets 0 to", "--accept");
-        assertThat(site.call("export").err()).contains("incomplete");
+        site.call("export").assertFailure(1, "has not caught up");
+        assertThat(site.call("export", "--partial").err()).contains("incomplete", "has stopped");
     }
 
     @Test
