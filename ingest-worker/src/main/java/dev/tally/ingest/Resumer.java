@@ -114,8 +114,12 @@ final class Resumer {
         partitions.forEach(
                 partition -> unsound.addAll(survey.standing(partition).shardsAtOdds()));
         if (!unsound.isEmpty() && survey.canRecount()) {
-            Repairs.wipe(shards, List.copyOf(unsound));
-            throw new UnavailableException("Damaged shards were removed, to be recounted from the log: " + unsound);
+            List<Integer> removed = Repairs.wipe(
+                    shards, unsound.stream().map(survey.states()::get).toList(), partitions);
+            if (removed.isEmpty()) {
+                throw new Overtaken();
+            }
+            throw new UnavailableException("Damaged shards were removed, to be recounted from the log: " + removed);
         }
     }
 

@@ -26,10 +26,6 @@ public record Contents(
         boolean hasDiscards,
         @Nullable RetentionMonths retention,
         String waitingRetention) {
-    Contents(int shard, Instant serverTime, @Nullable YearMonth floor, Map<String, Long> sizes, boolean hasDiscards) {
-        this(shard, serverTime, floor, sizes, hasDiscards, RetentionMonths.NONE, "");
-    }
-
     public static List<Contents> ofAll(Shards shards) {
         List<Object> replies = inspect(shards, "contents");
         return shards.all().stream()

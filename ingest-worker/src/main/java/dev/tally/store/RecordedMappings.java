@@ -32,12 +32,14 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
     public record Entry(
             Set<String> kinds,
             SplitFields splitFields,
+            List<Switches.Rule> visitorRules,
             Use use,
             @Nullable Instant until) {
         public Entry(Mapping mapping, Use use, @Nullable Instant until) {
             this(
                     mapping.counters().map(CounterRule::kind).collect(Collectors.toSet()),
                     SplitFields.of(List.of(mapping)),
+                    Switching.rulesOf(mapping),
                     use,
                     until);
         }
@@ -63,6 +65,14 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
 
     public boolean isRecent() {
         return System.nanoTime() - readNanos < RECENT.toNanos();
+    }
+
+    /** One list for each mapping that a partition is being counted under. */
+    List<List<Switches.Rule>> visitorRulesInUse() {
+        return entries.stream()
+                .filter(entry -> entry.use() == Use.NOW)
+                .map(Entry::visitorRules)
+                .toList();
     }
 
     public boolean hasKind(String kind) {

@@ -41,12 +41,6 @@ public final class Repairs {
                 .toList();
     }
 
-    public static void wipe(Shards shards, List<Integer> damaged) {
-        shards.run(damaged.stream()
-                .map(shard -> shards.call(shard, Scripts.WIPE, wipeArguments(false, Map.of())))
-                .toList());
-    }
-
     static List<byte[]> wipeArguments(boolean damaged, Map<String, String> expectedMeta) {
         List<byte[]> arguments = Wire.arguments(damaged, expectedMeta.size());
         expectedMeta.keySet().forEach(field -> arguments.add(Wire.utf8(field)));

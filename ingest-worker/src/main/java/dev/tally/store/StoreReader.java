@@ -104,10 +104,11 @@ public final class StoreReader implements CounterSource {
     @Override
     public Switches visitorSwitches(String entity) {
         Selection any = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.FIRST_DATE);
-        return new SketchReader(this, any)
-                .switches(inTheirShards(shards(), List.of(entity), homeless -> {})
-                        .get(0)
-                        .shard());
+        // First, so that a worker that changes over in between shows in one or the other.
+        List<List<Switches.Rule>> inUse = mappings(RecordedMappings::isRecent).visitorRulesInUse();
+        int shard =
+                inTheirShards(shards(), List.of(entity), homeless -> {}).get(0).shard();
+        return new Switches(new SketchReader(this, any).switches(shard).all(), inUse);
     }
 
     @Override

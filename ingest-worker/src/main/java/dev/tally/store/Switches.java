@@ -10,10 +10,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** When visitors were switched on and off, oldest first. Every shard has a copy, once they have ever been on. */
-public record Switches(List<Switch> all) {
+/**
+ * When visitors were switched on and off, oldest first. Every shard has a copy, once they have ever been on.
+ *
+ * @param inUse for a reader, the rules of each mapping in use. In a rolling restart, some precede the last switch.
+ */
+public record Switches(List<Switch> all, List<List<Rule>> inUse) {
     public static final Switches NONE = new Switches(List.of());
     static final String FIELD = "uvSwitches";
+
+    public Switches(List<Switch> all) {
+        this(all, List.of());
+    }
 
     /** Visitors are counted for this kind and event, or for all its events if that is empty. */
     public record Rule(String kind, String event, boolean byDay) {
@@ -99,6 +107,8 @@ public record Switches(List<Switch> all) {
         }
         if (!on) {
             holes.add(new Hole(offSince == 0 ? null : Instant.ofEpochMilli(offSince), Instant.MAX));
+        } else if (inUse.stream().anyMatch(rules -> rules.stream().noneMatch(chosen))) {
+            holes.add(new Hole(null, Instant.MAX));
         }
         return holes;
     }

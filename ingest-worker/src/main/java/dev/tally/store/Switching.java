@@ -103,14 +103,15 @@ public final class Switching {
     }
 
     private static List<Rule> rulesOf(String mapping) {
-        return Mapping.hasExtras(mapping)
-                ? Mapping.fromJson(mapping)
-                        .counters()
-                        .flatMap(Switching::rulesOf)
-                        .distinct()
-                        .sorted(Comparator.comparing(Rule::text))
-                        .toList()
-                : List.of();
+        return Mapping.hasExtras(mapping) ? rulesOf(Mapping.fromJson(mapping)) : List.of();
+    }
+
+    static List<Rule> rulesOf(Mapping mapping) {
+        return mapping.counters()
+                .flatMap(Switching::rulesOf)
+                .distinct()
+                .sorted(Comparator.comparing(Rule::text))
+                .toList();
     }
 
     private static Stream<Rule> rulesOf(CounterRule counter) {

@@ -91,7 +91,7 @@ class SketchWritingIT {
     void aWipedShardLeavesNoKey() {
         store.visitEach(2_500, DAY);
         store.visitEach(10, DAY.minusMonths(1));
-        Repairs.wipe(store.shards, List.of(0, 1));
+        Repairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
         store.upkeep();
         assertThat(store.counts.raw.dbSize()).isZero();
     }
@@ -99,7 +99,7 @@ class SketchWritingIT {
     @Test
     void aShardThatIsRecountedBeforeTheSweepKeepsItsNewSketches() {
         store.visitEach(20, DAY);
-        Repairs.wipe(store.shards, List.of(0, 1));
+        Repairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
         remake();
         store.visitEach(20, DAY);
         store.upkeep();

@@ -52,7 +52,7 @@ class SwitchingTest {
     }
 
     private static Switching at(Instant worker, Instant server, Switches held, String key) {
-        Contents contents = new Contents(0, server, null, Map.of(key, 1L), false);
+        Contents contents = new Contents(0, server, null, Map.of(key, 1L), false, RetentionMonths.NONE, "");
         return new Switching(
                 LAYOUT,
                 List.of(new ShardState(
