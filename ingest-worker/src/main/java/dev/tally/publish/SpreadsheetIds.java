@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Restores the whole-number ids in a row that a spreadsheet or data frame saved as 123.0 or 1.23E+02. Only rows need
+ * Restores the whole-number ids in a row that a spreadsheet or data frame saved as 123.0, 1.23E+02 or 1,234. Only rows need
  * this: JSON and Avro tell a number from a text, and their texts stay as they are.
  */
 final class SpreadsheetIds {
@@ -22,7 +22,9 @@ final class SpreadsheetIds {
     private static final Pattern AS_FLOAT = Pattern.compile(
             "-?((0|[1-9]\\d{0,39})[.,]0{1,20}|[1-9]([.,]\\d{1,30})?[eE]\\+\\d{2,3}|[1-9]\\.\\d{1,30}E\\d\\d?)");
 
-    private static final Pattern MAYBE_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}[.,]000");
+    private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([,\u00a0\u202f]\\d{3}){1,6}");
+    /** Not four groups, which may be an IP address. */
+    private static final Pattern GROUPED_BY_POINTS = Pattern.compile("[1-9]\\d{0,2}(\\.\\d{3}){1,2}");
     /** From here on, a double no longer holds every whole number. */
     private static final BigDecimal INEXACT = BigDecimal.valueOf(1L << 53);
 
@@ -47,31 +49,47 @@ final class SpreadsheetIds {
             }
             String name = path.get(path.size() - 1);
             String text = parent.path(name).asText();
-            // Most ids are spared the pattern.
-            boolean hasMark = text.indexOf('.') > 0 || text.indexOf(',') > 0 || text.indexOf('+') > 0;
-            if (hasMark
-                    && parent instanceof ObjectNode object
-                    && AS_FLOAT.matcher(text).matches()) {
-                object.put(name, whole(text, String.join(".", path)));
+            if (mayBeFormatted(text) && parent instanceof ObjectNode object) {
+                object.put(name, restored(text, path));
             }
         }
     }
 
-    private static String whole(String text, String path) throws Rejection {
+    /** Spares most ids the patterns. */
+    private static boolean mayBeFormatted(String text) {
+        for (int i = 1; i < text.length(); i++) {
+            if (".,+\u00a0\u202f".indexOf(text.charAt(i)) >= 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static String restored(String text, List<String> path) throws Rejection {
+        if (GROUPED.matcher(text).matches()) {
+            return text.replaceAll("\\D", "");
+        }
+        if (GROUPED_BY_POINTS.matcher(text).matches()) {
+            throw bad(text, path, "may be a number with thousands separators");
+        }
+        return AS_FLOAT.matcher(text).matches() ? whole(text, path) : text;
+    }
+
+    private static String whole(String text, List<String> path) throws Rejection {
         BigDecimal number = new BigDecimal(text.replace(',', '.'));
         if (number.scale() < 0 || number.abs().compareTo(INEXACT) >= 0) {
             throw bad(text, path, "may have lost its last digits in a spreadsheet");
         }
-        if (MAYBE_THOUSANDS.matcher(text).matches()
-                || number.stripTrailingZeros().scale() > 0) {
+        if (number.stripTrailingZeros().scale() > 0) {
             throw bad(text, path, "is not clearly a whole number");
         }
         return number.toBigInteger().toString();
     }
 
-    private static Rejection bad(String text, String path, String fault) {
+    private static Rejection bad(String text, List<String> path, String fault) {
         return new Rejection(
                 Reason.BAD_VALUE,
-                "the id at " + path + ", " + text + ", " + fault + ": export that column again, as text");
+                "the id at " + String.join(".", path) + ", " + text + ", " + fault
+                        + ": export that column again, as text, or publish JSON if it is meant so");
     }
 }

@@ -22,6 +22,7 @@ class SpreadsheetIdsTest {
     @CsvSource(delimiter = '|', textBlock = """
             123.0       | 123
             123,00      | 123
+            78,901      | 78901
             -5.0        | -5
             1.23E+02    | 123
             1,2300e+02  | 123
@@ -34,13 +35,13 @@ class SpreadsheetIdsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"0123", "007.0", "1.10", "1.0.0", "12e3", "1E5", "v2.0", "a+b"})
+    @ValueSource(strings = {"0123", "007.0", "1.10", "1.0.0", "12e3", "1E5", "v2.0", "a+b", "192.168.100.200", "1,23"})
     void otherTextStays(String cell) throws Rejection {
         assertThat(restored("entity", cell)).isEqualTo(cell);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"1.23457E+11", "1E+05", "9007199254740992.0", "1.000", "1.2345E+02"})
+    @ValueSource(strings = {"1.23457E+11", "1E+05", "9007199254740992.0", "1.000", "78.901", "1.2345E+02"})
     void oneThatCannotBeToldIsRefused(String cell) {
         assertThatThrownBy(() -> restored("entity", cell)).hasMessageContainingAll(cell, "as text");
     }
