@@ -49,6 +49,7 @@ public final class Acceptance {
             // A mirror may begin after the store's offsets, or end before them.
             accepted.addAll(acceptAll(shards, log));
         }
+        AnswerMarker.unmarkResolved(shards, new Survey(shards, log));
         return accepted;
     }
 

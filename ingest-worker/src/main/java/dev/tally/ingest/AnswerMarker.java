@@ -22,15 +22,25 @@ final class AnswerMarker {
      * @param ready the partitions that are about to be counted under the mapping with this id
      */
     static void mark(Shards shards, Survey survey, Set<Partition> stopped, Set<Partition> ready, String mappingId) {
-        Set<Partition> all = new HashSet<>(stopped);
+        new AnswerMarks(stopped(survey, stopped, ready), until(shards, survey, ready, mappingId))
+                .write(shards, survey.states(), survey.partitions());
+    }
+
+    /** Takes the mark off each partition that can go on, whether or not a worker is running. */
+    static void unmarkResolved(Shards shards, Survey survey) {
+        new AnswerMarks(stopped(survey, Set.of(), Set.of()), Map.of())
+                .write(shards, survey.states(), survey.partitions());
+    }
+
+    private static Set<Partition> stopped(Survey survey, Set<Partition> found, Set<Partition> ready) {
+        Set<Partition> all = new HashSet<>(found);
         survey.states().stream()
                 .flatMap(state -> state.marks().stopped().stream())
                 .distinct()
-                .filter(each -> survey.has(each) && !ready.contains(each))
-                .filter(each -> stopped.contains(each) || survey.stop(each).isPresent())
+                .filter(each -> survey.has(each) && !ready.contains(each) && !found.contains(each))
+                .filter(each -> survey.stop(each).isPresent())
                 .forEach(all::add);
-        new AnswerMarks(all, until(shards, survey, ready, mappingId))
-                .write(shards, survey.states(), survey.partitions());
+        return all;
     }
 
     private static Map<String, Instant> until(Shards shards, Survey survey, Set<Partition> ready, String mappingId) {

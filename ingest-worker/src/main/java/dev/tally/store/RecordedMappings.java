@@ -35,13 +35,24 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
             List<Switches.Rule> visitorRules,
             Use use,
             @Nullable Instant until) {
-        public Entry(Mapping mapping, Use use, @Nullable Instant until) {
+        public Entry(Mapping mapping, Set<String> topicsRead, Use use, @Nullable Instant until) {
             this(
-                    mapping.counters().map(CounterRule::kind).collect(Collectors.toSet()),
+                    kindsOf(mapping, topicsRead),
                     SplitFields.of(List.of(mapping)),
                     Switching.rulesOf(mapping),
                     use,
                     until);
+        }
+
+        /** Every mapping has rules for the topics that it does not name, but there may be no such topic. */
+        private static Set<String> kindsOf(Mapping mapping, Set<String> topicsRead) {
+            boolean allNamed =
+                    !topicsRead.isEmpty() && mapping.topics().keySet().containsAll(topicsRead);
+            return mapping.topics().entrySet().stream()
+                    .filter(topic -> !allNamed || !topic.getKey().equals(Mapping.OTHER_TOPICS))
+                    .flatMap(topic -> topic.getValue().counters().stream())
+                    .map(CounterRule::kind)
+                    .collect(Collectors.toSet());
         }
     }
 
@@ -49,16 +60,23 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
         this(entries, System.nanoTime());
     }
 
-    static RecordedMappings parse(List<?> reply) {
-        return new RecordedMappings(
-                reply.stream().map(Wire::list).map(RecordedMappings::entry).toList());
+    static RecordedMappings parse(List<?> reply, String storeName) {
+        // A replayed record is read under the rules of the topic that it came from.
+        Set<String> topics = Wire.list(reply.get(0)).stream()
+                .map(Wire::text)
+                .filter(topic -> !topic.equals(storeName + ".replay"))
+                .collect(Collectors.toSet());
+        return new RecordedMappings(Wire.list(reply.get(1)).stream()
+                .map(fields -> entry(Wire.list(fields), topics))
+                .toList());
     }
 
-    private static Entry entry(List<?> fields) {
+    private static Entry entry(List<?> fields, Set<String> topics) {
         Use use = Use.values()[(int) Wire.number(fields.get(1))];
         String until = Wire.text(fields.get(2));
         return new Entry(
                 Mapping.fromJson(Wire.text(fields.get(0))),
+                topics,
                 use,
                 use == Use.NOW || until.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(until)));
     }

@@ -63,7 +63,8 @@ public final class StoreReader implements CounterSource {
         if (known == null || !suffices.test(known)) {
             // Nothing is counted under a mapping until every shard has recorded it.
             Shards shards = shards();
-            known = RecordedMappings.parse(trusted(shards, 0, shards.run(shards.call(0, Scripts.MAPPINGS, List.of()))));
+            known = RecordedMappings.parse(
+                    trusted(shards, 0, shards.run(shards.call(0, Scripts.MAPPINGS, List.of()))), settings.name());
             mappings = known;
         }
         return known;

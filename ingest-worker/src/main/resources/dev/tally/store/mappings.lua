@@ -1,6 +1,7 @@
 #!lua flags=no-writes
--- For every mapping that the shard has recorded: its text; 2 if a partition is being counted under it, 1 if one was, and
--- else 0; and its time in meta's "until", if any. Returns a word if there is no shard.
+-- The topics that the shard has ever read. Then for every mapping that it has recorded: its text; 2 if a partition is
+-- being counted under it, 1 if one was, and else 0; and its time in meta's "until", if any.
+-- Returns a word if there is no shard.
 if layout == '' then
   return 'missing'
 end
@@ -12,13 +13,16 @@ repeat
   end
 until cursor == '0'
 
-local use = {}
+local use, topics = {}, {}
 for field, value in pairs(fields) do
   local partition, id = string.match(field, '^history:(.*)'), nil
   if partition or string.find(field, '^former:') then
     for each in string.gmatch(value, '%d=(%x+)') do
       id, use[each] = each, use[each] or 1
     end
+  end
+  if partition then
+    topics[#topics + 1] = string.match(partition, '^(.*)%-%d+$')
   end
   -- A partition that workers no longer read keeps its history, but has no freshness.
   if id and partition and listed.fresh and redis.call('HGET', prefix .. 'fresh', partition) then
@@ -33,4 +37,4 @@ for field, text in pairs(fields) do
     mappings[#mappings + 1] = {text, use[id] or 0, fields['until:' .. id] or ''}
   end
 end
-return mappings
+return {topics, mappings}

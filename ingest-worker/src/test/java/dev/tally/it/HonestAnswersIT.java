@@ -72,9 +72,9 @@ class HonestAnswersIT {
         return site.call(command.split(" ", -1));
     }
 
-    private Client serve() {
+    private Client listen(String command) {
         int port = Ports.free();
-        site.start("serve", "--http", "127.0.0.1:" + port, "--drain", "0s").awaitLog("Serving");
+        site.start(command, "--http", "127.0.0.1:" + port, "--drain", "0s").awaitLog("Serving");
         return new Client(port);
     }
 
@@ -99,7 +99,7 @@ class HonestAnswersIT {
         sendViews(0, 4);
         deleteBefore(0, 5);
         call("run --until-caught-up").assertFailure(1, "--accept");
-        Client client = serve();
+        Client client = listen("serve");
 
         for (String command : COMMANDS) {
             assertThat(call(command + " --to " + earlier).assertSuccess().err())
@@ -113,8 +113,8 @@ class HonestAnswersIT {
         assertThat(client.get("/health/ready").status()).isEqualTo(200);
 
         call("offsets --accept").assertSuccess();
-        site.catchUp();
         assertThat(answer(client, PATHS.get(0)).findValuesAsText("reason")).containsOnly("gap");
+        site.catchUp();
         assertThat(client.get(PATHS.get(0)).at("/entities/0/counters/0/total")).isEqualTo("5");
     }
 
@@ -125,7 +125,7 @@ class HonestAnswersIT {
         sendViews(0, 3);
         sendViews(1, 2);
         site.catchUp();
-        Client client = serve();
+        Client client = listen("serve");
         // The gap holds the recount short of its end for as long as the test needs.
         deleteBefore(0, 2);
         try (Jedis redis = Shared.redis().connect()) {
@@ -141,6 +141,9 @@ class HonestAnswersIT {
                     .contains("catching-up");
         }
         assertThat(client.get("/health/ready").status()).isEqualTo(503);
+        Client worker = listen("run");
+        assertThat(worker.get("/health/ready").status()).isEqualTo(503);
+        assertThat(worker.get("/health/live").status()).isEqualTo(200);
         for (String command : COMMANDS) {
             assertThat(call(command + " --format jsonl")
                             .assertFailure(1, "has not caught up", "--partial")
@@ -150,7 +153,7 @@ class HonestAnswersIT {
         }
 
         call("offsets --accept").assertSuccess();
-        site.catchUp();
+        site.await(() -> assertThat(worker.get("/health/ready").status()).isEqualTo(200));
         assertThat(client.get(PATHS.get(0)).at("/entities/0/counters/0/total")).isEqualTo("3");
         assertThat(client.get("/health/ready").status()).isEqualTo(200);
     }
@@ -166,7 +169,7 @@ class HonestAnswersIT {
         site.sendTo(1, 4);
         deleteBefore(1, 2);
         call("run --until-caught-up").assertFailure(1, "--accept");
-        Client client = serve();
+        Client client = listen("serve");
 
         JsonNode answer = answer(client, PATHS.get(0));
 
@@ -182,8 +185,9 @@ class HonestAnswersIT {
         site.createTopic(1);
         sendViews(0, 3);
         site.catchUp();
-        Client client = serve();
+        Client client = listen("serve");
 
+        call("query 1 --kind entity").assertFailure(2, "take one of listing");
         for (String command : COMMANDS) {
             call(command + " --kind listng").assertFailure(2, "--kind names listng", "did you mean listing?");
             assertThat(call(command + " --kind listing --event view --event veiw")
@@ -241,7 +245,7 @@ class HonestAnswersIT {
         site.sendRecords(
                 List.of(record(0, "view", earlier, "mobile"), record(0, "view", today.minusDays(4), "desktop")));
         site.catchUp();
-        Client client = serve();
+        Client client = listen("serve");
         String counts = "/v1/counts?entity=1&to=" + today.plusDays(1);
         assertThat(answer(client, counts + "&by=device").get("complete").asBoolean())
                 .isTrue();

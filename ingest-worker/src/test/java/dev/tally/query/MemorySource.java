@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Addends in a map. It visits entities backwards, since a source promises no order. */
@@ -55,7 +56,7 @@ public final class MemorySource implements CounterSource {
     @Override
     public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
         return new RecordedMappings(mappings.stream()
-                .map(mapping -> new RecordedMappings.Entry(mapping, RecordedMappings.Use.NOW, null))
+                .map(mapping -> new RecordedMappings.Entry(mapping, Set.of(), RecordedMappings.Use.NOW, null))
                 .toList());
     }
 
