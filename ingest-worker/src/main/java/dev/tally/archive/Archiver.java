@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -72,23 +73,14 @@ public final class Archiver {
     }
 
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
-    public static boolean run(Settings settings, Place place, Backlog backlog, BooleanSupplier stopRequested) {
-        // Archivers to different places must not share out the partitions between them.
-        String group = ArchivedOffsets.groupPrefix(settings.kafka())
-                + History.idOf(place.toString()).substring(0, 8);
+    public static boolean run(
+            Settings given, Supplier<Settings> completed, Place place, Backlog backlog, BooleanSupplier stopRequested) {
         Complaints complaints = new Complaints();
         while (!stopRequested.getAsBoolean()) {
-            try (KafkaLog log = new KafkaLog(settings.kafka());
-                    KafkaSource source = KafkaSource.inGroup(settings.kafka(), group)) {
-                Archiver archiver = new Archiver(settings, place, log, source, backlog);
-                LOG.info(
-                        "Archiving {} to {}, as the group {}",
-                        String.join(", ", settings.kafka().topics()),
-                        place,
-                        group);
-                return archiver.loop(stopRequested);
+            try {
+                return attempt(completed.get(), place, backlog, stopRequested);
             } catch (UnavailableException e) {
-                if (e instanceof MissingTopicException && settings.untilCaughtUp()) {
+                if (e instanceof MissingTopicException && given.untilCaughtUp()) {
                     throw new SettingException(String.valueOf(e.getMessage()), e);
                 }
                 backlog.waiting(true);
@@ -96,7 +88,23 @@ public final class Archiver {
                 LockSupport.parkNanos(RETRY.toNanos());
             }
         }
-        return !settings.untilCaughtUp();
+        return !given.untilCaughtUp();
+    }
+
+    private static boolean attempt(Settings settings, Place place, Backlog backlog, BooleanSupplier stopRequested) {
+        // Archivers to different places must not share out the partitions between them.
+        String group = ArchivedOffsets.groupPrefix(settings.kafka())
+                + History.idOf(place.toString()).substring(0, 8);
+        try (KafkaLog log = new KafkaLog(settings.kafka());
+                KafkaSource source = KafkaSource.inGroup(settings.kafka(), group)) {
+            Archiver archiver = new Archiver(settings, place, log, source, backlog);
+            LOG.info(
+                    "Archiving {} to {}, as the group {}",
+                    String.join(", ", settings.kafka().topics()),
+                    place,
+                    group);
+            return archiver.loop(stopRequested);
+        }
     }
 
     private boolean loop(BooleanSupplier stopRequested) {

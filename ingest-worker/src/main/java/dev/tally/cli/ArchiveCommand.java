@@ -8,7 +8,6 @@ import dev.tally.archive.Rolling;
 import dev.tally.config.Amounts;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
-import dev.tally.fault.UnavailableException;
 import dev.tally.http.HttpService;
 import dev.tally.http.HttpSettings;
 import dev.tally.http.Reply;
@@ -17,7 +16,7 @@ import dev.tally.metrics.ArchiveGauges;
 import dev.tally.metrics.Monitor;
 import dev.tally.place.Place;
 import java.time.temporal.ChronoUnit;
-import org.slf4j.LoggerFactory;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -66,25 +65,25 @@ final class ArchiveCommand extends TallyCommand {
         }
     }
 
-    private void archive(Place opened, Rolling rolling) {
-        StopSignal stop = stopSignal();
-        try {
-            takeMappingFromKafka();
-        } catch (UnavailableException e) {
-            LoggerFactory.getLogger(ArchiveCommand.class)
-                    .warn(
-                            "Kafka does not tell the store's topics, so archiving only {}",
-                            settings().kafka().topics());
-        }
-        Archiver.Settings wanted = new Archiver.Settings(
+    private Archiver.Settings wanted(Rolling rolling) {
+        return new Archiver.Settings(
                 untilCaughtUp ? settings().kafka().toTheEnd() : settings().kafka(),
                 settings().mapping(),
                 settings().registry(),
                 rolling,
                 untilCaughtUp);
+    }
+
+    private void archive(Place opened, Rolling rolling) {
+        StopSignal stop = stopSignal();
+        // Asked at each attempt, so that an archiver that starts while Kafka is down leaves no topic out.
+        Supplier<Archiver.Settings> withStoresTopics = () -> {
+            takeMappingFromKafka();
+            return wanted(rolling);
+        };
         Backlog backlog = new Backlog();
         try (HttpService http = metrics ? serve(backlog) : null) {
-            if (!Archiver.run(wanted, opened, backlog, stop::isRequested)) {
+            if (!Archiver.run(wanted(rolling), withStoresTopics, opened, backlog, stop::isRequested)) {
                 throw new TallyException("stopped before it had caught up");
             }
         }
