@@ -61,6 +61,8 @@ record Truth(Counts counts, Map<String, Counts> byDevice, Visitors visitors) {
     /** Every counter, with and without its split, every sketch, and the top list. */
     void assertHeld(Site site, List<LocalRedis> primaries) {
         site.counts().assertEqualTo(counts);
+        // The last count of a recount lands a flush before its shard is known to have caught up.
+        site.await(() -> site.call("query", "--all").assertSuccess());
 
         Map<String, List<JsonNode>> split = rows(site, "export", "--format", "jsonl", "--by", "device").stream()
                 .collect(groupingBy(row -> row.get("device").asText()));

@@ -85,6 +85,8 @@ abstract class RedisFixture {
     /** Every counter by {@code export}, and again by a {@code query} for all their entities; and one entity's alone. */
     final void assertBothReadsExact() {
         site.assertExact();
+        // The last count of a recount lands a flush before its shard is known to have caught up.
+        site.await(() -> site.call("query", "--all").assertSuccess());
         List<String> query = new ArrayList<>(List.of("query", "--format", "jsonl"));
         site.expected().asMap().keySet().stream()
                 .map(Counts.Counter::entity)
