@@ -14,7 +14,6 @@ import dev.tally.publish.TargetStore;
 import dev.tally.redis.Redis;
 import dev.tally.store.Layout;
 import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -62,12 +61,7 @@ final class PreviewCommand extends TallyCommand {
         if (limit != null && limit < 1) {
             throw new SettingException("--limit must be at least 1");
         }
-        try (Redis redis = new Redis(settings().redis())) {
-            takeMappingFrom(redis);
-        } catch (SettingException notThisStore) {
-            // Another zone than the store's may be tried out, and needs no access to Redis.
-        }
-        TargetStore store = TargetStore.of(settings().store(), layout());
+        TargetStore store = TargetStore.of(settings().store(), askStore());
         ZoneId zone = store.zone();
         RecordDecoder decoder =
                 store.decoder(new Decoders(settings().registry()), settings().mapping());
@@ -125,18 +119,24 @@ final class PreviewCommand extends TallyCommand {
         return unused;
     }
 
-    /** A preview is mostly wanted before there is a store, so Redis is asked only for what the settings leave open. */
-    private Optional<Layout> layout() {
-        StoreSettings store = settings().store();
-        boolean mayHaveRanges =
-                store.ranges().isEmpty() && settings().redis().urls().size() > 1;
-        if (store.zone() != null && !mayHaveRanges) {
+    /** Also takes the store's mapping, if none is given. A preview is mostly wanted before there is a store. */
+    private Optional<Layout> askStore() {
+        boolean zoneGiven = settings().store().zone() != null;
+        if (zoneGiven && !settings().namesRedis()) {
             return Optional.empty();
         }
         try (Redis redis = new Redis(settings().redis())) {
-            return Shards.find(redis, store).map(Shards::layout);
+            Optional<Layout> layout = Shards.find(redis, settings().store()).map(Shards::layout);
+            takeMappingFrom(redis);
+            return layout;
         } catch (UnavailableException e) {
             return Optional.empty();
+        } catch (SettingException notThisStore) {
+            // Another zone than the store's may be tried out, and needs no access to Redis.
+            if (zoneGiven) {
+                return Optional.empty();
+            }
+            throw notThisStore;
         }
     }
 

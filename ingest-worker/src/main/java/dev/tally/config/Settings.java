@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
     private KafkaSettings kafka;
     private final RedisSettings redis;
+    private final boolean namesRedis;
     private final StoreSettings store;
     private final Start start;
     private final Duration flushInterval;
@@ -55,6 +56,7 @@ public final class Settings {
         List<RangeTable.Row> ranges = RangeTable.read(sources, faults);
         store = readStore(sources, ranges, faults);
         redis = readRedis(sources, ranges);
+        namesRedis = sources.isSet(Setting.REDIS) || !ranges.isEmpty();
         kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, faults), faults);
         start = sources.one(Setting.START, Values::start);
         flushInterval = sources.one(Setting.FLUSH_INTERVAL, Values::interval);
@@ -167,6 +169,11 @@ public final class Settings {
 
     public RedisSettings redis() {
         return redis;
+    }
+
+    /** False if {@link #redis()} is only the default. */
+    public boolean namesRedis() {
+        return namesRedis;
     }
 
     public StoreSettings store() {
