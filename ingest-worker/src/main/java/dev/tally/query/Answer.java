@@ -3,6 +3,7 @@ package dev.tally.query;
 import dev.tally.event.Series;
 import dev.tally.store.CounterSource;
 import dev.tally.store.Coverage;
+import dev.tally.support.MemoryBudget;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,8 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     public static final int MAX_COUNTERS = 100;
 
     private static final String SUM = "";
+    private static final int ENTITY_BYTES = 160;
+    private static final int COUNTER_BYTES = 232;
 
     /** What is kept of each entity. */
     public enum Detail {
@@ -99,10 +102,22 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     }
 
     private static void keep(Map<String, EntityCounts> found, EntityCounts part, Query query, int counters) {
-        found.merge(
+        EntityCounts before = found.get(part.entity());
+        EntityCounts after = found.merge(
                 part.entity(),
                 limited(part, query, counters),
                 (kept, more) -> limited(kept.and(more), query, counters));
+        MemoryBudget.charge(heapBytes(after, query) - (before == null ? 0 : heapBytes(before, query)));
+    }
+
+    /** An estimate, with the counters of zeros that are yet to be added for named events. */
+    private static long heapBytes(EntityCounts entity, Query query) {
+        int counters = Math.max(entity.counters().size(), alwaysListed(query).size());
+        long bytes = ENTITY_BYTES + (long) counters * COUNTER_BYTES;
+        for (Counter counter : entity.counters()) {
+            bytes += counter.current().pageBytes() + counter.previous().pageBytes();
+        }
+        return bytes;
     }
 
     private static EntityCounts limited(EntityCounts entity, Query query, int counters) {

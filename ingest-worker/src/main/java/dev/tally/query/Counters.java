@@ -22,16 +22,32 @@ final class Counters {
     static final int MAX_HELD = 2_000;
 
     private static final int PARTS = 256;
+    private static final int HELD_BYTES = 1024;
+    /** So many names also fill the memos of whatever reads them. */
+    private static final int FULL_MEMO_BYTES = 3 << 20;
+
     private static final long MAX_BYTES_ASIDE = Runtime.getRuntime().maxMemory() / 8;
 
     private final Map<Series, Counter> held = new HashMap<>();
     private @Nullable Map<Integer, ByteArrayOutputStream> aside;
     private long bytesAside;
+    private long charged;
 
     /** Null if there is no room for it: its addends are then to be set aside. */
     @Nullable
     Counter of(Series series) {
-        return held.size() < MAX_HELD ? held.computeIfAbsent(series, Counter::new) : held.get(series);
+        Counter counter = held.get(series);
+        if (counter == null && held.size() < MAX_HELD) {
+            charge(HELD_BYTES);
+            counter = new Counter(series);
+            held.put(series, counter);
+        }
+        return counter;
+    }
+
+    private void charge(long bytes) {
+        MemoryBudget.charge(bytes);
+        charged += bytes;
     }
 
     void add(Counter counter) {
@@ -53,6 +69,7 @@ final class Counters {
                     "event", "is needed, as this process has too little memory to sum so many event names");
         }
         if (aside == null) {
+            charge(FULL_MEMO_BYTES);
             aside = new HashMap<>();
         }
         DataOutputStream out = new DataOutputStream(
@@ -66,15 +83,16 @@ final class Counters {
             throw new UncheckedIOException(e);
         }
         bytesAside += out.size();
-        MemoryBudget.charge(out.size());
+        // The streams grow by doubling.
+        charge(out.size() * 3L / 2);
     }
 
     /** Gives each counter once, in at least one part. Call it once. */
     void drain(Consumer<Collection<Counter>> next) {
         if (aside != null) {
             aside.values().forEach(part -> next.accept(sum(part.toByteArray())));
-            MemoryBudget.charge(-bytesAside);
         }
+        charge(-charged);
         next.accept(held.values());
     }
 

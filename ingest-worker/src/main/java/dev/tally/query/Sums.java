@@ -67,6 +67,11 @@ public final class Sums {
         total.add(0, value - total().longValue());
     }
 
+    /** About how much heap the periods take. */
+    long pageBytes() {
+        return (long) size * (PAGE_SIZE * Long.BYTES + 64);
+    }
+
     /** Forgets all but the total. */
     void dropPeriods() {
         numbers = NO_NUMBERS;

@@ -7,6 +7,7 @@ import dev.tally.fault.TallyException;
 import dev.tally.store.CounterSource.Selection;
 import dev.tally.store.CounterSource.Visitor;
 import dev.tally.support.Memo;
+import dev.tally.support.MemoryBudget;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,6 +63,8 @@ final class Reading {
 
     /** With null for the entities, the counts go to one that the visitor has already begun. */
     void visit(List<?> reply, @Nullable List<String> entities) {
+        long replyBytes = heapBytes(reply);
+        MemoryBudget.charge(replyBytes);
         List<Month> months = months(Wire.list(reply.get(1)));
         List<Live> lives = Wire.list(reply.get(2)).stream().map(this::live).toList();
         for (int index = 0; index < entitiesIn(reply); index++) {
@@ -78,6 +81,17 @@ final class Reading {
                 visitor.endEntity();
             }
         }
+        MemoryBudget.charge(-replyBytes);
+    }
+
+    private static long heapBytes(@Nullable Object reply) {
+        long bytes = reply instanceof byte[] text ? text.length : 0;
+        if (reply instanceof List<?> parts) {
+            for (Object part : parts) {
+                bytes += heapBytes(part);
+            }
+        }
+        return bytes;
     }
 
     void visitMonth(byte[] packed, SeriesNames names, int firstPeriod) {

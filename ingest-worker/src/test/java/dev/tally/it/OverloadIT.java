@@ -143,6 +143,35 @@ class OverloadIT {
     }
 
     @Test
+    void aQuestionThatCannotFitIsRefusedAndCostsOthersNothing() {
+        TallyProcess worker = spawnWithCounts("run");
+        String question = "{'last':'7d','entities':"
+                + IntStream.range(0, 20_000).boxed().toList() + ",'events':"
+                + IntStream.range(0, EVENTS).mapToObj(i -> "'event" + i + "'").toList() + "}";
+
+        assertThat(atOnce(4, () -> client.post(COUNTS, question))).allSatisfy(got -> {
+            assertThat(got.status()).isIn(400, 503);
+            assertThat(got.body()).contains("memory");
+        });
+        assertRecovers(worker);
+    }
+
+    @Test
+    void manyQuestionsAboutAFloodOfEventNamesTakeBoundedMemory() {
+        Instant now = Instant.now();
+        site.send(IntStream.range(0, 150_000)
+                .mapToObj(i -> Event.of("0", "junk" + i).withTime(now))
+                .toList());
+        site.catchUp();
+        TallyProcess serve = spawn("serve");
+
+        assertThat(atOnce(60, () -> client.get(SMALL).status()))
+                .isSubsetOf(200, 503)
+                .contains(200);
+        assertThat(serve.log()).doesNotContain("OutOfMemory");
+    }
+
+    @Test
     void clientsThatTrickleOrFallSilentLoseTheirMemory() throws IOException, InterruptedException {
         TallyProcess serve = spawnWithCounts("serve");
         byte[] body = LARGE.getBytes(UTF_8);
