@@ -50,6 +50,7 @@ final class CsvRows implements FileRecords {
 
     private final Quotes quotes;
     private final boolean quotesGuessed;
+    private final List<DateOrder> dateOrders;
     private final String separator;
     private final CsvParser parser;
     private final CsvHeader header;
@@ -57,7 +58,9 @@ final class CsvRows implements FileRecords {
     private long line;
 
     /** The header is the row, and the separator the one, with which most of the mapping's paths are named. */
-    CsvRows(BufferedInputStream in, TopicRules rules, Quotes quotes, boolean quotesGuessed) throws IOException {
+    CsvRows(BufferedInputStream in, TopicRules rules, Quotes quotes, boolean quotesGuessed, List<DateOrder> dateOrders)
+            throws IOException {
+        this.dateOrders = dateOrders;
         this.quotes = quotes;
         ids = new SpreadsheetIds(rules);
         this.quotesGuessed = quotesGuessed;
@@ -194,6 +197,7 @@ final class CsvRows implements FileRecords {
         String error = header.spreadsheetError(cells);
         Rejection fault = error == null ? null : new Rejection(Reason.BAD_VALUE, error);
         ObjectNode json = header.toJson(cells);
+        dateOrders.forEach(order -> order.apply(json));
         try {
             ids.restore(json);
         } catch (Rejection lost) {

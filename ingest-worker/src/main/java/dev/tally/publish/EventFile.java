@@ -32,6 +32,7 @@ public final class EventFile implements AutoCloseable {
     private final Path path;
     private final boolean quotesGuessed;
     private Quotes quotes;
+    private List<DateOrder> dateOrders = List.of();
     private @Nullable String mismatch;
 
     public EventFile(String name, InputStream standardInput) {
@@ -74,6 +75,15 @@ public final class EventFile implements AutoCloseable {
     boolean guessQuotesAreText() {
         quotes = quotesGuessed ? Quotes.TEXT : quotes;
         return quotesGuessed;
+    }
+
+    /** Once the file has been read: whether its dates have shown their order, so that more can be read next time. */
+    boolean settleDateOrders() {
+        boolean any = false;
+        for (DateOrder order : dateOrders) {
+            any |= order.settle();
+        }
+        return any;
     }
 
     boolean isPiped() {
@@ -129,7 +139,10 @@ public final class EventFile implements AutoCloseable {
                 || (!lowerName.matches(".*\\.[ct]sv(\\.gz)?")
                         && (text.startsWith("[") || text.lines().anyMatch(line -> line.startsWith("{"))));
         if (!json && !text.isEmpty()) {
-            CsvRows rows = new CsvRows(in, rules, quotes, quotesGuessed);
+            if (dateOrders.isEmpty()) {
+                dateOrders = DateOrder.ofTimesIn(rules);
+            }
+            CsvRows rows = new CsvRows(in, rules, quotes, quotesGuessed, dateOrders);
             mismatch = rows.header().mismatch(rules);
             return rows;
         }

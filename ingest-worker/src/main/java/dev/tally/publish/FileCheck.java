@@ -11,6 +11,7 @@ import dev.tally.mapping.Source;
 import dev.tally.mapping.TopicRules;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a pass over a whole file found, before anything is sent. */
@@ -39,20 +40,26 @@ public final class FileCheck {
     private @Nullable String strayQuote;
 
     /**
-     * Reads the file's first records, and settles what its quotes mean.
+     * Reads the file's first records, and settles what its quotes and dates mean.
      *
      * @throws TallyException if the file as a whole cannot be read, or might be read wrongly
      */
     public static FileCheck of(
             EventFile file, String topic, TopicRules rules, RecordDecoder decoder, long limit, Runnable onRecord) {
+        Supplier<FileCheck> pass = () -> new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+        FileCheck check = settleQuotes(file, pass);
+        return file.settleDateOrders() ? pass.get() : check;
+    }
+
+    private static FileCheck settleQuotes(EventFile file, Supplier<FileCheck> pass) {
         try {
-            return new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+            return pass.get();
         } catch (MisquotedException asEnclosing) {
             if (!file.guessQuotesAreText()) {
                 throw asEnclosing;
             }
             try {
-                return new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+                return pass.get();
             } catch (MisquotedException asText) {
                 throw asEnclosing;
             }

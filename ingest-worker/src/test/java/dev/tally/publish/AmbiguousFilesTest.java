@@ -136,6 +136,21 @@ class AmbiguousFilesTest {
     }
 
     @Test
+    void aColumnsOtherDatesTellWhetherTheDayComesFirst() throws IOException {
+        String rows = "entity,event,time\n1,view,%s\n2,view,%s\n3,view,%s\n";
+
+        assertThat(Previews.lines("--zone", "UTC", file(rows.formatted("01/03/2024", "1/3/2024 23:05", "14/03/2024"))))
+                .containsExactly(views(2).get(0), views(2).get(1), "entity 3 view 2024-03-14 1");
+        assertThat(Previews.lines("--zone", "UTC", file(rows.formatted("03-01-2024", "3/1/2024 9:05 PM", "3/14/2024"))))
+                .containsExactly(views(2).get(0), views(2).get(1), "entity 3 view 2024-03-14 1");
+        for (String other : List.of("14/03/2024", "02/03/2024")) {
+            String last = other.startsWith("14") ? "03/14/2024" : "03/03/2024";
+            assertThat(Previews.lines("--zone", "UTC", file(rows.formatted("01/03/2024", other, last))))
+                    .startsWith("line 2 rejected");
+        }
+    }
+
+    @Test
     void anArraysBadItemsAreNamedAndItsNumbersKeepTheirDigits() throws IOException {
         Path array = file("""
                 [null, {"entity": 12345678901234567890123, "event": "view", "time": "2024-03-01"},

@@ -75,6 +75,15 @@ class FilesIT {
     }
 
     @Test
+    void aDateCountsInTheOrderThatItsColumnShows() throws IOException {
+        site.call("publish", file("days.csv", "entity,event,time\n1,view,01/03/2024\n2,view,14/03/2024\n"))
+                .assertSuccess();
+
+        site.expected().add("entity", "2", "view", "2024-03-14", 1);
+        assertOneViewEach("1");
+    }
+
+    @Test
     void jsonCountsInAnyLayout() throws IOException {
         String pretty = "{\n  \"entity\": %d,\n  \"event\": \"view\",\n  \"time\": \"" + DAY + "\"\n}\n";
         String array = file("array.json", "[" + pretty.formatted(1) + "," + pretty.formatted(2) + "]");
