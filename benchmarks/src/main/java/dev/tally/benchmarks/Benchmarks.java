@@ -8,7 +8,7 @@ import dev.tally.benchmarks.micro.MicroCommand;
 import dev.tally.benchmarks.visitors.VisitorsCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
-import dev.tally.benchmarks.year.TopCommand;
+import dev.tally.benchmarks.year.TopListCommand;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -28,7 +28,7 @@ import picocli.CommandLine.ScopeType;
             VisitorsCommand.class,
             ReadCommand.class,
             CommandsCommand.class,
-            TopCommand.class,
+            TopListCommand.class,
             MicroCommand.class
         })
 public final class Benchmarks {

@@ -1,7 +1,7 @@
 package dev.tally.archive;
 
 import dev.tally.event.Partition;
-import dev.tally.ingest.Log;
+import dev.tally.ingest.log.TopicLog;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -50,7 +50,7 @@ public record ArchiveFile(
     }
 
     /** Its end, or the earlier offset from which Kafka has since replaced its records with others. */
-    public long validEnd(Log kafka, Log.Extent extent) {
+    public long validEnd(TopicLog kafka, TopicLog.OffsetRange extent) {
         long valid = Math.min(end, extent.end());
         boolean checkable =
                 topicId.equals(extent.topicId()) && epoch >= 0 && epoch != extent.epoch() && end >= extent.start();

@@ -1,24 +1,24 @@
 package dev.tally.archive;
 
-import dev.tally.decode.Decoders;
-import dev.tally.decode.RegistrySettings;
-import dev.tally.decode.SchemaFiles;
+import dev.tally.decode.schema.RegistrySettings;
+import dev.tally.decode.schema.SchemaFiles;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Complaints;
-import dev.tally.ingest.Log;
+import dev.tally.ingest.log.TopicLog;
 import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.KafkaPartitionRecords;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.kafka.KafkaSlice;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
 import dev.tally.mapping.Mapping;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import dev.tally.place.Place;
 import dev.tally.schemas.EventAvro;
-import dev.tally.store.History;
+import dev.tally.store.format.MappingHistory;
+import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class Archiver {
             KafkaSettings kafka,
             Mapping mapping,
             @Nullable RegistrySettings registry,
-            Rolling rolling,
+            RollPolicy rolling,
             boolean untilCaughtUp) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Archiver.class);
@@ -49,15 +49,15 @@ public final class Archiver {
     private final Place place;
     private final KafkaLog log;
     private final KafkaSource source;
-    private final Backlog backlog;
-    private final Segments segments;
-    private final Map<Partition, Log.Extent> atStart;
+    private final ArchiveLag backlog;
+    private final OpenSegments segments;
+    private final Map<Partition, TopicLog.OffsetRange> atStart;
     private final @Nullable Decoders schemaKeeper;
-    private final Complaints complaints = new Complaints();
+    private final ThrottledLog throttledLog = new ThrottledLog();
     private Instant lookDue = Instant.MIN;
     private long records;
 
-    private Archiver(Settings settings, Place place, KafkaLog log, KafkaSource source, Backlog backlog) {
+    private Archiver(Settings settings, Place place, KafkaLog log, KafkaSource source, ArchiveLag backlog) {
         this.settings = settings;
         this.place = place;
         this.log = log;
@@ -65,17 +65,21 @@ public final class Archiver {
         this.backlog = backlog;
         atStart = log.bounds().extents();
         // This also shows at once whether the place can be written to.
-        KeptSchemas.keep(place, EventAvro.SCHEMA);
-        settings.mapping().schemas().forEach(text -> KeptSchemas.keep(place, SchemaFiles.parse(text)));
-        RegistrySettings registry = settings.mapping().wire() == Wire.AVRO_BARE ? null : settings.registry();
-        schemaKeeper = registry == null ? null : Decoders.readingFrom(KeptSchemas.keeping(place, registry));
-        segments = new Segments(place, log, source, settings.rolling(), backlog);
+        ArchivedSchemas.keep(place, EventAvro.SCHEMA);
+        settings.mapping().schemas().forEach(text -> ArchivedSchemas.keep(place, SchemaFiles.parse(text)));
+        RegistrySettings registry = settings.mapping().wire() == WireFormat.AVRO_BARE ? null : settings.registry();
+        schemaKeeper = registry == null ? null : Decoders.readingFrom(ArchivedSchemas.keeping(place, registry));
+        segments = new OpenSegments(place, log, source, settings.rolling(), backlog);
     }
 
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
     public static boolean run(
-            Settings given, Supplier<Settings> completed, Place place, Backlog backlog, BooleanSupplier stopRequested) {
-        Complaints complaints = new Complaints();
+            Settings given,
+            Supplier<Settings> completed,
+            Place place,
+            ArchiveLag backlog,
+            BooleanSupplier stopRequested) {
+        ThrottledLog throttledLog = new ThrottledLog();
         while (!stopRequested.getAsBoolean()) {
             try {
                 return attempt(completed.get(), place, backlog, stopRequested);
@@ -84,17 +88,17 @@ public final class Archiver {
                     throw new SettingException(String.valueOf(e.getMessage()), e);
                 }
                 backlog.waiting(true);
-                complaints.say(e.getMessage() + "; waiting");
+                throttledLog.warn(e.getMessage() + "; waiting");
                 LockSupport.parkNanos(RETRY.toNanos());
             }
         }
         return !given.untilCaughtUp();
     }
 
-    private static boolean attempt(Settings settings, Place place, Backlog backlog, BooleanSupplier stopRequested) {
+    private static boolean attempt(Settings settings, Place place, ArchiveLag backlog, BooleanSupplier stopRequested) {
         // Archivers to different places must not share out the partitions between them.
         String group = ArchivedOffsets.groupPrefix(settings.kafka())
-                + History.idOf(place.toString()).substring(0, 8);
+                + MappingHistory.idOf(place.toString()).substring(0, 8);
         try (KafkaLog log = new KafkaLog(settings.kafka());
                 KafkaSource source = KafkaSource.inGroup(settings.kafka(), group)) {
             Archiver archiver = new Archiver(settings, place, log, source, backlog);
@@ -116,7 +120,7 @@ public final class Archiver {
                 try {
                     caughtUp = attend();
                 } catch (UnavailableException e) {
-                    complaints.say(e.getMessage() + "; waiting");
+                    throttledLog.warn(e.getMessage() + "; waiting");
                     well = false;
                 }
                 backlog.waiting(!well || !segments.stops().isEmpty());
@@ -153,14 +157,14 @@ public final class Archiver {
                 .collect(Collectors.toSet());
         Duration timeout = !wanted ? RETRY : unfinished.size() < segments.all().size() ? Duration.ZERO : POLL;
         try {
-            for (KafkaSlice slice : source.fetch(unfinished, timeout)) {
+            for (KafkaPartitionRecords slice : source.fetch(unfinished, timeout)) {
                 Segment segment = segments.of(slice.partition());
                 if (segment != null) {
                     segment.take(slice, schemaKeeper != null);
                 }
             }
         } catch (UnavailableException e) {
-            complaints.say(e.getMessage() + "; reading on from the last file");
+            throttledLog.warn(e.getMessage() + "; reading on from the last file");
             segments.abandon();
         }
     }
@@ -174,12 +178,13 @@ public final class Archiver {
             segments.abandon();
             return;
         }
-        source.commitAsOwner(segment.partition, new Claim(segment.topicId, segment.start, segment.end()).asCommit());
+        source.commitAsOwner(
+                segment.partition, new PendingFile(segment.topicId, segment.start, segment.end()).asCommit());
         ArchiveFile file = segment.writeTo(place);
         source.commit(Map.of(segment.partition, file.end()), true);
         segments.continueAfter(file);
         records += file.records();
-        complaints.withdraw("Archiving again");
+        throttledLog.resolve("Archiving again");
         LOG.debug("Wrote {}", file.name());
     }
 
@@ -197,12 +202,12 @@ public final class Archiver {
     }
 
     private long targetOf(Partition partition) {
-        Log.Extent extent = atStart.get(partition);
+        TopicLog.OffsetRange extent = atStart.get(partition);
         return extent == null ? 0 : extent.end();
     }
 
     private boolean isCaughtUp(boolean mayList) {
-        Map<Partition, Backlog.Entry> own = backlog.entries();
+        Map<Partition, ArchiveLag.Entry> own = backlog.entries();
         if (!segments.allResumed()
                 || segments.all().stream().anyMatch(segment -> segment.start < targetOf(segment.partition))) {
             return false;
@@ -215,12 +220,12 @@ public final class Archiver {
 
     /** Other members may own some partitions, and then only a listing tells. */
     private boolean isListedWhole() {
-        Catalog catalog = Catalog.of(place, settings.kafka().consumedTopics());
+        ArchiveCatalog catalog = ArchiveCatalog.of(place, settings.kafka().consumedTopics());
         return log.bounds().extents().entrySet().stream().allMatch(present -> {
-            Log.Extent extent = present.getValue();
+            TopicLog.OffsetRange extent = present.getValue();
             ArchiveFile last = catalog.last(present.getKey(), extent.topicId());
             if (last != null && last.validEnd(log, extent) < last.end()) {
-                throw new TallyException(Segments.truncation(last));
+                throw new TallyException(OpenSegments.truncation(last));
             }
             return Math.max(extent.start(), last == null ? 0 : last.end()) >= targetOf(present.getKey());
         });

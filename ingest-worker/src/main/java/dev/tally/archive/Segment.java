@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
-import dev.tally.kafka.KafkaSlice;
+import dev.tally.kafka.KafkaPartitionRecords;
 import dev.tally.place.Place;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,10 +29,10 @@ final class Segment implements AutoCloseable {
     final Partition partition;
     final String topicId;
     final long start;
-    final SchemaNotes schemas = new SchemaNotes();
+    final ReferencedSchemas schemas = new ReferencedSchemas();
 
     private final OptionalLong claimedEnd;
-    private final Rolling rolling;
+    private final RollPolicy rolling;
     private final FileChannel spool;
     private final CountingOutputStream written;
     private final DataFileWriter<ConsumerRecord<ByteBuffer, ByteBuffer>> writer;
@@ -46,7 +46,7 @@ final class Segment implements AutoCloseable {
     private boolean finished;
 
     /** With a claimed end it stops exactly there, since an earlier owner may yet write that very file. */
-    Segment(Partition partition, String topicId, long start, OptionalLong claimedEnd, Rolling rolling) {
+    Segment(Partition partition, String topicId, long start, OptionalLong claimedEnd, RollPolicy rolling) {
         this.partition = partition;
         this.topicId = topicId;
         this.start = start;
@@ -63,7 +63,7 @@ final class Segment implements AutoCloseable {
     }
 
     /** Takes records until it is finished. */
-    void take(KafkaSlice slice, boolean noteSchemas) {
+    void take(KafkaPartitionRecords slice, boolean noteSchemas) {
         if (end == start) {
             begunNanos = System.nanoTime();
         }

@@ -2,11 +2,11 @@ package dev.tally.backup;
 
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.store.LastBackup;
-import dev.tally.store.Layout;
-import dev.tally.store.ShardCopier;
-import dev.tally.store.ShardImage;
-import dev.tally.store.Shards;
+import dev.tally.store.dump.ShardCopier;
+import dev.tally.store.dump.ShardDump;
+import dev.tally.store.format.Layout;
+import dev.tally.store.shard.LastBackup;
+import dev.tally.store.shard.Shards;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -35,32 +35,32 @@ public final class Backup {
     public record Outcome(String id, long bytes, int pruned) {}
 
     private final Shards shards;
-    private final Shelf shelf;
+    private final BackupRepository repository;
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
     private int format = Layout.PLAIN_FORMAT;
     private int holes;
     private long missedUntil;
 
-    private Backup(Shards shards, Shelf shelf) {
+    private Backup(Shards shards, BackupRepository repository) {
         this.shards = shards;
-        this.shelf = shelf;
+        this.repository = repository;
     }
 
-    public static Outcome make(Shards shards, Shelf shelf, Options options, Instant now) {
-        List<String> older = shelf.ids();
+    public static Outcome make(Shards shards, BackupRepository repository, Options options, Instant now) {
+        List<String> older = repository.ids();
         // A clock that went back must not make the new backup pass for the oldest.
         Instant taken =
-                older.stream().map(id -> Ids.time(id).plusMillis(1)).reduce(now, (a, b) -> a.isAfter(b) ? a : b);
-        String id = Ids.of(taken);
-        Backup backup = new Backup(shards, shelf);
-        shelf.place().write(shelf.dataFile(id), out -> {
+                older.stream().map(id -> BackupIds.time(id).plusMillis(1)).reduce(now, (a, b) -> a.isAfter(b) ? a : b);
+        String id = BackupIds.of(taken);
+        Backup backup = new Backup(shards, repository);
+        repository.place().write(repository.dataFile(id), out -> {
             backup.copyShards(out);
             if (!options.evenIfBehind() && !older.isEmpty()) {
                 backup.refuseIfBehind(older.get(older.size() - 1));
             }
         });
-        shelf.place().write(shelf.manifestFile(id), backup.manifest()::write);
+        repository.place().write(repository.manifestFile(id), backup.manifest()::write);
         try {
             LastBackup.record(shards, now);
         } catch (UnavailableException e) {
@@ -72,20 +72,20 @@ public final class Backup {
 
     private void copyShards(OutputStream out) throws IOException {
         for (int shard = 0; shard < shards.layout().shards(); shard++) {
-            ShardImage image = ShardCopier.copy(shards, shard);
-            byte[] bytes = image.encode();
+            ShardDump dump = ShardCopier.copy(shards, shard);
+            byte[] bytes = dump.encode();
             out.write(bytes);
             parts.add(Manifest.Part.of(shard, bytes));
-            format = Math.max(format, image.format());
-            holes += image.holes();
-            missedUntil = Math.max(missedUntil, image.missedUntil());
-            noteOffsets(image, shard == 0);
+            format = Math.max(format, dump.format());
+            holes += dump.holes();
+            missedUntil = Math.max(missedUntil, dump.missedUntil());
+            noteOffsets(dump, shard == 0);
         }
     }
 
-    private void noteOffsets(ShardImage image, boolean first) {
+    private void noteOffsets(ShardDump dump, boolean first) {
         Map<String, Manifest.Offset> own = new TreeMap<>();
-        image.positions()
+        dump.positions()
                 .forEach((partition, position) -> own.put(
                         partition.toString(),
                         new Manifest.Offset(position.history().topicIds().get(0), position.offset())));
@@ -103,7 +103,7 @@ public final class Backup {
 
     /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */
     private void refuseIfBehind(String newest) {
-        shelf.manifest(newest).flatMap(manifest()::behind).ifPresent(partition -> {
+        repository.manifest(newest).flatMap(manifest()::behind).ifPresent(partition -> {
             throw new TallyException("The store has counted less of " + partition + " than its backup " + newest
                     + ", so none was made: restore that, let the workers catch up, or pass --even-if-behind");
         });
@@ -112,17 +112,17 @@ public final class Backup {
     private int prune(List<String> older, int keep, Instant now) {
         List<String> doomed = new ArrayList<>(older.subList(0, Math.max(0, older.size() - keep)));
         if (!doomed.isEmpty()) {
-            for (String id : shelf.lastBeforeEachLoss()) {
+            for (String id : repository.lastBeforeEachLoss()) {
                 if (doomed.remove(id)) {
                     LOG.info("Keeping the backup {}, the last from before a loss", id);
                 }
             }
         }
-        doomed.forEach(shelf::delete);
-        List<String> finished = shelf.ids();
-        shelf.begunIds().stream()
-                .filter(id -> !finished.contains(id) && Ids.time(id).isBefore(now.minus(ABANDONED_AFTER)))
-                .forEach(shelf::delete);
+        doomed.forEach(repository::delete);
+        List<String> finished = repository.ids();
+        repository.begunIds().stream()
+                .filter(id -> !finished.contains(id) && BackupIds.time(id).isBefore(now.minus(ABANDONED_AFTER)))
+                .forEach(repository::delete);
         return doomed.size();
     }
 }

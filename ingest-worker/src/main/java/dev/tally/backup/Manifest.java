@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.TallyException;
-import dev.tally.store.Layout;
+import dev.tally.store.format.Layout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

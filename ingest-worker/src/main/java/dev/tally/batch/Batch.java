@@ -27,13 +27,13 @@ public final class Batch {
 
     private final Periods periods;
     private final ShardTable[] tables;
-    private final Groups groups = new Groups();
-    private final RecentGroups recent = new RecentGroups(groups);
+    private final SeriesGroups groups = new SeriesGroups();
+    private final RecentGroupCache recent = new RecentGroupCache(groups);
     private final int shardLimit;
     private final long textLimit;
     private final long[] knownQuarters = new long[1 << 16];
     private final int[] knownPeriods = new int[knownQuarters.length];
-    private @Nullable Visits visits;
+    private @Nullable SketchUpdates visits;
     private long textBytes;
     private boolean full;
 
@@ -60,7 +60,7 @@ public final class Batch {
                 table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
         int room = visits == null ? shardLimit : shardLimit - visits.cost(shard);
         if (table.isDue(queued, room)) {
-            textBytes += table.settle();
+            textBytes += table.drainQueue();
             full |= table.cost() >= room || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
         return period;
@@ -69,7 +69,7 @@ public final class Batch {
     /** Adds the mark of an increment's visitor to its entity's sketch, or else to the site's. */
     public void addVisit(int shard, Increments record, int index, int mark, boolean toSite) {
         if (visits == null) {
-            visits = new Visits(periods, tables.length);
+            visits = new SketchUpdates(periods, tables.length);
         }
         textBytes += visits.add(shard, record, index, periodAt(record.timeMillis(index)), mark, toSite);
         full |= tables[shard].cost() + visits.cost(shard) >= shardLimit || textBytes >= textLimit;
@@ -79,7 +79,7 @@ public final class Batch {
         return visits != null && visits.cost(shard) > 0;
     }
 
-    public void visitSketches(int shard, Visits.Visitor visitor) {
+    public void visitSketches(int shard, SketchUpdates.Visitor visitor) {
         if (visits != null) {
             visits.visit(shard, visitor);
         }
@@ -90,7 +90,7 @@ public final class Batch {
     }
 
     private ShardTable settled(int shard) {
-        tables[shard].settle();
+        tables[shard].drainQueue();
         return tables[shard];
     }
 
@@ -122,7 +122,7 @@ public final class Batch {
     /** The number of sums held for the chosen periods, in all shards. */
     public long size(IntPredicate chosenPeriods) {
         for (ShardTable table : tables) {
-            table.settle();
+            table.drainQueue();
         }
         return IntStream.range(0, groups.size())
                 .filter(group -> chosenPeriods.test(groups.period(group)))

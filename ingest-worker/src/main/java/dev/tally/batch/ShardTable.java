@@ -2,7 +2,7 @@ package dev.tally.batch;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.tally.event.Words;
+import dev.tally.event.LittleEndian;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -30,7 +30,7 @@ final class ShardTable {
     /** What a group adds to its step, in increments: its total, and the checks of its key and name. */
     private static final int GROUP_COST = 8;
 
-    private final Groups names;
+    private final SeriesGroups names;
     private final long[] queue = new long[QUEUE * WIDTH];
     private final Ids queuedIds = new Ids();
     private int queueEnd;
@@ -47,7 +47,7 @@ final class ShardTable {
     @SuppressWarnings("UnusedVariable")
     private long fetchedEarly;
 
-    ShardTable(Groups names) {
+    ShardTable(SeriesGroups names) {
         this.names = names;
     }
 
@@ -69,7 +69,7 @@ final class ShardTable {
     }
 
     /** Adds the queued counts to the sums, and returns by how many bytes the long ids grew. */
-    int settle() {
+    int drainQueue() {
         if (queueEnd == 0) {
             return 0;
         }
@@ -137,7 +137,7 @@ final class ShardTable {
         if (start + Long.BYTES > text.length) {
             return pack(Arrays.copyOfRange(text, start, start + Long.BYTES), 0, length);
         }
-        return Words.at(text, start) & (-1L >>> (Long.SIZE - Byte.SIZE * length));
+        return LittleEndian.at(text, start) & (-1L >>> (Long.SIZE - Byte.SIZE * length));
     }
 
     private int home(long head, long id) {
@@ -215,7 +215,7 @@ final class ShardTable {
         for (int link = first; link != 0; link = next[link - 1]) {
             int at = (link - 1) * WIDTH;
             boolean isLong = isLong(slots[at]);
-            Words.set(shortId, 0, slots[at + 1]);
+            LittleEndian.set(shortId, 0, slots[at + 1]);
             visitor.add(
                     isLong ? longIds.bytes : shortId, isLong ? (int) slots[at + 1] : 0, (int) slots[at], slots[at + 2]);
         }

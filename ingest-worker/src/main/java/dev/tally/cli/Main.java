@@ -2,6 +2,30 @@ package dev.tally.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tally.cli.command.ArchiveCommand;
+import dev.tally.cli.command.BackupCommand;
+import dev.tally.cli.command.CollectCommand;
+import dev.tally.cli.command.CompletionCommand;
+import dev.tally.cli.command.DeadLettersCommand;
+import dev.tally.cli.command.ExpireCommand;
+import dev.tally.cli.command.ExportCommand;
+import dev.tally.cli.command.OffsetsCommand;
+import dev.tally.cli.command.PreviewCommand;
+import dev.tally.cli.command.PublishCommand;
+import dev.tally.cli.command.QueryCommand;
+import dev.tally.cli.command.RebuildCommand;
+import dev.tally.cli.command.RestoreCommand;
+import dev.tally.cli.command.RunCommand;
+import dev.tally.cli.command.ServeCommand;
+import dev.tally.cli.command.StatusCommand;
+import dev.tally.cli.command.StopSignal;
+import dev.tally.cli.command.TallyCommand;
+import dev.tally.cli.command.TopCommand;
+import dev.tally.cli.command.VerifyCommand;
+import dev.tally.cli.option.SettingOptions;
+import dev.tally.cli.output.Logging;
+import dev.tally.cli.output.ResultStream;
+import dev.tally.cli.output.SafeText;
 import dev.tally.config.Settings;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -156,7 +180,7 @@ public final class Main {
     }
 
     /** Every command takes the settings, but only with {@code settingsEverywhere} does each list them. */
-    static CommandLine commandLine(boolean settingsEverywhere) {
+    public static CommandLine commandLine(boolean settingsEverywhere) {
         CommandLine tally = new CommandLine(new Main());
         SettingOptions.addTo(tally, settingsEverywhere);
         String version = Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");

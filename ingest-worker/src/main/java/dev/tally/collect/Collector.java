@@ -1,16 +1,16 @@
 package dev.tally.collect;
 
-import dev.tally.decode.Decoders;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.IdRange;
 import dev.tally.event.RangeCheckedDecoder;
-import dev.tally.http.HttpService;
-import dev.tally.http.HttpSettings;
-import dev.tally.http.Reply;
-import dev.tally.http.Routes;
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.http.server.Reply;
+import dev.tally.http.server.Routes;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
-import dev.tally.metrics.CollectorFigures;
-import dev.tally.metrics.Monitor;
+import dev.tally.metrics.CollectorGauges;
+import dev.tally.metrics.WorkerMonitor;
 import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import java.time.ZoneId;
@@ -31,17 +31,17 @@ public final class Collector implements AutoCloseable {
             KafkaSettings kafka, String topic, Mapping mapping, ZoneId zone, Supplier<List<IdRange>> ranges) {}
 
     private final Spool spool;
-    private final Sender sender;
+    private final SpoolSender sender;
     private final HttpService service;
 
     public Collector(CollectSettings settings, HttpSettings http, Target target, InstantSource clock) {
-        Supplier<Intake> intakes = () -> new Intake(
+        Supplier<BodyValidator> intakes = () -> new BodyValidator(
                 target.topic(),
                 new RangeCheckedDecoder(new Decoders(null).create(target.mapping(), target.zone()), target.ranges()),
                 target.mapping().rules(target.topic()).recordsAreLists());
         spool = new Spool(
                 settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());
-        sender = new Sender(target.kafka(), spool);
+        sender = new SpoolSender(target.kafka(), spool);
         try {
             service =
                     HttpService.start(http, routes(new EventsEndpoint(settings, http, spool, intakes, clock), target));
@@ -72,14 +72,15 @@ public final class Collector implements AutoCloseable {
     }
 
     private Reply metrics(EventsEndpoint events, String store) {
-        var figures = new CollectorFigures(
+        var figures = new CollectorGauges(
                 events.answers(),
                 sender.sentEvents(),
                 sender.isConnected(),
                 spool.unsentBytes(),
                 spool.oversizedBytes(),
                 spool.limit());
-        return new Reply(HttpStatus.OK_200, Monitor.PROMETHEUS_TYPE, ByteBuffer.wrap(figures.prometheusText(store)));
+        return new Reply(
+                HttpStatus.OK_200, WorkerMonitor.PROMETHEUS_TYPE, ByteBuffer.wrap(figures.prometheusText(store)));
     }
 
     @Override

@@ -1,13 +1,13 @@
 package dev.tally.collect;
 
 import dev.tally.fault.UnavailableException;
-import dev.tally.http.Guard;
-import dev.tally.http.HttpSettings;
-import dev.tally.http.Refusal;
-import dev.tally.http.Reply;
-import dev.tally.http.RequestBody;
-import dev.tally.http.Routes;
-import dev.tally.publish.Relay.Event;
+import dev.tally.http.server.AccessControl;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.http.server.HttpStatusException;
+import dev.tally.http.server.Reply;
+import dev.tally.http.server.RequestBody;
+import dev.tally.http.server.Routes;
+import dev.tally.publish.producer.Relay.Event;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +30,20 @@ final class EventsEndpoint implements Routes.Endpoint {
     private final Spool spool;
     private final InstantSource clock;
     private final RateLimit rate;
-    private final Pool<Intake> intakes;
+    private final ObjectPool<BodyValidator> intakes;
     private final Map<Integer, LongAdder> answers = new ConcurrentHashMap<>();
 
     EventsEndpoint(
-            CollectSettings settings, HttpSettings http, Spool spool, Supplier<Intake> intakes, InstantSource clock) {
+            CollectSettings settings,
+            HttpSettings http,
+            Spool spool,
+            Supplier<BodyValidator> intakes,
+            InstantSource clock) {
         this.settings = settings;
         this.http = http;
         this.spool = spool;
         this.clock = clock;
-        this.intakes = new Pool<>(MAX_INTAKES, intakes);
+        this.intakes = new ObjectPool<>(MAX_INTAKES, intakes);
         rate = new RateLimit(settings.rate());
     }
 
@@ -47,7 +51,7 @@ final class EventsEndpoint implements Routes.Endpoint {
     public int admit(Request request) {
         boolean fromServer = isFromServer(request);
         if (fromServer) {
-            Guard.check(request, http);
+            AccessControl.check(request, http);
         } else if (isFromAllowedPage(request)) {
             // Before the body, so that a refusal costs no decoding and a bad request is not free.
             charge(request, 1);
@@ -56,7 +60,7 @@ final class EventsEndpoint implements Routes.Endpoint {
         }
         String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-            throw new Refusal(HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "send the body uncompressed");
+            throw new HttpStatusException(HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "send the body uncompressed");
         }
         return fromServer ? MOST_BYTES : PageLimits.MAX_BODY_BYTES;
     }
@@ -68,7 +72,7 @@ final class EventsEndpoint implements Routes.Endpoint {
             try {
                 spool.add(events);
             } catch (UnavailableException e) {
-                throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE_503, e.getMessage() + "; none was taken");
+                throw new HttpStatusException(HttpStatus.SERVICE_UNAVAILABLE_503, e.getMessage() + "; none was taken");
             }
         }
         return Reply.json(HttpStatus.ACCEPTED_202, json -> json.writeNumberField("accepted", events.size()));
@@ -93,14 +97,14 @@ final class EventsEndpoint implements Routes.Endpoint {
     private List<Event> read(Request request) {
         byte[] body = RequestBody.of(request);
         if (body.length == 0) {
-            throw new Refusal(HttpStatus.BAD_REQUEST_400, "the body is empty");
+            throw new HttpStatusException(HttpStatus.BAD_REQUEST_400, "the body is empty");
         }
         long arrived = clock.millis();
         if (isFromServer(request)) {
-            return intakes.use(intake -> intake.read(body, arrived, Intake.Check.NONE));
+            return intakes.use(validator -> validator.read(body, arrived, BodyValidator.Check.NONE));
         }
         PageLimits limits = new PageLimits(arrived, rate.burst());
-        List<Event> events = intakes.use(intake -> intake.read(body, arrived, limits));
+        List<Event> events = intakes.use(validator -> validator.read(body, arrived, limits));
         if (limits.added() > 1) {
             charge(request, limits.added() - 1);
         }
@@ -113,7 +117,7 @@ final class EventsEndpoint implements Routes.Endpoint {
                 request.getHeaders().getCSV(HttpHeader.X_FORWARDED_FOR, false),
                 settings.proxies());
         if (!rate.tryCharge(sender, cost, System.nanoTime())) {
-            throw new Refusal(
+            throw new HttpStatusException(
                     HttpStatus.TOO_MANY_REQUESTS_429, "this address may add " + settings.rate() + " a second");
         }
     }
@@ -129,8 +133,8 @@ final class EventsEndpoint implements Routes.Endpoint {
                 && (settings.origins().contains(origin) || settings.origins().contains("*"));
     }
 
-    private static Refusal foreignOrigin() {
-        return new Refusal(HttpStatus.FORBIDDEN_403, "this origin is not among the collector's --origin");
+    private static HttpStatusException foreignOrigin() {
+        return new HttpStatusException(HttpStatus.FORBIDDEN_403, "this origin is not among the collector's --origin");
     }
 
     /** sendBeacon always asks with credentials, for which a browser takes no wildcard. No cookie is ever read. */

@@ -2,8 +2,8 @@ package dev.tally.collect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tally.publish.Relay.Event;
-import dev.tally.publish.Relay.Route;
+import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.Relay.Route;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -40,18 +40,18 @@ final class Oversized {
      * Returns the stretch's events of at most this length, once the others are on disk. What an earlier try set aside
      * stays there, as some partitions may have committed that try.
      */
-    static List<Event> setAside(Path spool, Route route, Run.Stretch stretch, long mostBytes) throws IOException {
+    static List<Event> setAside(Path spool, Route route, SpoolRun.Stretch stretch, long mostBytes) throws IOException {
         Path directory = spool.resolve(DIRECTORY);
         String id = idOf(route, stretch.start());
         Path held = directory.resolve(route.id() + "." + stretch.start() + HELD);
         Path segment = directory.resolve(id + ".0.events");
         List<Event> aside = new ArrayList<>();
         if (Files.exists(held)) {
-            Frames.decode(Files.readAllBytes(segment), aside);
+            SpoolFrames.decode(Files.readAllBytes(segment), aside);
         } else if (Files.exists(segment)) {
-            Files.deleteIfExists(directory.resolve(id + RunFile.ENDING));
+            Files.deleteIfExists(directory.resolve(id + SpoolRunFile.ENDING));
             Files.delete(segment);
-            Appender.syncDirectory(directory);
+            SpoolAppender.syncDirectory(directory);
         }
         List<Event> large = new ArrayList<>();
         List<Event> rest = new ArrayList<>();
@@ -66,14 +66,15 @@ final class Oversized {
         Spool.createDurably(directory);
         try (FileOutputStream out = new FileOutputStream(segment.toFile(), true)) {
             for (Event event : large) {
-                out.write(Frames.encode(List.of(event)));
+                out.write(SpoolFrames.encode(List.of(event)));
             }
             out.getFD().sync();
         }
         if (!Files.exists(held)) {
-            RunFile.createAt(held, new Route(id, route.store(), route.topic())).close();
+            SpoolRunFile.createAt(held, new Route(id, route.store(), route.topic()))
+                    .close();
         }
-        Appender.syncDirectory(directory);
+        SpoolAppender.syncDirectory(directory);
         LOG.warn(
                 "Events too large for the topic {}: {}. Raise its max.message.bytes, then send them with"
                         + " tally collect --spool {}",
@@ -91,13 +92,13 @@ final class Oversized {
         }
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route.id() + ".*" + HELD)) {
             for (Path held : files) {
-                long start = Run.positionIn(held);
+                long start = SpoolRun.positionIn(held);
                 if (start < position) {
                     Files.move(
                             held,
-                            directory.resolve(idOf(route, start) + RunFile.ENDING),
+                            directory.resolve(idOf(route, start) + SpoolRunFile.ENDING),
                             StandardCopyOption.ATOMIC_MOVE);
-                    Appender.syncDirectory(directory);
+                    SpoolAppender.syncDirectory(directory);
                 }
             }
         }

@@ -2,10 +2,10 @@ package dev.tally.collect;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Complaints;
-import dev.tally.publish.Relay.Event;
-import dev.tally.publish.Relay.Mark;
-import dev.tally.publish.Relay.Route;
+import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.Relay.Mark;
+import dev.tally.publish.producer.Relay.Route;
+import dev.tally.support.ThrottledLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;
@@ -25,12 +25,12 @@ final class Spool implements AutoCloseable {
 
     private final Path directory;
     private final long limit;
-    private final Run own;
-    private final Appender appender;
+    private final SpoolRun own;
+    private final SpoolAppender appender;
     /** Those taken over come first. */
-    private final List<Run> runs = new CopyOnWriteArrayList<>();
+    private final List<SpoolRun> runs = new CopyOnWriteArrayList<>();
 
-    private final Complaints complaints = new Complaints();
+    private final ThrottledLog throttledLog = new ThrottledLog();
     /** The size of what was last refused, or 0. */
     private volatile long refusedBytes;
     /** The size of what last could not be written, or 0. */
@@ -43,9 +43,10 @@ final class Spool implements AutoCloseable {
         try {
             directory = createDurably(place.toAbsolutePath().normalize()).toRealPath();
             adopt();
-            own = new Run(RunFile.create(directory, new Route(UUID.randomUUID().toString(), store, topic)));
+            own = new SpoolRun(
+                    SpoolRunFile.create(directory, new Route(UUID.randomUUID().toString(), store, topic)));
             runs.add(own);
-            appender = new Appender(own, this::hasRoomFor);
+            appender = new SpoolAppender(own, this::hasRoomFor);
         } catch (IOException e) {
             throw new SettingException(
                     "--spool must be a directory that Tally can write to, but " + place + " is not ("
@@ -59,7 +60,7 @@ final class Spool implements AutoCloseable {
         if (parent != null && !Files.isDirectory(directory)) {
             createDurably(parent);
             Files.createDirectories(directory);
-            Appender.syncDirectory(parent);
+            SpoolAppender.syncDirectory(parent);
         }
         return directory;
     }
@@ -67,11 +68,11 @@ final class Spool implements AutoCloseable {
     /** Takes over the runs that no living collector has, and notices room that another has freed. */
     void adopt() throws IOException {
         oversizedBytes = Oversized.bytes(directory);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + RunFile.ENDING)) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + SpoolRunFile.ENDING)) {
             for (Path path : files) {
-                Optional<RunFile> taken = RunFile.take(path);
+                Optional<SpoolRunFile> taken = SpoolRunFile.take(path);
                 if (taken.isPresent()) {
-                    Run run = new Run(taken.get());
+                    SpoolRun run = new SpoolRun(taken.get());
                     try {
                         run.load();
                     } catch (IOException e) {
@@ -87,18 +88,18 @@ final class Spool implements AutoCloseable {
 
     /** Returns once the events are on disk. If it throws, none of them was kept. */
     void add(List<Event> events) {
-        ByteBuffer frame = ByteBuffer.wrap(Frames.encode(events));
+        ByteBuffer frame = ByteBuffer.wrap(SpoolFrames.encode(events));
         boolean synced;
         try {
-            synced = appender.append(frame).join() == Appender.Outcome.SYNCED;
+            synced = appender.append(frame).join() == SpoolAppender.Outcome.SYNCED;
         } catch (CompletionException e) {
             failedBytes = frame.limit();
-            complaints.say("Cannot write the spool in " + directory + ": " + e.getMessage());
+            throttledLog.warn("Cannot write the spool in " + directory + ": " + e.getMessage());
             throw new UnavailableException("the spool cannot be written", e);
         }
         refusedBytes = synced ? 0 : frame.limit();
         if (!synced) {
-            complaints.say("The spool is full, so events are refused: see --spool-size"
+            throttledLog.warn("The spool is full, so events are refused: see --spool-size"
                     + (oversizedBytes > 0 ? ", and send those in its oversized/" : ""));
             throw new UnavailableException("the spool is full");
         }
@@ -113,7 +114,7 @@ final class Spool implements AutoCloseable {
     }
 
     /** Returns the stretch's events of at most this length. The others go on taking up room. */
-    List<Event> setAside(Run run, Run.Stretch stretch, long mostBytes) throws IOException {
+    List<Event> setAside(SpoolRun run, SpoolRun.Stretch stretch, long mostBytes) throws IOException {
         List<Event> rest = Oversized.setAside(directory, run.route(), stretch, mostBytes);
         if (rest.size() < stretch.events().size()) {
             oversizedBytes = Oversized.bytes(directory);
@@ -122,7 +123,7 @@ final class Spool implements AutoCloseable {
     }
 
     /** Kafka has committed the run up to the mark. */
-    void advance(Run run, Mark mark) throws IOException {
+    void advance(SpoolRun run, Mark mark) throws IOException {
         Oversized.release(directory, run.route(), mark.position());
         run.advance(mark);
     }
@@ -140,14 +141,14 @@ final class Spool implements AutoCloseable {
     }
 
     long unsentBytes() {
-        return runs.stream().mapToLong(Run::unsentBytes).sum();
+        return runs.stream().mapToLong(SpoolRun::unsentBytes).sum();
     }
 
     boolean isFinished() {
-        return runs.stream().allMatch(Run::isFinished);
+        return runs.stream().allMatch(SpoolRun::isFinished);
     }
 
-    List<Run> unsettled() {
+    List<SpoolRun> unsettled() {
         return runs.stream().filter(run -> !run.isSettled()).toList();
     }
 
@@ -160,16 +161,16 @@ final class Spool implements AutoCloseable {
     }
 
     /** The run to send from. */
-    Run first() {
+    SpoolRun first() {
         return runs.get(0);
     }
 
-    boolean isOwn(Run run) {
+    boolean isOwn(SpoolRun run) {
         return run.equals(own);
     }
 
     /** For a run that was taken over, once Kafka has all of it. */
-    void remove(Run run) throws IOException {
+    void remove(SpoolRun run) throws IOException {
         run.delete();
         runs.remove(run);
     }
@@ -179,7 +180,7 @@ final class Spool implements AutoCloseable {
     public void close() {
         try {
             appender.close();
-            for (Run run : runs) {
+            for (SpoolRun run : runs) {
                 if (run.isFinished()) {
                     run.delete();
                 } else {

@@ -3,7 +3,7 @@ package dev.tally.collect;
 import dev.tally.event.IdRange;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.publish.TargetStore;
+import dev.tally.publish.preview.TargetStore;
 import dev.tally.support.RepeatingTask;
 import java.time.Duration;
 import java.util.List;

@@ -13,13 +13,14 @@ final class KafkaProperties {
 
     private KafkaProperties() {}
 
-    static Map<String, String> gather(Flags flags, Map<String, String> environment, Sources sources, Faults faults) {
+    static Map<String, String> gather(
+            Flags flags, Map<String, String> environment, SettingSources sources, ConfigErrors errors) {
         Map<String, String> properties = new TreeMap<>();
         JsonNode section = sources.section(KEY);
         if (section.isObject()) {
             flatten("", section, properties);
         } else if (!section.isMissingNode()) {
-            faults.add(sources.placeInFile(KEY) + " must hold lines such as security.protocol: SSL");
+            errors.add(sources.placeInFile(KEY) + " must hold lines such as security.protocol: SSL");
         }
         environment.forEach((variable, value) -> {
             if (variable.startsWith(VARIABLE_PREFIX) && !value.isBlank()) {
@@ -30,7 +31,7 @@ final class KafkaProperties {
         for (String pair : flags.kafkaProperties()) {
             int equals = pair.indexOf('=');
             if (equals < 1) {
-                faults.add("-X takes key=value, such as -X security.protocol=SSL");
+                errors.add("-X takes key=value, such as -X security.protocol=SSL");
             } else {
                 properties.put(
                         pair.substring(0, equals).strip(),

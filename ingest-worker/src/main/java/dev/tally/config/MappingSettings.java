@@ -1,13 +1,13 @@
 package dev.tally.config;
 
-import dev.tally.decode.RegistrySettings;
-import dev.tally.decode.SchemaFiles;
+import dev.tally.decode.schema.RegistrySettings;
+import dev.tally.decode.schema.SchemaFiles;
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.GivenMapping.Part;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import dev.tally.support.Tls;
 import java.net.URI;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ final class MappingSettings {
 
     private MappingSettings() {}
 
-    static GivenMapping given(Sources sources, Faults faults) {
+    static GivenMapping given(SettingSources sources, ConfigErrors errors) {
         Set<Part> given = EnumSet.noneOf(Part.class);
         if (!sources.section("topics").isMissingNode()) {
             given.add(Part.RULES);
@@ -41,33 +41,33 @@ final class MappingSettings {
                         given.add(part);
                     }
                 });
-        return new GivenMapping(mapping(sources, faults), given);
+        return new GivenMapping(mapping(sources, errors), given);
     }
 
-    private static Mapping mapping(Sources sources, Faults faults) {
-        Wire wire = sources.one(Setting.WIRE, MappingSettings::wire);
+    private static Mapping mapping(SettingSources sources, ConfigErrors errors) {
+        WireFormat wire = sources.one(Setting.WIRE, MappingSettings::wire);
         List<Path> files = sources.files(Setting.SCHEMA);
-        if (wire == Wire.AVRO_BARE && files.size() != 1) {
-            faults.add("--wire avro-bare needs exactly one --schema");
+        if (wire == WireFormat.AVRO_BARE && files.size() != 1) {
+            errors.add("--wire avro-bare needs exactly one --schema");
         }
         return new Mapping(
-                RulesReader.read(sources.section("topics"), "topics", faults::add),
+                RulesReader.read(sources.section("topics"), "topics", errors::add),
                 wire,
-                SchemaFiles.read(files, faults::add),
+                SchemaFiles.read(files, errors::add),
                 sources.isSet(Setting.REGISTRY),
                 sources.one(Setting.DUPLICATE_WINDOW, text -> Amounts.number(text, 0, MAX_DUPLICATE_WINDOW)));
     }
 
-    static @Nullable RegistrySettings registry(Sources sources) {
-        URI url = sources.optional(Setting.REGISTRY, Values::registry);
+    static @Nullable RegistrySettings registry(SettingSources sources) {
+        URI url = sources.optional(Setting.REGISTRY, SettingParsers::registry);
         String token = sources.optional(Setting.REGISTRY_TOKEN, MappingSettings::token);
         Tls tls = sources.tls(
                 "--registry", Setting.REGISTRY_CA, Setting.REGISTRY_KEYSTORE, Setting.REGISTRY_KEYSTORE_PASSWORD);
         return url == null ? null : new RegistrySettings(url, token, tls);
     }
 
-    private static Wire wire(String text) {
-        return Arrays.stream(Wire.values())
+    private static WireFormat wire(String text) {
+        return Arrays.stream(WireFormat.values())
                 .filter(wire -> wire.label().equalsIgnoreCase(text))
                 .findAny()
                 .orElseThrow(

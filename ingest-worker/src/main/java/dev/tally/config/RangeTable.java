@@ -16,18 +16,18 @@ final class RangeTable {
 
     private RangeTable() {}
 
-    static List<Row> read(Sources sources, Faults faults) {
+    static List<Row> read(SettingSources sources, ConfigErrors errors) {
         JsonNode table = sources.section(KEY);
         String place = sources.placeInFile(KEY);
         if (table.isMissingNode()) {
             return List.of();
         }
         if (!table.isArray() || table.isEmpty()) {
-            faults.add(place + " must be a list of rows, each with from, to and redis");
+            errors.add(place + " must be a list of rows, each with from, to and redis");
             return List.of();
         }
         if (sources.isSet(Setting.REDIS)) {
-            faults.add(place + " names the servers, so --redis, TALLY_REDIS and redis must be left out");
+            errors.add(place + " names the servers, so --redis, TALLY_REDIS and redis must be left out");
         }
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < table.size(); i++) {
@@ -36,7 +36,7 @@ final class RangeTable {
             try {
                 rows.add(row(table.path(i)));
             } catch (SettingException e) {
-                faults.add(rowPlace + ": " + e.getMessage());
+                errors.add(rowPlace + ": " + e.getMessage());
             }
         }
         rows.sort(Comparator.comparingLong(row -> row.ids().from()));
@@ -44,9 +44,9 @@ final class RangeTable {
             IdRange lower = rows.get(i - 1).ids();
             IdRange upper = rows.get(i).ids();
             if (upper.from() <= lower.to()) {
-                faults.add(place + ": " + lower + " and " + upper + " overlap (both ends are included)");
+                errors.add(place + ": " + lower + " and " + upper + " overlap (both ends are included)");
             } else if (upper.from() - 1 != lower.to()) {
-                faults.add(place + " has a gap at " + new IdRange(lower.to() + 1, upper.from() - 1));
+                errors.add(place + " has a gap at " + new IdRange(lower.to() + 1, upper.from() - 1));
             }
         }
         return List.copyOf(rows);
@@ -58,7 +58,7 @@ final class RangeTable {
             throw new SettingException("from is greater than to");
         }
         try {
-            return new Row(ids, Values.redisUrl(node.path("redis").asText()));
+            return new Row(ids, SettingParsers.redisUrl(node.path("redis").asText()));
         } catch (SettingException e) {
             throw new SettingException("redis " + e.getMessage());
         }

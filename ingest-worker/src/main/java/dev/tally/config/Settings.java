@@ -2,19 +2,19 @@ package dev.tally.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.collect.CollectSettings;
-import dev.tally.decode.RegistrySettings;
+import dev.tally.decode.schema.RegistrySettings;
 import dev.tally.event.Resolution;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
-import dev.tally.http.HttpSettings;
-import dev.tally.ingest.Start;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
 import dev.tally.support.Tls;
 import dev.tally.worker.WorkerSettings;
 import java.time.Duration;
@@ -37,7 +37,7 @@ public final class Settings {
     private final RedisSettings redis;
     private final boolean namesRedis;
     private final StoreSettings store;
-    private final Start start;
+    private final StartPosition start;
     private final Duration flushInterval;
     private final Duration maxFlushInterval;
     private final Optional<HttpSettings> http;
@@ -51,59 +51,60 @@ public final class Settings {
 
     /** Throws one SettingException that names every fault. */
     public Settings(Flags flags, Map<String, String> environment) {
-        Faults faults = new Faults();
-        Sources sources = new Sources(flags, environment, faults);
-        List<RangeTable.Row> ranges = RangeTable.read(sources, faults);
-        store = readStore(sources, ranges, faults);
+        ConfigErrors errors = new ConfigErrors();
+        SettingSources sources = new SettingSources(flags, environment, errors);
+        List<RangeTable.Row> ranges = RangeTable.read(sources, errors);
+        store = readStore(sources, ranges, errors);
         redis = readRedis(sources, ranges);
         namesRedis = sources.isSet(Setting.REDIS) || !ranges.isEmpty();
-        kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, faults), faults);
-        start = sources.one(Setting.START, Values::start);
-        flushInterval = sources.one(Setting.FLUSH_INTERVAL, Values::interval);
-        Duration longest = sources.one(Setting.MAX_FLUSH_INTERVAL, Values::interval);
+        kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, errors), errors);
+        start = sources.one(Setting.START, SettingParsers::start);
+        flushInterval = sources.one(Setting.FLUSH_INTERVAL, SettingParsers::interval);
+        Duration longest = sources.one(Setting.MAX_FLUSH_INTERVAL, SettingParsers::interval);
         boolean crossed = longest.compareTo(flushInterval) < 0;
         if (crossed && sources.isSet(Setting.MAX_FLUSH_INTERVAL)) {
-            faults.add("max-flush-interval must not be shorter than flush-interval");
+            errors.add("max-flush-interval must not be shorter than flush-interval");
         }
         maxFlushInterval = crossed ? flushInterval : longest;
-        String token = sources.optional(Setting.TOKEN, Values::token);
-        Duration drain = sources.one(Setting.DRAIN, Values::drain);
-        http = sources.one(Setting.HTTP, text -> Values.http(text, token, drain));
-        chosenTopics = sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, Values::topic) : kafka.topics();
-        given = MappingSettings.given(sources, faults);
+        String token = sources.optional(Setting.TOKEN, SettingParsers::token);
+        Duration drain = sources.one(Setting.DRAIN, SettingParsers::drain);
+        http = sources.one(Setting.HTTP, text -> SettingParsers.http(text, token, drain));
+        chosenTopics =
+                sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, SettingParsers::topic) : kafka.topics();
+        given = MappingSettings.given(sources, errors);
         mapping = given.mapping();
         registry = MappingSettings.registry(sources);
-        collect = CollectValues.read(sources);
-        logLevel = sources.one(Setting.LOG_LEVEL, text -> Values.choice(LogLevel.class, text));
-        logFormat = sources.one(Setting.LOG_FORMAT, text -> Values.choice(LogFormat.class, text));
-        faults.throwIfAny();
+        collect = CollectSettingParsers.read(sources);
+        logLevel = sources.one(Setting.LOG_LEVEL, text -> SettingParsers.choice(LogLevel.class, text));
+        logFormat = sources.one(Setting.LOG_FORMAT, text -> SettingParsers.choice(LogFormat.class, text));
+        errors.throwIfAny();
     }
 
-    private static StoreSettings readStore(Sources sources, List<RangeTable.Row> ranges, Faults faults) {
-        Integer shards = sources.optional(Setting.SHARDS, Values::shards);
+    private static StoreSettings readStore(SettingSources sources, List<RangeTable.Row> ranges, ConfigErrors errors) {
+        Integer shards = sources.optional(Setting.SHARDS, SettingParsers::shards);
         if (shards != null && shards < ranges.size()) {
-            faults.add("shards must be at least " + ranges.size() + ", one for each of the ranges");
+            errors.add("shards must be at least " + ranges.size() + ", one for each of the ranges");
         }
         return new StoreSettings(
-                sources.one(Setting.NAME, Values::name),
-                sources.optional(Setting.ZONE, Values::zone),
-                sources.optional(Setting.RESOLUTION, text -> Values.choice(Resolution.class, text)),
+                sources.one(Setting.NAME, SettingParsers::name),
+                sources.optional(Setting.ZONE, SettingParsers::zone),
+                sources.optional(Setting.RESOLUTION, text -> SettingParsers.choice(Resolution.class, text)),
                 shards,
                 ranges.stream().map(RangeTable.Row::ids).toList(),
-                sources.optional(Setting.RETENTION, Values::months),
-                sources.optional(Setting.VISITOR_RETENTION, Values::months));
+                sources.optional(Setting.RETENTION, SettingParsers::months),
+                sources.optional(Setting.VISITOR_RETENTION, SettingParsers::months));
     }
 
-    private static RedisSettings readRedis(Sources sources, List<RangeTable.Row> ranges) {
+    private static RedisSettings readRedis(SettingSources sources, List<RangeTable.Row> ranges) {
         List<RedisUrl> urls = ranges.isEmpty()
-                ? sources.all(Setting.REDIS, Values::redisUrl)
+                ? sources.all(Setting.REDIS, SettingParsers::redisUrl)
                 : ranges.stream().map(RangeTable.Row::redis).toList();
         Tls tls = sources.tls("--redis", Setting.REDIS_CA, Setting.REDIS_KEYSTORE, Setting.REDIS_KEYSTORE_PASSWORD);
         return new RedisSettings(urls, !ranges.isEmpty(), tls.namesFiles() ? tls : null);
     }
 
     private static KafkaSettings readKafka(
-            Sources sources, String name, Map<String, String> properties, Faults faults) {
+            SettingSources sources, String name, Map<String, String> properties, ConfigErrors errors) {
         Set<String> topics = new LinkedHashSet<>();
         JsonNode mapped = sources.section("topics");
         List<String> named = mapped.propertyStream()
@@ -111,22 +112,22 @@ public final class Settings {
                 .filter(topic -> !topic.equals(Mapping.OTHER_TOPICS))
                 .toList();
         if (sources.isSet(Setting.TOPIC) || named.isEmpty()) {
-            topics.addAll(sources.all(Setting.TOPIC, Values::topic));
+            topics.addAll(sources.all(Setting.TOPIC, SettingParsers::topic));
         }
         if (!mapped.isObject() && !mapped.isMissingNode()) {
-            faults.add(sources.placeInFile("topics") + " must give each topic's mapping; plain names go under topic");
+            errors.add(sources.placeInFile("topics") + " must give each topic's mapping; plain names go under topic");
         }
         topics.addAll(named);
-        String brokers = String.join(",", sources.all(Setting.KAFKA, Values::broker));
+        String brokers = String.join(",", sources.all(Setting.KAFKA, SettingParsers::broker));
         KafkaSettings plain = new KafkaSettings(brokers, name, List.copyOf(topics), Map.of());
         if (topics.contains(plain.deadTopic()) || topics.contains(plain.replayTopic())) {
-            faults.add("the topics " + plain.deadTopic() + " and " + plain.replayTopic() + " are the store's own");
+            errors.add("the topics " + plain.deadTopic() + " and " + plain.replayTopic() + " are the store's own");
         }
         // One at a time, so that every refused key is named.
         boolean allowed = true;
         for (Map.Entry<String, String> property : properties.entrySet()) {
             Map<String, String> alone = Map.of(property.getKey(), property.getValue());
-            allowed &= faults.attempt(() -> new KafkaSettings(brokers, name, List.of(), alone)) != null;
+            allowed &= errors.attempt(() -> new KafkaSettings(brokers, name, List.of(), alone)) != null;
         }
         return allowed ? new KafkaSettings(brokers, name, plain.topics(), properties) : plain;
     }
@@ -180,7 +181,7 @@ public final class Settings {
         return store;
     }
 
-    public Start start() {
+    public StartPosition start() {
         return start;
     }
 

@@ -1,7 +1,7 @@
 package dev.tally.kafka;
 
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.DeadLetters;
+import dev.tally.ingest.log.DeadLetterSink;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.apache.kafka.common.serialization.ByteBufferSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes dead letters, and makes the two topics that are the store's own. */
-public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
+public final class KafkaDeadLetters implements DeadLetterSink, AutoCloseable {
 
     private final KafkaSettings settings;
     private final Admin admin;
@@ -41,7 +41,7 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw e;
                 }
-                new OwnTopics(settings, admin).create(topic);
+                new InternalTopics(settings, admin).create(topic);
             }
         }
     }
@@ -92,7 +92,7 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
                         null,
                         whole ? letter.key() : null,
                         whole ? letter.value() : null,
-                        DeadLetter.headersOf(letter, whole)));
+                        DeadLetterHeaders.headersOf(letter, whole)));
     }
 
     // Made on first use, as most workers never need one.
@@ -100,8 +100,8 @@ public final class KafkaDeadLetters implements DeadLetters, AutoCloseable {
         Producer<ByteBuffer, ByteBuffer> open = producer;
         if (open == null) {
             Map<String, Object> config = settings.producer();
-            config.putIfAbsent("max.request.size", OwnTopics.MAX_RECORD_BYTES);
-            config.putIfAbsent("buffer.memory", 2L * OwnTopics.MAX_RECORD_BYTES);
+            config.putIfAbsent("max.request.size", InternalTopics.MAX_RECORD_BYTES);
+            config.putIfAbsent("buffer.memory", 2L * InternalTopics.MAX_RECORD_BYTES);
             config.putIfAbsent("delivery.timeout.ms", 35_000);
             open = KafkaFailures.construct(
                     settings,

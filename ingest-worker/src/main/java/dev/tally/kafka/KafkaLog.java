@@ -2,7 +2,7 @@ package dev.tally.kafka;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Log;
+import dev.tally.ingest.log.TopicLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The site's topics and the replay topic, as Kafka's admin API and a consumer outside the group see them. */
-public final class KafkaLog implements Log, AutoCloseable {
+public final class KafkaLog implements TopicLog, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final KafkaSettings settings;
@@ -64,11 +64,11 @@ public final class KafkaLog implements Log, AutoCloseable {
         var starts = offsets(topicIds.keySet().stream().toList(), OffsetSpec.earliest());
         var ends = offsets(topicIds.keySet().stream().toList(), OffsetSpec.latest());
         Map<TopicPartition, ListOffsetsResultInfo> startOf = KafkaFailures.await(settings, starts);
-        Map<Partition, Extent> extents = new HashMap<>();
+        Map<Partition, OffsetRange> extents = new HashMap<>();
         KafkaFailures.await(settings, ends)
                 .forEach((partition, end) -> extents.put(
                         partitionOf(partition),
-                        new Extent(
+                        new OffsetRange(
                                 Objects.requireNonNull(topicIds.get(partition)),
                                 Objects.requireNonNull(startOf.get(partition)).offset(),
                                 end.offset(),
@@ -133,8 +133,8 @@ public final class KafkaLog implements Log, AutoCloseable {
     }
 
     @Override
-    public Optional<String> storeNote() {
-        return new StoreNote(settings, admin).read();
+    public Optional<String> storeDescriptor() {
+        return new StoreDescriptorTopic(settings, admin).read();
     }
 
     @Override

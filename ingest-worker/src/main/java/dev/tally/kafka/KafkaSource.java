@@ -2,8 +2,8 @@ package dev.tally.kafka;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
-import dev.tally.ingest.Slice;
-import dev.tally.ingest.Source;
+import dev.tally.ingest.log.PartitionRecords;
+import dev.tally.ingest.log.RecordSource;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The worker's consumer. Kafka decides which partitions it has, and the store where it reads them. */
-public final class KafkaSource implements Source, AutoCloseable {
+public final class KafkaSource implements RecordSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
@@ -111,12 +111,12 @@ public final class KafkaSource implements Source, AutoCloseable {
     }
 
     @Override
-    public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+    public List<PartitionRecords> poll(Set<Partition> wanted, Duration timeout) {
         return List.copyOf(fetch(wanted, timeout));
     }
 
     /** As {@link #poll}. */
-    public List<KafkaSlice> fetch(Set<Partition> wanted, Duration timeout) {
+    public List<KafkaPartitionRecords> fetch(Set<Partition> wanted, Duration timeout) {
         try {
             if (!flowing.equals(wanted)) {
                 consumer.pause(owned);
@@ -125,9 +125,9 @@ public final class KafkaSource implements Source, AutoCloseable {
                 flowing.addAll(wanted);
             }
             ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(timeout);
-            List<KafkaSlice> slices = new ArrayList<>();
+            List<KafkaPartitionRecords> slices = new ArrayList<>();
             records.nextOffsets()
-                    .forEach((partition, next) -> slices.add(new KafkaSlice(
+                    .forEach((partition, next) -> slices.add(new KafkaPartitionRecords(
                             KafkaLog.partitionOf(partition),
                             records.records(partition),
                             next,

@@ -23,7 +23,7 @@ public final class SharedDecoder implements RecordDecoder {
     }
 
     /** Decodes the first records of a slice that the poll loop has not been given yet, until told to stop. */
-    void decodeAhead(KafkaSlice slice, BooleanSupplier stop) {
+    void decodeAhead(KafkaPartitionRecords slice, BooleanSupplier stop) {
         DecodedRecords decoded = new DecodedRecords(slice.records().size());
         try {
             while (!stop.getAsBoolean() && slice.advance()) {
@@ -40,7 +40,7 @@ public final class SharedDecoder implements RecordDecoder {
 
     @Override
     public void decode(RawRecord record, Increments out) throws Rejection {
-        if (!(record instanceof KafkaSlice slice && slice.takeDecoded(out))) {
+        if (!(record instanceof KafkaPartitionRecords slice && slice.takeDecoded(out))) {
             ofPollLoop.decode(record, out);
         }
     }

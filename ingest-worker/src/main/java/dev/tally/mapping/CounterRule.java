@@ -16,32 +16,32 @@ import org.jspecify.annotations.Nullable;
  */
 public record CounterRule(
         String kind,
-        List<Source> entity,
-        List<Source> event,
-        List<Source> time,
+        List<ValueSource> entity,
+        List<ValueSource> event,
+        List<ValueSource> time,
         TimeFormat timeFormat,
         @Nullable ZoneId timeZone,
-        List<Source> count,
-        List<Source> visitor,
+        List<ValueSource> count,
+        List<ValueSource> visitor,
         List<Filter> where,
         List<String> allowedEvents,
         List<Split> splits,
         @Nullable Uniques uniques) {
 
     /** The sources that make up an increment. */
-    public Stream<Source> parts() {
+    public Stream<ValueSource> parts() {
         return Stream.of(entity, event, time, count, visitor).flatMap(List::stream);
     }
 
     /** The sources that decide whether and what the rule counts. */
-    Stream<Source> essentials() {
+    Stream<ValueSource> essentials() {
         return Stream.concat(
                 Stream.of(entity, event, time, count).flatMap(List::stream),
                 where.stream().map(Filter::source));
     }
 
     /** The sources that are read besides, whose values can never cost a record its count. */
-    public Stream<Source> extras() {
+    public Stream<ValueSource> extras() {
         return Stream.concat(
                 splits.stream().flatMap(split -> split.sources().stream()),
                 uniques == null ? Stream.empty() : visitor.stream());
@@ -54,7 +54,7 @@ public record CounterRule(
 
     /** The steps to the list for each of whose items the rule counts; empty if it counts once a record. */
     public List<String> innermostList() {
-        return parts().map(Source::list)
+        return parts().map(ValueSource::list)
                 .max(Comparator.comparingInt(List::size))
                 .orElse(List.of());
     }

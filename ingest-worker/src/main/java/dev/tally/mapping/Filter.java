@@ -8,4 +8,4 @@ import java.util.List;
  * @param values the value must be one of these; if there are none, it must merely be present
  * @param negated whether the condition is turned round
  */
-public record Filter(Source source, List<String> values, boolean negated) {}
+public record Filter(ValueSource source, List<String> values, boolean negated) {}

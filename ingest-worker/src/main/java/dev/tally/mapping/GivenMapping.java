@@ -34,7 +34,7 @@ public record GivenMapping(Mapping mapping, Set<Part> given) {
                 (mapping.schemas().isEmpty() ? stored : mapping).schemas(),
                 mapping.registry() || stored.registry(),
                 (given.contains(Part.DUPLICATE_WINDOW) ? mapping : stored).duplicateWindow());
-        if (completed.wire() == Wire.AVRO_BARE && completed.schemas().size() != 1) {
+        if (completed.wire() == WireFormat.AVRO_BARE && completed.schemas().size() != 1) {
             throw new SettingException(
                     "The store reads avro-bare, which needs exactly one --schema; or set --wire auto");
         }

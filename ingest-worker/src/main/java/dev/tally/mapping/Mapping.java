@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public record Mapping(
         Map<String, TopicRules> topics,
-        Wire wire,
+        WireFormat wire,
         List<String> schemas,
         boolean registry,
         int duplicateWindow,
@@ -25,7 +25,8 @@ public record Mapping(
     public static final int DEFAULT_DUPLICATE_WINDOW = 20_000;
 
     /** Tally's own event, on every topic. */
-    public static final Mapping DEFAULT = new Mapping(Map.of(), Wire.AUTO, List.of(), false, DEFAULT_DUPLICATE_WINDOW);
+    public static final Mapping DEFAULT =
+            new Mapping(Map.of(), WireFormat.AUTO, List.of(), false, DEFAULT_DUPLICATE_WINDOW);
 
     public Mapping {
         Map<String, TopicRules> complete = new HashMap<>(topics);
@@ -36,7 +37,11 @@ public record Mapping(
 
     /** Of the current version. */
     public Mapping(
-            Map<String, TopicRules> topics, Wire wire, List<String> schemas, boolean registry, int duplicateWindow) {
+            Map<String, TopicRules> topics,
+            WireFormat wire,
+            List<String> schemas,
+            boolean registry,
+            int duplicateWindow) {
         this(topics, wire, schemas, registry, duplicateWindow, MappingVersion.CURRENT);
     }
 

@@ -73,9 +73,9 @@ final class MappingText {
         }
     }
 
-    private static void write(List<Source> sources, ArrayNode out) {
-        for (Source source : sources) {
-            if (source.origin() == Source.Origin.CONSTANT) {
+    private static void write(List<ValueSource> sources, ArrayNode out) {
+        for (ValueSource source : sources) {
+            if (source.origin() == ValueSource.Origin.CONSTANT) {
                 out.addObject().put("const", source.text());
             } else {
                 out.add(source.text());
@@ -97,7 +97,7 @@ final class MappingText {
         if (!root.path("topics").isObject()) {
             throw unreadable("it has no topics");
         }
-        Wire wire = Arrays.stream(Wire.values())
+        WireFormat wire = Arrays.stream(WireFormat.values())
                 .filter(known -> known.label().equals(root.path("wire").asText()))
                 .findAny()
                 .orElseThrow(() -> unreadable("its wire format is unknown"));

@@ -47,7 +47,7 @@ public enum MappingVersion {
         return this != V1;
     }
 
-    /** Whether {@link Limits#COUNT} and {@link Limits#FIRST_YEAR} apply. */
+    /** Whether {@link RecordLimits#COUNT} and {@link RecordLimits#FIRST_YEAR} apply. */
     public boolean limitsCountsAndYears() {
         return this != V1;
     }

@@ -35,8 +35,8 @@ public final class RulesReader {
             "uniques-by");
     public static final List<String> TOPIC_KEYS =
             Stream.concat(COUNTER_KEYS.stream(), Stream.of("id", "counters")).toList();
-    private static final List<Source> OWN_ENTITY = List.of(Source.path("entity"));
-    private static final Source ONE = Source.constant("1");
+    private static final List<ValueSource> OWN_ENTITY = List.of(ValueSource.path("entity"));
+    private static final ValueSource ONE = ValueSource.constant("1");
 
     private record Section(JsonNode node, String place) {}
 
@@ -81,38 +81,39 @@ public final class RulesReader {
             faults.accept(topic.place() + " has uniques-by, which does nothing without uniques");
         }
         boolean own = counters.stream().allMatch(rule -> rule.entity().equals(OWN_ENTITY));
-        List<Source> id = value(topic, "id", RuleValues::sources).orElse(own ? paths("id") : List.of());
-        if (id.stream().anyMatch(source -> !source.list().isEmpty() || source.origin() == Source.Origin.CONSTANT)) {
+        List<ValueSource> id = value(topic, "id", RuleParsers::sources).orElse(own ? paths("id") : List.of());
+        if (id.stream()
+                .anyMatch(source -> !source.list().isEmpty() || source.origin() == ValueSource.Origin.CONSTANT)) {
             faults.accept(topic.place() + ", id names a whole record, so it cannot be a constant or lie in a list");
         }
         return new TopicRules(id, List.copyOf(counters));
     }
 
     private CounterRule counter(Section counter) {
-        List<Source> entity =
-                inherit(counter, "entity", RuleValues::someSources).orElse(OWN_ENTITY);
+        List<ValueSource> entity =
+                inherit(counter, "entity", RuleParsers::someSources).orElse(OWN_ENTITY);
         // In any other shape of record, a field named count or id may well mean something else.
         boolean own = entity.equals(OWN_ENTITY);
-        ZoneId zone = inherit(counter, "time-zone", RuleValues::zone).orElse(null);
-        boolean byDay = inherit(counter, "uniques-by", RuleValues::isByDay).orElse(false);
+        ZoneId zone = inherit(counter, "time-zone", RuleParsers::zone).orElse(null);
+        boolean byDay = inherit(counter, "uniques-by", RuleParsers::isByDay).orElse(false);
         CounterRule rule = new CounterRule(
-                inherit(counter, "kind", RuleValues::name).orElse(Series.DEFAULT_KIND),
+                inherit(counter, "kind", RuleParsers::name).orElse(Series.DEFAULT_KIND),
                 entity,
-                inherit(counter, "event", RuleValues::someSources).orElse(paths("event")),
-                inherit(counter, "time", RuleValues::someSources).orElse(paths("time", "$timestamp")),
-                inherit(counter, "time-format", RuleValues::timeFormat).orElse(TimeFormat.AUTO),
+                inherit(counter, "event", RuleParsers::someSources).orElse(paths("event")),
+                inherit(counter, "time", RuleParsers::someSources).orElse(paths("time", "$timestamp")),
+                inherit(counter, "time-format", RuleParsers::timeFormat).orElse(TimeFormat.AUTO),
                 zone,
-                inherit(counter, "count", RuleValues::someSources)
-                        .orElse(own ? List.of(Source.path("count"), ONE) : List.of(ONE)),
-                inherit(counter, "visitor", RuleValues::sources).orElse(own ? paths("visitor") : List.of()),
+                inherit(counter, "count", RuleParsers::someSources)
+                        .orElse(own ? List.of(ValueSource.path("count"), ONE) : List.of(ONE)),
+                inherit(counter, "visitor", RuleParsers::sources).orElse(own ? paths("visitor") : List.of()),
                 Stream.of(topic, counter)
-                        .flatMap(section -> value(section, "where", RuleValues::filters).stream())
+                        .flatMap(section -> value(section, "where", RuleParsers::filters).stream())
                         .flatMap(List::stream)
                         .sorted(Comparator.comparing(filter -> filter.source().text()))
                         .toList(),
-                inherit(counter, "allowed-events", RuleValues::names).orElse(List.of()),
-                inherit(counter, "split", node -> SplitValues.splits(node, own)).orElse(List.of()),
-                inherit(counter, "uniques", RuleValues::uniqueEvents)
+                inherit(counter, "allowed-events", RuleParsers::names).orElse(List.of()),
+                inherit(counter, "split", node -> SplitParser.splits(node, own)).orElse(List.of()),
+                inherit(counter, "uniques", RuleParsers::uniqueEvents)
                         .flatMap(events -> events.map(names -> new Uniques(names, byDay)))
                         .orElse(null));
         check(rule, counter.place());
@@ -130,18 +131,19 @@ public final class RulesReader {
         if (rule.uniques() != null && rule.visitor().isEmpty()) {
             faults.accept(place + ", uniques needs visitor, the path of who did the event");
         }
-        if (!constants(rule.event()).allMatch(RuleValues::isName)) {
-            faults.accept(place + ", event must be up to " + Limits.NAME_BYTES + " bytes, with no control characters");
+        if (!constants(rule.event()).allMatch(RuleParsers::isName)) {
+            faults.accept(
+                    place + ", event must be up to " + RecordLimits.NAME_BYTES + " bytes, with no control characters");
         }
         if (!constants(rule.count()).allMatch(count -> count.matches("-?\\d{1,18}"))) {
             faults.accept(place + ", count must be a whole number");
         }
     }
 
-    private static Stream<String> constants(List<Source> sources) {
+    private static Stream<String> constants(List<ValueSource> sources) {
         return sources.stream()
-                .filter(source -> source.origin() == Source.Origin.CONSTANT)
-                .map(Source::text);
+                .filter(source -> source.origin() == ValueSource.Origin.CONSTANT)
+                .map(ValueSource::text);
     }
 
     private <T> Optional<T> inherit(Section counter, String key, Function<JsonNode, T> parser) {
@@ -168,7 +170,7 @@ public final class RulesReader {
         });
     }
 
-    private static List<Source> paths(String... paths) {
-        return Stream.of(paths).map(Source::path).toList();
+    private static List<ValueSource> paths(String... paths) {
+        return Stream.of(paths).map(ValueSource::path).toList();
     }
 }

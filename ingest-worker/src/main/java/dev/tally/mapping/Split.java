@@ -8,4 +8,4 @@ import java.util.List;
  * @param sources the first with a value is taken
  * @param values sorted; any other value, or none, counts as {@link dev.tally.event.Series#OTHER}
  */
-public record Split(String field, List<Source> sources, List<String> values) {}
+public record Split(String field, List<ValueSource> sources, List<String> values) {}

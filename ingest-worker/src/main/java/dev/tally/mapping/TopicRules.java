@@ -8,20 +8,20 @@ import java.util.stream.Stream;
  *
  * @param id by which a producer's repeat is known; empty if repeats are not looked for
  */
-public record TopicRules(List<Source> id, List<CounterRule> counters) {
+public record TopicRules(List<ValueSource> id, List<CounterRule> counters) {
     /** Whether a record is a JSON array, not an object. */
     public boolean recordsAreLists() {
-        return sources().anyMatch(source -> source.steps().indexOf(Source.EACH) == 0);
+        return sources().anyMatch(source -> source.steps().indexOf(ValueSource.EACH) == 0);
     }
 
     /** Every source that the rules read. */
-    public Stream<Source> sources() {
+    public Stream<ValueSource> sources() {
         return Stream.concat(
                 essentials(), counters.stream().flatMap(rule -> Stream.concat(rule.visitor().stream(), rule.extras())));
     }
 
     /** The sources that decide whether and what a record counts. */
-    public Stream<Source> essentials() {
+    public Stream<ValueSource> essentials() {
         return Stream.concat(id.stream(), counters.stream().flatMap(CounterRule::essentials));
     }
 }

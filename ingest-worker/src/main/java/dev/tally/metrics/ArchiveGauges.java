@@ -1,21 +1,21 @@
 package dev.tally.metrics;
 
 import com.codahale.metrics.MetricRegistry;
-import dev.tally.archive.Backlog;
+import dev.tally.archive.ArchiveLag;
 import java.util.Map;
 
 /** What an archiver exports. */
 public final class ArchiveGauges {
     private ArchiveGauges() {}
 
-    public static byte[] prometheusText(Backlog backlog, String store) {
+    public static byte[] prometheusText(ArchiveLag backlog, String store) {
         MetricRegistry registry = new MetricRegistry();
         Gauges gauges = new Gauges(registry);
-        gauges.set(Family.ARCHIVE_WAITING, backlog.isWaiting() ? 1 : 0);
+        gauges.set(MetricFamily.ARCHIVE_WAITING, backlog.isWaiting() ? 1 : 0);
         backlog.entries().forEach((partition, entry) -> {
             Map<String, String> labels = Gauges.labelsOf(partition);
-            gauges.set(Family.ARCHIVE_LAG_RECORDS, labels, (double) entry.records());
-            gauges.set(Family.ARCHIVE_LAG_SECONDS, labels, entry.age().toMillis() / 1e3);
+            gauges.set(MetricFamily.ARCHIVE_LAG_RECORDS, labels, (double) entry.records());
+            gauges.set(MetricFamily.ARCHIVE_LAG_SECONDS, labels, entry.age().toMillis() / 1e3);
         });
         return PrometheusText.of(registry, store);
     }

@@ -3,9 +3,9 @@ package dev.tally.metrics;
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.fault.TallyException;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.LastBackup;
-import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.shard.LastBackup;
+import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** The newest backup's age, beside how far back Kafka could fill in after it. */
 final class BackupGauges {
     private final Gauges gauges;
-    private final KafkaWatch kafka;
+    private final KafkaMonitor kafka;
     private final ScriptRunner servers;
     private final StoreSettings store;
     private @Nullable Shards shards;
 
-    BackupGauges(MetricRegistry registry, KafkaWatch kafka, ScriptRunner servers, StoreSettings store) {
+    BackupGauges(MetricRegistry registry, KafkaMonitor kafka, ScriptRunner servers, StoreSettings store) {
         this.gauges = new Gauges(registry);
         this.kafka = kafka;
         this.servers = servers;
@@ -30,13 +30,13 @@ final class BackupGauges {
         kafka.retention().forEach((topic, kept) -> {
             Duration time = kept.time();
             if (time != null) {
-                gauges.set(Family.TOPIC_RETENTION_SECONDS, Map.of("topic", topic), (double) time.toSeconds());
+                gauges.set(MetricFamily.TOPIC_RETENTION_SECONDS, Map.of("topic", topic), (double) time.toSeconds());
             }
         });
         try {
             shards = shards == null ? Shards.open(servers, store) : shards;
             gauges.set(
-                    Family.BACKUP_AGE_SECONDS,
+                    MetricFamily.BACKUP_AGE_SECONDS,
                     LastBackup.of(shards)
                             .map(taken -> Math.max(
                                     0, Duration.between(taken, Instant.now()).toMillis() / 1e3))

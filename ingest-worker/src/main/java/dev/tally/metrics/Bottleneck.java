@@ -15,8 +15,8 @@ enum Bottleneck {
     private static final double MOSTLY = 0.5;
 
     /** For a worker that is behind, and has stood still for its flushes this share of the time. */
-    static Bottleneck ofLoad(double waitShare, List<Server> servers) {
-        return waitShare >= MOSTLY || servers.stream().anyMatch(Server::isSaturated) ? REDIS : WORKER;
+    static Bottleneck ofLoad(double waitShare, List<RedisHealth> servers) {
+        return waitShare >= MOSTLY || servers.stream().anyMatch(RedisHealth::isSaturated) ? REDIS : WORKER;
     }
 
     String label() {

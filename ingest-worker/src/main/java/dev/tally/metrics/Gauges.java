@@ -18,14 +18,14 @@ final class Gauges {
         this.registry = registry;
     }
 
-    void set(Family family, Map<String, String> labels, double value) {
+    void set(MetricFamily family, Map<String, String> labels, double value) {
         String name = new MeterName(family, labels).toString();
         round.add(name);
         shown.computeIfAbsent(name, unused -> registry.register(name, new DefaultSettableGauge<>(value)))
                 .setValue(value);
     }
 
-    void set(Family family, double value) {
+    void set(MetricFamily family, double value) {
         set(family, Map.of(), value);
     }
 

@@ -1,7 +1,7 @@
 package dev.tally.metrics;
 
 import dev.tally.event.Partition;
-import dev.tally.ingest.Log;
+import dev.tally.ingest.log.TopicLog;
 import dev.tally.kafka.TopicRetention;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record Lag(
         Partition partition,
         long offset,
-        Log.Extent extent,
+        TopicLog.OffsetRange extent,
         double seconds,
         @Nullable TopicRetention retention) {
     /** A worker that keeps up stays well below this, although its batches may grow to five seconds. */

@@ -8,7 +8,7 @@ import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
 
 /** Dropwizard has no labels, so a name holds them: {@code lag_records,partition=0,topic=events}. */
-record MeterName(Family family, Map<String, String> labels) {
+record MeterName(MetricFamily family, Map<String, String> labels) {
     static MeterName parse(String name) {
         String[] parts = name.split(",", -1);
         Map<String, String> labels = new TreeMap<>();
@@ -16,7 +16,7 @@ record MeterName(Family family, Map<String, String> labels) {
             String[] label = parts[i].split("=", 2);
             labels.put(label[0], label[1]);
         }
-        return new MeterName(Family.valueOf(parts[0].toUpperCase(Locale.ROOT)), labels);
+        return new MeterName(MetricFamily.valueOf(parts[0].toUpperCase(Locale.ROOT)), labels);
     }
 
     ObjectName forJmx(String domain, String store) {

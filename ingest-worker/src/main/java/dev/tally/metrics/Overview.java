@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 public record Overview(
         String store,
         long time,
-        Finding verdict,
+        CheckResult verdict,
         @Nullable Integer workers,
         List<Row> partitions,
-        List<Server> servers,
-        List<Finding> findings,
+        List<RedisHealth> servers,
+        List<CheckResult> findings,
         @Nullable List<Reject> rejects) {
     /** A partition. Its state is "ok", or the kind of its stop. */
     public record Row(

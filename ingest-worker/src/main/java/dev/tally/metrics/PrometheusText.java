@@ -5,7 +5,7 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Metric;
 import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.Snapshot;
-import dev.tally.ingest.Meters;
+import dev.tally.ingest.flush.IngestMeters;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -39,7 +39,7 @@ final class PrometheusText {
         }
 
         SummaryDataPointSnapshot summary() {
-            Meters.SummingTimer timer = (Meters.SummingTimer) metric;
+            IngestMeters.SummingTimer timer = (IngestMeters.SummingTimer) metric;
             Snapshot recent = timer.getSnapshot();
             Quantiles.Builder quantiles = Quantiles.builder();
             for (double quantile : QUANTILES) {
@@ -53,7 +53,7 @@ final class PrometheusText {
     private PrometheusText() {}
 
     static byte[] of(MetricRegistry registry, String store) {
-        Map<Family, List<Point>> families = new EnumMap<>(Family.class);
+        Map<MetricFamily, List<Point>> families = new EnumMap<>(MetricFamily.class);
         registry.getMetrics().forEach((text, metric) -> {
             MeterName name = MeterName.parse(text);
             Labels.Builder labels = Labels.builder().label("store", store);
@@ -71,7 +71,7 @@ final class PrometheusText {
         return out.toByteArray();
     }
 
-    private static MetricSnapshot snapshot(Family family, List<Point> points) {
+    private static MetricSnapshot snapshot(MetricFamily family, List<Point> points) {
         MetricMetadata about = new MetricMetadata("tally_" + family.key(), family.help);
         return switch (family.type) {
             case GAUGE ->

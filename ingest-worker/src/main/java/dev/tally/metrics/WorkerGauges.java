@@ -3,13 +3,13 @@ package dev.tally.metrics;
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
-import dev.tally.ingest.Progress;
-import dev.tally.ingest.Survey;
-import dev.tally.ingest.Vitals;
+import dev.tally.ingest.loop.PartitionProgress;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.shard.Shards;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,24 +18,24 @@ import java.util.Set;
 
 /** Sets the gauges of one worker and its partitions. One thread calls it. */
 final class WorkerGauges {
-    private final Vitals vitals;
-    private final KafkaWatch kafka;
-    private final RedisWatch redis;
+    private final WorkerLiveness liveness;
+    private final KafkaMonitor kafka;
+    private final RedisMonitor redis;
     private final ScriptRunner servers;
     private final StoreSettings store;
     private final Gauges gauges;
-    private final Share waiting = new Share();
+    private final BusyRatio waiting = new BusyRatio();
     private Map<Partition, KafkaGroup.Commit> commits = Map.of();
     private Set<Partition> ownedByOthers = Set.of();
 
     WorkerGauges(
             MetricRegistry registry,
-            Vitals vitals,
-            KafkaWatch kafka,
-            RedisWatch redis,
+            WorkerLiveness liveness,
+            KafkaMonitor kafka,
+            RedisMonitor redis,
             ScriptRunner servers,
             StoreSettings store) {
-        this.vitals = vitals;
+        this.liveness = liveness;
         this.kafka = kafka;
         this.redis = redis;
         this.servers = servers;
@@ -45,16 +45,16 @@ final class WorkerGauges {
 
     void update() {
         kafka.sample();
-        Progress progress = vitals.progress();
+        PartitionProgress progress = liveness.progress();
         Set<Partition> stopped = progress.stopped().keySet();
         List<Lag> lags = lags(progress);
         for (Lag lag : lags) {
             Partition partition = lag.partition();
             Map<String, String> labels = Gauges.labelsOf(partition);
-            gauges.set(Family.LAG_RECORDS, labels, (double) lag.records());
-            gauges.set(Family.LAG_SECONDS, labels, lag.seconds());
-            gauges.set(Family.RETENTION_USED_RATIO, labels, lag.retentionUsed());
-            gauges.set(Family.PARTITION_STOPPED, labels, stopped.contains(partition) ? 1 : 0);
+            gauges.set(MetricFamily.LAG_RECORDS, labels, (double) lag.records());
+            gauges.set(MetricFamily.LAG_SECONDS, labels, lag.seconds());
+            gauges.set(MetricFamily.RETENTION_USED_RATIO, labels, lag.retentionUsed());
+            gauges.set(MetricFamily.PARTITION_STOPPED, labels, stopped.contains(partition) ? 1 : 0);
         }
         Bottleneck found = bottleneck(
                 progress,
@@ -63,14 +63,14 @@ final class WorkerGauges {
                         .toList());
         for (Bottleneck cause : Bottleneck.values()) {
             if (cause != Bottleneck.NONE) {
-                gauges.set(Family.BOTTLENECK, Map.of("cause", cause.label()), cause == found ? 1 : 0);
+                gauges.set(MetricFamily.BOTTLENECK, Map.of("cause", cause.label()), cause == found ? 1 : 0);
             }
         }
-        gauges.set(Family.KAFKA_UP, kafka.failure() == null ? 1 : 0);
-        gauges.set(Family.SEALING_BACKLOG_COUNTERS, (double) vitals.sealingBacklog());
-        gauges.set(Family.WORKER_CPU_SECONDS, vitals.loopCpuSeconds());
-        gauges.set(Family.WORKER_WAIT_SECONDS, vitals.waitedSeconds());
-        gauges.set(Family.HEAP_USED_BYTES, (double)
+        gauges.set(MetricFamily.KAFKA_UP, kafka.failure() == null ? 1 : 0);
+        gauges.set(MetricFamily.SEALING_BACKLOG_COUNTERS, (double) liveness.sealingBacklog());
+        gauges.set(MetricFamily.WORKER_CPU_SECONDS, liveness.loopCpuSeconds());
+        gauges.set(MetricFamily.WORKER_WAIT_SECONDS, liveness.waitedSeconds());
+        gauges.set(MetricFamily.HEAP_USED_BYTES, (double)
                 (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()));
         gauges.endRound();
     }
@@ -80,7 +80,7 @@ final class WorkerGauges {
      * owner. For those, and any that it has yet to resume, Redis is asked. While it is down, the last commit tells
      * what it held.
      */
-    private List<Lag> lags(Progress progress) {
+    private List<Lag> lags(PartitionProgress progress) {
         Set<Partition> partitions = progress.assigned();
         if (partitions == null) {
             Set<Partition> owned =
@@ -111,22 +111,22 @@ final class WorkerGauges {
         }
         try {
             Shards.find(servers, store)
-                    .map(shards -> new Survey(shards, kafka.log()))
-                    .ifPresent(survey -> survey.partitions()
+                    .map(shards -> new StoreSnapshot(shards, kafka.log()))
+                    .ifPresent(snapshot -> snapshot.partitions()
                             .forEach(each -> offsets.putIfAbsent(
-                                    each, survey.standing(each).lowest())));
+                                    each, snapshot.offsets(each).lowest())));
             return true;
         } catch (TallyException e) {
             return false;
         }
     }
 
-    private Bottleneck bottleneck(Progress progress, List<Lag> behind) {
-        double waitShare = waiting.update(vitals.waitedSeconds(), System.nanoTime());
+    private Bottleneck bottleneck(PartitionProgress progress, List<Lag> behind) {
+        double waitShare = waiting.update(liveness.waitedSeconds(), System.nanoTime());
         if (kafka.failure() != null) {
             return Bottleneck.KAFKA;
         }
-        if (redis.failure() != null || progress.trouble() != null) {
+        if (redis.failure() != null || progress.outage() != null) {
             return Bottleneck.REDIS;
         }
         if (progress.hold() != null) {

@@ -1,9 +1,10 @@
 package dev.tally.publish;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tally.mapping.Source;
 import dev.tally.mapping.TimeFormat;
 import dev.tally.mapping.TopicRules;
+import dev.tally.mapping.ValueSource;
+import dev.tally.publish.files.CsvHeader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
  * Whether a CSV column's dates have the day or the month first. A worker sees one record and must reject 02/04/2026,
  * but a 14/03/2026 elsewhere in the column settles it.
  */
-final class DateOrder {
+public final class DateOrder {
     private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/])(\\d\\d?)\\2(\\d{4})(\\s.*)?");
     private static final int MONTHS = 12;
 
@@ -27,12 +28,12 @@ final class DateOrder {
     }
 
     /** One for each time whose format is not stated. */
-    static List<DateOrder> ofTimesIn(TopicRules rules) {
+    public static List<DateOrder> ofTimesIn(TopicRules rules) {
         List<List<String>> columns = CsvHeader.paths(rules);
         return rules.counters().stream()
                 .filter(rule -> rule.timeFormat().equals(TimeFormat.AUTO))
                 .flatMap(rule -> rule.time().stream())
-                .map(Source::steps)
+                .map(ValueSource::steps)
                 .filter(columns::contains)
                 .distinct()
                 .map(DateOrder::new)
@@ -40,7 +41,7 @@ final class DateOrder {
     }
 
     /** Learns from the row's date; or, once the order is settled, puts the year first in an ambiguous one. */
-    void apply(ObjectNode row) {
+    public void apply(ObjectNode row) {
         ObjectNode parent = row;
         for (String step : path.subList(0, path.size() - 1)) {
             if (!(parent.get(step) instanceof ObjectNode inner)) {
@@ -71,7 +72,7 @@ final class DateOrder {
     }
 
     /** Call after a pass over the file. Returns whether another pass would read more of its dates. */
-    boolean settle() {
+    public boolean settle() {
         settled = sawAmbiguous && sawDayFirst != sawMonthFirst;
         return settled;
     }

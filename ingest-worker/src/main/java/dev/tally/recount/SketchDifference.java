@@ -1,6 +1,6 @@
 package dev.tally.recount;
 
-import dev.tally.store.SketchName;
+import dev.tally.store.format.SketchName;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.tally.recount;
 
 import dev.tally.event.Partition;
-import dev.tally.store.History;
-import dev.tally.store.ShardState;
+import dev.tally.store.format.MappingHistory;
+import dev.tally.store.shard.ShardState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +10,7 @@ import java.util.Map;
 /** The topic ids that a store knows to share their offsets, as after a broker's upgrade or a failover to a mirror. */
 final class TopicAliases {
     /** For each partition, the history that names the most ids. */
-    private final Map<Partition, History> longest = new HashMap<>();
+    private final Map<Partition, MappingHistory> longest = new HashMap<>();
 
     TopicAliases(List<ShardState> shards) {
         shards.forEach(shard -> shard.positions()
@@ -21,7 +21,7 @@ final class TopicAliases {
     }
 
     String latest(Partition partition, String topicId) {
-        History history = longest.get(partition);
+        MappingHistory history = longest.get(partition);
         return history != null && history.topicIds().contains(topicId) ? history.topicId() : topicId;
     }
 }

@@ -4,20 +4,20 @@ import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.fault.TallyException;
-import dev.tally.ingest.Log;
-import dev.tally.ingest.Mappings;
-import dev.tally.ingest.Recount;
-import dev.tally.ingest.Stop;
-import dev.tally.ingest.Survey;
-import dev.tally.mapping.Limits;
+import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.read.Recounter;
+import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.ingest.resume.StopReason;
+import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.mapping.Mapping;
-import dev.tally.store.CounterSource.Selection;
-import dev.tally.store.ShardState;
-import dev.tally.store.Shards;
-import dev.tally.store.SketchName;
-import dev.tally.store.SketchReader;
-import dev.tally.store.StoreReader;
-import dev.tally.store.Switches;
+import dev.tally.mapping.RecordLimits;
+import dev.tally.store.format.SketchName;
+import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.read.CounterSource.Selection;
+import dev.tally.store.read.SketchReader;
+import dev.tally.store.read.StoreReader;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -36,7 +36,7 @@ import java.util.function.Consumer;
 /** Recounts some days under the mappings that the store has recorded, and compares every counter and sketch. Writes nothing. */
 public final class Verifier {
     /** Of the entities and shards' totals that differ, the differences list {@link #MAX_ITEMISED} at most. */
-    public record Result(long entities, long differing, List<Difference> differences) {}
+    public record Result(long entities, long differing, List<CounterDifference> differences) {}
 
     /** Of the sketches that differ, the differences list {@link #MAX_ITEMISED} at most. */
     public record SketchResult(long sketches, long differing, List<SketchDifference> differences) {}
@@ -47,52 +47,51 @@ public final class Verifier {
 
     public static final int MAX_ITEMISED = 1_000;
 
-    private static final Duration AHEAD = Duration.ofHours(Limits.HOURS_AHEAD);
+    private static final Duration AHEAD = Duration.ofHours(RecordLimits.HOURS_AHEAD);
 
     private final Shards shards;
     private final StoreReader store;
-    private final Records records;
-    private final WholeLog log;
+    private final RecordStorage records;
+    private final ArchiveBackedLog log;
     private final Periods periods;
-    private final Mappings mappings;
+    private final MappingDecoders mappings;
 
-    public Verifier(Shards shards, StoreReader store, Log kafka, Records records) {
+    public Verifier(Shards shards, StoreReader store, TopicLog kafka, RecordStorage records) {
         this.shards = shards;
         this.store = store;
         this.records = records;
-        log = WholeLog.live(ShardState.ofAll(shards), kafka, records.catalog());
+        log = ArchiveBackedLog.live(ShardState.ofAll(shards), kafka, records.catalog());
         periods = shards.layout().periods();
         mappings = records.mappings(Mapping.DEFAULT, periods.zone());
     }
 
-    public Survey survey() {
-        Survey survey = new Survey(shards, log);
-        survey.partitions().stream()
-                .flatMap(partition -> survey.stop(partition).stream())
-                .filter(stop -> stop.kind() != Stop.Kind.GAP)
+    public StoreSnapshot snapshot() {
+        StoreSnapshot snapshot = new StoreSnapshot(shards, log);
+        snapshot.partitions().stream()
+                .flatMap(partition -> snapshot.stop(partition).stream())
+                .filter(stop -> stop.kind() != StopReason.Kind.GAP)
                 .findFirst()
                 .ifPresent(stop -> {
                     throw new TallyException("cannot verify: " + stop.message());
                 });
-        return survey;
+        return snapshot;
     }
 
     /** The first day that no lost record can have counted on. Empty if none is lost. */
-    public Optional<LocalDate> firstWholeDay(Survey survey) {
-        return survey.partitions().stream()
-                .map(survey::standing)
-                .filter(standing -> !standing.reachesBackToOrigin())
-                .map(standing ->
-                        log.timeAt(standing.partition(), standing.extent().start()))
+    public Optional<LocalDate> firstWholeDay(StoreSnapshot snapshot) {
+        return snapshot.partitions().stream()
+                .map(snapshot::offsets)
+                .filter(offsets -> !offsets.reachesBackToOrigin())
+                .map(offsets -> log.timeAt(offsets.partition(), offsets.extent().start()))
                 .max(Comparator.naturalOrder())
                 .map(time ->
                         LocalDate.ofInstant(time.plus(AHEAD), periods.zone()).plusDays(1));
     }
 
     /** The first day that retention has left in every shard, if it has removed any. */
-    public static Optional<LocalDate> firstKeptDay(Survey survey) {
-        return survey.states().stream()
-                .map(state -> state.contents().floor())
+    public static Optional<LocalDate> firstKeptDay(StoreSnapshot snapshot) {
+        return snapshot.states().stream()
+                .map(state -> state.inventory().floor())
                 .filter(Objects::nonNull)
                 .max(Comparator.naturalOrder())
                 .map(month -> month.atDay(1));
@@ -101,32 +100,33 @@ public final class Verifier {
     /** Reads the records a second time only if something differs, to find out what. */
     public Result verify(LocalDate from, LocalDate to) {
         Selection days = new Selection(null, List.of(), from, to);
-        Audit all = audit(days, List.of(), audit -> store.scan(days, audit));
-        List<Audit.Subject> unbalanced = all.unbalanced();
+        CounterComparison all = audit(days, List.of(), audit -> store.scan(days, audit));
+        List<CounterComparison.Subject> unbalanced = all.unbalanced();
         if (unbalanced.isEmpty()) {
             return new Result(all.entities(), 0, List.of());
         }
-        List<Audit.Subject> itemised = unbalanced.stream()
+        List<CounterComparison.Subject> itemised = unbalanced.stream()
                 .sorted(Comparator.comparing(subject -> subject.entity().isEmpty()))
                 .limit(MAX_ITEMISED)
                 .toList();
         List<String> entities = itemised.stream()
-                .map(Audit.Subject::entity)
+                .map(CounterComparison.Subject::entity)
                 .filter(entity -> !entity.isEmpty())
                 .toList();
-        Audit some = audit(days, itemised, audit -> store.read(entities, days, audit));
-        List<Difference> differences = some.differences().stream()
-                .sorted(Comparator.comparing(Difference::entity)
-                        .thenComparing(Difference::period)
+        CounterComparison some = audit(days, itemised, audit -> store.read(entities, days, audit));
+        List<CounterDifference> differences = some.differences().stream()
+                .sorted(Comparator.comparing(CounterDifference::entity)
+                        .thenComparing(CounterDifference::period)
                         .thenComparing(difference -> difference.series().text()))
                 .toList();
         return new Result(all.entities(), unbalanced.size(), differences);
     }
 
-    private Audit audit(Selection days, List<Audit.Subject> itemised, Consumer<Audit> readEntities) {
+    private CounterComparison audit(
+            Selection days, List<CounterComparison.Subject> itemised, Consumer<CounterComparison> readEntities) {
         int first = periods.first(days.from());
         int last = periods.last(days.to());
-        Audit audit = new Audit(period -> period >= first && period <= last, itemised);
+        CounterComparison audit = new CounterComparison(period -> period >= first && period <= last, itemised);
         store.readTotals(days, audit);
         readEntities.accept(audit);
 
@@ -139,21 +139,21 @@ public final class Verifier {
      * for each share of the shards that fits the heap, and again for shards that differ, as one may have gone back.
      */
     public SketchResult verifySketches(LocalDate from, LocalDate to) {
-        Survey survey = survey();
-        if (survey.states().stream().allMatch(state -> state.switches().equals(Switches.NONE))) {
+        StoreSnapshot snapshot = snapshot();
+        if (snapshot.states().stream().allMatch(state -> state.ruleHistory().equals(VisitorRuleHistory.NONE))) {
             return new SketchResult(0, 0, List.of());
         }
         LocalDate monthStart = from.withDayOfMonth(1);
-        LocalDate first = firstWholeDay(survey).filter(monthStart::isBefore).isPresent() ? from : monthStart;
+        LocalDate first = firstWholeDay(snapshot).filter(monthStart::isBefore).isPresent() ? from : monthStart;
         Selection days =
                 new Selection(null, List.of(), first, YearMonth.from(to).atEndOfMonth());
-        Deque<Integer> open =
-                new ArrayDeque<>(survey.states().stream().map(ShardState::shard).toList());
+        Deque<Integer> open = new ArrayDeque<>(
+                snapshot.states().stream().map(ShardState::shard).toList());
         long sketches = 0;
         long differing = 0;
         List<SketchDifference> listed = new ArrayList<>();
         while (!open.isEmpty()) {
-            SketchAudit audit = auditSketches(days, open);
+            SketchComparison audit = auditSketches(days, open);
             sketches += audit.sketches();
             Deque<Integer> suspect = new ArrayDeque<>(audit.differences().stream()
                     .map(SketchDifference::shard)
@@ -171,8 +171,8 @@ public final class Verifier {
     }
 
     /** Takes as many of the shards as fit. */
-    private SketchAudit auditSketches(Selection days, Deque<Integer> open) {
-        SketchAudit audit = new SketchAudit(days);
+    private SketchComparison auditSketches(Selection days, Deque<Integer> open) {
+        SketchComparison audit = new SketchComparison(days);
         SketchReader reader = new SketchReader(store, days);
         while (!open.isEmpty() && audit.bytes() < Runtime.getRuntime().maxMemory() / 4) {
             int shard = open.removeFirst();
@@ -185,12 +185,12 @@ public final class Verifier {
     /** No batch reaches across one of the offsets. */
     private void recount(LocalDate from, Set<Map<Partition, Long>> offsets, Sink sink) {
         // Taken last, so that its history of mappings covers every offset that was read.
-        Survey survey = survey();
+        StoreSnapshot snapshot = snapshot();
         Instant since = from.atStartOfDay(periods.zone()).toInstant().minus(AHEAD);
-        try (WholeSource source = new WholeSource(log, records.kafka())) {
-            Recount recount = new Recount(survey, shards.layout(), log, source, mappings);
-            for (Partition partition : survey.partitions()) {
-                Recount.Pass pass = recount.begin(partition, since);
+        try (ArchiveBackedSource source = new ArchiveBackedSource(log, records.kafka())) {
+            Recounter recount = new Recounter(snapshot, shards.layout(), log, source, mappings);
+            for (Partition partition : snapshot.partitions()) {
+                Recounter.Pass pass = recount.begin(partition, since);
                 for (long cut : offsets.stream()
                         .mapToLong(each -> each.getOrDefault(partition, 0L))
                         .distinct()

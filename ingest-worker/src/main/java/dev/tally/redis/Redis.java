@@ -1,6 +1,6 @@
 package dev.tally.redis;
 
-import dev.tally.support.Daemons;
+import dev.tally.support.DaemonThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,20 +25,22 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     private static final Duration BRIEF_PAUSE = Duration.ofMillis(20);
 
     private final RedisSettings settings;
-    private final Links links;
-    private final List<Place> places;
-    private final ExecutorService senders = Executors.newCachedThreadPool(new Daemons("tally-redis"));
+    private final ConnectionPool pool;
+    private final List<RedisDeployment> deployments;
+    private final ExecutorService senders = Executors.newCachedThreadPool(new DaemonThreadFactory("tally-redis"));
 
     private volatile boolean transactionsDenied;
 
     public Redis(RedisSettings settings) {
         this.settings = settings;
-        links = new Links(settings.tls());
-        places = settings.urls().stream().map(url -> new Place(url, links)).toList();
+        pool = new ConnectionPool(settings.tls());
+        deployments = settings.urls().stream()
+                .map(url -> new RedisDeployment(url, pool))
+                .toList();
     }
 
     @Override
-    public List<String> places() {
+    public List<String> deployments() {
         return settings.urls().stream().map(RedisUrl::toString).toList();
     }
 
@@ -70,7 +72,8 @@ public final class Redis implements ScriptRunner, AutoCloseable {
         Map<Endpoint, List<Integer>> byServer = new LinkedHashMap<>();
         for (int index : open) {
             ScriptCall call = calls.get(index);
-            Endpoint server = places.get(call.place()).primaryOf(call.keys().get(0));
+            Endpoint server =
+                    deployments.get(call.deployment()).primaryOf(call.keys().get(0));
             byServer.computeIfAbsent(server, unused -> new ArrayList<>()).add(index);
         }
         if (byServer.size() == 1) {
@@ -84,7 +87,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     }
 
     @Override
-    public <T> Supplier<T> ahead(Supplier<T> work) {
+    public <T> Supplier<T> runAsync(Supplier<T> work) {
         CompletableFuture<T> result = CompletableFuture.supplyAsync(work, senders);
         return () -> join(result);
     }
@@ -102,34 +105,34 @@ public final class Redis implements ScriptRunner, AutoCloseable {
             Endpoint server, List<ScriptCall> calls, List<Integer> indexes, Object[] replies, boolean lastRound) {
         List<ScriptCall> share = indexes.stream().map(calls::get).toList();
         try {
-            List<Object> answers = links.with(server, link -> link.pipeline(share));
+            List<Object> answers = pool.with(server, connection -> connection.pipeline(share));
             for (int i = 0; i < answers.size(); i++) {
                 replies[indexes.get(i)] = answers.get(i);
                 if (answers.get(i) instanceof JedisDataException error) {
-                    if (lastRound || !Failures.isBrief(error)) {
+                    if (lastRound || !RedisFailures.isTransient(error)) {
                         throw error;
                     }
-                    places.forEach(Place::invalidate);
+                    deployments.forEach(RedisDeployment::invalidate);
                 }
             }
         } catch (JedisException e) {
-            distrust(server);
-            throw Failures.explain(server, e);
+            invalidateTopology(server);
+            throw RedisFailures.explain(server, e);
         }
     }
 
     @Override
-    public Optional<List<?>> readAtOnce(int place, String key, List<Lookup> lookups) {
+    public Optional<List<?>> readAtOnce(int place, String key, List<ReadCommand> lookups) {
         if (transactionsDenied) {
             return Optional.empty();
         }
-        Endpoint server = places.get(place).primaryOf(key);
+        Endpoint server = deployments.get(place).primaryOf(key);
         List<Object> replies;
         try {
-            replies = links.with(server, link -> link.transact(lookups));
+            replies = pool.with(server, connection -> connection.transact(lookups));
         } catch (JedisException e) {
-            distrust(server);
-            throw Failures.explain(server, e);
+            invalidateTopology(server);
+            throw RedisFailures.explain(server, e);
         }
         Object last = replies.get(replies.size() - 1);
         if (last instanceof List<?> results) {
@@ -144,23 +147,23 @@ public final class Redis implements ScriptRunner, AutoCloseable {
         return Optional.empty();
     }
 
-    private void distrust(Endpoint server) {
-        links.forget(server);
-        places.forEach(place -> place.suspect(server));
+    private void invalidateTopology(Endpoint server) {
+        pool.closeIdle(server);
+        deployments.forEach(deployment -> deployment.suspect(server));
     }
 
     @Override
     public List<ServerInfo> primaries() {
         List<ServerInfo> infos = new ArrayList<>();
-        for (Endpoint server : places.stream()
-                .flatMap(place -> place.primaries().stream())
+        for (Endpoint server : deployments.stream()
+                .flatMap(deployment -> deployment.primaries().stream())
                 .distinct()
                 .toList()) {
             try {
-                infos.add(Place.info(links, server));
+                infos.add(RedisDeployment.info(pool, server));
             } catch (JedisException e) {
-                distrust(server);
-                throw Failures.explain(server, e);
+                invalidateTopology(server);
+                throw RedisFailures.explain(server, e);
             }
         }
         return infos;
@@ -169,6 +172,6 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     @Override
     public void close() {
         senders.shutdown();
-        links.close();
+        pool.close();
     }
 }

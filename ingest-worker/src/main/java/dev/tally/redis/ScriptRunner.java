@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 /** The servers of a store, as the store sees them. Thread-safe. */
 public interface ScriptRunner {
     /** The configured URLs, without credentials. */
-    List<String> places();
+    List<String> deployments();
 
     /** Whether each place holds one id range's block of shards. */
     boolean ranged();
@@ -20,7 +20,7 @@ public interface ScriptRunner {
     List<Object> run(List<ScriptCall> calls);
 
     /** Begins work on the servers, if there is a thread for it. The supplier gives its result, or throws as it did. */
-    default <T> Supplier<T> ahead(Supplier<T> work) {
+    default <T> Supplier<T> runAsync(Supplier<T> work) {
         return work;
     }
 
@@ -30,7 +30,7 @@ public interface ScriptRunner {
      *
      * @throws dev.tally.fault.UnavailableException if the server cannot be reached
      */
-    default Optional<List<?>> readAtOnce(int place, String key, List<Lookup> lookups) {
+    default Optional<List<?>> readAtOnce(int place, String key, List<ReadCommand> lookups) {
         return Optional.empty();
     }
 

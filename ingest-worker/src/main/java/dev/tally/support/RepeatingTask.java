@@ -21,7 +21,7 @@ public final class RepeatingTask implements AutoCloseable {
         this.name = name;
         this.task = task;
         this.interval = interval;
-        thread = Executors.newSingleThreadScheduledExecutor(new Daemons(name));
+        thread = Executors.newSingleThreadScheduledExecutor(new DaemonThreadFactory(name));
         schedule(delay);
     }
 

@@ -3,16 +3,16 @@ package dev.tally.worker;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
-import dev.tally.ingest.Complaints;
-import dev.tally.ingest.Log;
-import dev.tally.ingest.Mappings;
-import dev.tally.ingest.Survey;
-import dev.tally.ingest.Vitals;
+import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.kafka.CommitMetadata;
 import dev.tally.kafka.KafkaGroup;
-import dev.tally.metrics.Disagreement;
-import dev.tally.store.Shards;
+import dev.tally.metrics.WorkerMismatch;
+import dev.tally.store.shard.Shards;
 import dev.tally.support.RepeatingTask;
+import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,18 +35,18 @@ final class GroupWatch implements AutoCloseable {
 
     private final KafkaGroup group;
     private final Shards shards;
-    private final Log log;
+    private final TopicLog log;
     private final SecondStoreGuard guard;
     private final Instant storeMade;
     private final Instant started = Instant.now();
-    private final Complaints disagreements = new Complaints();
-    private final Complaints otherStores = new Complaints();
+    private final ThrottledLog disagreements = new ThrottledLog();
+    private final ThrottledLog otherStores = new ThrottledLog();
     private final RepeatingTask task;
     private Instant agreed = started;
     private Instant surveyed = started;
     private volatile @Nullable SettingException refusal;
 
-    GroupWatch(KafkaGroup group, Shards shards, Log log, SecondStoreGuard guard, Instant storeMade) {
+    GroupWatch(KafkaGroup group, Shards shards, TopicLog log, SecondStoreGuard guard, Instant storeMade) {
         this.group = group;
         this.shards = shards;
         this.log = log;
@@ -56,15 +56,16 @@ final class GroupWatch implements AutoCloseable {
     }
 
     /** What the others check this worker by. */
-    Function<Partition, CommitMetadata> metadata(List<String> topics, Mappings mappings, Vitals vitals) {
+    Function<Partition, CommitMetadata> metadata(
+            List<String> topics, MappingDecoders mappings, WorkerLiveness liveness) {
         String topicsDigest =
                 Integer.toHexString(topics.stream().sorted().toList().hashCode());
         return partition -> new CommitMetadata(
                 Instant.now(),
                 started,
                 storeMade,
-                vitals.progress().fullFlushes(),
-                vitals.progress().inEveryShard(partition),
+                liveness.progress().fullFlushes(),
+                liveness.progress().inEveryShard(partition),
                 mappings.id(),
                 topicsDigest);
     }
@@ -82,7 +83,7 @@ final class GroupWatch implements AutoCloseable {
             KafkaGroup.Members members = group.members();
             Map<Partition, KafkaGroup.Commit> commits = members.count() > 1 ? group.commits() : Map.of();
             Instant now = Instant.now();
-            report(Disagreement.among(members, commits, now), now);
+            report(WorkerMismatch.among(members, commits, now), now);
             boolean onProbation = now.isBefore(started.plus(PROBATION));
             if (!commits.isEmpty() && (onProbation || now.isAfter(surveyed.plus(SURVEY_INTERVAL)))) {
                 surveyed = now;
@@ -93,26 +94,26 @@ final class GroupWatch implements AutoCloseable {
         }
     }
 
-    private void report(List<Disagreement> found, Instant now) {
+    private void report(List<WorkerMismatch> found, Instant now) {
         if (found.isEmpty()) {
             agreed = now;
-            disagreements.withdraw("The workers have one configuration again");
+            disagreements.resolve("The workers have one configuration again");
         } else if (now.isAfter(agreed.plus(QUIET))) {
-            found.forEach(each -> disagreements.say(each.message()));
+            found.forEach(each -> disagreements.warn(each.message()));
         }
     }
 
     private void compareWithRedis(Map<Partition, KafkaGroup.Commit> commits, boolean onProbation) {
-        Survey survey = new Survey(shards, log);
+        StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         guard.flushedElsewhere(
                         commits,
-                        (partition, offset) -> survey.has(partition)
-                                && survey.standing(partition).lowest() < offset)
+                        (partition, offset) -> snapshot.has(partition)
+                                && snapshot.offsets(partition).lowest() < offset)
                 .ifPresent(other -> {
                     if (onProbation && other.storeMade().isBefore(storeMade)) {
                         refusal = guard.refusalOfSecondStore();
                     } else {
-                        otherStores.say(guard.warning());
+                        otherStores.warn(guard.warning());
                     }
                 });
     }

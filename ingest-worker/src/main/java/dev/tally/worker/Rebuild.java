@@ -1,32 +1,32 @@
 package dev.tally.worker;
 
-import dev.tally.archive.Catalog;
+import dev.tally.archive.ArchiveCatalog;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
-import dev.tally.ingest.Acceptance;
-import dev.tally.ingest.Complaints;
-import dev.tally.ingest.Ingest;
-import dev.tally.ingest.Log;
-import dev.tally.ingest.Mappings;
-import dev.tally.ingest.Meters;
-import dev.tally.ingest.Outcome;
-import dev.tally.ingest.ResumePoint;
-import dev.tally.ingest.Start;
-import dev.tally.ingest.Stop;
-import dev.tally.ingest.StoreOpener;
-import dev.tally.ingest.Survey;
-import dev.tally.ingest.Upkeep;
-import dev.tally.ingest.Vitals;
+import dev.tally.ingest.flush.IngestMeters;
+import dev.tally.ingest.flush.MaintenanceScheduler;
+import dev.tally.ingest.flush.RecordOutcome;
+import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.loop.PollLoop;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.ingest.resume.LossAcceptance;
+import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.ingest.resume.ResumePoint;
+import dev.tally.ingest.resume.StartPosition;
+import dev.tally.ingest.resume.StopReason;
+import dev.tally.ingest.resume.StoreOpener;
+import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
-import dev.tally.kafka.StoreNote;
-import dev.tally.recount.Records;
-import dev.tally.recount.WholeLog;
-import dev.tally.recount.WholeSource;
+import dev.tally.kafka.StoreDescriptorTopic;
+import dev.tally.recount.ArchiveBackedLog;
+import dev.tally.recount.ArchiveBackedSource;
+import dev.tally.recount.RecordStorage;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.Beginning;
-import dev.tally.store.ShardState;
-import dev.tally.store.Shards;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.shard.StoreDescriptor;
+import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -44,17 +44,17 @@ public final class Rebuild {
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(10);
 
     private final WorkerSettings settings;
-    private final Records records;
+    private final RecordStorage records;
     private final ScriptRunner redis;
-    private final Meters meters;
-    private final Complaints complaints = new Complaints();
+    private final IngestMeters meters;
+    private final ThrottledLog throttledLog = new ThrottledLog();
     private final BooleanSupplier stopRequested;
 
     public Rebuild(
             WorkerSettings settings,
-            Records records,
+            RecordStorage records,
             ScriptRunner redis,
-            Meters meters,
+            IngestMeters meters,
             BooleanSupplier stopRequested) {
         this.settings = settings;
         this.records = records;
@@ -65,30 +65,33 @@ public final class Rebuild {
 
     /** Returns false if it was stopped. With {@code accept}, it records each gap and goes on past it. */
     public boolean run(boolean accept, ResumePoint point) {
-        Catalog catalog = records.catalog();
+        ArchiveCatalog catalog = records.catalog();
         try (KafkaLog kafka = new KafkaLog(settings.kafka());
                 KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), kafka.admin())) {
             kafka.topicIds();
             deadLetters.ensureTopics();
             // The workers' own setting may well be latest, which here would count nothing.
-            Start start = settings.start() instanceof Start.Latest ? new Start.Earliest() : settings.start();
-            Shards shards = StoreOpener.open(redis, settings.store(), WholeLog.after(List.of(), kafka, catalog), start);
-            new StoreNote(settings.kafka(), kafka.admin())
-                    .keep(Beginning.of(shards).text());
+            StartPosition start =
+                    settings.start() instanceof StartPosition.Latest ? new StartPosition.Earliest() : settings.start();
+            Shards shards =
+                    StoreOpener.open(redis, settings.store(), ArchiveBackedLog.after(List.of(), kafka, catalog), start);
+            new StoreDescriptorTopic(settings.kafka(), kafka.admin())
+                    .keep(StoreDescriptor.of(shards).text());
             warnOfEarlierRecords(shards, catalog, kafka);
             while (!stopRequested.getAsBoolean()) {
-                WholeLog log = WholeLog.after(ShardState.ofAll(shards), kafka, catalog);
-                Survey survey = new Survey(shards, log);
-                Optional<Stop> stop = survey.partitions().stream()
-                        .flatMap(partition -> survey.stop(partition).stream())
+                ArchiveBackedLog log = ArchiveBackedLog.after(ShardState.ofAll(shards), kafka, catalog);
+                StoreSnapshot snapshot = new StoreSnapshot(shards, log);
+                Optional<StopReason> stop = snapshot.partitions().stream()
+                        .flatMap(partition -> snapshot.stop(partition).stream())
                         .findFirst();
                 if (stop.isPresent() && !accept) {
                     throw new TallyException(stop.get().message() + ". The archive cannot make up for that."
                             + " To go on and mark those counts as incomplete, add --accept");
                 } else if (stop.isPresent()) {
-                    Acceptance.acceptAll(shards, log, point).forEach(each -> LOG.warn("Accepted: {}", each.message()));
-                } else if (count(shards, log, deadLetters, survey.bounds()) && log.isLive()) {
-                    LOG.info("Rebuilt. Records counted that no shard had: {}", meters.records(Outcome.COUNTED));
+                    LossAcceptance.acceptAll(shards, log, point)
+                            .forEach(each -> LOG.warn("Accepted: {}", each.message()));
+                } else if (count(shards, log, deadLetters, snapshot.bounds()) && log.isLive()) {
+                    LOG.info("Rebuilt. Records counted that no shard had: {}", meters.records(RecordOutcome.COUNTED));
                     return true;
                 }
                 catalog = records.catalog();
@@ -97,7 +100,7 @@ public final class Rebuild {
         }
     }
 
-    private static void warnOfEarlierRecords(Shards shards, Catalog catalog, Log kafka) {
+    private static void warnOfEarlierRecords(Shards shards, ArchiveCatalog catalog, TopicLog kafka) {
         ShardState.ofAll(shards).stream()
                 .map(ShardState::origin)
                 .filter(Objects::nonNull)
@@ -114,30 +117,39 @@ public final class Rebuild {
     }
 
     /** Returns whether every shard got as far as this log leads. */
-    private boolean count(Shards shards, WholeLog log, KafkaDeadLetters deadLetters, Log.Bounds target) {
+    private boolean count(Shards shards, ArchiveBackedLog log, KafkaDeadLetters deadLetters, TopicLog.Bounds target) {
         InstantSource clock = InstantSource.system();
-        Upkeep upkeep = new Upkeep(shards, clock);
-        try (WriterThread writer = new WriterThread(new Vitals(System::nanoTime));
-                WholeSource source = new WholeSource(log, settings.kafka())) {
-            Mappings mappings =
+        MaintenanceScheduler maintenance = new MaintenanceScheduler(shards, clock);
+        try (WriterThread writer = new WriterThread(new WorkerLiveness(System::nanoTime));
+                ArchiveBackedSource source = new ArchiveBackedSource(log, settings.kafka())) {
+            MappingDecoders mappings =
                     records.mappings(settings.mapping(), shards.layout().zone());
-            Ingest ingest = settings.ingest(new Ingest.Parts(
-                    shards, log, source, deadLetters, mappings, upkeep, meters, writer, clock, Worker::tickMillis));
-            source.subscribe(ingest);
+            PollLoop loop = settings.loop(new PollLoop.Parts(
+                    shards,
+                    log,
+                    source,
+                    deadLetters,
+                    mappings,
+                    maintenance,
+                    meters,
+                    writer,
+                    clock,
+                    Worker::tickMillis));
+            source.subscribe(loop);
             Instant upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
             Instant reportDue = clock.instant().plus(REPORT_INTERVAL);
-            while (!stopRequested.getAsBoolean() && ingest.progress().stopped().isEmpty()) {
-                ingest.step();
-                Map<Partition, Long> confirmed = ingest.progress().confirmed();
+            while (!stopRequested.getAsBoolean() && loop.progress().stopped().isEmpty()) {
+                loop.step();
+                Map<Partition, Long> confirmed = loop.progress().confirmed();
                 if (confirmed.keySet().containsAll(target.extents().keySet()) && left(target, source, confirmed) == 0) {
-                    ingest.finish();
-                    if (isReached(new Survey(shards, log), target, source)) {
-                        Worker.keepUp(upkeep::finish, complaints);
+                    loop.finish();
+                    if (isReached(new StoreSnapshot(shards, log), target, source)) {
+                        Worker.runMaintenance(maintenance::finish, throttledLog);
                         return true;
                     }
                 }
                 if (clock.instant().isAfter(upkeepDue)) {
-                    Worker.keepUp(upkeep::tick, complaints);
+                    Worker.runMaintenance(maintenance::tick, throttledLog);
                     upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
                 }
                 if (clock.instant().isAfter(reportDue)) {
@@ -145,12 +157,12 @@ public final class Rebuild {
                     reportDue = clock.instant().plus(REPORT_INTERVAL);
                 }
             }
-            ingest.finish();
+            loop.finish();
             return false;
         }
     }
 
-    private static long left(Log.Bounds target, WholeSource source, Map<Partition, Long> confirmed) {
+    private static long left(TopicLog.Bounds target, ArchiveBackedSource source, Map<Partition, Long> confirmed) {
         return target.extents().entrySet().stream()
                 .mapToLong(end -> Math.min(end.getValue().end(), source.halt(end.getKey()))
                         - confirmed.getOrDefault(end.getKey(), end.getValue().start()))
@@ -158,14 +170,14 @@ public final class Rebuild {
                 .sum();
     }
 
-    private static boolean isReached(Survey survey, Log.Bounds target, WholeSource source) {
+    private static boolean isReached(StoreSnapshot snapshot, TopicLog.Bounds target, ArchiveBackedSource source) {
         return target.extents().entrySet().stream()
-                .filter(end -> survey.has(end.getKey()))
+                .filter(end -> snapshot.has(end.getKey()))
                 .allMatch(end -> {
                     Partition partition = end.getKey();
                     return source.halt(partition) < end.getValue().end()
-                            ? survey.standing(partition).lowest() >= source.halt(partition)
-                            : survey.isCountedUpTo(partition, end.getValue().end());
+                            ? snapshot.offsets(partition).lowest() >= source.halt(partition)
+                            : snapshot.isCountedUpTo(partition, end.getValue().end());
                 });
     }
 }

@@ -2,13 +2,13 @@ package dev.tally.worker;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
-import dev.tally.ingest.Complaints;
 import dev.tally.kafka.CommitMetadata;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.ShardState;
-import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
+import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class SecondStoreGuard {
     /** Returns once Redis holds every shard, or no worker is running that could have them elsewhere. */
     void awaitStoreOrEmptyGroup(KafkaGroup group, BooleanSupplier stopRequested) {
         firstLacked.clear();
-        Complaints complaints = new Complaints();
+        ThrottledLog throttledLog = new ThrottledLog();
         long began = System.nanoTime();
         Map<Partition, KafkaGroup.Commit> commits = Map.of();
         while (!holdsEveryShard() && group.members().count() > 0) {
@@ -48,7 +48,7 @@ final class SecondStoreGuard {
                     || System.nanoTime() - began > PATIENCE.toNanos()) {
                 throw refusal("lacks");
             }
-            complaints.say(place() + " lacks the store " + store.name()
+            throttledLog.warn(place() + " lacks the store " + store.name()
                     + ", whose group has workers; waiting for them to make it again, or to leave");
             LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
             if (stopRequested.getAsBoolean()) {
@@ -104,6 +104,6 @@ final class SecondStoreGuard {
     }
 
     private String place() {
-        return "Redis at " + String.join(", ", redis.places());
+        return "Redis at " + String.join(", ", redis.deployments());
     }
 }

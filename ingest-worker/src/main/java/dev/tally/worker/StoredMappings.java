@@ -1,14 +1,14 @@
 package dev.tally.worker;
 
-import dev.tally.ingest.Mappings;
+import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.kafka.StoreNote;
+import dev.tally.kafka.StoreDescriptorTopic;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.ShardState;
-import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
 import java.util.Optional;
 
 /** The two places that hold a store's mapping. Each throws if its server does not answer. */
@@ -17,13 +17,13 @@ public final class StoredMappings {
 
     public static Optional<StoredMapping> inRedis(ScriptRunner redis, StoreSettings store, KafkaSettings kafka) {
         return Shards.find(redis, store)
-                .flatMap(shards -> Mappings.latest(ShardState.ofAll(shards), kafka.replayTopic()::equals));
+                .flatMap(shards -> MappingDecoders.latest(ShardState.ofAll(shards), kafka.replayTopic()::equals));
     }
 
     /** That of the worker which started last. It outlives Redis. */
     public static Optional<StoredMapping> inKafka(KafkaSettings kafka) {
         try (KafkaLog log = new KafkaLog(kafka)) {
-            return new StoreNote(kafka, log.admin()).mapping();
+            return new StoreDescriptorTopic(kafka, log.admin()).mapping();
         }
     }
 

@@ -1,21 +1,20 @@
 package dev.tally.worker;
 
-import dev.tally.decode.Decoders;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Partition;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Complaints;
-import dev.tally.ingest.Ingest;
-import dev.tally.ingest.Log;
-import dev.tally.ingest.Mappings;
-import dev.tally.ingest.Meters;
-import dev.tally.ingest.Outcome;
-import dev.tally.ingest.StoreOpener;
-import dev.tally.ingest.Upkeep;
-import dev.tally.ingest.Vitals;
+import dev.tally.ingest.flush.IngestMeters;
+import dev.tally.ingest.flush.MaintenanceScheduler;
+import dev.tally.ingest.flush.RecordOutcome;
+import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.loop.PollLoop;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.ingest.resume.StoreOpener;
 import dev.tally.kafka.CommitMetadata;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaGroup;
@@ -23,17 +22,18 @@ import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
-import dev.tally.kafka.ReadAhead;
+import dev.tally.kafka.PrefetchingSource;
 import dev.tally.kafka.SharedDecoder;
-import dev.tally.kafka.StoreNote;
+import dev.tally.kafka.StoreDescriptorTopic;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.redis.ScriptRunner;
-import dev.tally.store.Beginning;
-import dev.tally.store.CreationTime;
-import dev.tally.store.Shards;
-import dev.tally.support.Daemons;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.shard.StoreDescriptor;
+import dev.tally.store.write.CreationTime;
+import dev.tally.support.DaemonThreadFactory;
 import dev.tally.support.RepeatingTask;
+import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -60,19 +60,19 @@ public final class Worker {
 
     private volatile WorkerSettings settings;
     private final ScriptRunner redis;
-    private final Meters meters;
+    private final IngestMeters meters;
     private final BooleanSupplier stopRequested;
-    private final Vitals vitals = new Vitals(System::nanoTime);
+    private final WorkerLiveness liveness = new WorkerLiveness(System::nanoTime);
 
-    public Worker(WorkerSettings settings, ScriptRunner redis, Meters meters, BooleanSupplier stopRequested) {
+    public Worker(WorkerSettings settings, ScriptRunner redis, IngestMeters meters, BooleanSupplier stopRequested) {
         this.settings = settings;
         this.redis = redis;
         this.meters = meters;
         this.stopRequested = stopRequested;
     }
 
-    public Vitals vitals() {
-        return vitals;
+    public WorkerLiveness liveness() {
+        return liveness;
     }
 
     /** Its topics may become the store's once that has been reached. */
@@ -84,7 +84,7 @@ public final class Worker {
     public boolean run() {
         try {
             if (!settings.given().isComplete()) {
-                patiently(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
+                retrying(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
                         .ifPresent(this::takeFromStore);
             }
             return openAndCount();
@@ -103,36 +103,38 @@ public final class Worker {
     }
 
     private boolean openAndCount() {
-        try (KafkaLog log = patiently(() -> new KafkaLog(settings.kafka()));
+        try (KafkaLog log = retrying(() -> new KafkaLog(settings.kafka()));
                 KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), log.admin())) {
-            Log.Bounds atStart = patiently(() -> {
+            TopicLog.Bounds atStart = retrying(() -> {
                 log.topicIds();
                 deadLetters.ensureTopics();
                 return log.bounds();
             });
             KafkaGroup group = new KafkaGroup(settings.kafka(), log.admin());
             SecondStoreGuard guard = new SecondStoreGuard(redis, settings.store());
-            Shards shards = patiently(() -> {
+            Shards shards = retrying(() -> {
                 guard.awaitStoreOrEmptyGroup(group, stopRequested);
                 return StoreOpener.open(redis, settings.store(), log, settings.start());
             });
-            Instant storeMade = patiently(() -> CreationTime.of(shards));
+            Instant storeMade = retrying(() -> CreationTime.of(shards));
             LOG.info(
                     "Counting {} into the store {} at {}",
                     String.join(", ", settings.kafka().topics()),
                     settings.store().name(),
-                    String.join(", ", redis.places()));
+                    String.join(", ", redis.deployments()));
             StoredMapping own = new StoredMapping(
                     settings.mapping().toJson(), settings.kafka().topics());
             // Counting need not wait for it.
             CompletableFuture<Void> noted = CompletableFuture.runAsync(
-                            () -> patiently(() -> new StoreNote(settings.kafka(), log.admin())
-                                    .keep(Beginning.of(shards).text(), Optional.of(own))),
-                            task -> new Daemons("tally-note").newThread(task).start())
+                            () -> retrying(() -> new StoreDescriptorTopic(settings.kafka(), log.admin())
+                                    .keep(StoreDescriptor.of(shards).text(), Optional.of(own))),
+                            task -> new DaemonThreadFactory("tally-note")
+                                    .newThread(task)
+                                    .start())
                     .exceptionally(Worker::noteFailed);
             boolean caughtUp;
             try (GroupWatch watch = new GroupWatch(group, shards, log, guard, storeMade)) {
-                caughtUp = count(log, deadLetters, shards, new Finish(shards, log, atStart), watch);
+                caughtUp = count(log, deadLetters, shards, new CatchUpCheck(shards, log, atStart), watch);
             }
             noted.completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
@@ -148,52 +150,65 @@ public final class Worker {
         return null;
     }
 
-    private boolean count(KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, Finish finish, GroupWatch watch) {
+    private boolean count(
+            KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, CatchUpCheck catchUp, GroupWatch watch) {
         InstantSource clock = InstantSource.system();
-        Upkeep upkeep = new Upkeep(shards, clock);
-        Complaints complaints = new Complaints();
+        MaintenanceScheduler maintenance = new MaintenanceScheduler(shards, clock);
+        ThrottledLog throttledLog = new ThrottledLog();
         RepeatingTask sealer = new RepeatingTask(
-                "tally-upkeep", UPKEEP_INTERVAL, UPKEEP_INTERVAL, () -> keepUp(upkeep::tick, complaints));
+                "tally-upkeep",
+                UPKEEP_INTERVAL,
+                UPKEEP_INTERVAL,
+                () -> runMaintenance(maintenance::tick, throttledLog));
         try {
             boolean caughtUp = false;
             Function<String, RecordDecoder> compiler = compiler(shards);
             String mapping = settings.mapping().toJson();
             SharedDecoder shared = new SharedDecoder(() -> compiler.apply(mapping));
-            Mappings mappings = new Mappings(
+            MappingDecoders mappings = new MappingDecoders(
                     mapping,
                     stored -> settings.given().completedBy(stored).toJson(),
                     text -> text.equals(mapping) ? shared : compiler.apply(text));
             Function<Partition, CommitMetadata> metadata =
-                    watch.metadata(settings.kafka().topics(), mappings, vitals);
-            try (WriterThread writer = new WriterThread(vitals);
-                    ReadAhead source = new ReadAhead(
-                            patiently(() -> new KafkaSource(settings.kafka())).committingWith(metadata), shared)) {
-                Ingest ingest = settings.ingest(new Ingest.Parts(
-                        shards, log, source, deadLetters, mappings, upkeep, meters, writer, clock, Worker::tickMillis));
-                source.subscribe(ingest);
-                vitals.loopStarted(ingest.progress(), upkeep::backlog);
+                    watch.metadata(settings.kafka().topics(), mappings, liveness);
+            try (WriterThread writer = new WriterThread(liveness);
+                    PrefetchingSource source = new PrefetchingSource(
+                            retrying(() -> new KafkaSource(settings.kafka())).committingWith(metadata), shared)) {
+                PollLoop loop = settings.loop(new PollLoop.Parts(
+                        shards,
+                        log,
+                        source,
+                        deadLetters,
+                        mappings,
+                        maintenance,
+                        meters,
+                        writer,
+                        clock,
+                        Worker::tickMillis));
+                source.subscribe(loop);
+                liveness.loopStarted(loop.progress(), maintenance::backlog);
                 try {
                     while (!caughtUp && !stopRequested.getAsBoolean()) {
-                        ingest.step();
-                        vitals.stepped();
+                        loop.step();
+                        liveness.stepped();
                         watch.check();
-                        caughtUp = settings.untilCaughtUp() && ingest.isSettled() && finish.isReached();
+                        caughtUp = settings.untilCaughtUp() && loop.isSettled() && catchUp.isReached();
                     }
                     if (!caughtUp) {
-                        upkeep.stop();
+                        maintenance.stop();
                     }
-                    ingest.finish();
+                    loop.finish();
                 } finally {
-                    vitals.loopEnded();
-                    ingest.abandon();
+                    liveness.loopEnded();
+                    loop.abandon();
                 }
             }
             if (caughtUp) {
-                keepUp(upkeep::finish, complaints);
+                runMaintenance(maintenance::finish, throttledLog);
             }
             return caughtUp;
         } finally {
-            upkeep.stop();
+            maintenance.stop();
             sealer.close();
         }
     }
@@ -208,20 +223,20 @@ public final class Worker {
     }
 
     // No count depends on upkeep, so its failure never ends the worker.
-    static void keepUp(Runnable work, Complaints complaints) {
+    static void runMaintenance(Runnable work, ThrottledLog throttledLog) {
         try {
             work.run();
         } catch (UnavailableException e) {
             LOG.debug("Sealing waits", e);
         } catch (TallyException e) {
-            complaints.say("Cannot seal: " + e.getMessage());
+            throttledLog.warn("Cannot seal: " + e.getMessage());
         } catch (RuntimeException e) {
             LOG.error("Sealing failed", e);
         }
     }
 
-    private <T> T patiently(Supplier<T> attempt) {
-        Complaints complaints = new Complaints();
+    private <T> T retrying(Supplier<T> attempt) {
+        ThrottledLog throttledLog = new ThrottledLog();
         while (!stopRequested.getAsBoolean()) {
             try {
                 return attempt.get();
@@ -229,7 +244,7 @@ public final class Worker {
                 if (e instanceof MissingTopicException && settings.untilCaughtUp()) {
                     throw new SettingException(String.valueOf(e.getMessage()), e);
                 }
-                complaints.say(e.getMessage() + "; waiting");
+                throttledLog.warn(e.getMessage() + "; waiting");
                 LockSupport.parkNanos(RETRY.toNanos());
             }
         }
@@ -238,8 +253,8 @@ public final class Worker {
 
     private String summary() {
         StringJoiner parts = new StringJoiner(", ", "Records: ", "");
-        for (Outcome outcome : Outcome.values()) {
-            if (outcome == Outcome.COUNTED || meters.records(outcome) > 0) {
+        for (RecordOutcome outcome : RecordOutcome.values()) {
+            if (outcome == RecordOutcome.COUNTED || meters.records(outcome) > 0) {
                 parts.add(meters.records(outcome) + " " + outcome.name().toLowerCase(Locale.ROOT));
             }
         }

@@ -1,14 +1,14 @@
 package dev.tally.worker;
 
-import dev.tally.decode.RegistrySettings;
-import dev.tally.ingest.Ingest;
-import dev.tally.ingest.Pacing;
-import dev.tally.ingest.Start;
+import dev.tally.decode.schema.RegistrySettings;
+import dev.tally.ingest.flush.BatchLimits;
+import dev.tally.ingest.loop.PollLoop;
+import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record WorkerSettings(
         KafkaSettings kafka,
         StoreSettings store,
-        Start start,
+        StartPosition start,
         GivenMapping given,
         Mapping mapping,
         @Nullable RegistrySettings registry,
@@ -45,9 +45,10 @@ public record WorkerSettings(
                 rejectUnreadable);
     }
 
-    Ingest ingest(Ingest.Parts parts) {
+    PollLoop loop(PollLoop.Parts parts) {
         long heap = Runtime.getRuntime().maxMemory();
-        Pacing pacing = Pacing.within(heap, parts.shards().layout().shards(), flushInterval, maxFlushInterval);
-        return new Ingest(parts, pacing, !rejectUnreadable);
+        BatchLimits limits =
+                BatchLimits.within(heap, parts.shards().layout().shards(), flushInterval, maxFlushInterval);
+        return new PollLoop(parts, limits, !rejectUnreadable);
     }
 }

@@ -1,8 +1,8 @@
 package dev.tally.worker;
 
-import dev.tally.ingest.Background;
-import dev.tally.ingest.Vitals;
-import dev.tally.support.Daemons;
+import dev.tally.ingest.loop.BackgroundExecutor;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.support.DaemonThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -13,21 +13,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** The thread on which a worker flushes and resumes. */
-final class WriterThread implements Background, AutoCloseable {
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(new Daemons("tally-writer"));
-    private final Vitals vitals;
+final class WriterThread implements BackgroundExecutor, AutoCloseable {
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new DaemonThreadFactory("tally-writer"));
+    private final WorkerLiveness liveness;
     private Future<?> last = CompletableFuture.completedFuture(null);
 
-    WriterThread(Vitals vitals) {
-        this.vitals = vitals;
+    WriterThread(WorkerLiveness liveness) {
+        this.liveness = liveness;
     }
 
     @Override
     public void start(Runnable task) {
         last = thread.submit(() -> {
-            vitals.taskStarted();
+            liveness.taskStarted();
             task.run();
-            vitals.taskEnded();
+            liveness.taskEnded();
         });
     }
 
@@ -45,7 +45,7 @@ final class WriterThread implements Background, AutoCloseable {
         } catch (InterruptedException | ExecutionException e) {
             throw new IllegalStateException("the writer's task did not end by itself", e);
         } finally {
-            vitals.waitedForTask(System.nanoTime() - began);
+            liveness.waitedForTask(System.nanoTime() - began);
         }
     }
 

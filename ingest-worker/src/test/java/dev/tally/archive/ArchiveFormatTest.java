@@ -41,14 +41,14 @@ class ArchiveFormatTest {
         Files.write(directory.resolve(name), bytes);
     }
 
-    private Catalog catalog() {
-        return Catalog.of(Place.open(directory.toString(), Map.of()), List.of("events"));
+    private ArchiveCatalog catalog() {
+        return ArchiveCatalog.of(Place.open(directory.toString(), Map.of()), List.of("events"));
     }
 
     private List<ConsumerRecord<ByteBuffer, ByteBuffer>> read(byte[] bytes) throws IOException {
         put(NAME, bytes);
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> all = new ArrayList<>();
-        try (FileReader reader = catalog().open(ArchiveFile.parse(NAME).orElseThrow())) {
+        try (ArchiveFileReader reader = catalog().open(ArchiveFile.parse(NAME).orElseThrow())) {
             for (var chunk = reader.next(0); !chunk.isEmpty(); chunk = reader.next(0)) {
                 all.addAll(chunk);
             }

@@ -139,7 +139,7 @@ class ArchiveIT {
         String group = groupIn(archive().err());
         site.send(90);
         try (Admin admin = site.kafka().admin()) {
-            Claim claim = new Claim(listed().get(0).get("topic_id").asText(), 10, 35);
+            PendingFile claim = new PendingFile(listed().get(0).get("topic_id").asText(), 10, 35);
             site.await(() -> assertThat(Topics.members(admin, group)).isEmpty());
             Topics.get(admin.alterConsumerGroupOffsets(
                             group, Map.of(new TopicPartition(site.topic(), 0), claim.asCommit()))

@@ -3,7 +3,7 @@ package dev.tally.archive;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.event.Partition;
-import dev.tally.kafka.KafkaSlice;
+import dev.tally.kafka.KafkaPartitionRecords;
 import dev.tally.place.Place;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -42,9 +42,10 @@ class SegmentTest {
     }
 
     private int epochOf(OptionalLong claim, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long end, int epoch) {
-        try (Segment segment = new Segment(PARTITION, "id", 0, claim, new Rolling(1 << 20, Duration.ofHours(1)))) {
+        try (Segment segment = new Segment(PARTITION, "id", 0, claim, new RollPolicy(1 << 20, Duration.ofHours(1)))) {
             segment.take(
-                    new KafkaSlice(PARTITION, records, new OffsetAndMetadata(end, Optional.of(epoch), ""), false),
+                    new KafkaPartitionRecords(
+                            PARTITION, records, new OffsetAndMetadata(end, Optional.of(epoch), ""), false),
                     false);
             return segment.writeTo(Place.open(directory.toString(), Map.of())).epoch();
         }

@@ -80,8 +80,8 @@ class BackupIT {
         backUp();
         backUp();
         deleteStore();
-        List<String> ids = shelf().ids();
-        Path data = directory.resolve(shelf().dataFile(ids.get(1)));
+        List<String> ids = repository().ids();
+        Path data = directory.resolve(repository().dataFile(ids.get(1)));
         byte[] good = Files.readAllBytes(data);
 
         Files.write(data, Arrays.copyOf(good, good.length - 1));
@@ -89,7 +89,7 @@ class BackupIT {
         good[good.length - 20] ^= 1;
         Files.write(data, good);
         site.call("restore", directory.toString()).assertFailure(1, "shard 7 fails its checksum");
-        Files.writeString(directory.resolve(shelf().manifestFile(ids.get(1))), "{\"format\": 1}");
+        Files.writeString(directory.resolve(repository().manifestFile(ids.get(1))), "{\"format\": 1}");
         site.call("restore", directory.toString(), "--check").assertFailure(1, "manifest");
         site.call("restore", directory.toString(), "--id", ids.get(0), "--zone", "Europe/Paris")
                 .assertFailure(2, "zone UTC");
@@ -104,22 +104,22 @@ class BackupIT {
     void prunesButNeverForAnEmptiedStore() throws IOException {
         fill();
         backUp();
-        Path abandoned = Files.createFile(directory.resolve(shelf().dataFile("20200101T000000.000Z")));
+        Path abandoned = Files.createFile(directory.resolve(repository().dataFile("20200101T000000.000Z")));
         Path foreign = Files.createFile(abandoned.resolveSibling("notes.json"));
         backUp("--keep", "2");
-        String second = shelf().ids().get(1);
+        String second = repository().ids().get(1);
         backUp("--keep", "2");
-        List<String> kept = shelf().ids();
-        assertThat(kept).hasSize(2).startsWith(second).isEqualTo(shelf().begunIds());
+        List<String> kept = repository().ids();
+        assertThat(kept).hasSize(2).startsWith(second).isEqualTo(repository().begunIds());
         assertThat(foreign).exists();
 
         deleteStore();
         site.call("backup", directory.toString()).assertFailure(1, "holds no store");
         site.set("--topic", site.topic() + "-quiet").createTopic(1).catchUp();
         site.call("backup", directory.toString(), "--keep", "1").assertFailure(1, "counted less");
-        assertThat(shelf().begunIds()).isEqualTo(kept);
+        assertThat(repository().begunIds()).isEqualTo(kept);
         backUp("--keep", "1", "--even-if-behind");
-        assertThat(shelf().ids()).hasSize(1).doesNotContainAnyElementsOf(kept);
+        assertThat(repository().ids()).hasSize(1).doesNotContainAnyElementsOf(kept);
     }
 
     @Test
@@ -130,7 +130,7 @@ class BackupIT {
             schedule.awaitLog(words);
             schedule.stop().assertSuccess();
         }
-        assertThat(shelf().ids()).hasSize(1);
+        assertThat(repository().ids()).hasSize(1);
     }
 
     @Test
@@ -161,8 +161,8 @@ class BackupIT {
         site.call(args.toArray(String[]::new)).assertSuccess();
     }
 
-    private Shelf shelf() {
-        return new Shelf(Place.open(directory.toString(), Map.of()), site.name());
+    private BackupRepository repository() {
+        return new BackupRepository(Place.open(directory.toString(), Map.of()), site.name());
     }
 
     private Set<String> keys(String pattern) {

@@ -13,13 +13,13 @@ import dev.tally.redis.RedisUrl;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.schemas.Event;
-import dev.tally.store.Contents;
 import dev.tally.store.Intercepted;
-import dev.tally.store.LastBackup;
-import dev.tally.store.Sealer;
-import dev.tally.store.ShardState;
-import dev.tally.store.Shards;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.LastBackup;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -66,7 +66,7 @@ class InterleavedIT {
                 settings);
 
         Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
-        Backup.make(watched, shelf(), DEFAULTS, now);
+        Backup.make(watched, repository(), DEFAULTS, now);
         assertThat(pages).hasValueGreaterThan(2);
         assertThat(steps).hasValueGreaterThan(2);
         assertThat(LastBackup.of(watched)).contains(now);
@@ -81,8 +81,8 @@ class InterleavedIT {
         site.set("--shards", "3");
         countAndSeal(300);
         Shards shards = Shards.open(redis, settings);
-        String id = Backup.make(shards, shelf(), DEFAULTS, Instant.now()).id();
-        List<Contents> whole = Contents.ofAll(shards);
+        String id = Backup.make(shards, repository(), DEFAULTS, Instant.now()).id();
+        List<ShardInventory> whole = ShardInventory.ofAll(shards);
 
         // A look, then two steps for each shard.
         for (int cut = 1; cut <= 7; cut++) {
@@ -93,12 +93,12 @@ class InterleavedIT {
                     throw new UnavailableException("cut");
                 }
             });
-            assertThatThrownBy(() -> new Restore(shelf(), id).into(cutting, settings, false))
+            assertThatThrownBy(() -> new Restore(repository(), id).into(cutting, settings, false))
                     .hasMessage("cut");
             assertThat(ShardState.ofAll(shards))
                     .filteredOn(ShardState::exists)
                     .hasSize(Math.max(0, cut - 2) / 2)
-                    .allMatch(state -> state.contents()
+                    .allMatch(state -> state.inventory()
                             .sizes()
                             .equals(whole.get(state.shard()).sizes()));
             site.call("restore", directory.toString()).assertSuccess();
@@ -113,7 +113,7 @@ class InterleavedIT {
     void aShardWhosePartsWereLostIsNotSwappedIn() {
         site.set("--shards", "1");
         countAndSeal(300);
-        String id = Backup.make(Shards.open(redis, settings), shelf(), DEFAULTS, Instant.now())
+        String id = Backup.make(Shards.open(redis, settings), repository(), DEFAULTS, Instant.now())
                 .id();
         countAndSeal(10);
         ScriptRunner evicting = before(call -> {
@@ -121,7 +121,7 @@ class InterleavedIT {
                 deleteKeys("*staged*sealed*");
             }
         });
-        assertThatThrownBy(() -> new Restore(shelf(), id).into(evicting, settings, true))
+        assertThatThrownBy(() -> new Restore(repository(), id).into(evicting, settings, true))
                 .hasMessageContaining("lost part of shard 0");
         site.assertExact();
 
@@ -135,11 +135,11 @@ class InterleavedIT {
                 .toList());
         site.catchUp();
         Shards shards = Shards.open(redis, settings);
-        Contents.ofAll(shards).forEach(contents -> new Sealer(shards).seal(contents, period -> true));
+        ShardInventory.ofAll(shards).forEach(inventory -> new Sealer(shards).seal(inventory, period -> true));
     }
 
-    private Shelf shelf() {
-        return new Shelf(Place.open(directory.toString(), Map.of()), site.name());
+    private BackupRepository repository() {
+        return new BackupRepository(Place.open(directory.toString(), Map.of()), site.name());
     }
 
     private void deleteKeys(String pattern) {

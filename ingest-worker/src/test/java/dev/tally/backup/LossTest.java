@@ -3,7 +3,7 @@ package dev.tally.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.place.Place;
-import dev.tally.store.Layout;
+import dev.tally.store.format.Layout;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +24,7 @@ class LossTest {
 
     @Test
     void theLastBackupBeforeEachLossIsSpared(@TempDir Path directory) {
-        Shelf shelf = new Shelf(Place.open(directory.toString(), Map.of()), "tally");
+        BackupRepository repository = new BackupRepository(Place.open(directory.toString(), Map.of()), "tally");
         List<Manifest> manifests = List.of(
                 manifest("old", 1, 0),
                 manifest("old", 2, 0),
@@ -34,9 +34,9 @@ class LossTest {
                 manifest("new", 1, 0),
                 manifest("new", 2, 0));
         for (int i = 0; i < manifests.size(); i++) {
-            shelf.place().write(shelf.manifestFile(id(i)), manifests.get(i)::write);
+            repository.place().write(repository.manifestFile(id(i)), manifests.get(i)::write);
         }
-        assertThat(shelf.lastBeforeEachLoss()).containsExactly(id(1), id(2), id(4));
+        assertThat(repository.lastBeforeEachLoss()).containsExactly(id(1), id(2), id(4));
     }
 
     @Test
@@ -50,7 +50,7 @@ class LossTest {
     }
 
     private static String id(int number) {
-        return Ids.of(Instant.ofEpochSecond(number));
+        return BackupIds.of(Instant.ofEpochSecond(number));
     }
 
     private static Manifest manifest(String topicId, long offset, int holes) {

@@ -2,38 +2,39 @@ package dev.tally.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.ingest.Progress;
-import dev.tally.ingest.Vitals;
+import dev.tally.cli.command.WorkerRoutes;
+import dev.tally.ingest.loop.PartitionProgress;
+import dev.tally.ingest.loop.WorkerLiveness;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class LivenessTest {
     private long nanos;
-    private final Vitals vitals = new Vitals(() -> nanos);
+    private final WorkerLiveness liveness = new WorkerLiveness(() -> nanos);
 
     private int statusAfter(int minutes) {
         nanos += Duration.ofMinutes(minutes).toNanos();
-        return WorkerRoutes.liveness(vitals).status();
+        return WorkerRoutes.liveness(liveness).status();
     }
 
     @Test
     void aLoopThatStandsStillIsStuckButAWaitAtTheStartIsNot() {
         assertThat(statusAfter(600)).isEqualTo(200);
-        vitals.loopStarted(new Progress(), () -> 0);
+        liveness.loopStarted(new PartitionProgress(), () -> 0);
         assertThat(statusAfter(4)).isEqualTo(200);
         assertThat(statusAfter(2)).isEqualTo(503);
-        vitals.stepped();
+        liveness.stepped();
         assertThat(statusAfter(0)).isEqualTo(200);
-        vitals.loopEnded();
+        liveness.loopEnded();
         assertThat(statusAfter(600)).isEqualTo(200);
     }
 
     @Test
     void aFlushThatNeverEndsIsStuck() {
-        vitals.taskStarted();
+        liveness.taskStarted();
         assertThat(statusAfter(29)).isEqualTo(200);
         assertThat(statusAfter(2)).isEqualTo(503);
-        vitals.taskEnded();
+        liveness.taskEnded();
         assertThat(statusAfter(0)).isEqualTo(200);
     }
 }

@@ -9,7 +9,7 @@ import dev.tally.it.TallyProcess;
 import dev.tally.it.Topics;
 import dev.tally.local.LocalKafka;
 import dev.tally.local.Ports;
-import dev.tally.publish.Relay;
+import dev.tally.publish.producer.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -132,7 +132,7 @@ class CollectorIT {
         byte[] json = event(1).replace('\'', '"').getBytes(StandardCharsets.UTF_8);
         try {
             for (Spool spool : ended) {
-                Run run = spool.first();
+                SpoolRun run = spool.first();
                 spool.add(List.of(new Relay.Event(System.currentTimeMillis(), 0, json)));
                 var sender = Topics.producer(
                         shared.kafka(),

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.decode.Decoders;
-import dev.tally.http.HttpService;
-import dev.tally.http.HttpSettings;
-import dev.tally.http.Routes;
+import dev.tally.decode.topic.Decoders;
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.http.server.Routes;
 import dev.tally.mapping.Mapping;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -45,7 +45,7 @@ class EventsEndpointTest {
                 new CollectSettings(directory, 0, List.of(SHOP), 2, null),
                 http,
                 spool,
-                () -> new Intake("events", new Decoders(null).create(Mapping.DEFAULT, ZoneOffset.UTC), false),
+                () -> new BodyValidator("events", new Decoders(null).create(Mapping.DEFAULT, ZoneOffset.UTC), false),
                 InstantSource.system());
         service = HttpService.start(
                 http,
@@ -79,7 +79,8 @@ class EventsEndpointTest {
         assertThat(poster.send("POST", VIEW.replace('\'', '"').getBytes(UTF_16), TOKEN)
                         .body())
                 .contains("UTF-8");
-        assertThat(poster.post(VIEW.repeat(Intake.MOST_EVENTS + 1), TOKEN).status())
+        assertThat(poster.post(VIEW.repeat(BodyValidator.MOST_EVENTS + 1), TOKEN)
+                        .status())
                 .isEqualTo(413);
         assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "Content-Encoding", "gzip")
                         .status())

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
-import dev.tally.publish.Relay.Event;
-import dev.tally.publish.Relay.Mark;
+import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.Relay.Mark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class SpoolTest {
     void aStretchSpansSegmentsButNoGapBetweenThem() throws IOException {
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
-            Run run = spool.first();
+            SpoolRun run = spool.first();
             assertThat(run.read().events()).extracting(Event::hash).containsExactly(0, 1, 2, 3);
 
             // As a reader sees it that took the first segment's end before its last request came.
@@ -121,7 +121,7 @@ class SpoolTest {
     void aLaterTryLeavesAsideWhatAnEarlierOneSetAside() throws IOException {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20), event(1, 900)));
-            Run run = spool.first();
+            SpoolRun run = spool.first();
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
                     .hasSize(1);
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 900))
@@ -139,7 +139,7 @@ class SpoolTest {
             for (int number = 0; number < 5; number++) {
                 spool.add(List.of(event(number, 900_000)));
             }
-            Run.Stretch first = spool.first().read();
+            SpoolRun.Stretch first = spool.first().read();
             spool.add(List.of(event(5, 20)));
 
             assertThat(first.events()).extracting(Event::hash).containsExactly(0, 1, 2, 3, 4);
@@ -202,8 +202,8 @@ class SpoolTest {
     }
 
     private static void sendSome(Spool spool, List<Integer> read) throws IOException {
-        Run run = spool.first();
-        Run.Stretch stretch = run.read();
+        SpoolRun run = spool.first();
+        SpoolRun.Stretch stretch = run.read();
         stretch.events().forEach(event -> read.add(event.hash()));
         spool.advance(run, new Mark(stretch.end(), "id", 0));
         run.noteSettled(true);

@@ -9,13 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tally.event.IdRange;
 import dev.tally.event.Resolution;
 import dev.tally.fault.SettingException;
-import dev.tally.http.HttpSettings;
-import dev.tally.ingest.Start;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.StoreSettings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -63,7 +63,7 @@ class SettingsTest {
         assertThat(settings.redis())
                 .isEqualTo(new RedisSettings(List.of(RedisUrl.parse("redis://localhost:6379")), false, null));
         assertThat(settings.store()).isEqualTo(new StoreSettings("tally", null, null, null, List.of(), null));
-        assertThat(settings.start()).isEqualTo(new Start.Earliest());
+        assertThat(settings.start()).isEqualTo(new StartPosition.Earliest());
         assertThat(settings.flushInterval()).hasMillis(100);
         assertThat(settings.maxFlushInterval()).hasSeconds(5);
         assertThat(settings.http()).contains(new HttpSettings("127.0.0.1", 8080, null, Duration.ofSeconds(5)));
@@ -116,7 +116,7 @@ class SettingsTest {
                     .isEqualTo(new StoreSettings("007", ZoneId.of("+05:30"), Resolution.HOUR, null, List.of(), 13));
             assertThat(settings.kafka().topics()).containsExactly("007");
             assertThat(settings.http()).isEmpty();
-            assertThat(settings.start()).isEqualTo(new Start.OnDate(LocalDate.of(2027, 1, 4)));
+            assertThat(settings.start()).isEqualTo(new StartPosition.OnDate(LocalDate.of(2027, 1, 4)));
             assertThat(settings.redis().tls().caFile()).isEqualTo(directory.resolve("tally.yaml"));
         }
         assertThatThrownBy(() -> read("# é\n", StandardCharsets.ISO_8859_1)).hasMessageContaining("is not UTF-8");

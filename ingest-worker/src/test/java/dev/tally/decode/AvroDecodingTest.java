@@ -2,7 +2,7 @@ package dev.tally.decode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.io.ByteArrayOutputStream;
@@ -116,7 +116,7 @@ class AvroDecodingTest {
     void logicalTypesGiveTheTime(String type, String logical, long value, String instant) throws IOException {
         Schema timed = schema(ENTITY_AND_EVENT + ", {'name': 'time', 'type': {'type': '" + type + "', 'logicalType': '"
                 + logical + "'}}");
-        Decoding bare = new Decoding(Decoding.mapping("{}", Wire.AVRO_BARE, false, timed), "Asia/Tokyo", null);
+        Decoding bare = new Decoding(Decoding.mapping("{}", WireFormat.AVRO_BARE, false, timed), "Asia/Tokyo", null);
 
         assertThat(bare.decode(body(timed, "{'entity': 0, 'event': 'v', 'time': " + value + "}")))
                 .isEqualTo("entity 0 v 1 " + instant);

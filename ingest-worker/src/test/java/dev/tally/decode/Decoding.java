@@ -5,13 +5,15 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.tally.decode.schema.RegistrySettings;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -23,27 +25,27 @@ import java.util.Map;
 import org.apache.avro.Schema;
 
 /** Runs one decoder, and spells what it gives as text. */
-final class Decoding {
+public final class Decoding {
     static final Instant SENT = Instant.parse("2024-06-01T12:00:00Z");
 
     private final RecordDecoder decoder;
     private final Increments out = new Increments();
-    final Map<String, byte[]> headers = new HashMap<>();
+    public final Map<String, byte[]> headers = new HashMap<>();
     byte[] key;
     String topic = "t";
     long timestamp = SENT.toEpochMilli();
 
-    Decoding(Mapping mapping, String zone, RegistrySettings registry) {
+    public Decoding(Mapping mapping, String zone, RegistrySettings registry) {
         // Through its stored text, as on a recount.
         decoder = new Decoders(registry).create(Mapping.fromJson(mapping.toJson()), ZoneId.of(zone));
     }
 
     static Decoding of(String rules, Schema... schemas) {
-        return new Decoding(mapping(rules, Wire.AUTO, false, schemas), "UTC", null);
+        return new Decoding(mapping(rules, WireFormat.AUTO, false, schemas), "UTC", null);
     }
 
     /** The rules are those of the topic t, in YAML. */
-    static Mapping mapping(String rules, Wire wire, boolean registry, Schema... schemas) {
+    public static Mapping mapping(String rules, WireFormat wire, boolean registry, Schema... schemas) {
         try {
             YAMLMapper yaml = new YAMLMapper();
             return new Mapping(
@@ -65,7 +67,7 @@ final class Decoding {
     }
 
     /** Each increment as "kind entity event count", with its time unless that is the record's; or the rejection. */
-    String decode(byte[] value) {
+    public String decode(byte[] value) {
         try {
             decoder.decode(new Sent(topic, amidOtherBytes(key), amidOtherBytes(value), headers, timestamp), out);
         } catch (Rejection e) {

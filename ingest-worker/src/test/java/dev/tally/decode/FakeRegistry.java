@@ -23,24 +23,24 @@ public final class FakeRegistry implements AutoCloseable {
     public static final String RULES = "{entity: listing.id, event: action, time: at}";
 
     public static final int RECORDS = 4;
-    static final int SILENT = -1;
-    static final InetSocketAddress FREE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    public static final int SILENT = -1;
+    public static final InetSocketAddress FREE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     private static final JsonNode FIXTURES = load();
 
-    final Map<String, String> entries = new ConcurrentHashMap<>();
-    final List<String> authorizations = new CopyOnWriteArrayList<>();
+    public final Map<String, String> entries = new ConcurrentHashMap<>();
+    public final List<String> authorizations = new CopyOnWriteArrayList<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final HttpServer server;
     private volatile int failure;
     /** As registries from before GUIDs. */
-    volatile boolean lacksGuids;
+    public volatile boolean lacksGuids;
 
     public FakeRegistry() throws IOException {
         this(HttpServer.create(FREE_PORT, 0));
     }
 
-    FakeRegistry(HttpServer server) {
+    public FakeRegistry(HttpServer server) {
         this.server = server;
         FIXTURES.get("registry").forEachEntry((path, entry) -> entries.put(path, entry.toString()));
         server.createContext("/", this::answer);

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tally.decode.value.IsoTime;
+import dev.tally.decode.value.ZoneOffsetCache;
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
-import dev.tally.mapping.Source;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.ValueSource;
+import dev.tally.mapping.WireFormat;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.io.ByteArrayOutputStream;
@@ -106,7 +108,7 @@ class FuzzTest {
                   {"name": "h", "type": "boolean"}, {"name": "i", "type": ["long", "string", "null"]},
                   {"name": "j", "type": "long"}]}""");
         Decoding own =
-                new Decoding(Decoding.mapping("{event: {const: e}}", Wire.AVRO_BARE, false, schema), "UTC", null);
+                new Decoding(Decoding.mapping("{event: {const: e}}", WireFormat.AVRO_BARE, false, schema), "UTC", null);
         int valid = 0;
         for (Object sample : new RandomData(schema, ROUNDS, 5)) {
             ByteArrayOutputStream body = new ByteArrayOutputStream();
@@ -134,7 +136,7 @@ class FuzzTest {
 
     @Test
     void isoTimesAgreeWithTheJdk() {
-        IsoTime iso = new IsoTime(new LocalClock(ZoneOffset.UTC));
+        IsoTime iso = new IsoTime(new ZoneOffsetCache(ZoneOffset.UTC));
         int compared = 0;
         for (int round = 0; round < 2 * ROUNDS; round++) {
             byte[] text = damage("2024-02-29T23:50:09.123456-03:30".getBytes(UTF_8), "01234567890123456789-:+.TZ ");
@@ -162,7 +164,7 @@ class FuzzTest {
         for (int round = 0; round < ROUNDS; round++) {
             String path = new String(damage("a.bc[].d[\"e.f\"][]".getBytes(UTF_8), ".[]\"x "), UTF_8);
             try {
-                assertThat(String.join("", Source.path(path).steps()).replaceAll("[.\\[\\]\"]", ""))
+                assertThat(String.join("", ValueSource.path(path).steps()).replaceAll("[.\\[\\]\"]", ""))
                         .isEqualTo(path.replaceAll("[.\\[\\]\"]", ""));
             } catch (SettingException e) {
                 assertThat(e).hasMessageContaining("is not a path");

@@ -3,7 +3,7 @@ package dev.tally.decode;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.mapping.Limits;
+import dev.tally.mapping.RecordLimits;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,18 +83,24 @@ class JsonDecodingTest {
     @Test
     void whatIsAtALimitCountsAndWhatIsPastItIsRefused() {
         String entity = "{'event': 'v', 'entity': '%s'}";
-        assertThat(own.json(entity.formatted("x".repeat(Limits.ID_BYTES)))).startsWith("entity x");
-        assertThat(own.json(entity.formatted("x".repeat(Limits.ID_BYTES + 1)))).startsWith("over-limit");
+        assertThat(own.json(entity.formatted("x".repeat(RecordLimits.ID_BYTES))))
+                .startsWith("entity x");
+        assertThat(own.json(entity.formatted("x".repeat(RecordLimits.ID_BYTES + 1))))
+                .startsWith("over-limit");
         String event = "{'entity': 1, 'event': '%s'}";
-        assertThat(own.json(event.formatted("x".repeat(Limits.NAME_BYTES)))).startsWith("entity 1");
-        assertThat(own.json(event.formatted("x".repeat(Limits.NAME_BYTES + 1)))).startsWith("over-limit");
+        assertThat(own.json(event.formatted("x".repeat(RecordLimits.NAME_BYTES))))
+                .startsWith("entity 1");
+        assertThat(own.json(event.formatted("x".repeat(RecordLimits.NAME_BYTES + 1))))
+                .startsWith("over-limit");
         String list = "{'event': 'v', 'entity': [%s1]}";
-        assertThat(own.json(list.formatted("1,".repeat(Limits.LIST_ITEMS - 1)))).startsWith("entity 1");
-        assertThat(own.json(list.formatted("1,".repeat(Limits.LIST_ITEMS)))).startsWith("over-limit");
-        assertThat(own.json(nested(Limits.NESTING - 1))).startsWith("entity 1");
-        assertThat(own.json(nested(Limits.NESTING))).startsWith("over-limit");
+        assertThat(own.json(list.formatted("1,".repeat(RecordLimits.LIST_ITEMS - 1))))
+                .startsWith("entity 1");
+        assertThat(own.json(list.formatted("1,".repeat(RecordLimits.LIST_ITEMS))))
+                .startsWith("over-limit");
+        assertThat(own.json(nested(RecordLimits.NESTING - 1))).startsWith("entity 1");
+        assertThat(own.json(nested(RecordLimits.NESTING))).startsWith("over-limit");
         assertThat(own.json("[".repeat(1_000_000))).startsWith("over-limit");
-        assertThat(own.json(GOOD + " ".repeat(Limits.RECORD_BYTES))).startsWith("over-limit");
+        assertThat(own.json(GOOD + " ".repeat(RecordLimits.RECORD_BYTES))).startsWith("over-limit");
     }
 
     private static String nested(int lists) {

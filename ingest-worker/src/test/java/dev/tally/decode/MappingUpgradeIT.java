@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.config.Flags;
 import dev.tally.config.Settings;
-import dev.tally.ingest.Meters;
+import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.mapping.GivenMapping;
@@ -72,7 +72,7 @@ class MappingUpgradeIT {
                 true,
                 false);
         try (Redis redis = new Redis(settings.redis())) {
-            assertThat(new Worker(old, redis, new Meters(new MetricRegistry()), () -> false).run())
+            assertThat(new Worker(old, redis, new IngestMeters(new MetricRegistry()), () -> false).run())
                     .isTrue();
         }
     }

@@ -3,7 +3,7 @@ package dev.tally.decode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.mapping.Mapping;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What the current version reads, beside what a recorded version 1 must go on reading. */
 class MappingVersionsTest {
     private static String read(int version, String rules, String members) {
-        String text = Decoding.mapping(rules, Wire.AUTO, false)
+        String text = Decoding.mapping(rules, WireFormat.AUTO, false)
                 .toJson()
                 .replaceFirst("\"format\":\\d+", "\"format\":" + version);
         return new Decoding(Mapping.fromJson(text), "UTC", null)

@@ -2,7 +2,8 @@ package dev.tally.decode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.mapping.Wire;
+import dev.tally.decode.value.ZoneOffsetCache;
+import dev.tally.mapping.WireFormat;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeDecodingTest {
     private static String time(String rules, String value) {
-        return new Decoding(Decoding.mapping(rules, Wire.AUTO, false), "Asia/Kathmandu", null)
+        return new Decoding(Decoding.mapping(rules, WireFormat.AUTO, false), "Asia/Kathmandu", null)
                 .json("{'entity': 1, 'event': 'v', 'time': " + value + "}")
                 .replace("entity 1 v 1 ", "");
     }
@@ -97,7 +98,7 @@ class TimeDecodingTest {
     @ValueSource(strings = {"Europe/Berlin", "Australia/Lord_Howe", "America/Sao_Paulo", "Pacific/Apia", "+05:45"})
     void localTimesAroundClockChangesAgreeWithTheJdk(String id) {
         ZoneId zone = ZoneId.of(id);
-        LocalClock clock = new LocalClock(zone);
+        ZoneOffsetCache clock = new ZoneOffsetCache(zone);
         Random random = new Random(1);
         LocalDateTime local = LocalDateTime.of(2011, 1, 1, 0, 0);
         while (local.getYear() < 2013) {

@@ -9,12 +9,12 @@ import org.yaml.snakeyaml.Yaml;
 
 /** Holds answers against the description, in which every member must be named. */
 public final class OpenApi {
-    static final JsonNode DOCUMENT =
-            new ObjectMapper().valueToTree(new Yaml().load(OpenApi.class.getResourceAsStream("openapi.yaml")));
+    public static final JsonNode DOCUMENT =
+            new ObjectMapper().valueToTree(new Yaml().load(OpenApi.class.getResourceAsStream("api/openapi.yaml")));
 
     private OpenApi() {}
 
-    static Client.Got checkCounts(Client.Got got) {
+    public static Client.Got checkCounts(Client.Got got) {
         return checkAnswer("~1v1~1counts/get", got);
     }
 
@@ -22,7 +22,7 @@ public final class OpenApi {
         return checkAnswer("~1v1~1visitors/get", got);
     }
 
-    static Client.Got checkTop(Client.Got got) {
+    public static Client.Got checkTop(Client.Got got) {
         return checkAnswer("~1v1~1top/get", got);
     }
 

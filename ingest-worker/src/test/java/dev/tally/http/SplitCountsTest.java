@@ -7,9 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
+import dev.tally.http.api.QueryApi;
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpSettings;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import dev.tally.query.MemorySource;
 import java.io.IOException;
 import java.time.Clock;
@@ -51,7 +54,7 @@ class SplitCountsTest {
         String topics = "{a: {kind: page, split: {device: [mobile, desktop], country: [DE, 'NO']}},"
                 + " b: {kind: item, split: {shop: " + numbers(SHOPS) + "}}}";
         var rules = RulesReader.read(new YAMLMapper().readTree(topics), "topics", Assertions::fail);
-        source.mappings = List.of(new Mapping(rules, Wire.AUTO, List.of(), false, 0));
+        source.mappings = List.of(new Mapping(rules, WireFormat.AUTO, List.of(), false, 0));
         IntStream.range(0, SHOPS).forEach(shop -> source.add("3", Series.parse("item\tsale\tshop=" + shop), NOW, 1));
     }
 

@@ -1,6 +1,6 @@
 package dev.tally.it;
 
-import dev.tally.mapping.Limits;
+import dev.tally.mapping.RecordLimits;
 import dev.tally.schemas.Event;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,8 +42,8 @@ public final class Traffic {
 
     /** A count that is too large for one record, in as few as can hold it. */
     public static List<Event> inParts(Event event, long count) {
-        return LongStream.iterate(count, left -> left > 0, left -> left - Limits.COUNT)
-                .mapToObj(left -> event.withCount(Math.min(left, Limits.COUNT)))
+        return LongStream.iterate(count, left -> left > 0, left -> left - RecordLimits.COUNT)
+                .mapToObj(left -> event.withCount(Math.min(left, RecordLimits.COUNT)))
                 .toList();
     }
 }

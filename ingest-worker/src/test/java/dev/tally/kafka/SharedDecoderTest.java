@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tally.decode.Decoders;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.Partition;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
-import dev.tally.mapping.Wire;
+import dev.tally.mapping.WireFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
@@ -48,18 +48,18 @@ class SharedDecoderTest {
                 RulesReader.read(new ObjectMapper().readTree(RULES), "topics", fault -> {
                     throw new AssertionError(fault);
                 }),
-                Wire.AUTO,
+                WireFormat.AUTO,
                 List.of(),
                 false,
                 10);
         Decoders decoders = new Decoders(null);
         SharedDecoder shared = new SharedDecoder(() -> decoders.create(mapping, ZoneOffset.UTC));
-        KafkaSlice slice = slice(values);
+        KafkaPartitionRecords slice = slice(values);
         AtomicInteger left = new AtomicInteger(stopAfter);
 
         shared.decodeAhead(slice, () -> left.getAndDecrement() == 0);
 
-        KafkaSlice plain = slice(values);
+        KafkaPartitionRecords plain = slice(values);
         int taken = 0;
         while (plain.advance()) {
             assertThat(slice.advance()).isTrue();
@@ -69,16 +69,16 @@ class SharedDecoderTest {
         assertThat(taken).isEqualTo(decodedAhead);
     }
 
-    private static KafkaSlice slice(List<String> values) {
+    private static KafkaPartitionRecords slice(List<String> values) {
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
         for (String members : values) {
             String json = ("{'time': " + (1_700_000_000 + records.size()) + ", " + members + "}").replace('\'', '"');
             records.add(new ConsumerRecord<>("t", 0, records.size(), null, ByteBuffer.wrap(json.getBytes(UTF_8))));
         }
-        return new KafkaSlice(new Partition("t", 0), records, new OffsetAndMetadata(values.size()), false);
+        return new KafkaPartitionRecords(new Partition("t", 0), records, new OffsetAndMetadata(values.size()), false);
     }
 
-    private static List<Object> decode(RecordDecoder decoder, KafkaSlice slice) {
+    private static List<Object> decode(RecordDecoder decoder, KafkaPartitionRecords slice) {
         Increments out = new Increments();
         try {
             decoder.decode(slice, out);

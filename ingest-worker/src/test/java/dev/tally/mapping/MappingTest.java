@@ -17,7 +17,7 @@ class MappingTest {
     private Mapping read(String topics) throws IOException {
         return new Mapping(
                 RulesReader.read(new YAMLMapper().readTree(topics), "topics", faults::add),
-                Wire.AVRO_BARE,
+                WireFormat.AVRO_BARE,
                 List.of("\"string\""),
                 true,
                 5);

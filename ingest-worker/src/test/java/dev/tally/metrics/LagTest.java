@@ -3,7 +3,7 @@ package dev.tally.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.event.Partition;
-import dev.tally.ingest.Log;
+import dev.tally.ingest.log.TopicLog;
 import dev.tally.kafka.TopicRetention;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class LagTest {
     private static final Instant START = Instant.parse("2027-01-04T10:00:00Z");
 
-    private final Arrivals arrivals = new Arrivals();
+    private final ArrivalTimes arrivals = new ArrivalTimes();
 
     private static Instant at(int seconds) {
         return START.plusSeconds(seconds);
@@ -71,7 +71,7 @@ class LagTest {
     }
 
     private static double retentionUsed(long offset, long start, TopicRetention retention) {
-        return new Lag(new Partition("t", 0), offset, new Log.Extent("id", start, 200, 0), 100, retention)
+        return new Lag(new Partition("t", 0), offset, new TopicLog.OffsetRange("id", start, 200, 0), 100, retention)
                 .retentionUsed();
     }
 }

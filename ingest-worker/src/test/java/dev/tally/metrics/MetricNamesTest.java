@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MetricNamesTest {
-    private static final List<String> EXPORTED = Arrays.stream(Family.values())
-            .map(family -> "tally_" + family.key() + (family.type == Family.Type.COUNTER ? "_total" : ""))
+    private static final List<String> EXPORTED = Arrays.stream(MetricFamily.values())
+            .map(family -> "tally_" + family.key() + (family.type == MetricFamily.Type.COUNTER ? "_total" : ""))
             .toList();
 
     @Test

@@ -6,16 +6,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Calls of {@code tally preview} on a file. A zone must be set, so that no store is asked for one. */
-final class Previews {
+public final class Previews {
     private Previews() {}
 
-    static Result call(Object... args) {
+    public static Result call(Object... args) {
         List<String> all = new ArrayList<>(List.of("preview", "--format", "jsonl"));
         List.of(args).forEach(arg -> all.add(arg.toString()));
         return TallyThread.call(all.toArray(String[]::new));
     }
 
-    static List<String> lines(Object... args) {
+    public static List<String> lines(Object... args) {
         return call(args).assertSuccess().rows().stream()
                 .map(row -> row.get("result").asText().equals("counted")
                         ? String.join(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tally.decode.Decoders;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.it.Site;
 import dev.tally.it.TallyProcess;
 import dev.tally.it.TallyThread;
@@ -12,6 +12,10 @@ import dev.tally.it.Topics;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.local.Ports;
 import dev.tally.mapping.Mapping;
+import dev.tally.publish.files.EventFile;
+import dev.tally.publish.producer.TransactionalSender;
+import dev.tally.publish.upload.FileCheck;
+import dev.tally.publish.upload.FilePublisher;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Writer;
@@ -93,12 +97,12 @@ class PublishIT {
         try (EventFile pipe = new EventFile("-", new ByteArrayInputStream(lines.getBytes(UTF_8)));
                 Admin admin = site.kafka().admin()) {
             var decoder = new Decoders(null).create(mapping, ZoneOffset.UTC);
-            Publisher publisher = new Publisher(kafka, site.topic(), pipe, mapping, decoder);
+            FilePublisher publisher = new FilePublisher(kafka, site.topic(), pipe, mapping, decoder);
             FileCheck check =
                     FileCheck.of(pipe, site.topic(), mapping.rules(site.topic()), decoder, Long.MAX_VALUE, () -> {});
             LongConsumer shutOut = position -> {
                 // The transaction grows old, so the last record itself makes its commit due.
-                LockSupport.parkNanos(Transactions.LENGTH.toNanos());
+                LockSupport.parkNanos(TransactionalSender.LENGTH.toNanos());
                 Topics.get(admin.fenceProducers(
                                 Topics.get(admin.listTransactions().all()).stream()
                                         .map(TransactionListing::transactionalId)
@@ -107,7 +111,7 @@ class PublishIT {
                         .all());
             };
 
-            assertThatThrownBy(() -> publisher.send(check, new Publisher.Options(1, false), shutOut, () -> false))
+            assertThatThrownBy(() -> publisher.send(check, new FilePublisher.Options(1, false), shutOut, () -> false))
                     .hasMessageContaining("from a file, without --again");
         }
 

@@ -11,6 +11,10 @@ import dev.tally.it.Topics;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.local.LocalKafka;
+import dev.tally.publish.producer.HangingTransactions;
+import dev.tally.publish.producer.KafkaAdminCalls;
+import dev.tally.publish.producer.Relay;
+import dev.tally.publish.producer.TransactionalSender;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -93,10 +97,10 @@ class RelayIT {
                 site.name(),
                 List.of(site.topic()),
                 Map.of("max.block.ms", "90000", "transaction.timeout.ms", "90000"));
-        return Brokers.use(settings, brokers -> {
+        return KafkaAdminCalls.use(settings, brokers -> {
             List<TopicDescription> topics =
                     List.of(brokers.describe(site.topic()).orElseThrow());
-            try (Transactions out = new Transactions(settings, brokers.admin(), id, topics)) {
+            try (TransactionalSender out = new TransactionalSender(settings, brokers.admin(), id, topics)) {
                 for (int commits = 0; ; commits++) {
                     out.send(new ProducerRecord<>(site.topic(), 0, null, view(id)));
                     KafkaFailures.await(
@@ -124,9 +128,9 @@ class RelayIT {
                         return method.invoke(admin, arguments);
                     });
             KafkaSettings settings = new KafkaSettings(site.kafka().address(), site.name(), List.of(), Map.of());
-            TopicDescription topic = Brokers.use(
+            TopicDescription topic = KafkaAdminCalls.use(
                     settings, brokers -> brokers.describe(site.topic()).orElseThrow());
-            LostMarkers lost = new LostMarkers(settings, mayNotRead, site.name(), List.of(topic));
+            HangingTransactions lost = new HangingTransactions(settings, mayNotRead, site.name(), List.of(topic));
             producer.initTransactions();
             producer.beginTransaction();
             Topics.send(producer, List.of(new ProducerRecord<>(site.topic(), 1, null, view("1"))));

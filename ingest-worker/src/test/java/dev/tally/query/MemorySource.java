@@ -4,10 +4,10 @@ import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
 import dev.tally.mapping.Mapping;
-import dev.tally.store.CounterSource;
-import dev.tally.store.Coverage;
-import dev.tally.store.Pace;
-import dev.tally.store.RecordedMappings;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.read.RecordedMappings;
+import dev.tally.store.shard.ScanThrottle;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -84,7 +84,7 @@ public final class MemorySource implements CounterSource {
     }
 
     @Override
-    public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
+    public Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle) {
         return read(entities.keySet().stream().filter(id -> !id.isEmpty()).toList(), selection, visitor);
     }
 }

@@ -3,7 +3,7 @@ package dev.tally.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.event.Partition;
-import dev.tally.ingest.RejectedAt;
+import dev.tally.ingest.log.RejectedAt;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;

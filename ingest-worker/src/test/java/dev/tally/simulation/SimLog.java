@@ -1,9 +1,9 @@
 package dev.tally.simulation;
 
 import dev.tally.event.Partition;
-import dev.tally.ingest.DeadLetters;
-import dev.tally.ingest.Log;
-import dev.tally.ingest.RejectedAt;
+import dev.tally.ingest.log.DeadLetterSink;
+import dev.tally.ingest.log.RejectedAt;
+import dev.tally.ingest.log.TopicLog;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.OptionalLong;
 import java.util.Random;
 
 /** Kafka in memory: partitions with leader epochs and gaps in their offsets, commits and dead letters. */
-final class SimLog implements Log {
+final class SimLog implements TopicLog {
     static final Partition REPLAY = new Partition("replay", 0);
     static final List<String> ENTITIES = List.of("1", "2", "3", "4", "5", "a long id, past eight bytes", "é");
     /** Four days across the end of a month. */
@@ -29,7 +29,7 @@ final class SimLog implements Log {
     private final Map<Partition, List<Integer>> epochs = new HashMap<>();
     private final Map<Partition, Long> starts = new HashMap<>();
     final Map<Partition, Long> commits = new HashMap<>();
-    final Map<String, DeadLetters.Letter> letters = new LinkedHashMap<>();
+    final Map<String, DeadLetterSink.Letter> letters = new LinkedHashMap<>();
     private final List<String> replayed = new ArrayList<>();
     private final InstantSource clock;
     private int epoch;
@@ -93,7 +93,7 @@ final class SimLog implements Log {
         });
     }
 
-    void deadLetter(DeadLetters.Letter letter) {
+    void deadLetter(DeadLetterSink.Letter letter) {
         RejectedAt place = letter.places().get(letter.places().size() - 1);
         letters.putIfAbsent(place.partition() + "@" + place.offset(), letter);
     }
@@ -133,9 +133,9 @@ final class SimLog implements Log {
 
     @Override
     public Bounds bounds() {
-        Map<Partition, Extent> extents = new HashMap<>();
+        Map<Partition, OffsetRange> extents = new HashMap<>();
         for (Partition partition : partitions()) {
-            extents.put(partition, new Extent(partition.topic() + "-id", start(partition), end(partition), epoch));
+            extents.put(partition, new OffsetRange(partition.topic() + "-id", start(partition), end(partition), epoch));
         }
         return new Bounds(clock.instant(), extents);
     }
@@ -156,7 +156,7 @@ final class SimLog implements Log {
     }
 
     @Override
-    public Optional<String> storeNote() {
+    public Optional<String> storeDescriptor() {
         return Optional.empty();
     }
 

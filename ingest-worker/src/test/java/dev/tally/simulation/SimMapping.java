@@ -6,7 +6,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
-import dev.tally.store.History;
+import dev.tally.store.format.MappingHistory;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -16,7 +16,7 @@ enum SimMapping implements RecordDecoder {
     SECOND(6);
 
     private final int window;
-    private final String id = History.idOf(name());
+    private final String id = MappingHistory.idOf(name());
 
     SimMapping(int window) {
         this.window = window;

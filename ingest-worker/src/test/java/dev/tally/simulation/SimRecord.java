@@ -1,6 +1,6 @@
 package dev.tally.simulation;
 
-import dev.tally.ingest.RejectedAt;
+import dev.tally.ingest.log.RejectedAt;
 import java.util.List;
 
 /** An event that names its series twice, once for each mapping. A null name is a missing field, and a null schema needs no registry. */

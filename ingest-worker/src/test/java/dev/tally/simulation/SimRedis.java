@@ -31,8 +31,8 @@ final class SimRedis {
     ScriptRunner asSeenBy(BooleanSupplier crashed) {
         return new ScriptRunner() {
             @Override
-            public List<String> places() {
-                return real.places();
+            public List<String> deployments() {
+                return real.deployments();
             }
 
             @Override
@@ -64,7 +64,7 @@ final class SimRedis {
                 throw new UnavailableException("the connection was cut");
             } else if (world.faultChance(80)) {
                 List<byte[]> arguments = call.arguments().get();
-                late.add(new ScriptCall(call.place(), call.script(), call.keys(), () -> arguments));
+                late.add(new ScriptCall(call.deployment(), call.script(), call.keys(), () -> arguments));
                 unknown = true;
             } else {
                 replies[calls.indexOf(call)] = apply(call);

@@ -2,14 +2,14 @@ package dev.tally.simulation;
 
 import dev.tally.event.Partition;
 import dev.tally.event.Rejection;
-import dev.tally.ingest.DeadLetters;
-import dev.tally.ingest.RejectedAt;
-import dev.tally.ingest.Slice;
+import dev.tally.ingest.log.DeadLetterSink;
+import dev.tally.ingest.log.PartitionRecords;
+import dev.tally.ingest.log.RejectedAt;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-final class SimSlice implements Slice {
+final class SimSlice implements PartitionRecords {
     private final Partition partition;
     private final List<SimRecord> records;
     private final long endOffset;
@@ -63,10 +63,10 @@ final class SimSlice implements Slice {
     }
 
     @Override
-    public DeadLetters.Letter toDeadLetter(RejectedAt place, Rejection rejection) {
+    public DeadLetterSink.Letter toDeadLetter(RejectedAt place, Rejection rejection) {
         List<RejectedAt> places = new ArrayList<>(earlierRejections());
         places.add(place);
-        return new DeadLetters.Letter(null, null, List.of(), 0, places, rejection.reason(), rejection.detail());
+        return new DeadLetterSink.Letter(null, null, List.of(), 0, places, rejection.reason(), rejection.detail());
     }
 
     @Override

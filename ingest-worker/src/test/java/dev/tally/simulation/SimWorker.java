@@ -3,16 +3,16 @@ package dev.tally.simulation;
 import com.codahale.metrics.MetricRegistry;
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Background;
-import dev.tally.ingest.DeadLetters;
-import dev.tally.ingest.Ingest;
-import dev.tally.ingest.Mappings;
-import dev.tally.ingest.Meters;
-import dev.tally.ingest.Pacing;
-import dev.tally.ingest.Slice;
-import dev.tally.ingest.Source;
-import dev.tally.ingest.Upkeep;
-import dev.tally.store.Shards;
+import dev.tally.ingest.flush.BatchLimits;
+import dev.tally.ingest.flush.IngestMeters;
+import dev.tally.ingest.flush.MaintenanceScheduler;
+import dev.tally.ingest.log.DeadLetterSink;
+import dev.tally.ingest.log.PartitionRecords;
+import dev.tally.ingest.log.RecordSource;
+import dev.tally.ingest.loop.BackgroundExecutor;
+import dev.tally.ingest.loop.PollLoop;
+import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,8 +22,8 @@ import java.util.Map;
 import java.util.Set;
 
 /** The real poll loop, with its consumer and its writer thread in the simulation's hands. */
-final class SimWorker implements Source, Background {
-    final Ingest ingest;
+final class SimWorker implements RecordSource, BackgroundExecutor {
+    final PollLoop loop;
     boolean dead;
 
     private final Simulation world;
@@ -38,30 +38,31 @@ final class SimWorker implements Source, Background {
         this.world = world;
         Shards shards = new Shards(world.redis.asSeenBy(() -> dead), world.settings, world.layout);
         int shardLimit = world.random.nextBoolean() ? 12 : 1_000;
-        ingest = new Ingest(
-                new Ingest.Parts(
+        loop = new PollLoop(
+                new PollLoop.Parts(
                         shards,
                         world.log,
                         this,
                         this::deadLetter,
-                        new Mappings(mapping.name(), name -> world.registry.before(SimMapping.valueOf(name), world)),
-                        new Upkeep(shards, world.clock()),
-                        new Meters(new MetricRegistry()),
+                        new MappingDecoders(
+                                mapping.name(), name -> world.registry.before(SimMapping.valueOf(name), world)),
+                        new MaintenanceScheduler(shards, world.clock()),
+                        new IngestMeters(new MetricRegistry()),
                         this,
                         world.clock(),
                         () -> world.clock().millis()),
-                new Pacing(Duration.ofMillis(100), Duration.ofSeconds(5), shardLimit, 1 << 20, 1 << 20),
+                new BatchLimits(Duration.ofMillis(100), Duration.ofSeconds(5), shardLimit, 1 << 20, 1 << 20),
                 false);
-        subscribe(ingest);
+        subscribe(loop);
     }
 
     void step() {
-        inLoop(ingest::step);
+        inLoop(loop::step);
     }
 
     void shutDown() {
         inLoop(() -> {
-            ingest.finish();
+            loop.finish();
             dead = true;
         });
     }
@@ -83,8 +84,8 @@ final class SimWorker implements Source, Background {
         }
     }
 
-    private void deadLetter(List<DeadLetters.Letter> letters) {
-        for (DeadLetters.Letter letter : letters) {
+    private void deadLetter(List<DeadLetterSink.Letter> letters) {
+        for (DeadLetterSink.Letter letter : letters) {
             if (dead || world.faultChance(20)) {
                 throw new UnavailableException("the dead-letter topic is away");
             }
@@ -112,11 +113,11 @@ final class SimWorker implements Source, Background {
 
     /** A worker learns of a rebalance only when it polls, so two can believe that they own a partition. */
     @Override
-    public List<Slice> poll(Set<Partition> wanted, Duration timeout) {
+    public List<PartitionRecords> poll(Set<Partition> wanted, Duration timeout) {
         if (!world.faultChance(3)) {
             learnAssignment();
         }
-        List<Slice> slices = new ArrayList<>();
+        List<PartitionRecords> slices = new ArrayList<>();
         for (Partition partition : believedOwned) {
             if (wanted.contains(partition) && positions.containsKey(partition)) {
                 long from = positions.get(partition);

@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.event.Partition;
 import dev.tally.event.Series;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.Acceptance;
-import dev.tally.ingest.Start;
-import dev.tally.ingest.StoreOpener;
+import dev.tally.ingest.resume.LossAcceptance;
+import dev.tally.ingest.resume.StartPosition;
+import dev.tally.ingest.resume.StoreOpener;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.simulation.Oracle.Claim;
-import dev.tally.store.Contents;
-import dev.tally.store.CounterSource;
-import dev.tally.store.Layout;
-import dev.tally.store.Sealer;
-import dev.tally.store.Shards;
 import dev.tally.store.StoreKeys;
-import dev.tally.store.StoreReader;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.read.StoreReader;
+import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.Shards;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
@@ -65,7 +65,7 @@ final class Simulation {
         raw.flushAll();
         log = new SimLog(clock());
         redis = new SimRedis(this, real, raw);
-        shards = StoreOpener.open(real, settings, log, new Start.Earliest());
+        shards = StoreOpener.open(real, settings, log, new StartPosition.Earliest());
         reader = new StoreReader(real, settings);
         oracle = new Oracle(log, layout.shards());
         metaKeys = StoreKeys.metaKeys(shards);
@@ -234,10 +234,10 @@ final class Simulation {
     }
 
     private void seal() {
-        Contents contents = Contents.ofAll(shards).get(random.nextInt(metaKeys.size()));
+        ShardInventory inventory = ShardInventory.ofAll(shards).get(random.nextInt(metaKeys.size()));
         int spared = SimLog.FIRST_DAY + random.nextInt(8);
         try {
-            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout)).seal(contents, day -> day != spared);
+            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout)).seal(inventory, day -> day != spared);
         } catch (UnavailableException cutShort) {
             // A sealer may be cut at any point.
         }
@@ -458,8 +458,8 @@ final class Simulation {
                 .anyMatch(at -> truncates ? at > cut : at < cut)) {
             stepUntil(
                     victim + " stops",
-                    () -> workers.get(0).ingest.progress().stopped().containsKey(victim));
-            assertThat(Acceptance.acceptAll(shards, log)).isNotEmpty();
+                    () -> workers.get(0).loop.progress().stopped().containsKey(victim));
+            assertThat(LossAcceptance.acceptAll(shards, log)).isNotEmpty();
         }
         settle();
         for (int shard = 0; shard < metaKeys.size(); shard++) {

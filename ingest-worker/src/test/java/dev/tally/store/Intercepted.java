@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 /** Shows the first call of each run to an action, before any is sent. */
 public record Intercepted(ScriptRunner redis, Consumer<ScriptCall> action) implements ScriptRunner {
     @Override
-    public List<String> places() {
-        return redis.places();
+    public List<String> deployments() {
+        return redis.deployments();
     }
 
     @Override

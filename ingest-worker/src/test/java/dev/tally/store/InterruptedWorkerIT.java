@@ -6,12 +6,13 @@ import com.codahale.metrics.MetricRegistry;
 import dev.tally.archive.Archives;
 import dev.tally.config.Flags;
 import dev.tally.config.Settings;
-import dev.tally.ingest.Meters;
+import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.redis.Redis;
 import dev.tally.redis.ScriptCall;
 import dev.tally.schemas.Event;
+import dev.tally.store.maintenance.RemoveShardScript;
 import dev.tally.worker.Worker;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +44,7 @@ class InterruptedWorkerIT {
 
         whileWorking(
                 call -> {
-                    if (call.script().equals(Scripts.WIPE) && !happened.get()) {
+                    if (call.script().equals(RemoveShardScript.SCRIPT) && !happened.get()) {
                         raw.rename(fresh + ".lost", fresh);
                         Archives.trim(site, site.topic());
                         happened.set(true);
@@ -87,7 +88,7 @@ class InterruptedWorkerIT {
             Worker worker = new Worker(
                     settings.worker(false, false),
                     new Intercepted(redis, beforeEachCall),
-                    new Meters(new MetricRegistry()),
+                    new IngestMeters(new MetricRegistry()),
                     stop::get);
             CompletableFuture<Boolean> run =
                     CompletableFuture.supplyAsync(worker::run, task -> new Thread(task).start());

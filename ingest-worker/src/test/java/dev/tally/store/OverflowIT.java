@@ -2,7 +2,11 @@ package dev.tally.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tally.ingest.Upkeep;
+import dev.tally.ingest.flush.MaintenanceScheduler;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.maintenance.ParkedIncrements;
+import dev.tally.store.shard.ShardInventory;
 import java.math.BigInteger;
 import java.time.InstantSource;
 import java.time.LocalDate;
@@ -55,7 +59,7 @@ class OverflowIT {
             park("e " + i % 70, DAY.minusDays(1), -7);
         }
 
-        new Upkeep(store.shards, InstantSource.system()).finish();
+        new MaintenanceScheduler(store.shards, InstantSource.system()).finish();
 
         assertAllExact();
         assertThat(store.raw.keys("*parked")).isEmpty();
@@ -86,7 +90,7 @@ class OverflowIT {
         park("view", DAY, 1);
         store.raw.aclSetUser("default", "-ltrim");
 
-        new Upkeep(store.shards, InstantSource.system()).finish();
+        new MaintenanceScheduler(store.shards, InstantSource.system()).finish();
 
         assertThat(store.raw.keys("*sealed*")).isNotEmpty();
         store.raw.aclSetUser("default", "+ltrim");
@@ -95,12 +99,12 @@ class OverflowIT {
     }
 
     private ParkedIncrements.Outcome settle() {
-        return ParkedIncrements.settle(store.shards, Contents.ofAll(store.shards));
+        return ParkedIncrements.settle(store.shards, ShardInventory.ofAll(store.shards));
     }
 
     /** As release 0.2.0 does, for the entity 1 and its shard's total. */
     private void park(String event, LocalDate day, long count) {
-        String entry = "live:" + Keys.number(day) + " " + count + " entity\t" + event + "\n";
+        String entry = "live:" + KeyNames.number(day) + " " + count + " entity\t" + event + "\n";
         if (store.raw.rpush(key("parked"), entry + "1", entry) == 2) {
             store.raw.hset(key("meta"), "keys", store.raw.hget(key("meta"), "keys") + " parked");
         }

@@ -3,18 +3,21 @@ package dev.tally.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tally.event.HllRegisters;
 import dev.tally.event.Increments;
-import dev.tally.event.Marks;
 import dev.tally.it.Visitors;
+import dev.tally.store.maintenance.SketchMaintenance;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.Shards;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 
 /** A {@link TestStore} that takes visitors too. */
-final class SketchStore implements AutoCloseable {
-    final TestStore counts = new TestStore(null);
-    final Shards shards = counts.shards;
-    final Visitors expected = new Visitors();
+public final class SketchStore implements AutoCloseable {
+    public final TestStore counts = new TestStore(null);
+    public final Shards shards = counts.shards;
+    public final Visitors expected = new Visitors();
 
     void visit(String entity, LocalDate day, boolean byDay, String visitor) {
         counts.add(entity, "view", day, 1);
@@ -31,14 +34,14 @@ final class SketchStore implements AutoCloseable {
                 time,
                 1);
         record.setVisitor(0, record.appendText(who, 0, who.length), who.length, byDay);
-        int mark = new Marks().of(who, 0, who.length);
+        int mark = new HllRegisters().of(who, 0, who.length);
         counts.batch.addVisit(shards.layout().sharding().shardOf(entity), record, 0, mark, false);
-        counts.batch.addVisit(Marks.siteShard(mark, 2), record, 0, mark, true);
+        counts.batch.addVisit(HllRegisters.siteShard(mark, 2), record, 0, mark, true);
         expected.add("entity", entity, "view", day, byDay, visitor);
     }
 
     /** One visitor, of its own, for each of so many entities. */
-    void visitEach(int entities, LocalDate day) {
+    public void visitEach(int entities, LocalDate day) {
         for (int i = 0; i < entities; i++) {
             visit("e" + i, day, false, day + "-" + i);
         }
@@ -52,17 +55,17 @@ final class SketchStore implements AutoCloseable {
                 .getBytes(ISO_8859_1);
     }
 
-    void upkeep() {
-        new SketchUpkeep(shards).pass(Contents.ofAll(shards), () -> false);
+    public void upkeep() {
+        new SketchMaintenance(shards).pass(ShardInventory.ofAll(shards), () -> false);
     }
 
-    List<String> missingKeys() {
-        return Contents.ofAll(shards).stream()
-                .flatMap(contents -> contents.missingKeys().stream())
+    public List<String> missingKeys() {
+        return ShardInventory.ofAll(shards).stream()
+                .flatMap(inventory -> inventory.missingKeys().stream())
                 .toList();
     }
 
-    void assertExact() {
+    public void assertExact() {
         expected.assertHeldBy(List.of(counts.server), "tally");
     }
 

@@ -4,6 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.maintenance.Retention;
+import dev.tally.store.maintenance.ShardRepairs;
+import dev.tally.store.maintenance.SketchMaintenance;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.write.ShardTransaction;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
@@ -44,10 +52,11 @@ class SketchWritingIT {
     void withoutVisitorsNoCommandOrKeyIsSpentOnThem() {
         store.counts.add("1", "view", DAY, 1);
         store.counts.flush();
-        new Retention(store.shards, InstantSource.system()).enforce(Contents.ofAll(store.shards));
+        new Retention(store.shards, InstantSource.system()).enforce(ShardInventory.ofAll(store.shards));
         store.upkeep();
         assertThat(store.counts.raw.keys("*uv*")).isEmpty();
-        assertThat(store.counts.raw.hkeys(store.shards.key(0, Keys.META))).noneMatch(field -> field.startsWith("uv"));
+        assertThat(store.counts.raw.hkeys(store.shards.key(0, KeyNames.META)))
+                .noneMatch(field -> field.startsWith("uv"));
         assertThat(store.counts.raw.info("commandstats")).doesNotContain("cmdstat_pf", "cmdstat_z", "cmdstat_hget:");
     }
 
@@ -74,7 +83,7 @@ class SketchWritingIT {
         store.visitEach(2_500, DAY);
         store.shards.all().forEach(shard -> store.counts.raw.del(store.shards.key(shard, "uv:202701:0")));
         store.expected.asMap().clear();
-        Contents.ofAll(store.shards).forEach(contents -> Repairs.forgoMissingKeys(store.shards, contents));
+        ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
         store.visitEach(30, DAY.plusDays(1));
         store.visitEach(30, DAY.minusMonths(1));
 
@@ -84,14 +93,14 @@ class SketchWritingIT {
         store.counts.raw.aclSetUser("default", "+scan");
         store.upkeep();
         store.assertExact();
-        assertThat(Contents.ofAll(store.shards)).noneMatch(Contents::hasDiscards);
+        assertThat(ShardInventory.ofAll(store.shards)).noneMatch(ShardInventory::hasDiscards);
     }
 
     @Test
     void aWipedShardLeavesNoKey() {
         store.visitEach(2_500, DAY);
         store.visitEach(10, DAY.minusMonths(1));
-        Repairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
+        ShardRepairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
         store.upkeep();
         assertThat(store.counts.raw.dbSize()).isZero();
     }
@@ -99,7 +108,7 @@ class SketchWritingIT {
     @Test
     void aShardThatIsRecountedBeforeTheSweepKeepsItsNewSketches() {
         store.visitEach(20, DAY);
-        Repairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
+        ShardRepairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
         remake();
         store.visitEach(20, DAY);
         store.upkeep();
@@ -111,10 +120,12 @@ class SketchWritingIT {
         store.visitEach(1, DAY);
         store.counts.raw.del(store.januaryKey("e0"));
         store.visit("e0", DAY.plusDays(1), false, "next");
-        Step step = new Step(store.shards, store.shards.layout().sharding().shardOf("e0"));
-        step.count(store.counts.batch);
+        ShardTransaction transaction = new ShardTransaction(
+                store.shards, store.shards.layout().sharding().shardOf("e0"));
+        transaction.count(store.counts.batch);
 
-        assertThat(Step.applyAll(store.shards, List.of(step)).refused()).isOne();
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(transaction)).refused())
+                .isOne();
         assertThat(store.missingKeys()).containsExactly("uvlost:202701");
         assertThat(store.counts.raw.keys("*live:20270103")).isEmpty();
     }
@@ -123,13 +134,13 @@ class SketchWritingIT {
     void thePatrolFindsALostSketchThatNoStepTouchesAndItsLossCanBeAccepted() {
         store.visitEach(2_500, DAY);
         store.counts.raw.del(store.januaryKey("e999"));
-        SketchUpkeep upkeep = new SketchUpkeep(store.shards);
-        upkeep.pass(Contents.ofAll(store.shards), () -> false);
+        SketchMaintenance upkeep = new SketchMaintenance(store.shards);
+        upkeep.pass(ShardInventory.ofAll(store.shards), () -> false);
         assertThat(store.missingKeys()).as("after one bounded step").isEmpty();
-        upkeep.pass(Contents.ofAll(store.shards), () -> false);
+        upkeep.pass(ShardInventory.ofAll(store.shards), () -> false);
         assertThat(store.missingKeys()).containsExactly("uvlost:202701");
 
-        Contents.ofAll(store.shards).forEach(contents -> Repairs.forgoMissingKeys(store.shards, contents));
+        ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
         store.visitEach(2_500, DAY);
         store.assertExact();
         assertThat(ShardState.ofAll(store.shards)).anyMatch(ShardState::hasAcceptedLoss);
@@ -152,7 +163,7 @@ class SketchWritingIT {
         store.visitEach(5, now.minusMonths(12));
         store.visitEach(5, now);
         new Retention(store.shards, InstantSource.fixed(Instant.parse("2021-01-15T00:00:00Z")))
-                .enforce(Contents.ofAll(store.shards));
+                .enforce(ShardInventory.ofAll(store.shards));
         store.upkeep();
         store.visitEach(5, now.minusMonths(14));
 
@@ -163,10 +174,10 @@ class SketchWritingIT {
     }
 
     private void remake() {
-        Step.applyAll(
+        ShardTransaction.applyAll(
                 store.shards,
                 store.shards.all().stream()
-                        .map(shard -> Step.create(store.shards, shard, Origin.UNKNOWN))
+                        .map(shard -> ShardTransaction.create(store.shards, shard, StoreOrigin.UNKNOWN))
                         .toList());
     }
 }

@@ -5,9 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
-import dev.tally.query.Dates;
-import dev.tally.query.Query;
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.RequestedDates;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.dump.ShardCopier;
+import dev.tally.store.dump.ShardDump;
+import dev.tally.store.dump.ShardInstaller;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MappingHistory;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.seal.SealMonthScript;
+import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.write.ShardTransaction;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -123,7 +135,7 @@ class StoreIT {
         store.flush();
         AtomicBoolean overtaken = new AtomicBoolean();
         ScriptRunner stalling = new Intercepted(store.redis, call -> {
-            if (call.script().equals(Scripts.SEAL) && !overtaken.getAndSet(true)) {
+            if (call.script().equals(SealMonthScript.SCRIPT) && !overtaken.getAndSet(true)) {
                 store.sealAll();
                 store.add("1", "view", DAY, 5);
                 store.flush();
@@ -131,7 +143,7 @@ class StoreIT {
         });
         Sealer slow = new Sealer(new Shards(stalling, store.shards.settings(), store.shards.layout()));
 
-        Contents.ofAll(store.shards).forEach(contents -> slow.seal(contents, period -> true));
+        ShardInventory.ofAll(store.shards).forEach(inventory -> slow.seal(inventory, period -> true));
 
         assertThat(overtaken).isTrue();
         store.assertExact();
@@ -140,13 +152,15 @@ class StoreIT {
     @Test
     void aStepThatReliesOnAMappingIsRefusedByAShardWithoutIt() {
         String text = Mapping.DEFAULT.toJson();
-        Step relying = new Step(store.shards, 0);
+        ShardTransaction relying = new ShardTransaction(store.shards, 0);
         relying.expectMapping("id", text);
-        assertThat(Step.applyAll(store.shards, List.of(relying)).refused()).isOne();
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(relying)).refused())
+                .isOne();
 
-        Step recording = new Step(store.shards, 0);
+        ShardTransaction recording = new ShardTransaction(store.shards, 0);
         recording.recordMapping("id", text);
-        assertThat(Step.applyAll(store.shards, List.of(recording, relying)).refused())
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(recording, relying))
+                        .refused())
                 .isZero();
     }
 
@@ -168,7 +182,12 @@ class StoreIT {
         store.assertExact();
 
         List<Integer> parts = new ArrayList<>();
-        new Query.Filter(null, List.of(), Dates.parse(null, null, null), dev.tally.query.Step.TOTAL, false)
+        new Query.Filter(
+                        null,
+                        List.of(),
+                        RequestedDates.parse(null, null, null),
+                        dev.tally.query.question.Granularity.TOTAL,
+                        false)
                 .on(store.reader, Instant.now())
                 .read(
                         store.reader,
@@ -195,7 +214,7 @@ class StoreIT {
         assertThat(store.raw.keys("*live*")).isEmpty();
         assertThat(ShardState.ofAll(store.shards)).allMatch(ShardState::exists);
 
-        List<ShardImage> images = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
+        List<ShardDump> images = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
         record(1, plain.replace("\"allowed-events\":[]", "\"uniques\":true"));
         assertThat(layouts()).containsExactly("2 2 Z day", "2 2 Z day");
         ShardInstaller installer =
@@ -207,12 +226,14 @@ class StoreIT {
     }
 
     private void record(int shard, String mapping) {
-        Step step = new Step(store.shards, shard);
-        step.recordMapping(History.idOf(mapping), mapping);
-        assertThat(Step.applyAll(store.shards, List.of(step)).refused()).isZero();
+        ShardTransaction transaction = new ShardTransaction(store.shards, shard);
+        transaction.recordMapping(MappingHistory.idOf(mapping), mapping);
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(transaction)).refused())
+                .isZero();
     }
 
     private Stream<String> layouts() {
-        return store.shards.all().stream().map(shard -> store.raw.hget(store.shards.key(shard, Keys.META), "layout"));
+        return store.shards.all().stream()
+                .map(shard -> store.raw.hget(store.shards.key(shard, KeyNames.META), "layout"));
     }
 }

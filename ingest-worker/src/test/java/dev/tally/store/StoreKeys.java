@@ -1,5 +1,7 @@
 package dev.tally.store;
 
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.Shards;
 import java.util.List;
 
 /** Key names, for tests outside this package that tamper with Redis. */
@@ -8,6 +10,8 @@ public final class StoreKeys {
 
     /** By shard. */
     public static List<String> metaKeys(Shards shards) {
-        return shards.all().stream().map(shard -> shards.key(shard, Keys.META)).toList();
+        return shards.all().stream()
+                .map(shard -> shards.key(shard, KeyNames.META))
+                .toList();
     }
 }

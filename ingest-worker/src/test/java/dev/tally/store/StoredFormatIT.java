@@ -13,6 +13,11 @@ import dev.tally.mapping.Mapping;
 import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
+import dev.tally.store.format.Position;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.ShardState;
+import dev.tally.store.shard.Shards;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +54,7 @@ class StoredFormatIT {
                         .singleElement()
                         .satisfies(text -> assertThat(Mapping.fromJson(text).duplicateWindow())
                                 .isEqualTo(20_000));
-                new Sealer(shards).seal(state.contents(), period -> true);
+                new Sealer(shards).seal(state.inventory(), period -> true);
             }
             site.counts().assertEqualTo(whatWasSent());
         }

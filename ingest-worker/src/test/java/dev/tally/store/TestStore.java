@@ -13,6 +13,17 @@ import dev.tally.local.LocalRedis;
 import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.read.StoreReader;
+import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.write.BackfillWriter;
+import dev.tally.store.write.ShardTransaction;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -28,7 +39,7 @@ public final class TestStore implements AutoCloseable {
     public static final CounterSource.Selection ALL =
             new CounterSource.Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
 
-    final LocalRedis server = LocalRedis.start("--appendonly", "no");
+    public final LocalRedis server = LocalRedis.start("--appendonly", "no");
     public final Jedis raw = server.connect();
     public final Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null));
     public final Map<String, BigInteger> expected = new TreeMap<>();
@@ -44,10 +55,10 @@ public final class TestStore implements AutoCloseable {
         batch = new Batch(shards.layout().periods(), 2, Integer.MAX_VALUE, Long.MAX_VALUE);
         reader = new StoreReader(redis, settings);
         apply(shard -> {
-            Step step = Step.create(shards, shard, Origin.UNKNOWN);
-            step.await(new Partition("events", 0));
-            step.markFresh(new Partition("events", 0), Instant.now());
-            return step;
+            ShardTransaction transaction = ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN);
+            transaction.awaitPartition(new Partition("events", 0));
+            transaction.markFresh(new Partition("events", 0), Instant.now());
+            return transaction;
         });
     }
 
@@ -65,9 +76,9 @@ public final class TestStore implements AutoCloseable {
     /** Returns how many increments were parked. */
     public long flush() {
         long parked = apply(shard -> {
-            Step step = new Step(shards, shard);
-            step.count(batch);
-            return step;
+            ShardTransaction transaction = new ShardTransaction(shards, shard);
+            transaction.count(batch);
+            return transaction;
         });
         batch.clear();
         return parked;
@@ -75,25 +86,26 @@ public final class TestStore implements AutoCloseable {
 
     /** Flushes as a backfill does, with every period taken for old. Returns how many sums it sealed. */
     public long backfill(Shards through) {
-        List<Step> steps =
-                shards.all().stream().map(shard -> new Step(shards, shard)).toList();
-        steps.forEach(step -> step.count(batch));
-        Step.Outcome outcome = Backfill.applyAll(through, steps, batch, period -> true);
+        List<ShardTransaction> steps = shards.all().stream()
+                .map(shard -> new ShardTransaction(shards, shard))
+                .toList();
+        steps.forEach(transaction -> transaction.count(batch));
+        ShardTransaction.Outcome outcome = BackfillWriter.applyAll(through, steps, batch, period -> true);
         assertThat(outcome.refused()).isZero();
         assertThat(outcome.parked()).isZero();
         batch.clear();
         return outcome.sealed();
     }
 
-    private long apply(Function<Integer, Step> steps) {
-        Step.Outcome outcome =
-                Step.applyAll(shards, shards.all().stream().map(steps).toList());
+    private long apply(Function<Integer, ShardTransaction> steps) {
+        ShardTransaction.Outcome outcome = ShardTransaction.applyAll(
+                shards, shards.all().stream().map(steps).toList());
         assertThat(outcome.refused()).isZero();
         return outcome.parked();
     }
 
     public void sealAll() {
-        Contents.ofAll(shards).forEach(contents -> new Sealer(shards).seal(contents, period -> true));
+        ShardInventory.ofAll(shards).forEach(inventory -> new Sealer(shards).seal(inventory, period -> true));
     }
 
     public void assertExact() {

@@ -1,6 +1,6 @@
 package dev.tally.benchmarks.commands;
 
-import dev.tally.benchmarks.stage.Broker;
+import dev.tally.benchmarks.harness.Broker;
 import dev.tally.local.Scratch;
 import java.util.EnumSet;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class CommandsCommand implements Callable<Integer> {
     List<Long> sizes = List.of(1_000L, 200_000L, 2_000_000L);
 
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Which commands to time.")
-    List<Job> only = List.of(Job.values());
+    List<TimedCommand> only = List.of(TimedCommand.values());
 
     @Option(names = "--no-launcher", description = "Starts each command by java -jar.")
     boolean noLauncher;
@@ -26,14 +26,14 @@ public final class CommandsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Set<Job> jobs = EnumSet.copyOf(only);
+        Set<TimedCommand> jobs = EnumSet.copyOf(only);
         Release release = Release.unpack();
         try (Broker broker = new Broker(Scratch.directory("topics"))) {
             warmUp(broker, release, jobs);
             report.header();
             for (long events : sizes) {
-                try (Bench bench = new Bench(broker, release, events, !noLauncher)) {
-                    for (Job job : jobs) {
+                try (CommandFixture bench = new CommandFixture(broker, release, events, !noLauncher)) {
+                    for (TimedCommand job : jobs) {
                         time(job, bench, new Endpoints(release, broker, bench, report));
                     }
                 }
@@ -43,11 +43,11 @@ public final class CommandsCommand implements Callable<Integer> {
     }
 
     /** The broker makes its internal topics at their first use, and the launcher learns which classes to keep. */
-    private void warmUp(Broker broker, Release release, Set<Job> jobs) throws Exception {
-        try (Bench bench = new Bench(broker, release, WARM_UP_EVENTS, !noLauncher)) {
-            bench.runOnce(Job.PUBLISH);
-            for (Job job : jobs) {
-                if (!job.isServer() && job != Job.PUBLISH) {
+    private void warmUp(Broker broker, Release release, Set<TimedCommand> jobs) throws Exception {
+        try (CommandFixture bench = new CommandFixture(broker, release, WARM_UP_EVENTS, !noLauncher)) {
+            bench.runOnce(TimedCommand.PUBLISH);
+            for (TimedCommand job : jobs) {
+                if (!job.isServer() && job != TimedCommand.PUBLISH) {
                     bench.runOnce(job);
                 }
             }
@@ -55,14 +55,14 @@ public final class CommandsCommand implements Callable<Integer> {
         release.archiveClasses();
     }
 
-    private void time(Job job, Bench bench, Endpoints endpoints) throws Exception {
+    private void time(TimedCommand job, CommandFixture bench, Endpoints endpoints) throws Exception {
         switch (job) {
             case SERVE -> endpoints.serve();
             case SERVE_VISITORS -> endpoints.serveVisitors();
             case COLLECT -> endpoints.collect();
             default -> report.row(job.toString(), bench, bench.time(job), bench.timeBaseline(job));
         }
-        if (job == Job.BACKUP) {
+        if (job == TimedCommand.BACKUP) {
             report.row(
                     "backup, longest step in Redis",
                     bench,

@@ -2,9 +2,9 @@ package dev.tally.benchmarks.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.Jvm;
 import dev.tally.benchmarks.report.Samples;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.Jvm;
 import dev.tally.local.Ports;
 import dev.tally.local.Scratch;
 import java.io.BufferedReader;
@@ -34,11 +34,11 @@ final class Endpoints {
 
     private final Release release;
     private final Broker broker;
-    private final Bench bench;
+    private final CommandFixture bench;
     private final Report report;
     private final String address = Ports.HOST + ":" + Ports.free();
 
-    Endpoints(Release release, Broker broker, Bench bench, Report report) {
+    Endpoints(Release release, Broker broker, CommandFixture bench, Report report) {
         this.release = release;
         this.broker = broker;
         this.bench = bench;
@@ -46,21 +46,21 @@ final class Endpoints {
     }
 
     void serve() throws Exception {
-        bench.prepare(Job.SERVE);
+        bench.prepare(TimedCommand.SERVE);
         String listings = IntStream.rangeClosed(1, POSTED_LISTINGS)
-                .mapToObj(Bench::listing)
+                .mapToObj(CommandFixture::listing)
                 .collect(Collectors.joining(","));
         try (Jvm server = start("serve", "--redis", bench.redis.url(), "--name", bench.name)) {
-            read(server, "GET /v1/counts", "/v1/counts?last=60d&entity=" + Bench.listing(1), null);
+            read(server, "GET /v1/counts", "/v1/counts?last=60d&entity=" + CommandFixture.listing(1), null);
             read(server, "POST /v1/counts", "/v1/counts", "{\"last\": \"60d\", \"entities\": [" + listings + "]}");
             read(server, "GET /v1/top", "/v1/top?event=view&last=60d", null);
         }
     }
 
     void serveVisitors() throws Exception {
-        bench.prepare(Job.SERVE_VISITORS);
+        bench.prepare(TimedCommand.SERVE_VISITORS);
         try (Jvm server = start("serve", "--redis", bench.redis.url(), "--name", bench.name + "-uniques")) {
-            read(server, "GET /v1/visitors", "/v1/visitors?last=2m&entity=" + Bench.listing(1), null);
+            read(server, "GET /v1/visitors", "/v1/visitors?last=2m&entity=" + CommandFixture.listing(1), null);
         }
     }
 
@@ -94,7 +94,7 @@ final class Endpoints {
     void collect() throws Exception {
         List<byte[]> requests = requests(bench.file.path());
         Path spool = Scratch.directory("spool");
-        String topic = broker.topics().create("collected", Bench.PARTITIONS);
+        String topic = broker.topics().create("collected", CommandFixture.PARTITIONS);
         try (Jvm server = start(
                 "collect",
                 "--kafka",

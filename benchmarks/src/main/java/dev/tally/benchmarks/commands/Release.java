@@ -1,6 +1,6 @@
 package dev.tally.benchmarks.commands;
 
-import dev.tally.benchmarks.stage.Jvm;
+import dev.tally.benchmarks.harness.Jvm;
 import dev.tally.local.Scratch;
 import java.io.File;
 import java.io.IOException;

@@ -13,7 +13,7 @@ record Report(PrintStream out) {
         out.print(Table.header("What", "Events", "ms", "Peak MB", "Baseline, ms", "Baseline, MB", "Times as long"));
     }
 
-    void row(String what, Bench bench, Timing tally, @Nullable Timing baseline) {
+    void row(String what, CommandFixture bench, Timing tally, @Nullable Timing baseline) {
         Timing plain = Objects.requireNonNullElse(baseline, NONE);
         out.print(Table.row(
                 what,

@@ -1,17 +1,17 @@
 package dev.tally.benchmarks.drain;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tally.benchmarks.peer.Counter;
-import dev.tally.benchmarks.peer.Job;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.JvmOptions;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.peer.Peer;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.JvmOptions;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.peer.PeerCounter;
+import dev.tally.benchmarks.peer.PeerJob;
+import dev.tally.benchmarks.workload.BacklogTopics;
+import dev.tally.benchmarks.workload.BacklogTopics.Backlog;
 import dev.tally.benchmarks.workload.SiteRecord;
-import dev.tally.benchmarks.workload.Topics;
-import dev.tally.benchmarks.workload.Topics.Backlog;
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Scratch;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ import redis.clients.jedis.Jedis;
 /** Lets one contender drain one backlog into a Redis, and checks what it counted. */
 record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario) {
     /** @param beforeCheck runs between the drain and the reading of its counts */
-    Run tally(String name, Runnable beforeCheck) throws Exception {
+    DrainResult tally(String name, Runnable beforeCheck) throws Exception {
         Backlog backlog = backlog(Contender.TALLY);
         List<String> arguments = new ArrayList<>(List.of("--until-caught-up"));
         if (scenario.workload().siteSchema()) {
@@ -40,44 +40,45 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
         }
         try (Jedis jedis = redis.connect();
                 TallyStore store = new TallyStore(redis, name)) {
-            Run.Usage usage = Stopwatch.time(
+            DrainResult.Usage usage = Stopwatch.time(
                     broker,
                     backlog.topic(),
                     jedis,
                     () -> jvms.tally(scenario.heap(), broker, redis, name, backlog.topic(), arguments));
             beforeCheck.run();
             LocalDate day = broker.topics().day();
-            LocalDate from = scenario.workload() == Workload.YEAR_STORE ? day : day.minusDays(Traffic.YEAR_DAYS + 1L);
+            LocalDate from =
+                    scenario.workload() == Workload.YEAR_STORE ? day : day.minusDays(WorkloadRecords.YEAR_DAYS + 1L);
             store.checksum(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally");
             new FeatureCheck(store.reader(), day).check(scenario.workload());
-            return new Run(scenario, Contender.TALLY, backlog.events(), usage);
+            return new DrainResult(scenario, Contender.TALLY, backlog.events(), usage);
         }
     }
 
-    Run peer(Contender contender, int threads) throws Exception {
+    DrainResult peer(Contender contender, int threads) throws Exception {
         Backlog backlog = backlog(contender);
         Path directory = Scratch.directory("peer");
         String job = new ObjectMapper()
-                .writeValueAsString(new Job(
+                .writeValueAsString(new PeerJob(
                         scenario.workload(),
                         broker.address(),
                         backlog.topic(),
-                        Topics.uniqueName("peer"),
+                        BacklogTopics.uniqueName("peer"),
                         redis.port(),
                         threads,
                         directory.toString()));
         try (Jedis jedis = redis.connect()) {
-            Run.Usage usage = Stopwatch.time(
+            DrainResult.Usage usage = Stopwatch.time(
                     broker,
                     backlog.topic(),
                     jedis,
                     () -> jvms.peer(scenario.heap(), Peer.class, contender.name(), job));
             if (contender != Contender.POLL) {
-                Counter.checksum(jedis).mustEqual(backlog.counts(), contender.label());
+                PeerCounter.checksum(jedis).mustEqual(backlog.counts(), contender.label());
             } else if (Long.parseLong(jedis.get(Peer.POLLED_KEY)) != backlog.records()) {
                 throw new IllegalStateException("Bare poll() did not read " + backlog.records() + " records");
             }
-            return new Run(scenario, contender, backlog.events(), usage);
+            return new DrainResult(scenario, contender, backlog.events(), usage);
         } finally {
             Scratch.delete(directory);
         }

@@ -2,13 +2,13 @@ package dev.tally.benchmarks.drain;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tally.benchmarks.harness.AppendOnlyFile;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.BrokerBenchmark;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.report.Table;
-import dev.tally.benchmarks.stage.AppendOnlyFile;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.StagedCommand;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.workload.BacklogTopics;
 import dev.tally.benchmarks.workload.Listings.Ids;
-import dev.tally.benchmarks.workload.Topics;
 import dev.tally.benchmarks.workload.Workload;
 import dev.tally.benchmarks.year.Year;
 import dev.tally.benchmarks.year.YearLoader;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "drain", description = "Drains a backlog with Tally and its peers. Lists run in every combination.")
-public final class DrainCommand extends StagedCommand {
+public final class DrainCommand extends BrokerBenchmark {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     @Option(names = "--workloads", split = ",", description = "Of ${COMPLETION-CANDIDATES}.")
@@ -70,7 +70,8 @@ public final class DrainCommand extends StagedCommand {
             Files.writeString(log, "");
         }
         boolean allRight = runs == 0 || runAll(log);
-        try (MappingIterator<Run> logged = JSON.readerFor(Run.class).readValues(log.toFile())) {
+        try (MappingIterator<DrainResult> logged =
+                JSON.readerFor(DrainResult.class).readValues(log.toFile())) {
             DrainReport report = new DrainReport(logged.readAll());
             System.out.print("\n" + report.markdown());
             Files.writeString(out.resolve("drain.md"), report.markdown());
@@ -118,8 +119,8 @@ public final class DrainCommand extends StagedCommand {
         }
     }
 
-    private Run tally(Drain drain) throws Exception {
-        String name = Topics.uniqueName("t");
+    private DrainResult tally(Drain drain) throws Exception {
+        String name = BacklogTopics.uniqueName("t");
         if (drain.scenario().workload() == Workload.YEAR_STORE) {
             LocalDate yesterday = drain.broker().topics().day().minusDays(1);
             Year year = new Year(Ids.NUMERIC, Year.REFERENCE_EVENTS_A_DAY, yearEvery, yesterday);
@@ -136,7 +137,7 @@ public final class DrainCommand extends StagedCommand {
         return drain.tally(name, () -> {});
     }
 
-    private static void record(Run run, Path log) throws IOException {
+    private static void record(DrainResult run, Path log) throws IOException {
         Files.writeString(log, JSON.writeValueAsString(run) + "\n", StandardOpenOption.APPEND);
         System.out.print(Table.row(
                 run.scenario().label(),

@@ -19,23 +19,23 @@ import java.util.stream.Collectors;
 /** Medians of the runs, and Tally's as ratios to the others'. */
 final class DrainReport {
     /** One contender's runs in one scenario. */
-    private record Entry(Contender contender, List<Run> runs) {
-        double median(ToDoubleFunction<Run> figure) {
+    private record Entry(Contender contender, List<DrainResult> runs) {
+        double median(ToDoubleFunction<DrainResult> figure) {
             return Samples.of(runs, figure).median();
         }
 
         double speed() {
-            return median(Run::millionsASecond);
+            return median(DrainResult::millionsASecond);
         }
     }
 
     /** Fastest first. */
     private final Map<Scenario, List<Entry>> scenarios = new LinkedHashMap<>();
 
-    DrainReport(List<Run> runs) {
+    DrainReport(List<DrainResult> runs) {
         runs.stream()
-                .collect(
-                        Collectors.groupingBy(Run::scenario, LinkedHashMap::new, Collectors.groupingBy(Run::contender)))
+                .collect(Collectors.groupingBy(
+                        DrainResult::scenario, LinkedHashMap::new, Collectors.groupingBy(DrainResult::contender)))
                 .forEach((scenario, byContender) -> scenarios.put(
                         scenario,
                         byContender.entrySet().stream()
@@ -99,36 +99,36 @@ final class DrainReport {
         Optional<Entry> peer = first(entries, Contender::isPeer);
         return Table.row(
                 scenario.label(),
-                median(first(entries, Contender.TALLY::equals), Run::millionsASecond),
+                median(first(entries, Contender.TALLY::equals), DrainResult::millionsASecond),
                 peer.map(entry -> entry.contender().label()).orElse(""),
-                ratio(entries, peer, Run::millionsASecond),
-                ratio(entries, peer, Run::workerMicros),
-                ratio(entries, peer, Run::redisMicros),
-                ratio(entries, peer, Run::residentMb),
-                ratio(entries, first(entries, Contender.POLL::equals), Run::millionsASecond));
+                ratio(entries, peer, DrainResult::millionsASecond),
+                ratio(entries, peer, DrainResult::workerMicros),
+                ratio(entries, peer, DrainResult::redisMicros),
+                ratio(entries, peer, DrainResult::residentMb),
+                ratio(entries, first(entries, Contender.POLL::equals), DrainResult::millionsASecond));
     }
 
     private static String detail(Entry entry, List<Entry> entries) {
-        Samples speeds = Samples.of(entry.runs(), Run::millionsASecond);
+        Samples speeds = Samples.of(entry.runs(), DrainResult::millionsASecond);
         return Table.row(
                 entry.contender().label(),
                 entry.runs().get(0).events(),
                 speeds.size(),
                 speeds.median(),
                 Table.text(speeds.percentile(0)) + " to " + Table.text(speeds.percentile(100)),
-                ratio(entries, Optional.of(entry), Run::millionsASecond),
-                entry.median(Run::workerMicros),
-                entry.median(Run::redisMicros),
-                entry.median(Run::residentMb),
-                entry.median(Run::heapMb),
-                entry.median(Run::redisMb));
+                ratio(entries, Optional.of(entry), DrainResult::millionsASecond),
+                entry.median(DrainResult::workerMicros),
+                entry.median(DrainResult::redisMicros),
+                entry.median(DrainResult::residentMb),
+                entry.median(DrainResult::heapMb),
+                entry.median(DrainResult::redisMb));
     }
 
-    private static double ratio(List<Entry> entries, Optional<Entry> other, ToDoubleFunction<Run> figure) {
+    private static double ratio(List<Entry> entries, Optional<Entry> other, ToDoubleFunction<DrainResult> figure) {
         return median(first(entries, Contender.TALLY::equals), figure) / median(other, figure);
     }
 
-    private static double median(Optional<Entry> entry, ToDoubleFunction<Run> figure) {
+    private static double median(Optional<Entry> entry, ToDoubleFunction<DrainResult> figure) {
         return entry.map(present -> present.median(figure)).orElse(Double.NaN);
     }
 

@@ -1,15 +1,15 @@
 package dev.tally.benchmarks.drain;
 
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
-import dev.tally.query.Answer;
-import dev.tally.query.Counter;
-import dev.tally.query.Dates;
-import dev.tally.query.Query;
-import dev.tally.query.Splits;
-import dev.tally.query.Step;
-import dev.tally.query.VisitorQuestion;
-import dev.tally.store.CounterSource;
+import dev.tally.benchmarks.workload.WorkloadRecords;
+import dev.tally.query.counts.Answer;
+import dev.tally.query.counts.Query;
+import dev.tally.query.counts.SeriesCounts;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.question.SplitSelection;
+import dev.tally.query.visitors.VisitorQuestion;
+import dev.tally.store.read.CounterSource;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -26,13 +26,19 @@ record FeatureCheck(CounterSource store, LocalDate day) {
         }
         double views = views(List.of());
         if (workload == Workload.SPLITS) {
-            for (String device : Traffic.DEVICES) {
-                mustBeNear("Views on " + device, views(List.of("device=" + device)), views / Traffic.DEVICES.size());
+            for (String device : WorkloadRecords.DEVICES) {
+                mustBeNear(
+                        "Views on " + device,
+                        views(List.of("device=" + device)),
+                        views / WorkloadRecords.DEVICES.size());
             }
         } else {
             Answer visitors = VisitorQuestion.of(store, filter(List.of()), true, List.of(), Instant.now())
                     .aboutAll(ROOM);
-            mustBeNear("Visitors", total(visitors), -Traffic.VISITORS * Math.expm1(-views / Traffic.VISITORS));
+            mustBeNear(
+                    "Visitors",
+                    total(visitors),
+                    -WorkloadRecords.VISITORS * Math.expm1(-views / WorkloadRecords.VISITORS));
         }
     }
 
@@ -44,15 +50,15 @@ record FeatureCheck(CounterSource store, LocalDate day) {
         return new Query.Filter(
                 null,
                 List.of("view"),
-                Splits.parse(where, List.of()),
-                new Dates(day, day, null),
-                Step.TOTAL,
+                SplitSelection.parse(where, List.of()),
+                new RequestedDates(day, day, null),
+                Granularity.TOTAL,
                 false,
                 false);
     }
 
     private static double total(Answer answer) {
-        Counter views = Objects.requireNonNull(answer.sum()).counters().get(0);
+        SeriesCounts views = Objects.requireNonNull(answer.sum()).counters().get(0);
         return views.current().total().doubleValue();
     }
 

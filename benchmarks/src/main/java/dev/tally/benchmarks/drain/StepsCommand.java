@@ -1,12 +1,12 @@
 package dev.tally.benchmarks.drain;
 
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.BrokerBenchmark;
+import dev.tally.benchmarks.harness.RedisGauges;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.RedisGauges;
-import dev.tally.benchmarks.stage.StagedCommand;
+import dev.tally.benchmarks.workload.BacklogTopics;
 import dev.tally.benchmarks.workload.Listings;
-import dev.tally.benchmarks.workload.Topics;
 import dev.tally.benchmarks.workload.Workload;
 import dev.tally.local.LocalRedis;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.resps.Slowlog;
 
 @Command(name = "steps", description = "How long Tally's steps hold Redis during a drain, beside 5,000 HINCRBYs.")
-public final class StepsCommand extends StagedCommand {
+public final class StepsCommand extends BrokerBenchmark {
     private static final int YARDSTICK_INCREMENTS = 5_000;
     private static final int YARDSTICK_ROUNDS = 200;
     private static final int LOGGED_MICROS = 500;
@@ -62,7 +62,7 @@ public final class StepsCommand extends StagedCommand {
                 Jedis jedis = redis.connect()) {
             List<Slowlog> steps = new ArrayList<>();
             new Drain(broker, jvms, redis, scenario)
-                    .tally(Topics.uniqueName("t"), () -> steps.addAll(jedis.slowlogGet(LOG_LENGTH)));
+                    .tally(BacklogTopics.uniqueName("t"), () -> steps.addAll(jedis.slowlogGet(LOG_LENGTH)));
             // Commands inside a script are logged too, and so are the stopwatch's.
             steps.removeIf(step -> !step.getArgs().get(0).matches("(?i)eval.*|fcall.*|exec"));
             return Samples.of(steps, step -> step.getExecutionTime() / 1e3);

@@ -1,8 +1,8 @@
 package dev.tally.benchmarks.drain;
 
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.Jvm;
-import dev.tally.benchmarks.stage.RedisGauges;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.Jvm;
+import dev.tally.benchmarks.harness.RedisGauges;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -22,7 +22,7 @@ final class Stopwatch {
 
     private Stopwatch() {}
 
-    static Run.Usage time(Broker broker, String topic, Jedis redis, Supplier<Jvm> start)
+    static DrainResult.Usage time(Broker broker, String topic, Jedis redis, Supplier<Jvm> start)
             throws IOException, JMException, InterruptedException {
         long sentBefore = broker.bytesSent(topic);
         try (Jvm jvm = start.get()) {
@@ -47,7 +47,7 @@ final class Stopwatch {
             if (last.nanos == first.nanos) {
                 throw jvm.failure("finished too soon to be timed: give more --events");
             }
-            return new Run.Usage(
+            return new DrainResult.Usage(
                     (last.nanos - first.nanos) / 1e9,
                     last.workerCpuSeconds - first.workerCpuSeconds,
                     last.redis.cpuSeconds() - first.redis.cpuSeconds(),

@@ -1,19 +1,19 @@
 package dev.tally.benchmarks.latency;
 
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.BrokerBenchmark;
+import dev.tally.benchmarks.harness.Jvm;
+import dev.tally.benchmarks.harness.RedisGauges;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.Jvm;
-import dev.tally.benchmarks.stage.RedisGauges;
-import dev.tally.benchmarks.stage.StagedCommand;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.workload.BacklogTopics;
 import dev.tally.benchmarks.workload.Checksum;
-import dev.tally.benchmarks.workload.Topics;
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.fault.UnavailableException;
 import dev.tally.local.LocalRedis;
-import dev.tally.store.CounterSource.Selection;
+import dev.tally.store.read.CounterSource.Selection;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "latency", description = "From publish to readable at a steady rate, then the cost of an idle worker.")
-public final class LatencyCommand extends StagedCommand {
+public final class LatencyCommand extends BrokerBenchmark {
     /** CPU seconds used so far, and when. */
     private record Cpu(long nanos, double worker, double redis) {
         static Cpu read(Jvm tally, Jedis redis) {
@@ -77,7 +77,7 @@ public final class LatencyCommand extends StagedCommand {
                     "Idle: worker / Redis, % of a core"));
             for (int count : partitions) {
                 String topic = broker.topics().create("steady", count);
-                String name = Topics.uniqueName("t");
+                String name = BacklogTopics.uniqueName("t");
                 try (LocalRedis redis = LocalRedis.start();
                         Jedis jedis = redis.connect();
                         TallyStore store = new TallyStore(redis, name);
@@ -90,11 +90,11 @@ public final class LatencyCommand extends StagedCommand {
         return 0;
     }
 
-    private void measure(Topics topics, String topic, int count, Jvm tally, TallyStore store, Jedis redis)
+    private void measure(BacklogTopics topics, String topic, int count, Jvm tally, TallyStore store, Jedis redis)
             throws Exception {
         LocalDate day = topics.day();
         awaitCaughtUp(store, day, tally);
-        Traffic traffic = new Traffic(Workload.AVRO, topic, rate * (warmUpSeconds + seconds), day);
+        WorkloadRecords traffic = new WorkloadRecords(Workload.AVRO, topic, rate * (warmUpSeconds + seconds), day);
         Probes probes = new Probes();
         try (var producer = topics.producer()) {
             var load = new FutureTask<>(new SteadyLoad(producer, traffic, rate.intValue(), probes.unseen()));

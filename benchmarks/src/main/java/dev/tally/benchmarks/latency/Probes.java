@@ -1,8 +1,8 @@
 package dev.tally.benchmarks.latency;
 
 import dev.tally.event.Series;
-import dev.tally.store.CounterSource;
-import dev.tally.store.CounterSource.Selection;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.read.CounterSource.Selection;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.tally.benchmarks.latency;
 
 import dev.tally.benchmarks.workload.Checksum;
-import dev.tally.benchmarks.workload.Traffic;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +16,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * Publishes at a steady rate. Every third tick ends with a probe: an event for an entity of its own, entered in {@code unseen}
  * with the time at which the tick was due, so that a late publisher adds to the latency and cannot hide it.
  */
-record SteadyLoad(Producer<byte[], byte[]> producer, Traffic traffic, int rate, Map<String, Long> unseen)
+record SteadyLoad(Producer<byte[], byte[]> producer, WorkloadRecords traffic, int rate, Map<String, Long> unseen)
         implements Callable<Checksum.Value> {
 
     private static final int TICKS_A_SECOND = 100;
@@ -33,7 +33,7 @@ record SteadyLoad(Producer<byte[], byte[]> producer, Traffic traffic, int rate, 
         Checksum.Value counts = probes.value();
         long began = System.nanoTime();
         for (long tick = 0; tick * perTick < traffic.records(); tick++) {
-            Traffic.Chunk chunk = traffic.chunk(tick * perTick, perTick);
+            WorkloadRecords.Chunk chunk = traffic.chunk(tick * perTick, perTick);
             long due = began + tick * TimeUnit.SECONDS.toNanos(1) / TICKS_A_SECOND;
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
             chunk.records().forEach(this::send);
@@ -45,7 +45,8 @@ record SteadyLoad(Producer<byte[], byte[]> producer, Traffic traffic, int rate, 
 
             String entity = "probe-" + tick;
             long day = traffic.day().toEpochDay();
-            Event probe = Event.of(entity, PROBE_EVENT).withTime(Instant.ofEpochMilli(day * Traffic.DAY_MILLIS));
+            Event probe =
+                    Event.of(entity, PROBE_EVENT).withTime(Instant.ofEpochMilli(day * WorkloadRecords.DAY_MILLIS));
             unseen.put(entity, due);
             send(new ProducerRecord<>(
                     traffic.topic(), entity.getBytes(StandardCharsets.UTF_8), EventAvro.encode(probe)));

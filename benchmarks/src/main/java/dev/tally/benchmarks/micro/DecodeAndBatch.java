@@ -2,12 +2,12 @@ package dev.tally.benchmarks.micro;
 
 import dev.tally.batch.Batch;
 import dev.tally.benchmarks.workload.SiteRecord;
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.config.Flags;
 import dev.tally.config.Setting;
 import dev.tally.config.Settings;
-import dev.tally.decode.Decoders;
+import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.Periods;
 import dev.tally.event.RawRecord;
@@ -80,7 +80,7 @@ public class DecodeAndBatch {
             var flags = Map.of(Setting.SCHEMA, List.of(files.schema()), Setting.CONFIG, List.of(files.config()));
             decoder = decoder(new Settings(new Flags(flags, List.of()), Map.of()).mapping());
         }
-        records = new Traffic(workload, TOPIC, RECORDS, LocalDate.now(ZoneOffset.UTC))
+        records = new WorkloadRecords(workload, TOPIC, RECORDS, LocalDate.now(ZoneOffset.UTC))
                 .chunk(0, RECORDS).records().stream()
                         .map(record -> new Fetched(TOPIC, ByteBuffer.wrap(record.value()), record.timestamp()))
                         .toList();

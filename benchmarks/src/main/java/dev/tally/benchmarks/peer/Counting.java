@@ -1,7 +1,7 @@
 package dev.tally.benchmarks.peer;
 
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.mapping.Mapping;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,18 +35,19 @@ final class Counting {
         };
     }
 
-    void count(int partition, ByteBuffer value, ObjLongConsumer<Counter> sink) {
+    void count(int partition, ByteBuffer value, ObjLongConsumer<PeerCounter> sink) {
         Fields fields = read(value);
         if (fields.robot() || (fields.id() != null && isRepeat(partition, fields.id()))) {
             return;
         }
-        int epochDay = (int) Math.floorDiv(fields.time(), Traffic.DAY_MILLIS);
+        int epochDay = (int) Math.floorDiv(fields.time(), WorkloadRecords.DAY_MILLIS);
         if (fields.entity() instanceof List<?> entities) {
             for (Object entity : entities) {
-                sink.accept(new Counter(epochDay, fields.event(), entity.toString()), fields.count());
+                sink.accept(new PeerCounter(epochDay, fields.event(), entity.toString()), fields.count());
             }
         } else {
-            sink.accept(new Counter(epochDay, fields.event(), fields.entity().toString()), fields.count());
+            sink.accept(
+                    new PeerCounter(epochDay, fields.event(), fields.entity().toString()), fields.count());
         }
     }
 

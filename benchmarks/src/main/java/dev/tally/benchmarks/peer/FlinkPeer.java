@@ -38,11 +38,11 @@ import org.jspecify.annotations.Nullable;
 final class FlinkPeer {
     private FlinkPeer() {}
 
-    static void run(Job job) throws Exception {
+    static void run(PeerJob job) throws Exception {
         Configuration config = new Configuration()
                 .set(PipelineOptions.OBJECT_REUSE, true)
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
-                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Job.FLUSH_DELAY)
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, PeerJob.FLUSH_DELAY)
                 .set(
                         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
                         Path.of(job.directory()).toUri().toString());
@@ -55,7 +55,7 @@ final class FlinkPeer {
         flink.execute();
     }
 
-    private static KafkaSource<Tuple2<Integer, byte[]>> source(Job job) {
+    private static KafkaSource<Tuple2<Integer, byte[]>> source(PeerJob job) {
         Properties settings = new Properties();
         job.kafka().reader().forEach((key, value) -> settings.setProperty(key, value.toString()));
         // The source sets the first itself, and its admin client refuses the second.
@@ -86,18 +86,18 @@ final class FlinkPeer {
     /** Chained to the source, so that only the sums are ever serialized. */
     private static final class LocalSums extends AbstractStreamOperator<Tuple2<String, Long>>
             implements OneInputStreamOperator<Tuple2<Integer, byte[]>, Tuple2<String, Long>>, BoundedOneInput {
-        private final Job job;
+        private final PeerJob job;
         private transient @Nullable Counting counting;
-        private transient @Nullable Sums sums;
+        private transient @Nullable PeerSums sums;
 
-        LocalSums(Job job) {
+        LocalSums(PeerJob job) {
             this.job = job;
         }
 
         @Override
         public void open() {
             counting = new Counting(job.workload());
-            sums = new Sums();
+            sums = new PeerSums();
         }
 
         @Override

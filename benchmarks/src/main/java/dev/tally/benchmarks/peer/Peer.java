@@ -2,7 +2,7 @@ package dev.tally.benchmarks.peer;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 
-/** The entry point of a peer's JVM, which takes the peer's name and its {@link Job} as JSON. */
+/** The entry point of a peer's JVM, which takes the peer's name and its {@link PeerJob} as JSON. */
 public enum Peer {
     POLL,
     FLINK,
@@ -15,7 +15,7 @@ public enum Peer {
     public static final String POLLED_KEY = "polled";
 
     public static void main(String[] args) throws Exception {
-        Job job = new ObjectMapper().readValue(args[1], Job.class);
+        PeerJob job = new ObjectMapper().readValue(args[1], PeerJob.class);
         switch (valueOf(args[0])) {
             case POLL -> PlainConsumers.pollOnly(job);
             case FLINK -> FlinkPeer.run(job);

@@ -20,7 +20,7 @@ final class PlainConsumers {
 
     private PlainConsumers() {}
 
-    static void pollOnly(Job job) {
+    static void pollOnly(PeerJob job) {
         try (Jedis redis = job.connect()) {
             long[] records = new long[1];
             drain(job, polled -> records[0] += polled.count(), () -> redis.set(Peer.POLLED_KEY, "" + records[0]));
@@ -28,9 +28,9 @@ final class PlainConsumers {
     }
 
     /** Sums in a hash map, and writes the sums in one MULTI. */
-    static void textbook(Job job) {
+    static void textbook(PeerJob job) {
         try (Jedis redis = job.connect()) {
-            Sums sums = new Sums();
+            PeerSums sums = new PeerSums();
             drain(job, counting(job, sums::add), () -> {
                 try (Transaction multi = redis.multi()) {
                     sums.drainTo((counter, sum) -> multi.hincrBy(counter.key(), counter.entity(), sum));
@@ -41,7 +41,7 @@ final class PlainConsumers {
     }
 
     /** One HINCRBY an event, with one round trip a poll. */
-    static void pipelined(Job job) {
+    static void pipelined(PeerJob job) {
         try (Jedis redis = job.connect();
                 Pipeline pipeline = redis.pipelined()) {
             var send = counting(job, (counter, count) -> pipeline.hincrBy(counter.key(), counter.entity(), count));
@@ -49,7 +49,7 @@ final class PlainConsumers {
         }
     }
 
-    static void unpipelined(Job job) {
+    static void unpipelined(PeerJob job) {
         try (Jedis redis = job.connect()) {
             drain(
                     job,
@@ -58,7 +58,8 @@ final class PlainConsumers {
         }
     }
 
-    private static Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> counting(Job job, ObjLongConsumer<Counter> sink) {
+    private static Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> counting(
+            PeerJob job, ObjLongConsumer<PeerCounter> sink) {
         Counting counting = new Counting(job.workload());
         return polled -> {
             for (ConsumerRecord<ByteBuffer, ByteBuffer> record : polled) {
@@ -68,7 +69,7 @@ final class PlainConsumers {
     }
 
     /** Flushes and then commits at every flush delay, and at the topic's end. */
-    private static void drain(Job job, Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> handler, Runnable flush) {
+    private static void drain(PeerJob job, Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> handler, Runnable flush) {
         long unread = job.endOffsets().values().stream().mapToLong(end -> end).sum();
         Map<String, Object> config = job.kafka().groupMember();
         config.put("auto.offset.reset", "earliest");
@@ -79,7 +80,7 @@ final class PlainConsumers {
                 ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(POLL_TIMEOUT);
                 handler.accept(polled);
                 unread -= polled.count();
-                if (unread == 0 || System.nanoTime() - batchBegan >= Job.FLUSH_DELAY.toNanos()) {
+                if (unread == 0 || System.nanoTime() - batchBegan >= PeerJob.FLUSH_DELAY.toNanos()) {
                     flush.run();
                     consumer.commitAsync();
                     batchBegan = System.nanoTime();

@@ -37,7 +37,7 @@ final class StreamsPeer {
 
     private StreamsPeer() {}
 
-    static void run(Job job) {
+    static void run(PeerJob job) {
         Map<Integer, Long> ends = job.endOffsets();
         int tasks = ends.keySet().stream()
                 .mapToInt(partition -> partition + 1)
@@ -83,7 +83,7 @@ final class StreamsPeer {
                                 : Set.of(Math.floorMod(name.hashCode(), count))));
     }
 
-    private static StreamsConfig config(Job job) {
+    private static StreamsConfig config(PeerJob job) {
         Map<String, Object> config = new HashMap<>();
         job.kafka().reader().forEach((key, value) -> config.put(StreamsConfig.consumerPrefix(key), value));
         job.kafka().producer().forEach((key, value) -> config.put(StreamsConfig.producerPrefix(key), value));
@@ -94,19 +94,19 @@ final class StreamsPeer {
         config.put(StreamsConfig.APPLICATION_ID_CONFIG, job.group());
         config.put(StreamsConfig.STATE_DIR_CONFIG, job.directory());
         config.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, job.threads());
-        config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, Job.FLUSH_DELAY.toMillis());
+        config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, PeerJob.FLUSH_DELAY.toMillis());
         // With room for less than a poll, partitions are paused and resumed all the time.
         config.put("buffered.records.per.partition", 20_000);
         return new StreamsConfig(config);
     }
 
     private static final class LocalSums extends ContextualProcessor<ByteBuffer, ByteBuffer, String, Long> {
-        private final Sums sums = new Sums();
+        private final PeerSums sums = new PeerSums();
         private final Counting counting;
         private final Map<Integer, Long> ends;
         private long lastOffset;
 
-        LocalSums(Job job, Map<Integer, Long> ends) {
+        LocalSums(PeerJob job, Map<Integer, Long> ends) {
             this.counting = new Counting(job.workload());
             this.ends = ends;
         }
@@ -115,7 +115,7 @@ final class StreamsPeer {
         public void init(ProcessorContext<String, Long> context) {
             super.init(context);
             lastOffset = ends.getOrDefault(context.taskId().partition(), 0L) - 1;
-            context.schedule(Job.FLUSH_DELAY, PunctuationType.WALL_CLOCK_TIME, this::forward);
+            context.schedule(PeerJob.FLUSH_DELAY, PunctuationType.WALL_CLOCK_TIME, this::forward);
         }
 
         @Override
@@ -137,7 +137,7 @@ final class StreamsPeer {
         private final Totals totals;
         private final Runnable onEnd;
 
-        RunningTotals(Job job, Runnable onEnd) {
+        RunningTotals(PeerJob job, Runnable onEnd) {
             this.totals = new Totals(job);
             this.onEnd = onEnd;
         }

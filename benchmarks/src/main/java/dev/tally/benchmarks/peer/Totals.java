@@ -13,12 +13,12 @@ final class Totals implements AutoCloseable {
     private final Map<String, Map<String, String>> byKey = new HashMap<>();
     private int unwritten;
 
-    Totals(Job job) {
+    Totals(PeerJob job) {
         redis = job.connect();
     }
 
     void set(String counterName, long total) {
-        int field = counterName.lastIndexOf(Counter.SEPARATOR);
+        int field = counterName.lastIndexOf(PeerCounter.SEPARATOR);
         byKey.computeIfAbsent(counterName.substring(0, field), absent -> new HashMap<>())
                 .put(counterName.substring(field + 1), Long.toString(total));
         if (++unwritten == FIELDS_A_ROUND_TRIP) {

@@ -3,20 +3,20 @@ package dev.tally.benchmarks.visitors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.batch.Batch;
-import dev.tally.benchmarks.stage.RedisGauges;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.harness.RedisGauges;
+import dev.tally.benchmarks.harness.TallyStore;
+import dev.tally.event.HllRegisters;
 import dev.tally.event.Increments;
-import dev.tally.event.Marks;
 import dev.tally.event.Sharding;
-import dev.tally.ingest.Pacing;
+import dev.tally.ingest.flush.BatchLimits;
 import dev.tally.local.LocalRedis;
-import dev.tally.store.CounterSource.Selection;
-import dev.tally.store.Layout;
-import dev.tally.store.Origin;
-import dev.tally.store.Shards;
-import dev.tally.store.Sketch;
-import dev.tally.store.Step;
-import dev.tally.store.StoreSettings;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.Sketch;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.read.CounterSource.Selection;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.write.ShardTransaction;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -40,19 +40,19 @@ final class VisitedStore implements AutoCloseable {
     private final Sharding sharding;
     private final Batch batch;
     private final Increments record = new Increments();
-    private final Marks marks = new Marks();
+    private final HllRegisters marks = new HllRegisters();
     private final long emptyBytes;
 
     VisitedStore(int shardCount) {
         StoreSettings settings = new StoreSettings("tally", null, null, shardCount, List.of(), null);
         shards = new Shards(store.redis(), settings, Layout.forNewStore(settings));
         sharding = shards.layout().sharding();
-        Pacing pacing = Pacing.within(HEAP_BYTES, shardCount, Duration.ZERO, Duration.ZERO);
-        batch = new Batch(shards.layout().periods(), shardCount, pacing.shardLimit(), pacing.textLimit());
-        Step.applyAll(
+        BatchLimits limits = BatchLimits.within(HEAP_BYTES, shardCount, Duration.ZERO, Duration.ZERO);
+        batch = new Batch(shards.layout().periods(), shardCount, limits.shardLimit(), limits.textLimit());
+        ShardTransaction.applyAll(
                 shards,
                 IntStream.range(0, shardCount)
-                        .mapToObj(shard -> Step.create(shards, shard, Origin.UNKNOWN))
+                        .mapToObj(shard -> ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN))
                         .toList());
         emptyBytes = RedisGauges.read(redis).usedMemory();
     }
@@ -75,7 +75,7 @@ final class VisitedStore implements AutoCloseable {
     void visit(int visitor, boolean toSite) {
         byte[] id = ("v" + visitor).getBytes(UTF_8);
         int mark = marks.of(id, 0, id.length);
-        batch.addVisit(toSite ? Marks.siteShard(mark, batch.shards()) : shard(), record, 0, mark, toSite);
+        batch.addVisit(toSite ? HllRegisters.siteShard(mark, batch.shards()) : shard(), record, 0, mark, toSite);
         if (batch.isFull()) {
             flush();
         }
@@ -90,11 +90,11 @@ final class VisitedStore implements AutoCloseable {
     }
 
     void flush() {
-        List<Step> steps = IntStream.range(0, batch.shards())
-                .mapToObj(shard -> new Step(shards, shard))
+        List<ShardTransaction> steps = IntStream.range(0, batch.shards())
+                .mapToObj(shard -> new ShardTransaction(shards, shard))
                 .toList();
-        steps.forEach(step -> step.count(batch));
-        if (Step.applyAll(shards, steps).refused() > 0) {
+        steps.forEach(transaction -> transaction.count(batch));
+        if (ShardTransaction.applyAll(shards, steps).refused() > 0) {
             throw new IllegalStateException("A shard refused its step");
         }
         batch.clear();

@@ -4,9 +4,9 @@ import dev.tally.benchmarks.workload.Listings;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
-import dev.tally.store.CounterSource;
-import dev.tally.store.Coverage;
-import dev.tally.store.Pace;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.shard.ScanThrottle;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ final class ListingHashes implements CounterSource {
     }
 
     @Override
-    public Coverage scan(Selection selection, Visitor visitor, Pace pace) {
+    public Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle) {
         throw new UnsupportedOperationException("Only listings that are named are read");
     }
 }

@@ -1,11 +1,11 @@
 package dev.tally.benchmarks.year;
 
+import dev.tally.benchmarks.harness.AppendOnlyFile;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.BrokerBenchmark;
+import dev.tally.benchmarks.harness.RedisGauges;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.report.Table;
-import dev.tally.benchmarks.stage.AppendOnlyFile;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.RedisGauges;
-import dev.tally.benchmarks.stage.StagedCommand;
-import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings.Ids;
 import dev.tally.local.LocalRedis;
 import java.util.List;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "memory", description = "Redis's used_memory and restart time for a year, beside other layouts.")
-public final class MemoryCommand extends StagedCommand {
+public final class MemoryCommand extends BrokerBenchmark {
     private static final int CROSS_CHECK_EVERY = 2_000;
 
     @Option(names = "--ids", split = ",")

@@ -2,20 +2,20 @@ package dev.tally.benchmarks.year;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.BrokerBenchmark;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.StagedCommand;
-import dev.tally.benchmarks.stage.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Listings.Ids;
-import dev.tally.http.HttpService;
-import dev.tally.http.HttpSettings;
-import dev.tally.http.QueryApi;
-import dev.tally.http.Routes;
+import dev.tally.http.api.QueryApi;
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpSettings;
+import dev.tally.http.server.Routes;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Ports;
-import dev.tally.store.CounterSource;
+import dev.tally.store.read.CounterSource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 import redis.clients.jedis.Jedis;
 
 @Command(name = "read", description = "One listing's daily year over HTTP, from the store and from a hash a listing.")
-public final class ReadCommand extends StagedCommand {
+public final class ReadCommand extends BrokerBenchmark {
     private static final int POPULAR_RANKS = 10_000;
     private static final int RUN = 500;
     private static final int COMPARED_ANSWERS = 50;

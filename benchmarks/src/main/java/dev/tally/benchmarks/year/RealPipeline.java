@@ -1,13 +1,13 @@
 package dev.tally.benchmarks.year;
 
-import dev.tally.benchmarks.stage.AppendOnlyFile;
-import dev.tally.benchmarks.stage.Broker;
-import dev.tally.benchmarks.stage.Jvm;
-import dev.tally.benchmarks.stage.JvmOptions;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.harness.AppendOnlyFile;
+import dev.tally.benchmarks.harness.Broker;
+import dev.tally.benchmarks.harness.Jvm;
+import dev.tally.benchmarks.harness.JvmOptions;
+import dev.tally.benchmarks.harness.TallyStore;
+import dev.tally.benchmarks.workload.BacklogTopics;
 import dev.tally.benchmarks.workload.Listings;
-import dev.tally.benchmarks.workload.Topics;
-import dev.tally.benchmarks.workload.Traffic;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.local.LocalRedis;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
@@ -51,7 +51,7 @@ record RealPipeline(Broker broker, JvmOptions jvms) {
             for (int listing = 0; listing < year.listings(); listing++) {
                 String id = year.ids().of(listing);
                 year.forEachCount(listing, (event, day, count) -> {
-                    Instant time = Instant.ofEpochMilli(year.date(day).toEpochDay() * Traffic.DAY_MILLIS);
+                    Instant time = Instant.ofEpochMilli(year.date(day).toEpochDay() * WorkloadRecords.DAY_MILLIS);
                     Event counted = Event.of(id, Listings.EVENTS.get(event))
                             .withTime(time)
                             .withCount(count);
@@ -64,7 +64,7 @@ record RealPipeline(Broker broker, JvmOptions jvms) {
     }
 
     private TallyStore count(LocalRedis redis, String topic) {
-        String name = Topics.uniqueName("t");
+        String name = BacklogTopics.uniqueName("t");
         try (Jvm tally = jvms.tally("1g", broker, redis, name, topic, List.of("--until-caught-up"))) {
             tally.awaitSuccess();
         }

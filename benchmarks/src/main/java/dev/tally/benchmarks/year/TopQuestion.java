@@ -1,12 +1,12 @@
 package dev.tally.benchmarks.year;
 
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.event.Series;
-import dev.tally.query.Dates;
-import dev.tally.query.Query;
-import dev.tally.query.Ranking.Row;
-import dev.tally.query.Step;
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.top.Ranking.Row;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -24,7 +24,7 @@ record TopQuestion(String label, LocalDate from, LocalDate to) {
     private static final int CANDIDATES = 20 * LIMIT;
 
     Query query(TallyStore store) {
-        return new Query.Filter(null, List.of(EVENT), new Dates(from, to, null), Step.TOTAL, false)
+        return new Query.Filter(null, List.of(EVENT), new RequestedDates(from, to, null), Granularity.TOTAL, false)
                 .on(store.reader(), Instant.now());
     }
 

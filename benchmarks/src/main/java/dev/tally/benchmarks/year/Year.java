@@ -3,7 +3,7 @@ package dev.tally.benchmarks.year;
 import dev.tally.benchmarks.workload.Checksum;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Listings.Ids;
-import dev.tally.benchmarks.workload.Traffic;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -23,7 +23,7 @@ public record Year(Ids ids, long eventsADay, int every, LocalDate lastDay) {
     }
 
     public static final long REFERENCE_EVENTS_A_DAY = 30_000_000;
-    static final int DAYS = Traffic.YEAR_DAYS;
+    static final int DAYS = WorkloadRecords.YEAR_DAYS;
 
     private static final double ZIPF_SUM = IntStream.rangeClosed(1, Listings.COUNT)
             .mapToDouble(rank -> 1.0 / rank)

@@ -1,18 +1,18 @@
 package dev.tally.benchmarks.year;
 
 import dev.tally.batch.Batch;
-import dev.tally.benchmarks.stage.TallyStore;
+import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
-import dev.tally.benchmarks.workload.Traffic;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.event.Increments;
 import dev.tally.event.Partition;
 import dev.tally.event.Series;
 import dev.tally.event.Sharding;
-import dev.tally.store.Layout;
-import dev.tally.store.Origin;
-import dev.tally.store.SealedMonthWriter;
-import dev.tally.store.Shards;
-import dev.tally.store.Step;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.seal.SealedMonthWriter;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.write.ShardTransaction;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.YearMonth;
@@ -40,20 +40,20 @@ public final class YearLoader {
     }
 
     /** Readers refuse a store that has never caught up. */
-    private static Step caughtUp(Step step) {
+    private static ShardTransaction caughtUp(ShardTransaction transaction) {
         Partition loaded = new Partition("year", 0);
-        step.await(loaded);
-        step.markFresh(loaded, Instant.now());
-        return step;
+        transaction.awaitPartition(loaded);
+        transaction.markFresh(loaded, Instant.now());
+        return transaction;
     }
 
     /** Makes the store if need be, reads some listings back, and returns the number of non-zero counters. */
     public static long load(Year year, TallyStore store) {
         Shards shards = new Shards(store.redis(), store.settings(), Layout.forNewStore(store.settings()));
-        Step.applyAll(
+        ShardTransaction.applyAll(
                 shards,
                 IntStream.range(0, shards.layout().shards())
-                        .mapToObj(shard -> caughtUp(Step.create(shards, shard, Origin.UNKNOWN)))
+                        .mapToObj(shard -> caughtUp(ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN)))
                         .toList());
         Sharding sharding = shards.layout().sharding();
         Map<Integer, List<Integer>> byShard = IntStream.range(0, year.listings())
@@ -103,9 +103,9 @@ public final class YearLoader {
             }
         }
         months.values().forEach(SealedMonthWriter::finish);
-        Step flush = new Step(shards, shard);
+        ShardTransaction flush = new ShardTransaction(shards, shard);
         flush.count(live);
-        if (Step.applyAll(shards, List.of(flush)).refused() > 0) {
+        if (ShardTransaction.applyAll(shards, List.of(flush)).refused() > 0) {
             throw new IllegalStateException("Shard " + shard + " refused the live day");
         }
         return counters;
@@ -116,7 +116,12 @@ public final class YearLoader {
         increment.clear();
         increment.appendText(text, 0, text.length);
         increment.add(
-                0, id.length(), id.length(), series.length(), year.lastDay().toEpochDay() * Traffic.DAY_MILLIS, count);
+                0,
+                id.length(),
+                id.length(),
+                series.length(),
+                year.lastDay().toEpochDay() * WorkloadRecords.DAY_MILLIS,
+                count);
     }
 
     private static int nonZero(int[] counts) {

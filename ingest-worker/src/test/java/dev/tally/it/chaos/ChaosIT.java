@@ -10,7 +10,7 @@ import dev.tally.it.Topics;
 import dev.tally.it.Traffic;
 import dev.tally.it.Visitors;
 import dev.tally.it.Waiting;
-import dev.tally.it.chaos.Schedule.Blow;
+import dev.tally.it.chaos.FaultSchedule.Blow;
 import dev.tally.local.LocalCluster;
 import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
@@ -48,7 +48,7 @@ class ChaosIT {
     private static final int DAYS = 65;
 
     private final Traffic traffic = new Traffic(SEED, ENTITIES, DAYS);
-    private final Ledger ledger = new Ledger(
+    private final SentEvents ledger = new SentEvents(
             IntStream.of(0, 3, 10, 35, 100, 999).mapToObj(Traffic::entity).toList());
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicLong confirmed = new AtomicLong();
@@ -62,19 +62,19 @@ class ChaosIT {
                 LocalKafka kafka = LocalKafka.start();
                 Site site = new Site(kafka, cluster.url())) {
             site.createTopic(PARTITIONS).set("-X", "session.timeout.ms=3000");
-            Visitors.configure(site, directory, Truth.RULES);
-            Saboteur saboteur = new Saboteur(site, cluster);
+            Visitors.configure(site, directory, LogCounts.RULES);
+            FaultInjector saboteur = new FaultInjector(site, cluster);
             String http = Ports.HOST + ":" + Ports.free();
             site.start("serve", "--http", http, "--drain", "0").awaitLog("Serving");
             new Positions(site).awaitMembers(3);
 
-            Reader reader = new Reader(http, DAYS + 2, ledger, saboteur::lossPhase);
+            AnswerChecker reader = new AnswerChecker(http, DAYS + 2, ledger, saboteur::lossPhase);
             strikeUnderLoad(site, saboteur, reader);
             site.await(new Positions(site)::assertNoLag);
-            Reader.Summary read = reader.stop();
+            AnswerChecker.Summary read = reader.stop();
             saboteur.stopWorkers();
 
-            Truth truth = Truth.read(site);
+            LogCounts truth = LogCounts.read(site);
             truth.assertHeld(site, cluster.primaries());
             Counts inKafka = truth.counts();
             assertThat(inKafka.total()).isGreaterThanOrEqualTo(confirmed.get());
@@ -95,14 +95,14 @@ class ChaosIT {
         }
     }
 
-    private void strikeUnderLoad(Site site, Saboteur saboteur, Reader reader) {
+    private void strikeUnderLoad(Site site, FaultInjector saboteur, AnswerChecker reader) {
         Positions positions = new Positions(site);
         try (KafkaProducer<byte[], byte[]> producer = Topics.producer(site.kafka(), Map.of("linger.ms", 10));
                 Load load =
                         new Load((int) (EVENTS / (FAULTS * SECONDS_A_FAULT)), count -> send(site, producer, count))) {
             positions.awaitProgress();
             int struck = 0;
-            for (List<Blow> round : Schedule.rounds(SEED, FAULTS)) {
+            for (List<Blow> round : FaultSchedule.rounds(SEED, FAULTS)) {
                 awaitEvents(EVENTS * struck / FAULTS, load);
                 struck += round.size();
                 System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round);

@@ -1,6 +1,0 @@
-package dev.tally.archive;
-
-import java.time.Duration;
-
-/** A file is finished at this compressed size, or this long after it took its first record. */
-public record Rolling(long bytes, Duration age) {}

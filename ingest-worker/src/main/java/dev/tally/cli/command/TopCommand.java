@@ -1,0 +1,90 @@
+package dev.tally.cli.command;
+
+import dev.tally.cli.option.DateOptions;
+import dev.tally.cli.option.PartialOption;
+import dev.tally.cli.option.SplitOptions;
+import dev.tally.cli.output.CountRows;
+import dev.tally.cli.output.FormatOption;
+import dev.tally.cli.output.ProgressReporter;
+import dev.tally.cli.output.Rows;
+import dev.tally.query.counts.EventNames;
+import dev.tally.query.counts.IncompleteRange;
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.SplitSelection;
+import dev.tally.query.top.Ranking;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "top", description = "Shows the entities with the highest counts.")
+public final class TopCommand extends ReadingCommand {
+    private static final int MAX_LIMIT = 1_000_000;
+
+    @Option(
+            names = "--event",
+            paramLabel = "NAME",
+            description = "Rank by this event. Several are summed. Default: all")
+    private List<String> events = new ArrayList<>();
+
+    @Option(names = "--kind", paramLabel = "NAME", description = "Only this kind of entity.")
+    private @Nullable String kind;
+
+    @Option(names = "--where", paramLabel = "FIELD=VALUE", description = SplitOptions.WHERE)
+    private List<String> where = new ArrayList<>();
+
+    @Mixin
+    private DateOptions span = new DateOptions();
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.USUAL_LIMIT)
+    private @Nullable String limit;
+
+    @Mixin
+    private PartialOption partial = new PartialOption();
+
+    @Mixin
+    private FormatOption format = new FormatOption();
+
+    @Override
+    public Integer call() {
+        Query.Filter filter = new Query.Filter(
+                kind,
+                events,
+                SplitSelection.parse(where, List.of()),
+                span.dates(),
+                Granularity.TOTAL,
+                false,
+                partial.isGiven());
+        int rows = Ranking.parseLimit(limit, MAX_LIMIT);
+        withCounts(source -> {
+            Instant started = Instant.now();
+            Query query = filter.on(source, started);
+            Ranking ranking;
+            try (ProgressReporter progress = ProgressReporter.inPercent("Scanning", err())) {
+                ranking = Ranking.scan(source, query, rows, progress::reach);
+            }
+            print(ranking);
+            CountRows.explain(
+                    ranking.rows().isEmpty(),
+                    query,
+                    new EventNames(source).unknown(query, ranking.coverage(), ranking.countedEvents(query)),
+                    IncompleteRange.find(ranking.coverage(), query.whole(), started),
+                    err());
+        });
+        return ExitCode.OK;
+    }
+
+    private void print(Ranking ranking) {
+        try (Rows rows = format.open(out(), "rank", "kind", "entity", "count")) {
+            int rank = 0;
+            for (Ranking.Row row : ranking.rows()) {
+                rows.add(++rank, row.kind(), row.entity(), row.count());
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.tally.decode.field;
+
+import dev.tally.event.RawRecord;
+import dev.tally.event.Rejection;
+import dev.tally.event.Rejection.Reason;
+import dev.tally.mapping.ValueSource;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cell of the first of some sources that has a value. */
+public final class CellLookup {
+    public static final int NONE = -1;
+
+    /** The sources as messages name them. */
+    public final String name;
+
+    private final ValueSource.Origin origin;
+    private final boolean readsKey;
+    private final int level;
+    private final int offset;
+    private final String header;
+    private final byte[] constant;
+    private final @Nullable Long wholeConstant;
+    private final @Nullable CellLookup otherwise;
+
+    /** There must be at least one source. */
+    public CellLookup(List<ValueSource> sources, Field root) {
+        ValueSource source = sources.get(0);
+        name = sources.stream()
+                .filter(named -> named.equals(source) || named.origin() == ValueSource.Origin.FIELD)
+                .map(ValueSource::text)
+                .collect(Collectors.joining(" or "));
+        origin = source.origin();
+        readsKey = sources.stream().anyMatch(any -> any.origin() == ValueSource.Origin.KEY);
+        Field field = root.descend(source.steps());
+        level = field.level;
+        offset = origin == ValueSource.Origin.FIELD ? field.cell : root.addCell();
+        header = origin == ValueSource.Origin.HEADER ? source.header() : "";
+        constant = source.text().getBytes(StandardCharsets.UTF_8);
+        wholeConstant = source.text().matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(source.text()) : null;
+        otherwise = sources.size() > 1 ? new CellLookup(sources.subList(1, sources.size()), root) : null;
+    }
+
+    /** {@code rows} holds the row in hand at each level of lists. */
+    public int find(Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = rows[level] + offset;
+        return cells.type(cell) != Cells.ABSENT ? cell : findElsewhere(cells, rows, record);
+    }
+
+    private int findElsewhere(Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = findReadable(cells, rows, record);
+        if (readsKey && isBinary(record.key())) {
+            for (CellLookup next = this;
+                    next != null && rows[next.level] + next.offset != cell;
+                    next = next.otherwise) {
+                if (next.origin == ValueSource.Origin.KEY) {
+                    throw new Rejection(Reason.BAD_VALUE, "the record's key is binary, and $key reads only text");
+                }
+            }
+        }
+        return cell;
+    }
+
+    /** For a value that a count does not depend on: a source that cannot be read has none. */
+    public int findReadable(Cells cells, int[] rows, RawRecord record) {
+        for (CellLookup next = this; next != null; next = next.otherwise) {
+            int cell = rows[next.level] + next.offset;
+            if (next.origin != ValueSource.Origin.FIELD && cells.type(cell) == Cells.ABSENT) {
+                next.fill(cells, cell, record);
+            }
+            if (cells.type(cell) != Cells.ABSENT) {
+                return cell;
+            }
+        }
+        return NONE;
+    }
+
+    /** The cell that was found, unless it holds a placeholder: then that of the next source with a real value. */
+    public int pastPlaceholders(int found, Cells cells, int[] rows, RawRecord record) {
+        int cell = found;
+        for (CellLookup next = otherwise; cell != NONE && Placeholders.isOne(cells, cell); next = next.otherwise) {
+            if (next == null) {
+                return NONE;
+            }
+            cell = next.findReadable(cells, rows, record);
+        }
+        return cell;
+    }
+
+    public int require(String role, Cells cells, int[] rows, RawRecord record) throws Rejection {
+        int cell = find(cells, rows, record);
+        if (cell == NONE) {
+            throw missing(role);
+        }
+        return cell;
+    }
+
+    public Rejection missing(String role) {
+        return new Rejection(Reason.MISSING_FIELD, "no " + role + " at " + name + " (the mapping's " + role + ")");
+    }
+
+    private void fill(Cells cells, int cell, RawRecord record) {
+        switch (origin) {
+            case TIMESTAMP ->
+                cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
+            case KEY -> fillFromKey(cells, cell, record.key());
+            case HEADER -> {
+                byte[] value = record.header(header);
+                if (value != null) {
+                    cells.setText(cell, value, 0, value.length);
+                }
+            }
+            default -> {
+                if (wholeConstant != null) {
+                    cells.set(cell, Cells.WHOLE, wholeConstant);
+                } else {
+                    cells.setText(cell, constant, 0, constant.length);
+                }
+            }
+        }
+    }
+
+    private static void fillFromKey(Cells cells, int cell, @Nullable ByteBuffer key) {
+        if (key != null && key.hasRemaining() && !isBinary(key)) {
+            cells.setText(cell, key.array(), key.arrayOffset() + key.position(), key.remaining());
+        }
+    }
+
+    // Binary numbers and framed Avro begin so, and would often pass for UTF-8.
+    private static boolean isBinary(@Nullable ByteBuffer key) {
+        return key != null && key.hasRemaining() && key.get(key.position()) == 0;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.tally.decode.schema;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.tally.decode.field.RejectionMessages;
+import dev.tally.fault.SettingException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+
+/** Reads a site's {@code .avsc} files into the texts that a mapping holds. */
+public final class SchemaFiles {
+    private SchemaFiles() {}
+
+    public static List<String> read(List<Path> files, Consumer<String> faults) {
+        Map<Long, String> texts = new HashMap<>();
+        for (Path file : files) {
+            try {
+                Schema schema = read(file);
+                String text = schema.toString();
+                String earlier = texts.put(SchemaNormalization.parsingFingerprint64(schema), text);
+                if (earlier != null && !logicalTypes(earlier).equals(logicalTypes(text))) {
+                    faults.accept("--schema " + file + " differs from another only in its logical types, so"
+                            + " that their records cannot be told apart");
+                }
+            } catch (SettingException e) {
+                faults.accept("--schema " + file + " " + e.getMessage());
+            }
+        }
+        return List.copyOf(texts.values());
+    }
+
+    private static List<String> logicalTypes(String schema) {
+        return Pattern.compile("\"(?:logicalType|scale)\":[^,}]+")
+                .matcher(schema)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
+    private static Schema read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return parser().parse(in);
+        } catch (IOException | RuntimeException e) {
+            // Avro reports a schema's faults with exceptions of many types.
+            throw new SettingException("is not an Avro schema: " + cause(e), e);
+        }
+    }
+
+    static String cause(Exception e) {
+        if (e.getCause() instanceof JsonProcessingException json) {
+            return "line " + json.getLocation().getLineNr() + ": "
+                    + RejectionMessages.ofJackson(json.getOriginalMessage());
+        }
+        return RejectionMessages.shorten(String.valueOf(e.getMessage()), RejectionMessages.CAUSE_CHARS);
+    }
+
+    public static Schema parse(String text) {
+        return parser().parse(text);
+    }
+
+    /** Lenient, as other languages' writers allow names and defaults that Java's does not, and neither matters here. */
+    static Schema.Parser parser() {
+        return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+    }
+}

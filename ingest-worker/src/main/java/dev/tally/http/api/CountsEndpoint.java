@@ -1,0 +1,210 @@
+package dev.tally.http.api;
+
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpStatusException;
+import dev.tally.http.server.Parameters;
+import dev.tally.http.server.Reply;
+import dev.tally.http.server.Routes;
+import dev.tally.mapping.RecordLimits;
+import dev.tally.query.counts.Answer;
+import dev.tally.query.counts.Answer.Detail;
+import dev.tally.query.counts.EventNames;
+import dev.tally.query.counts.Query;
+import dev.tally.query.counts.Question;
+import dev.tally.query.question.BadParameterException;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.question.SplitSelection;
+import dev.tally.query.visitors.VisitorQuestion;
+import dev.tally.store.read.CounterSource;
+import dev.tally.support.MemoryBudget;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/** GET and POST /v1/counts and /v1/visitors: checks a question against the limits and answers it. */
+final class CountsEndpoint implements Routes.Endpoint {
+    static final int MAX_ENTITIES = 20_000;
+    static final int MAX_PERIODS = 10_000;
+    /** Entities times periods, where each entity gets its series. */
+    static final int MAX_ENTITY_PERIODS = 200_000;
+    /** Counts in the entities' series, over all events. */
+    static final int MAX_POINTS = 4_000_000;
+    /** Counters over all entities. */
+    static final int MAX_COUNTERS = 400_000;
+
+    static final int MAX_CONDITIONS = 256;
+
+    static final Map<String, Integer> PARAMETERS = Map.ofEntries(
+            Map.entry("entity", MAX_ENTITIES),
+            Map.entry("event", Answer.MAX_COUNTERS),
+            Map.entry("where", MAX_CONDITIONS),
+            Map.entry("by", RecordLimits.SPLIT_FIELDS),
+            Map.entry("all", 1),
+            Map.entry("kind", 1),
+            Map.entry("from", 1),
+            Map.entry("to", 1),
+            Map.entry("last", 1),
+            Map.entry("step", 1),
+            Map.entry("compare", 1),
+            Map.entry("partial", 1),
+            Map.entry("sum", 1),
+            Map.entry("detail", 1));
+
+    static final int USUAL_DAYS = 30;
+    private static final int LARGE_ENTITY_PERIODS = 20_000;
+
+    /** A period of a sum of visitors can take 16 KB while it is merged, so a hundred make an answer large. */
+    private static final int MERGED_SKETCH_WEIGHT = 200;
+
+    /** Redis's replies are held for so many entities at a time, at a guess of this much for each packed month. */
+    private static final int ENTITIES_HELD = 2_000;
+
+    private static final int BYTES_AN_ENTITY_MONTH = 256;
+    private static final int USUAL_MONTHS_STORED = 14;
+
+    private final CounterSource source;
+    private final Clock clock;
+    private final EventNames eventNames;
+    private final CountsJson json = new CountsJson();
+    // Large answers take turns: together they would run out of memory halfway, and all be refused.
+    private final Semaphore largeAnswers = new Semaphore(Runtime.getRuntime().maxMemory() < 768 << 20 ? 1 : 2, true);
+
+    CountsEndpoint(CounterSource source, Clock clock) {
+        this.source = source;
+        this.clock = clock;
+        eventNames = new EventNames(source);
+    }
+
+    @Override
+    public Reply answer(Request request) {
+        return answer(request, false);
+    }
+
+    Reply answerAboutVisitors(Request request) {
+        return answer(request, true);
+    }
+
+    private Reply answer(Request request, boolean visitors) {
+        Parameters asked = new Parameters(request, PARAMETERS);
+        List<String> ids = Query.checkIds(asked.all("entity"));
+        boolean all = asked.isOn("all", false);
+        if (all != ids.isEmpty()) {
+            throw new BadParameterException(
+                    "entity", all ? "cannot be combined with all" : "is required, unless all is true");
+        }
+        boolean summed = asked.isOn("sum", request.getMethod().equals("POST"));
+        Detail wanted = detail(asked.one("detail"));
+        Instant now = clock.instant();
+        Query.Filter filter = filter(asked, now);
+        Question question = visitors
+                ? VisitorQuestion.of(source, filter, asked.one("step") != null, ids, now)
+                : new Question.OfCounts(source, filter.on(source, now));
+        Query query = question.query();
+        long periods = query.whole().size();
+        if (periods > MAX_PERIODS) {
+            throw new BadParameterException(
+                    asked.one("last") == null ? "from" : "last",
+                    "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
+        }
+        int groups = query.splits().groups();
+        int ofSum = counters(query, groups, MAX_POINTS / periods);
+        long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
+        if (all) {
+            Supplier<Reply> work =
+                    () -> reply(question, question.aboutAll(new Answer.Room(0, ofSum)), Detail.NONE, now);
+            return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+        }
+        long entityPeriods = ids.size() * periods;
+        Detail detail = fit(wanted, entityPeriods);
+        long share = Math.min(
+                MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
+        Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
+        boolean withSum = summed || detail != Detail.SERIES;
+        long months = Math.min(USUAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
+        Supplier<Reply> work = () -> {
+            MemoryBudget.charge(Math.min(ids.size(), ENTITIES_HELD) * months * BYTES_AN_ENTITY_MONTH);
+            return reply(question, question.about(ids, detail, withSum, room), detail, now);
+        };
+        return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+    }
+
+    private Query.Filter filter(Parameters asked, Instant now) {
+        RequestedDates dates = RequestedDates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
+        Granularity step = Granularity.parse(Objects.requireNonNullElse(asked.one("step"), "day"));
+        Query.Filter filter = new Query.Filter(
+                asked.one("kind"),
+                asked.all("event"),
+                SplitSelection.parse(asked.all("where"), asked.all("by")),
+                dates,
+                step,
+                asked.isOn("compare", false),
+                asked.isOn("partial", false));
+        return filter.with(dates.orLastDays(
+                USUAL_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
+    }
+
+    private static @Nullable Detail detail(@Nullable String text) {
+        return text == null
+                ? null
+                : switch (text) {
+                    case "series" -> Detail.SERIES;
+                    case "totals" -> Detail.TOTALS;
+                    case "none" -> Detail.NONE;
+                    default -> throw new BadParameterException("detail", "must be series, totals or none");
+                };
+    }
+
+    private static Detail fit(@Nullable Detail wanted, long entityPeriods) {
+        boolean fits = entityPeriods <= MAX_ENTITY_PERIODS;
+        if (wanted == Detail.SERIES && !fits) {
+            throw new BadParameterException(
+                    "detail", "can be series only while entities times periods is at most " + MAX_ENTITY_PERIODS);
+        }
+        return wanted != null ? wanted : fits ? Detail.SERIES : Detail.TOTALS;
+    }
+
+    /** How many counters to list, given how many fit. Events that are asked for by name must all fit. */
+    private static int counters(Query query, long groups, long fitting) {
+        if (groups > fitting) {
+            throw new BadParameterException(
+                    "by", "makes " + groups + " groups, and " + fitting + " fit with this many entities and periods");
+        }
+        if (query.events().size() * groups > fitting) {
+            throw new BadParameterException(
+                    "event", "takes at most " + fitting / groups + " values with this many entities and periods");
+        }
+        return (int) Math.min(Answer.MAX_COUNTERS * groups, fitting);
+    }
+
+    private Reply inTurn(Supplier<Reply> work) {
+        if (largeAnswers.getQueueLength() >= HttpService.MAX_THREADS / 2) {
+            throw new HttpStatusException(HttpStatus.SERVICE_UNAVAILABLE_503, "too many large questions are waiting");
+        }
+        largeAnswers.acquireUninterruptibly();
+        try {
+            return work.get();
+        } finally {
+            largeAnswers.release();
+        }
+    }
+
+    private Reply reply(Question question, Answer answer, Detail detail, Instant now) {
+        Query query = question.query();
+        List<EventNames.Unknown> unknown = query.events().isEmpty()
+                ? List.of()
+                : eventNames.unknown(query, answer.coverage(), answer.countedEvents());
+        return Reply.json(HttpStatus.OK_200, out -> {
+            CountsJson.writeUnknown(out, unknown);
+            json.write(out, question, answer, detail, now);
+        });
+    }
+}

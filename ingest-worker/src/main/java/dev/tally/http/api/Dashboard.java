@@ -1,0 +1,48 @@
+package dev.tally.http.api;
+
+import dev.tally.http.server.Reply;
+import dev.tally.http.server.Routes;
+import java.util.Map;
+import java.util.Objects;
+
+/** The page at the root. Its files hold no data, so they are open, and the page asks for the token itself. */
+public final class Dashboard {
+    /** Lets a page load and call this server alone, and never turn text into markup. */
+    public static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+            + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+            + " require-trusted-types-for 'script'";
+
+    public static final String HTML = "text/html; charset=utf-8";
+    private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
+    private static final Map<String, String> TYPES =
+            Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
+
+    private Dashboard() {}
+
+    public static Routes addTo(Routes routes) {
+        add(
+                routes,
+                "dashboard/",
+                "main.js",
+                "api.js",
+                "view.js",
+                "chart.js",
+                "group.js",
+                "lookup.js",
+                "cards.js",
+                "splits.js",
+                "visitors.js",
+                "top.js",
+                "style.css",
+                "icon.svg");
+        add(routes, UPLOT, "uPlot.esm.js", "uPlot.min.css");
+        return routes.open("/", request -> Reply.resource("dashboard/index.html", HTML));
+    }
+
+    private static void add(Routes routes, String folder, String... files) {
+        for (String file : files) {
+            String type = Objects.requireNonNull(TYPES.get(file.substring(file.lastIndexOf('.') + 1)));
+            routes.open("/assets/" + file, request -> Reply.resource(folder + file, type));
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package dev.tally.http.api;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tally.http.server.HttpService;
+import dev.tally.http.server.Parameters;
+import dev.tally.http.server.Reply;
+import dev.tally.http.server.Routes;
+import dev.tally.query.counts.Answer;
+import dev.tally.query.counts.EventNames;
+import dev.tally.query.counts.IncompleteRange;
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.BadParameterException;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.question.SplitSelection;
+import dev.tally.query.top.CachedRanking;
+import dev.tally.query.top.Ranking;
+import dev.tally.query.top.TopLists;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.read.CounterSource;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/** GET /v1/top: the leading entities from a kept scan, or how far the scan has come. */
+final class TopEndpoint implements Routes.Endpoint {
+    static final Map<String, Integer> PARAMETERS = Map.of(
+            "event",
+            Answer.MAX_COUNTERS,
+            "where",
+            CountsEndpoint.MAX_CONDITIONS,
+            "kind",
+            1,
+            "from",
+            1,
+            "to",
+            1,
+            "last",
+            1,
+            "limit",
+            1,
+            "wait",
+            1,
+            "partial",
+            1);
+    static final int MAX_WAIT_SECONDS = 30;
+
+    private static final Duration USUAL_WAIT = Duration.ofSeconds(10);
+    private static final Duration CROWDED_WAIT = Duration.ofSeconds(1);
+
+    private final CounterSource source;
+    private final Clock clock;
+    private final TopLists lists;
+    private final EventNames eventNames;
+    // A request that waits holds a thread, and counts and probes need theirs.
+    private final Semaphore longWaits = new Semaphore(HttpService.MAX_THREADS / 2);
+
+    TopEndpoint(CounterSource source, Clock clock) {
+        this.source = source;
+        this.clock = clock;
+        lists = new TopLists(source, clock);
+        eventNames = new EventNames(source);
+    }
+
+    @Override
+    public Reply answer(Request request) {
+        Parameters asked = new Parameters(request, PARAMETERS);
+        int limit = Ranking.parseLimit(asked.one("limit"), TopLists.MAX_LIMIT);
+        Duration wait = parseWait(asked.one("wait"));
+        Query query = query(asked);
+        TopLists.State state = ask(query, limit, wait);
+        CachedRanking kept = state.kept();
+        List<EventNames.Unknown> unknown = kept == null
+                ? List.of()
+                : eventNames.unknown(
+                        query, kept.ranking().coverage(), kept.ranking().countedEvents(query));
+        Reply reply = Reply.json(kept == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
+            CountsJson.writeUnknown(json, unknown);
+            json.writeStringField("zone", CountsJson.zoneOf(query));
+            json.writeStringField("from", query.timeline().range().from().toString());
+            json.writeStringField("to", query.timeline().range().to().toString());
+            if (state.progress() != null) {
+                json.writeNumberField("progressPercent", (int) (100 * state.progress()));
+            }
+            if (kept != null) {
+                write(json, query, kept, limit);
+            }
+        });
+        return kept == null ? reply.with(HttpHeader.RETRY_AFTER.asString(), "1") : reply;
+    }
+
+    private Query query(Parameters asked) {
+        // In any order, the same events are the same question.
+        List<String> events = asked.all("event").stream()
+                .filter(event -> !event.isEmpty())
+                .sorted()
+                .toList();
+        RequestedDates dates = RequestedDates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
+        Query.Filter filter = new Query.Filter(
+                asked.one("kind"),
+                events,
+                SplitSelection.parse(asked.all("where"), List.of()),
+                dates,
+                Granularity.TOTAL,
+                false,
+                asked.isOn("partial", false));
+        Instant now = clock.instant();
+        LocalDate today = LocalDate.ofInstant(now, source.periods().zone());
+        return filter.with(dates.orLastDays(CountsEndpoint.USUAL_DAYS, today)).on(source, now);
+    }
+
+    private static Duration parseWait(@Nullable String text) {
+        if (text == null) {
+            return USUAL_WAIT;
+        }
+        if (!text.matches("\\d{1,2}") || Integer.parseInt(text) > MAX_WAIT_SECONDS) {
+            throw new BadParameterException("wait", "must be whole seconds, from 0 to " + MAX_WAIT_SECONDS);
+        }
+        return Duration.ofSeconds(Integer.parseInt(text));
+    }
+
+    private TopLists.State ask(Query query, int limit, Duration wait) {
+        if (!longWaits.tryAcquire()) {
+            return lists.ask(query, limit, wait.isZero() ? wait : CROWDED_WAIT);
+        }
+        try {
+            return lists.ask(query, limit, wait);
+        } finally {
+            longWaits.release();
+        }
+    }
+
+    private void write(JsonGenerator json, Query query, CachedRanking kept, int limit) throws IOException {
+        Coverage coverage = kept.ranking().coverage();
+        Instant now = clock.instant();
+        // As they were at the scan: that a result has been kept a while does not put the workers behind.
+        CountsJson.writeFreshness(
+                json, coverage.asOf(), now, IncompleteRange.find(coverage, query.timeline(), kept.started()));
+        json.writeStringField(
+                "scannedAt", kept.started().truncatedTo(ChronoUnit.MILLIS).toString());
+        json.writeNumberField(
+                "scanAgeSeconds",
+                Math.max(0, Duration.between(kept.started(), now).toSeconds()));
+        json.writeArrayFieldStart("entities");
+        for (Ranking.Row row : kept.ranking().first(limit)) {
+            json.writeStartObject();
+            json.writeStringField("kind", row.kind());
+            json.writeStringField("entity", row.entity());
+            json.writeObjectField("count", row.count());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.tally.http.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+
+/** Decides who may read counts or send events. */
+public final class AccessControl {
+    private static final String BEARER = "Bearer ";
+    private static final Pattern NOT_FROM_DNS = Pattern.compile("(?i)[\\d.]+|\\[[\\da-f:.]+]|(.+\\.)?localhost\\.?");
+
+    private AccessControl() {}
+
+    public static void check(Request request, HttpSettings settings) {
+        String token = settings.token();
+        if (token != null) {
+            if (!carries(request, token)) {
+                throw new HttpStatusException(
+                        HttpStatus.UNAUTHORIZED_401, "send the token as Authorization: Bearer TOKEN");
+            }
+            return;
+        }
+        // A web page can point its own name at 127.0.0.1, and so read a loopback server through the browser.
+        String host = Request.getServerName(request);
+        if (!host.equalsIgnoreCase(settings.host())
+                && !NOT_FROM_DNS.matcher(host).matches()) {
+            throw new HttpStatusException(
+                    HttpStatus.FORBIDDEN_403, "without --token, the Host header must be localhost or an IP address");
+        }
+    }
+
+    private static boolean carries(Request request, String token) {
+        String header = request.getHeaders().get(HttpHeader.AUTHORIZATION);
+        return header != null
+                && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                && MessageDigest.isEqual(
+                        header.substring(BEARER.length()).strip().getBytes(UTF_8), token.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tally.http.server;
+
+import dev.tally.fault.Suggestion;
+import dev.tally.http.api.QueryApi;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Finds each request's endpoint, and the bulkhead in which it runs. */
+final class Router extends Handler.Abstract {
+    private static final Duration RECENT = Duration.ofMinutes(1);
+    private static final List<String> PROBES = List.of(Routes.LIVE, Routes.READY, "/metrics");
+    private static final int THREADS_A_PROBE = 4;
+
+    static final int API_THREADS = 64;
+    static final int THREADS = API_THREADS + PROBES.size() * THREADS_A_PROBE;
+
+    private final HttpSettings settings;
+    private final Map<String, Map<String, Routes.Route>> routes;
+    private final Bulkhead api;
+    /** Each has its own, as readiness can wait for Redis. */
+    private final Map<String, Bulkhead> probes = new HashMap<>();
+
+    private volatile long lastRequestNanos = System.nanoTime() - RECENT.toNanos();
+    private volatile boolean draining;
+
+    Router(HttpSettings settings, Routes routes, Executor pool, long heapBytes) {
+        this.settings = settings;
+        this.routes = routes.byPath();
+        // A worker's batches may take five eighths.
+        api = new Bulkhead(API_THREADS, heapBytes / 3, pool);
+        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_A_PROBE, heapBytes / 128, pool)));
+    }
+
+    /** From now on readiness fails and each reply closes its connection. Requests are still answered. */
+    void beginDrain() {
+        draining = true;
+    }
+
+    boolean wasUsedRecently() {
+        return System.nanoTime() - lastRequestNanos < RECENT.toNanos();
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        lastRequestNanos = System.nanoTime();
+        // Waiting for Redis is not idleness, not even under the short timeout of a shutdown.
+        request.addIdleTimeoutListener(timeout -> false);
+        String path = Request.getPathInContext(request);
+        Exchange exchange = new Exchange(request, response, callback, probes.getOrDefault(path, api), () -> draining);
+        Routes.Route route;
+        try {
+            route = route(path, request, response);
+            if (route.guarded()) {
+                AccessControl.check(request, settings);
+            }
+        } catch (HttpStatusException e) {
+            exchange.send(e.reply());
+            return true;
+        }
+        exchange.start(route.endpoint());
+        return true;
+    }
+
+    private Routes.Route route(String path, Request request, Response response) {
+        Map<String, Routes.Route> methods = routes.get(path);
+        if (methods == null) {
+            throw new HttpStatusException(
+                    HttpStatus.NOT_FOUND_404,
+                    "no such path" + Suggestion.clause(path, routes.keySet()) + "; see " + QueryApi.DESCRIPTION);
+        }
+        Routes.Route route = methods.get(request.getMethod().equals("HEAD") ? "GET" : request.getMethod());
+        if (route == null) {
+            String allowed = String.join(", ", methods.keySet());
+            response.getHeaders().put(HttpHeader.ALLOW, allowed);
+            throw new HttpStatusException(HttpStatus.METHOD_NOT_ALLOWED_405, "this path takes " + allowed);
+        }
+        if (draining && path.equals(Routes.READY)) {
+            throw new HttpStatusException(HttpStatus.SERVICE_UNAVAILABLE_503, "stopping");
+        }
+        return route;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.tally.metrics;
+
+import dev.tally.event.Partition;
+import dev.tally.ingest.resume.StopReason;
+import dev.tally.kafka.KafkaGroup;
+import dev.tally.kafka.RecordSampler;
+import dev.tally.kafka.TopicRetention;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Kafka and Redis say about a store and its group.
+ *
+ * @param kafkaFailure why Kafka could not be asked
+ * @param redisFailure why Redis, or the store in it, could not be read
+ * @param members null if unknown
+ * @param inTransaction partitions that cannot be read on until a producer commits or aborts
+ * @param contradicted partitions of which Redis holds less than their last commit says
+ * @param waitingRetention what to do about a shorter retention that a worker was given, if there is one
+ * @param backedUp when the newest backup began, if the store was read and has one
+ * @param rejects the latest, newest first; null if they cannot be read
+ */
+record GroupState(
+        String store,
+        Instant time,
+        @Nullable String kafkaFailure,
+        @Nullable String redisFailure,
+        KafkaGroup.@Nullable Members members,
+        List<Lag> lags,
+        Set<Partition> inTransaction,
+        Map<Partition, StopReason> stops,
+        Set<Partition> contradicted,
+        List<WorkerMismatch> disagreements,
+        long parked,
+        @Nullable String waitingRetention,
+        @Nullable Instant backedUp,
+        List<RedisHealth> servers,
+        List<String> topics,
+        Map<String, TopicRetention> retention,
+        @Nullable List<RecordSampler.Reject> rejects) {
+    static final int REJECTS_READ = 100;
+}

@@ -1,0 +1,53 @@
+package dev.tally.metrics;
+
+import dev.tally.redis.ServerInfo;
+
+/**
+ * The health of one Redis primary.
+ *
+ * @param limitBytes 0 if there is none
+ * @param busy the share of one core that it has used of late
+ */
+public record RedisHealth(
+        String address,
+        long usedBytes,
+        long limitBytes,
+        double cpuSeconds,
+        double busy,
+        boolean aof,
+        boolean savesFail,
+        long replicas,
+        String evictionPolicy,
+        boolean evictsCounters) {
+    private static final double SATURATED = 0.7;
+
+    static RedisHealth of(ServerInfo info, double busy) {
+        return new RedisHealth(
+                info.address(),
+                info.number("used_memory"),
+                info.number("maxmemory"),
+                cpuSeconds(info),
+                busy,
+                info.number("aof_enabled") == 1,
+                info.text("aof_last_write_status").equals("err")
+                        || info.text("rdb_last_bgsave_status").equals("err"),
+                info.number("connected_slaves"),
+                info.text("maxmemory_policy"),
+                info.evictsAnyKey());
+    }
+
+    /** Of the one thread that runs commands, where the server tells it apart. */
+    static double cpuSeconds(ServerInfo info) {
+        String thread = info.text("used_cpu_sys_main_thread").isEmpty() ? "" : "_main_thread";
+        return Double.parseDouble(info.fields().getOrDefault("used_cpu_sys" + thread, "0"))
+                + Double.parseDouble(info.fields().getOrDefault("used_cpu_user" + thread, "0"));
+    }
+
+    boolean isSaturated() {
+        return busy >= SATURATED;
+    }
+
+    double memoryUsed() {
+        return limitBytes == 0 ? 0 : (double) usedBytes / limitBytes;
+    }
+}

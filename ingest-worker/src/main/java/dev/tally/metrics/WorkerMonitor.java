@@ -1,0 +1,105 @@
+package dev.tally.metrics;
+
+import com.codahale.metrics.MetricRegistry;
+import com.codahale.metrics.jmx.JmxReporter;
+import dev.tally.ingest.loop.PartitionProgress;
+import dev.tally.ingest.loop.WorkerLiveness;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.support.RepeatingTask;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a worker's gauges current from threads of its own, so that neither a scrape nor a gauge waits on an outage. */
+public final class WorkerMonitor implements AutoCloseable {
+    public static final String PROMETHEUS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerMonitor.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    /** The worker's own start goes first. */
+    private static final Duration DELAY = Duration.ofMillis(500);
+
+    private final MetricRegistry registry;
+    private final WorkerLiveness liveness;
+    private final String store;
+    private final KafkaMonitor kafka;
+    private final RedisMonitor redis;
+    private final GroupInspector inspector;
+    private final JmxReporter jmx;
+    private final List<RepeatingTask> tasks = new ArrayList<>();
+
+    public WorkerMonitor(
+            MetricRegistry registry,
+            WorkerLiveness liveness,
+            Supplier<KafkaSettings> topics,
+            ScriptRunner servers,
+            StoreSettings settings) {
+        this.registry = registry;
+        this.liveness = liveness;
+        store = settings.name();
+        kafka = new KafkaMonitor(topics);
+        redis = new RedisMonitor(servers);
+        inspector = new GroupInspector(kafka, servers, settings, redis);
+        jmx = JmxReporter.forRegistry(registry)
+                .inDomain("tally")
+                .convertDurationsTo(TimeUnit.SECONDS)
+                .createsObjectNamesWith(
+                        (type, domain, name) -> MeterName.parse(name).forJmx(domain, settings.name()))
+                .build();
+        jmx.start();
+        Gauges ofRedis = new Gauges(registry);
+        repeat(() -> updateRedis(ofRedis));
+        repeat(new BackupGauges(registry, kafka, servers, settings)::update);
+        repeat(new WorkerGauges(registry, liveness, kafka, redis, servers, settings)::update);
+    }
+
+    private void repeat(Runnable update) {
+        Runnable guarded = () -> {
+            try {
+                update.run();
+            } catch (RuntimeException e) {
+                LOG.debug("Some gauges were not updated", e);
+            }
+        };
+        tasks.add(new RepeatingTask("tally-monitor", DELAY, INTERVAL, guarded));
+    }
+
+    private void updateRedis(Gauges gauges) {
+        redis.sample();
+        gauges.set(MetricFamily.REDIS_UP, redis.failure() == null ? 1 : 0);
+        for (RedisHealth server : redis.servers()) {
+            Map<String, String> labels = Map.of("server", server.address());
+            gauges.set(MetricFamily.REDIS_MEMORY_USED_BYTES, labels, (double) server.usedBytes());
+            gauges.set(MetricFamily.REDIS_MEMORY_LIMIT_BYTES, labels, (double) server.limitBytes());
+            gauges.set(MetricFamily.REDIS_CPU_SECONDS, labels, server.cpuSeconds());
+        }
+        gauges.endRound();
+    }
+
+    public byte[] prometheusText() {
+        return PrometheusText.of(registry, store);
+    }
+
+    /** The whole group, and what this worker waits for. */
+    public Overview overview() {
+        PartitionProgress progress = liveness.progress();
+        String trouble = progress.outage();
+        return new HealthChecks(
+                        inspector.recentFacts(), HealthChecks.MAX_LAG, trouble == null ? progress.hold() : trouble)
+                .overview();
+    }
+
+    @Override
+    public void close() {
+        tasks.forEach(RepeatingTask::close);
+        jmx.close();
+        kafka.close();
+    }
+}

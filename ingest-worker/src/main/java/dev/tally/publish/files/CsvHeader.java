@@ -1,0 +1,197 @@
+package dev.tally.publish.files;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.fault.TallyException;
+import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Split;
+import dev.tally.mapping.TopicRules;
+import dev.tally.mapping.ValueSource;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
+public final class CsvHeader {
+    private static final int UNREAD_NAMED = 10;
+    private static final Set<String> SPREADSHEET_ERRORS =
+            Set.of("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!");
+
+    private final List<String> names;
+    /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
+    private final List<List<String>> targets = new ArrayList<>();
+
+    private final BitSet mapped = new BitSet();
+    /** The columns of entities and events, where any text would count. */
+    private final BitSet naming = new BitSet();
+
+    private final Set<String> plainNames = new HashSet<>();
+
+    CsvHeader(List<String> names, TopicRules rules) {
+        this.names = names;
+        List<List<String>> paths = paths(rules);
+        paths.forEach(path -> plainNames.add(plain(String.join(".", path))));
+        names.stream().map(CsvHeader::plain).filter(name -> !name.isEmpty()).forEach(plainNames::add);
+        for (String name : names) {
+            // An unmapped column must not take the place of a mapped object.
+            boolean taken = name.isBlank()
+                    || paths.stream().anyMatch(path -> path.get(0).equals(name));
+            targets.add(taken ? List.of() : List.of(name));
+        }
+        for (List<String> path : paths) {
+            String wanted = String.join(".", path);
+            List<Integer> alike = IntStream.range(0, names.size())
+                    .filter(column -> plain(names.get(column)).equals(plain(wanted)))
+                    .boxed()
+                    .toList();
+            if (alike.size() > 1 && Collections.frequency(names, wanted) != 1) {
+                throw new TallyException(
+                        "the header has " + alike.size() + " columns named " + wanted + ": rename all but one");
+            }
+            if (!alike.isEmpty()) {
+                int column = alike.size() == 1 ? alike.get(0) : names.indexOf(wanted);
+                targets.set(column, path);
+                mapped.set(column);
+                naming.set(
+                        column,
+                        rules.counters().stream()
+                                .flatMap(rule -> Stream.concat(rule.entity().stream(), rule.event().stream()))
+                                .anyMatch(source -> source.steps().equals(path)));
+            }
+        }
+    }
+
+    /**
+     * Null unless the mapping wants a column that is not here, while another lies unread, as after a typing mistake. No
+     * record is rejected for a missing second entity, visitor, split or filter, so nothing else would show it.
+     */
+    @Nullable
+    String mismatch(TopicRules rules) {
+        List<List<String>> paths = paths(rules);
+        List<String> absent = rules.counters().stream()
+                .flatMap(CsvHeader::optionalValues)
+                .filter(choices -> choices.stream()
+                        .map(ValueSource::steps)
+                        .allMatch(path -> paths.contains(path) && !targets.contains(path)))
+                .map(choices -> choices.get(0).text())
+                .distinct()
+                .toList();
+        List<String> unread = IntStream.range(0, names.size())
+                .filter(column -> !names.get(column).isBlank() && !paths.contains(targets.get(column)))
+                .mapToObj(names::get)
+                .toList();
+        if (absent.isEmpty() || unread.isEmpty()) {
+            return null;
+        }
+        return "has no column for the mapping's " + String.join(", ", absent) + "; it has these that nothing reads: "
+                + String.join(", ", unread.subList(0, Math.min(unread.size(), UNREAD_NAMED)))
+                + (unread.size() > UNREAD_NAMED ? " and more" : "");
+    }
+
+    /** For each value, the sources that may give it. */
+    private static Stream<List<ValueSource>> optionalValues(CounterRule rule) {
+        return Stream.of(
+                        Stream.of(rule.entity()),
+                        Stream.of(rule.visitor()).filter(visitor -> rule.uniques() != null && !visitor.isEmpty()),
+                        rule.splits().stream().map(Split::sources),
+                        rule.where().stream().map(filter -> List.of(filter.source())))
+                .flatMap(values -> values);
+    }
+
+    /** How many of the mapping's paths these cells name. */
+    static long matches(List<String> cells, TopicRules rules) {
+        List<String> plain = cells.stream().map(CsvHeader::plain).toList();
+        return paths(rules).stream()
+                .filter(path -> plain.contains(plain(String.join(".", path))))
+                .count();
+    }
+
+    public static List<List<String>> paths(TopicRules rules) {
+        return rules.sources()
+                .map(ValueSource::steps)
+                .filter(steps -> !steps.isEmpty() && !steps.contains(ValueSource.EACH))
+                .distinct()
+                .toList();
+    }
+
+    private static String plain(String name) {
+        StringBuilder plain = new StringBuilder(name.length());
+        for (int i = 0; i < name.length(); i++) {
+            char next = name.charAt(i);
+            if (!Character.isSpaceChar(next) && !Character.isWhitespace(next) && "_-\uFEFF".indexOf(next) < 0) {
+                plain.append(Character.toLowerCase(next));
+            }
+        }
+        return plain.toString();
+    }
+
+    Stream<String> mappedAmong(List<String> cells) {
+        return mapped.stream().filter(column -> column < cells.size()).mapToObj(cells::get);
+    }
+
+    /** Null unless a formula that was to give an entity or an event has failed. */
+    @Nullable
+    String spreadsheetError(List<String> cells) {
+        for (int column = naming.nextSetBit(0); column >= 0; column = naming.nextSetBit(column + 1)) {
+            if (SPREADSHEET_ERRORS.contains(cells.get(column))) {
+                return "the column " + names.get(column) + " holds the spreadsheet error " + cells.get(column);
+            }
+        }
+        return null;
+    }
+
+    int width() {
+        return names.size();
+    }
+
+    /** Separators at the end of the header name no column that a row must have. */
+    int namedWidth() {
+        int width = names.size();
+        while (width > 0 && names.get(width - 1).isBlank()) {
+            width--;
+        }
+        return width;
+    }
+
+    /** Files that were joined with cat repeat their header, and with it any byte-order mark. */
+    boolean isRepeatedBy(List<String> cells) {
+        return cells.size() == names.size()
+                && IntStream.range(0, names.size())
+                        .allMatch(i -> plain(cells.get(i)).equals(plain(names.get(i))));
+    }
+
+    /** Whether most of the cells are names of columns, and so no data. */
+    boolean resembles(List<String> cells) {
+        int named = 0;
+        int others = 0;
+        for (int i = 0; i < cells.size() && 2 * others < cells.size(); i++) {
+            if (plainNames.contains(plain(cells.get(i)))) {
+                named++;
+            } else {
+                others++;
+            }
+        }
+        return named > Math.max(1, others);
+    }
+
+    ObjectNode toJson(List<String> cells) {
+        ObjectNode record = JsonNodeFactory.instance.objectNode();
+        for (int column = 0; column < Math.min(cells.size(), names.size()); column++) {
+            List<String> path = targets.get(column);
+            if (!path.isEmpty() && !cells.get(column).isEmpty()) {
+                ObjectNode parent = record;
+                for (String step : path.subList(0, path.size() - 1)) {
+                    parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.putObject(step);
+                }
+                parent.put(path.get(path.size() - 1), cells.get(column));
+            }
+        }
+        return record;
+    }
+}

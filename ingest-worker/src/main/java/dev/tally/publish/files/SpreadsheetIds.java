@@ -1,0 +1,95 @@
+package dev.tally.publish.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.event.Rejection;
+import dev.tally.event.Rejection.Reason;
+import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.TopicRules;
+import dev.tally.mapping.ValueSource;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Restores the whole-number ids in a row that a spreadsheet or data frame saved as 123.0, 1.23E+02 or 1,234. Only rows need
+ * this: JSON and Avro tell a number from a text, and their texts stay as they are.
+ */
+final class SpreadsheetIds {
+    /** Not 12e3 or 1E5, which may be hexadecimal. */
+    private static final Pattern AS_FLOAT = Pattern.compile(
+            "-?((0|[1-9]\\d{0,39})[.,]0{1,20}|[1-9]([.,]\\d{1,30})?[eE]\\+\\d{2,3}|[1-9]\\.\\d{1,30}E\\d\\d?)");
+
+    private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([,\u00a0\u202f]\\d{3}){1,6}");
+    /** Not four groups, which may be an IP address. */
+    private static final Pattern GROUPED_BY_POINTS = Pattern.compile("[1-9]\\d{0,2}(\\.\\d{3}){1,2}");
+    /** From here on, a double no longer holds every whole number. */
+    private static final BigDecimal INEXACT = BigDecimal.valueOf(1L << 53);
+
+    private final List<List<String>> paths;
+
+    SpreadsheetIds(TopicRules rules) {
+        Function<CounterRule, Stream<ValueSource>> ids = rule -> Stream.concat(
+                rule.entity().stream(), rule.uniques() == null ? Stream.empty() : rule.visitor().stream());
+        paths = Stream.concat(rules.id().stream(), rules.counters().stream().flatMap(ids))
+                .map(ValueSource::steps)
+                .filter(steps -> !steps.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /** Throws {@link Rejection} if an id cannot be told from what is left of it. */
+    void restore(ObjectNode row) throws Rejection {
+        for (List<String> path : paths) {
+            JsonNode parent = row;
+            for (int i = 0; i < path.size() - 1; i++) {
+                parent = parent.path(path.get(i));
+            }
+            String name = path.get(path.size() - 1);
+            String text = parent.path(name).asText();
+            if (mayBeFormatted(text) && parent instanceof ObjectNode object) {
+                object.put(name, restored(text, path));
+            }
+        }
+    }
+
+    /** Spares most ids the patterns. */
+    private static boolean mayBeFormatted(String text) {
+        for (int i = 1; i < text.length(); i++) {
+            if (".,+\u00a0\u202f".indexOf(text.charAt(i)) >= 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static String restored(String text, List<String> path) throws Rejection {
+        if (GROUPED.matcher(text).matches()) {
+            return text.replaceAll("\\D", "");
+        }
+        if (GROUPED_BY_POINTS.matcher(text).matches()) {
+            throw bad(text, path, "may be a number with thousands separators");
+        }
+        return AS_FLOAT.matcher(text).matches() ? whole(text, path) : text;
+    }
+
+    private static String whole(String text, List<String> path) throws Rejection {
+        BigDecimal number = new BigDecimal(text.replace(',', '.'));
+        if (number.scale() < 0 || number.abs().compareTo(INEXACT) >= 0) {
+            throw bad(text, path, "may have lost its last digits in a spreadsheet");
+        }
+        if (number.stripTrailingZeros().scale() > 0) {
+            throw bad(text, path, "is not clearly a whole number");
+        }
+        return number.toBigInteger().toString();
+    }
+
+    private static Rejection bad(String text, List<String> path, String fault) {
+        return new Rejection(
+                Reason.BAD_VALUE,
+                "the id at " + String.join(".", path) + ", " + text + ", " + fault
+                        + ": export that column again, as text, or publish JSON if it is meant so");
+    }
+}

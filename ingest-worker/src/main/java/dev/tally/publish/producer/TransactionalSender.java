@@ -1,0 +1,169 @@
+package dev.tally.publish.producer;
+
+import dev.tally.fault.UnavailableException;
+import dev.tally.kafka.KafkaFailures;
+import dev.tally.kafka.KafkaSettings;
+import dev.tally.mapping.RecordLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends records in short transactions. Opening it settles and shuts out every earlier sender of the same name. */
+public final class TransactionalSender implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionalSender.class);
+    /** Workers cannot read past an open transaction, so none stays open for long. */
+    public static final Duration LENGTH = Duration.ofSeconds(1);
+
+    private static final int TIMEOUT_MILLIS = 30_000;
+
+    /** Large batches take fewer requests, and one for each of so many partitions fills half the producer's buffer. */
+    private static final int FEW_PARTITIONS = 64;
+
+    private static final int LARGE_BATCH_BYTES = 256 * 1024;
+
+    /** A repair can lose its marker too. */
+    private static final int MOST_REPAIRS = 3;
+
+    private final KafkaProducer<byte[], byte[]> producer;
+    private final HangingTransactions lost;
+    private final Duration patience;
+    private boolean open;
+    private long openedAt;
+
+    /** The topics are all those that it writes to. */
+    public TransactionalSender(KafkaSettings settings, Admin admin, String name, List<TopicDescription> topics) {
+        lost = new HangingTransactions(settings, admin, name, topics);
+        boolean committed = lost.wasLastCommitted();
+        Map<String, Object> config = settings.producer();
+        config.put("transactional.id", name);
+        config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
+        config.putIfAbsent("max.request.size", 2 * RecordLimits.RECORD_BYTES);
+        patience = Duration.ofMillis(millis(settings, "max.block.ms"));
+        config.put("max.block.ms", patience.toMillis());
+        int partitions =
+                topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
+        if (partitions <= FEW_PARTITIONS && !settings.overrides().containsKey("batch.size")) {
+            config.put("batch.size", LARGE_BATCH_BYTES);
+        }
+        producer = KafkaFailures.construct(
+                settings, () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
+        try {
+            producer.initTransactions();
+            replaceLostMarkers(committed);
+        } catch (RuntimeException e) {
+            producer.close(Duration.ZERO);
+            throw e instanceof TimeoutException
+                    ? new UnavailableException(
+                            "Kafka at " + settings + " does not start a transaction; with under three"
+                                    + " brokers it needs transaction.state.log.replication.factor=1 and transaction.state.log.min.isr=1",
+                            e)
+                    : e;
+        }
+    }
+
+    private static long millis(KafkaSettings settings, String key) {
+        String text = settings.overrides().getOrDefault(key, String.valueOf(TIMEOUT_MILLIS));
+        return KafkaFailures.construct(settings, () -> (Long) ConfigDef.parseType(key, text, ConfigDef.Type.LONG));
+    }
+
+    /**
+     * Workers pass over a tombstone, and its transaction's marker closes the earlier one too. Aborting is always safe,
+     * as every sender then looks at what the topic holds. Committing only saves sending the records again.
+     */
+    private void replaceLostMarkers(boolean committed) {
+        for (int repairs = 0; ; repairs++) {
+            List<TopicPartition> stuck = lost.partitions(patience);
+            if (stuck.isEmpty()) {
+                return;
+            }
+            if (repairs == MOST_REPAIRS) {
+                throw new UnavailableException("Kafka leaves a transaction open in " + stuck);
+            }
+            LOG.warn("Kafka left a transaction open in {}: closing it", stuck);
+            stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
+            producer.flush();
+            end(committed);
+        }
+    }
+
+    /** A failure to deliver comes out of a later call, at the latest out of {@link #commit}. */
+    public void send(ProducerRecord<byte[], byte[]> record) {
+        var unused = sendTracked(record);
+    }
+
+    public Future<RecordMetadata> sendTracked(ProducerRecord<byte[], byte[]> record) {
+        if (!open) {
+            producer.beginTransaction();
+            open = true;
+            openedAt = System.nanoTime();
+        }
+        return producer.send(record);
+    }
+
+    /** Negative if the record failed, which a later call reports with its true cause. */
+    long offsetOf(Future<RecordMetadata> sent) {
+        try {
+            return sent.get(patience.toMillis(), TimeUnit.MILLISECONDS).offset();
+        } catch (ExecutionException failed) {
+            return -1;
+        } catch (java.util.concurrent.TimeoutException e) {
+            throw new TimeoutException(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    int partitions(String topic) {
+        int count = producer.partitionsFor(topic).size();
+        lost.watch(topic, count);
+        return count;
+    }
+
+    public boolean isDue() {
+        return open && System.nanoTime() - openedAt > LENGTH.toNanos();
+    }
+
+    /** Returns once the transaction is committed in every partition. */
+    public void commit() {
+        if (open) {
+            end(true);
+            replaceLostMarkers(true);
+        }
+    }
+
+    private void end(boolean commit) {
+        // A commit that fails is not aborted: its outcome is unknown, and the next sender's start settles it.
+        open = false;
+        if (commit) {
+            producer.commitTransaction();
+        } else {
+            producer.abortTransaction();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (open) {
+                end(false);
+            }
+        } finally {
+            producer.close(LENGTH);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package dev.tally.publish.upload;
+
+import com.dynatrace.hash4j.hashing.HashStream128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.tally.event.Increments;
+import dev.tally.event.RecordDecoder;
+import dev.tally.event.Rejection;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.mapping.TopicRules;
+import dev.tally.mapping.ValueSource;
+import dev.tally.publish.files.EventFile;
+import dev.tally.publish.files.FileRecord;
+import dev.tally.publish.files.MisquotedException;
+import dev.tally.publish.preview.UnreadTimes;
+import dev.tally.publish.producer.RecordPartitioner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a pass over a whole file found, before anything is sent. */
+public final class FileCheck {
+    private static final int FAULTS_NAMED = 20;
+    private static final long KEYS_BYTES =
+            Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private final EventFile file;
+    private final String topic;
+    private final RecordDecoder decoder;
+    private final Increments increments = new Increments();
+    /** Null if the mapping asks for the time of sending. */
+    private final @Nullable UnreadTimes unreadTimes;
+
+    private final HashStream128 content = Hashing.xxh3_128().hashStream();
+    private final List<String> firstFaults = new ArrayList<>();
+    private final FileFingerprint sample = new FileFingerprint();
+    private final RecordKeyCache keys = new RecordKeyCache(KEYS_BYTES);
+    private long records;
+    private long bad;
+    private long undated;
+    private long countingNothing;
+    private int longestBytes;
+    private String longestPlace = "";
+    private @Nullable String strayQuote;
+
+    /**
+     * Reads the file's first records, and settles what its quotes and dates mean.
+     *
+     * @throws TallyException if the file as a whole cannot be read, or might be read wrongly
+     */
+    public static FileCheck of(
+            EventFile file, String topic, TopicRules rules, RecordDecoder decoder, long limit, Runnable onRecord) {
+        Supplier<FileCheck> pass = () -> new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
+        FileCheck check = settleQuotes(file, pass);
+        return file.settleDateOrders() ? pass.get() : check;
+    }
+
+    private static FileCheck settleQuotes(EventFile file, Supplier<FileCheck> pass) {
+        try {
+            return pass.get();
+        } catch (MisquotedException asEnclosing) {
+            if (!file.guessQuotesAreText()) {
+                throw asEnclosing;
+            }
+            try {
+                return pass.get();
+            } catch (MisquotedException asText) {
+                throw asEnclosing;
+            }
+        }
+    }
+
+    private FileCheck(EventFile file, String topic, TopicRules rules, RecordDecoder decoder) {
+        this.file = file;
+        this.topic = topic;
+        this.decoder = decoder;
+        boolean asksForNow =
+                rules.counters().stream().anyMatch(rule -> rule.time().get(0).origin() == ValueSource.Origin.TIMESTAMP);
+        unreadTimes = asksForNow ? null : new UnreadTimes(rules);
+    }
+
+    private FileCheck read(TopicRules rules, long limit, Runnable onRecord) {
+        file.forEach(rules, record -> {
+            add(record);
+            onRecord.run();
+            return records < limit;
+        });
+        // Not at once, as a later quote may still show that they are all text.
+        if (strayQuote != null) {
+            throw new TallyException(file.name() + ", " + strayQuote + " opens a quoted cell that takes in other rows:"
+                    + " if its quotes are plain text, give --quotes text; if the cell is meant so, --quotes enclose");
+        }
+        if (unreadTimes != null) {
+            unreadTimes.fault().ifPresent(fault -> {
+                throw new SettingException(file.name() + ", " + fault);
+            });
+        }
+        return this;
+    }
+
+    private void add(FileRecord record) {
+        records++;
+        content.putByteArray(record.json());
+        if (strayQuote == null && hidesRows(record)) {
+            strayQuote = record.place();
+        }
+        long now = System.currentTimeMillis();
+        try {
+            record.decode(decoder, topic, now, increments);
+        } catch (Rejection e) {
+            if (++bad <= FAULTS_NAMED) {
+                firstFaults.add(file.name() + ", " + record.place() + ": " + e.detail());
+            }
+            return;
+        }
+        boolean dated = !countsAt(now);
+        if (!dated) {
+            undated++;
+            if (unreadTimes != null) {
+                unreadTimes.add(record);
+            }
+        }
+        if (increments.size() > 0) {
+            sample.add(record.identity(), dated || increments.idLength() > 0);
+        }
+        keys.add(record.json(), RecordPartitioner.key(increments));
+        countingNothing += increments.size() == 0 ? 1 : 0;
+        if (record.json().length > longestBytes) {
+            longestBytes = record.json().length;
+            longestPlace = record.place();
+        }
+    }
+
+    private boolean countsAt(long millis) {
+        for (int i = 0; i < increments.size(); i++) {
+            if (increments.timeMillis(i) == millis) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether its lines, each taken by itself, give more good records than it does. */
+    private boolean hidesRows(FileRecord record) {
+        return !record.linesAsRows().isEmpty()
+                && record.linesAsRows().stream().filter(this::isGood).count() > (isGood(record) ? 1 : 0);
+    }
+
+    private boolean isGood(FileRecord record) {
+        try {
+            record.decode(decoder, topic, System.currentTimeMillis(), increments);
+            return true;
+        } catch (Rejection e) {
+            return false;
+        }
+    }
+
+    /** Records that count at the moment they are sent. */
+    public long undated() {
+        return undated;
+    }
+
+    /** Of the records, so that it is the same under another name, gzipped, or with other line ends. */
+    String fingerprint() {
+        return content.get().toString();
+    }
+
+    RecordKeyCache keys() {
+        return keys;
+    }
+
+    public FileFingerprint sample() {
+        return sample;
+    }
+
+    int longestBytes() {
+        return longestBytes;
+    }
+
+    String longestPlace() {
+        return longestPlace;
+    }
+
+    public long records() {
+        return records;
+    }
+
+    public long bad() {
+        return bad;
+    }
+
+    /** Good records that are filtered, or hold only empty lists. */
+    public long countingNothing() {
+        return countingNothing;
+    }
+
+    public List<String> firstFaults() {
+        return List.copyOf(firstFaults);
+    }
+}

@@ -1,0 +1,5 @@
+/** Checks a file and sends it to a topic. */
+@NullMarked
+package dev.tally.publish.upload;
+
+import org.jspecify.annotations.NullMarked;

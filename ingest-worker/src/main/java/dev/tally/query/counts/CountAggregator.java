@@ -1,0 +1,62 @@
+package dev.tally.query.counts;
+
+import dev.tally.event.Series;
+import dev.tally.query.question.Timeline;
+import dev.tally.store.read.CounterSource;
+import dev.tally.support.BoundedCache;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sums addends by group and period, and hands on each entity as it ends: one with very many counters in parts. */
+final class CountAggregator implements CounterSource.Visitor {
+    private final Timeline timeline;
+    private final List<String> by;
+    private final BoundedCache<Series, Series> groups;
+    private final int firstPeriod;
+    private final Consumer<EntityCounts> next;
+    private EntityCounterSet counters = new EntityCounterSet();
+    private String entity = "";
+    private @Nullable SeriesCounts recent;
+    private @Nullable Series recentSeries;
+
+    CountAggregator(Timeline timeline, List<String> by, Consumer<EntityCounts> next) {
+        this.timeline = timeline;
+        this.firstPeriod = timeline.periods().first(timeline.range().from());
+        this.by = by;
+        this.groups = new BoundedCache<>(series -> series.groupedBy(by));
+        this.next = next;
+    }
+
+    @Override
+    public void beginEntity(String entity) {
+        this.entity = entity;
+        counters = new EntityCounterSet();
+        recent = null;
+    }
+
+    @Override
+    public void add(Series series, int period, long addend) {
+        SeriesCounts counter = recent;
+        if (counter == null || !series.equals(recentSeries)) {
+            Series group = groupOf(series);
+            counter = counters.of(group);
+            if (counter == null) {
+                counters.setAside(group, period < firstPeriod, timeline.key(period), addend);
+                return;
+            }
+            recentSeries = series;
+            recent = counter;
+        }
+        (period < firstPeriod ? counter.previous() : counter.current()).add(timeline.key(period), addend);
+    }
+
+    private Series groupOf(Series series) {
+        return by.isEmpty() ? series.groupedBy(by) : groups.get(series);
+    }
+
+    @Override
+    public void endEntity() {
+        counters.drain(part -> next.accept(EntityCounts.of(entity, part)));
+    }
+}

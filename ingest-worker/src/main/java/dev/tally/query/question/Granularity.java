@@ -1,0 +1,25 @@
+package dev.tally.query.question;
+
+import java.util.Locale;
+
+/** The calendar period that one count covers. Weeks are ISO weeks, and {@code TOTAL} is the whole range. */
+public enum Granularity {
+    HOUR,
+    DAY,
+    WEEK,
+    MONTH,
+    YEAR,
+    TOTAL;
+
+    public static Granularity parse(String text) {
+        try {
+            return valueOf(text.strip().toUpperCase(Locale.ROOT));
+        } catch (IllegalArgumentException e) {
+            throw new BadParameterException("step", "must be hour, day, week, month, year or total");
+        }
+    }
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

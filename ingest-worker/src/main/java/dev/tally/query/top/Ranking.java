@@ -1,0 +1,63 @@
+package dev.tally.query.top;
+
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.BadParameterException;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.shard.ScanThrottle;
+import java.math.BigInteger;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The entities with the highest counts, the highest first. Those whose count is zero are left out. */
+public record Ranking(List<Row> rows, Coverage coverage) {
+    public static final int USUAL_LIMIT = 10;
+
+    /** Ties go by id and then kind, so that a shorter list is always the start of a longer one. */
+    static final Comparator<Row> ORDER = Comparator.comparing(Row::count, Ranking::higherFirst)
+            .thenComparing(Row::entity)
+            .thenComparing(Row::kind);
+
+    /** The count is a Long, or a BigInteger where that is too small. */
+    public record Row(String kind, String entity, Number count) {}
+
+    /** Scans the store. An entity's count is the sum of all its counters that the query selects. */
+    public static Ranking scan(CounterSource source, Query query, int limit, ScanThrottle throttle) {
+        TopEntities leaders = new TopEntities(limit);
+        Coverage coverage =
+                query.watch(leaders, visitor -> source.scan(query.selection(), visitor, throttle, query::admit));
+        return new Ranking(leaders.inOrder(), coverage);
+    }
+
+    public static int parseLimit(@Nullable String text, int max) {
+        if (text == null) {
+            return USUAL_LIMIT;
+        }
+        int limit = text.strip().matches("\\d{1,9}") ? Integer.parseInt(text.strip()) : 0;
+        if (limit < 1 || limit > max) {
+            throw new BadParameterException("limit", "must be a whole number from 1 to " + max);
+        }
+        return limit;
+    }
+
+    /** The events that the rows are known to have counts of. Of several, a row does not say which. */
+    public Set<String> countedEvents(Query query) {
+        return query.events().size() == 1 && !rows.isEmpty() ? Set.copyOf(query.events()) : Set.of();
+    }
+
+    public List<Row> first(int limit) {
+        return rows.subList(0, Math.min(limit, rows.size()));
+    }
+
+    private static int higherFirst(Number one, Number other) {
+        return one instanceof Long && other instanceof Long
+                ? Long.compare(other.longValue(), one.longValue())
+                : big(other).compareTo(big(one));
+    }
+
+    private static BigInteger big(Number count) {
+        return count instanceof BigInteger big ? big : BigInteger.valueOf(count.longValue());
+    }
+}

@@ -1,0 +1,5 @@
+/** Top lists. */
+@NullMarked
+package dev.tally.query.top;
+
+import org.jspecify.annotations.NullMarked;

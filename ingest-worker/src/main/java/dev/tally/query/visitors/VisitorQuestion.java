@@ -1,0 +1,176 @@
+package dev.tally.query.visitors;
+
+import dev.tally.event.Series;
+import dev.tally.mapping.RecordLimits;
+import dev.tally.query.counts.Answer;
+import dev.tally.query.counts.EntityCounts;
+import dev.tally.query.counts.IncompleteRange;
+import dev.tally.query.counts.Query;
+import dev.tally.query.counts.Question;
+import dev.tally.query.counts.SeriesCounts;
+import dev.tally.query.question.BadParameterException;
+import dev.tally.query.question.DateRange;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.question.SplitSelection;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.Sketch;
+import dev.tally.store.format.SketchName;
+import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.read.CounterSource;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query about distinct visitors. Every figure in its answers is an estimate.
+ *
+ * @param widened whether the query has more days than were asked for, as the entities' visitors are kept by month
+ */
+public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHistory ruleHistory, boolean widened)
+        implements Question {
+    private static final String SITE = "";
+
+    /** Takes no ids for the whole site. Unless its step was chosen, the filter's gives way to the shortest there is. */
+    public static VisitorQuestion of(
+            CounterSource source, Query.Filter filter, boolean stepChosen, List<String> ids, Instant now) {
+        if (!filter.splits().equals(SplitSelection.NONE)) {
+            throw new BadParameterException(
+                    filter.splits().by().isEmpty() ? "where" : "by", "does not apply to visitors, which are not split");
+        }
+        if (filter.step() == Granularity.HOUR) {
+            throw new BadParameterException("step", "cannot be hour, since visitors are kept by day or by month");
+        }
+        Query asked = filter.on(source, now);
+        VisitorRuleHistory ruleHistory = source.visitorSwitches(ids.isEmpty() ? SITE : ids.get(0));
+        if (ids.isEmpty() || !isKeptByMonth(asked, ruleHistory)) {
+            return new VisitorQuestion(source, asked, ruleHistory, false);
+        }
+        boolean tooShort = filter.step() == Granularity.DAY || filter.step() == Granularity.WEEK;
+        if (tooShort && stepChosen) {
+            throw new BadParameterException(
+                    "step", "must be month, year or total, since these visitors are kept by month: see uniques-by");
+        }
+        DateRange range = asked.timeline().range();
+        RequestedDates months = new RequestedDates(
+                range.from().withDayOfMonth(1), YearMonth.from(range.to()).atEndOfMonth(), null);
+        Query query = new Query.Filter(
+                        filter.kind(),
+                        filter.events(),
+                        SplitSelection.NONE,
+                        months,
+                        tooShort ? Granularity.MONTH : filter.step(),
+                        filter.compare(),
+                        filter.partial())
+                .on(source.periods(), now);
+        return new VisitorQuestion(
+                source, query, ruleHistory, !query.timeline().range().equals(range));
+    }
+
+    private static boolean isKeptByMonth(Query query, VisitorRuleHistory ruleHistory) {
+        Instant earliest = query.whole()
+                .range()
+                .from()
+                .withDayOfMonth(1)
+                .atStartOfDay(query.timeline().periods().zone())
+                .minusHours(RecordLimits.HOURS_AHEAD)
+                .toInstant();
+        return ruleHistory.anySince(earliest, rule -> !rule.byDay() && rule.meets(query.kind(), query.events()));
+    }
+
+    /** Whether visitors have ever been counted for any kind and event that is asked about. */
+    public boolean isEnabled() {
+        return ruleHistory.rules().anyMatch(rule -> rule.meets(query.kind(), query.events()));
+    }
+
+    @Override
+    public Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.Room room) {
+        if (!isEnabled()) {
+            return nothing(detail == Answer.Detail.NONE ? List.of() : ids, summed);
+        }
+        MergedVisitors together = new MergedVisitors(query.timeline());
+        return Answer.gather(
+                query,
+                ids,
+                detail,
+                room,
+                next -> read(ids, summed ? together : null, next),
+                summed ? parts -> parts.accept(together.estimates()) : null);
+    }
+
+    @Override
+    public Answer aboutAll(Answer.Room room) {
+        if (!isEnabled()) {
+            return nothing(List.of(), true);
+        }
+        MergedVisitors site = new MergedVisitors(query.timeline());
+        return Answer.gather(
+                query,
+                List.of(),
+                Answer.Detail.NONE,
+                room,
+                next -> readSketches(List.of(), site::add),
+                parts -> parts.accept(site.estimates()));
+    }
+
+    private Answer nothing(List<String> ids, boolean summed) {
+        return new Answer(
+                ids.stream().map(id -> EntityCounts.of(id, List.of())).toList(),
+                summed ? EntityCounts.of(SITE, List.of()) : null,
+                query.read(source, List.of(), entity -> {}));
+    }
+
+    private Coverage read(List<String> ids, @Nullable MergedVisitors together, Consumer<EntityCounts> next) {
+        Map<String, MergedVisitors> open = new HashMap<>();
+        return readSketches(ids, new CounterSource.SketchVisitor() {
+            @Override
+            public void add(SketchName name, Sketch sketch) {
+                open.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query.timeline()))
+                        .add(name, sketch);
+                if (together != null) {
+                    together.add(name, sketch);
+                }
+            }
+
+            @Override
+            public void endEntity(String entity) {
+                MergedVisitors audience = open.remove(entity);
+                next.accept(EntityCounts.of(entity, audience == null ? List.of() : audience.estimates()));
+            }
+        });
+    }
+
+    private Coverage readSketches(List<String> ids, CounterSource.SketchVisitor visitor) {
+        Coverage coverage = source.readSketches(ids, query.selection(), visitor);
+        query.admit(coverage);
+        return coverage;
+    }
+
+    /** Why there are no visitors for what is asked about, if they are not enabled. */
+    public String whyNotEnabled() {
+        return new VisitorGaps(query, ruleHistory).neverMessage(query.events());
+    }
+
+    /** For which kinds and events visitors are on now, in words. */
+    public String inForce() {
+        return new VisitorGaps(query, ruleHistory).inForce();
+    }
+
+    @Override
+    public List<IncompleteRange> shortfalls(Answer answer, Instant now) {
+        List<Series> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
+                .flatMap(entity -> entity.counters().stream())
+                .map(SeriesCounts::series)
+                .distinct()
+                .toList();
+        List<IncompleteRange> all = new ArrayList<>(Question.super.shortfalls(answer, now));
+        all.addAll(new VisitorGaps(query, ruleHistory).find(found));
+        return all;
+    }
+}

@@ -1,0 +1,163 @@
+package dev.tally.recount;
+
+import dev.tally.archive.ArchiveCatalog;
+import dev.tally.archive.ArchiveFile;
+import dev.tally.archive.ArchiveFileReader;
+import dev.tally.event.Partition;
+import dev.tally.ingest.log.TopicLog;
+import dev.tally.store.format.Position;
+import dev.tally.store.shard.ShardState;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Kafka as it would be had it kept what the archive has, so that the pipeline needs no notion of an archive. */
+public final class ArchiveBackedLog implements TopicLog {
+    final ArchiveCatalog catalog;
+    final ReplayPlan route;
+
+    private final TopicLog kafka;
+    private final List<ShardState> shards;
+
+    private ArchiveBackedLog(TopicLog kafka, ArchiveCatalog catalog, ReplayPlan route, List<ShardState> shards) {
+        this.kafka = kafka;
+        this.catalog = catalog;
+        this.route = route;
+        this.shards = shards;
+    }
+
+    /** Reaches back from Kafka as far as the archive has no gap. */
+    public static ArchiveBackedLog live(List<ShardState> shards, TopicLog kafka, ArchiveCatalog listed) {
+        ArchiveCatalog catalog = listed.joining(new TopicAliases(shards)::latest);
+        return new ArchiveBackedLog(kafka, catalog, ReplayPlan.live(kafka, catalog), List.of());
+    }
+
+    /** Goes on from where these shards stand, as far as the archive has no gap. */
+    public static ArchiveBackedLog after(List<ShardState> shards, TopicLog kafka, ArchiveCatalog listed) {
+        ArchiveCatalog catalog = listed.joining(new TopicAliases(shards)::latest);
+        return new ArchiveBackedLog(kafka, catalog, ReplayPlan.after(shards, kafka, catalog), shards);
+    }
+
+    /** Whether every partition leads into Kafka. */
+    public boolean isLive() {
+        return route.isLive();
+    }
+
+    @Override
+    public Bounds bounds() {
+        Bounds present = kafka.bounds();
+        Instant time = present.time();
+        Map<Partition, OffsetRange> extents = new HashMap<>();
+        for (Map.Entry<Partition, ContiguousRange> entry : route.stretches().entrySet()) {
+            Partition partition = entry.getKey();
+            ContiguousRange stretch = entry.getValue();
+            OffsetRange extent = present.extents().get(partition);
+            if (extent != null && extent.topicId().equals(stretch.topicId())) {
+                // Kafka may have deleted more since the archive was listed.
+                boolean parted = stretch.live() && extent.start() > stretch.filesEnd();
+                long start = parted ? extent.start() : stretch.start();
+                extents.put(partition, new OffsetRange(extent.topicId(), start, extent.end(), extent.epoch()));
+            } else if (!stretch.live()) {
+                List<ArchiveCatalog.Run> runs = catalog.runs(partition, stretch.topicId());
+                ArchiveCatalog.Run last = runs.get(runs.size() - 1);
+                long end = Math.max(last.end(), furthest(partition, stretch.topicId()));
+                extents.put(partition, new OffsetRange(stretch.topicId(), stretch.start(), end, Position.NO_EPOCH));
+                time = last.written().isBefore(time) ? last.written() : time;
+            } else if (extent != null) {
+                extents.put(partition, extent);
+            }
+        }
+        return new Bounds(time, extents);
+    }
+
+    /** A shard may have counted more of a former topic than was archived. */
+    private long furthest(Partition partition, String topicId) {
+        return shards.stream()
+                .map(shard -> shard.positions().get(partition))
+                .filter(position ->
+                        position != null && position.history().topicId().equals(topicId))
+                .mapToLong(Position::offset)
+                .max()
+                .orElse(0);
+    }
+
+    @Override
+    public Map<String, String> topicIds() {
+        Map<String, String> ids = new HashMap<>();
+        bounds().extents().forEach((partition, extent) -> ids.put(partition.topic(), extent.topicId()));
+        return ids;
+    }
+
+    @Override
+    public boolean isReplay(String topic) {
+        return kafka.isReplay(topic);
+    }
+
+    @Override
+    public boolean hasCommits() {
+        return kafka.hasCommits();
+    }
+
+    @Override
+    public Optional<String> storeDescriptor() {
+        return kafka.storeDescriptor();
+    }
+
+    @Override
+    public OptionalLong offsetAt(Partition partition, Instant time) {
+        LocalDate date = ArchiveFile.dateOf(time.toEpochMilli());
+        ContiguousRange stretch = stretch(partition);
+        return first(stretch, file -> !file.date().isBefore(date), record -> record.timestamp() >= time.toEpochMilli())
+                .map(record -> OptionalLong.of(record.offset()))
+                .orElseGet(() -> stretch.live() ? kafka.offsetAt(partition, time) : OptionalLong.of(stretch.end()));
+    }
+
+    @Override
+    public Instant timeAt(Partition partition, long offset) {
+        ContiguousRange stretch = stretch(partition);
+        return first(
+                        stretch,
+                        file -> file.end() > offset,
+                        record -> record.offset() >= offset && record.timestamp() >= 0)
+                .map(record -> Instant.ofEpochMilli(record.timestamp()))
+                .orElseGet(() ->
+                        stretch.live() ? kafka.timeAt(partition, Math.max(offset, stretch.filesEnd())) : Instant.now());
+    }
+
+    private Optional<ConsumerRecord<ByteBuffer, ByteBuffer>> first(
+            ContiguousRange stretch,
+            Predicate<ArchiveFile> mayHold,
+            Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>> wanted) {
+        for (ArchiveFile file : stretch.files().stream().filter(mayHold).toList()) {
+            try (ArchiveFileReader reader = catalog.open(file)) {
+                for (var records = reader.next(0); !records.isEmpty(); records = reader.next(0)) {
+                    var found = records.stream().filter(wanted).findFirst();
+                    if (found.isPresent()) {
+                        return found;
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public OptionalLong divergence(Partition partition, long offset, int epoch) {
+        OffsetRange extent = kafka.bounds().extents().get(partition);
+        boolean inKafka =
+                extent != null && extent.topicId().equals(stretch(partition).topicId()) && offset >= extent.start();
+        return inKafka ? kafka.divergence(partition, offset, epoch) : OptionalLong.empty();
+    }
+
+    ContiguousRange stretch(Partition partition) {
+        return Objects.requireNonNull(route.stretches().get(partition));
+    }
+}

@@ -1,0 +1,164 @@
+package dev.tally.store.dump;
+
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.redis.Resp;
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.maintenance.RemoveShardScript;
+import dev.tally.store.maintenance.ShardRepairs;
+import dev.tally.store.maintenance.SketchMaintenance;
+import dev.tally.store.maintenance.UnlinkDiscardedSketchesScript;
+import dev.tally.store.shard.Shards;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Writes a backup's shards. Each is built under other names and swapped in by one step, so none is ever seen in part. */
+public final class ShardInstaller {
+    /** Even, so that a field stays with its value. */
+    private static final int STEP_ITEMS = 4_000;
+    /** How long the half-built shard of a cut restore takes up memory. */
+    private static final Duration STAGED_LIFE = Duration.ofHours(1);
+
+    private final ScriptRunner redis;
+    private final Shards shards;
+    private final String takenMillis;
+    private final boolean overwrite;
+    private final String run = UUID.randomUUID().toString();
+
+    /** Any of the backup's shards will do as the sample. Refuses settings that contradict its layout. */
+    public ShardInstaller(
+            ScriptRunner redis, StoreSettings settings, ShardDump sample, Instant taken, boolean overwrite) {
+        sample.layout().check(settings);
+        this.redis = redis;
+        this.overwrite = overwrite;
+        shards = new Shards(redis, settings, sample.layout());
+        takenMillis = String.valueOf(taken.toEpochMilli());
+    }
+
+    /**
+     * The shards to write: all, or those that a cut restore of this backup did not reach. Writes nothing.
+     *
+     * @throws SettingException if there is a store in the way
+     */
+    public Set<Integer> wanted() {
+        shards.checkEviction();
+        List<Shards.ProbeResult> seen = overwrite ? List.of() : shards.probe(shards.all(), shards.deployments());
+        boolean wasCut = seen.size() < shards.layout().shards()
+                && seen.stream()
+                        .allMatch(each -> fits(each) && each.restoredFrom().equals(takenMillis));
+        if (!wasCut) {
+            throw new SettingException("Redis at " + String.join(", ", redis.deployments())
+                    + " already holds a store named " + shards.settings().name() + ": --overwrite replaces it");
+        }
+        Set<Integer> wanted = shards.all().stream().collect(Collectors.toSet());
+        seen.forEach(each -> wanted.remove(each.shard()));
+        return wanted;
+    }
+
+    private boolean fits(Shards.ProbeResult seen) {
+        return shards.matches(seen.layout())
+                && seen.servers().equals(String.valueOf(shards.deployments()))
+                && seen.place() == shards.deploymentOf(seen.shard());
+    }
+
+    /** Removes what an overwritten store has under another layout or placement, which no new shard would replace. */
+    public void removeMismatchedShards() {
+        Layout widest = shards.probe(shards.all(), shards.deployments()).stream()
+                .map(seen -> Layout.parse(seen.layout()))
+                .reduce(shards.layout(), (a, b) -> a.shards() >= b.shards() ? a : b);
+        Shards old = new Shards(redis, shards.settings(), widest);
+        // Backwards, so that a cut leaves the low shards, by which the others are found.
+        List<Integer> backwards = IntStream.iterate(widest.shards() - 1, shard -> shard >= 0, shard -> shard - 1)
+                .boxed()
+                .toList();
+        List<ScriptCall> wipes = old.probe(backwards, old.deployments()).stream()
+                .filter(seen -> !fits(seen))
+                .map(seen -> new ScriptCall(
+                        seen.place(),
+                        RemoveShardScript.SCRIPT,
+                        List.of(old.key(seen.shard(), KeyNames.META)),
+                        () -> ShardRepairs.wipeArguments(
+                                false, Map.of("layout", seen.layout(), "servers", seen.servers()))))
+                .toList();
+        List<Object> replies = redis.run(wipes);
+        for (int i = 0; i < wipes.size(); i++) {
+            if (Resp.number(replies.get(i)) > 0) {
+                ScriptCall wipe = wipes.get(i);
+                SketchMaintenance.unlinkDiscarded(
+                        old,
+                        new ScriptCall(wipe.deployment(), UnlinkDiscardedSketchesScript.SCRIPT, wipe.keys(), List::of),
+                        () -> false);
+            }
+        }
+    }
+
+    public void install(int shard, ShardDump dump) {
+        List<ScriptCall> stages = new ArrayList<>();
+        List<String> written = new ArrayList<>();
+        SketchStager sketches = new SketchStager(shards, shard, dump.indexes(), STAGED_LIFE);
+        List<byte[]> moves = Resp.arguments(overwrite ? "overwrite" : "create", sketches.dueSecond());
+        for (Map.Entry<String, List<byte[]>> key : dump.keysWith(
+                Map.of(
+                        "layout",
+                        Layout.inFormat(dump.format(), shards.layoutText()),
+                        "servers",
+                        String.valueOf(shards.deployments()),
+                        "restored",
+                        takenMillis,
+                        "backedUp",
+                        takenMillis),
+                sketches::newName)) {
+            String name = key.getKey();
+            String staged = KeyNames.staged(run, name);
+            List<byte[]> items = key.getValue();
+            if (KeyNames.isIndex(name)) {
+                sketches.stage(name, items, stages);
+                moves.addAll(Resp.arguments(name, name, items.size() / 2));
+                continue;
+            }
+            for (int from = 0; from < items.size(); from += STEP_ITEMS) {
+                List<byte[]> arguments = Resp.arguments(name, from, STAGED_LIFE.toSeconds());
+                arguments.addAll(items.subList(from, Math.min(items.size(), from + STEP_ITEMS)));
+                stages.add(shards.call(shard, StageKeyScript.SCRIPT, List.of(staged), () -> arguments));
+            }
+            written.addAll(List.of(staged, name));
+            moves.addAll(Resp.arguments(staged, name, KeyNames.isHash(name) ? items.size() / 2 : items.size()));
+        }
+        shards.run(stages);
+        switch (Resp.text(shards.run(shards.call(shard, InstallShardScript.SCRIPT, written, () -> moves)))) {
+            case "installed" -> {}
+            case "unswept" ->
+                SketchMaintenance.unlinkDiscarded(
+                        shards, shards.call(shard, UnlinkDiscardedSketchesScript.SCRIPT, List.of()), () -> false);
+            case "exists" ->
+                throw new TallyException("A worker or another restore made shard " + shard
+                        + " meanwhile: run the restore again with --overwrite");
+            default ->
+                throw new UnavailableException(
+                        "Redis lost part of shard " + shard + " while it was being written: run the restore again");
+        }
+    }
+
+    /** Fails if a server has meanwhile lost a shard, or a worker has put one of another layout beside them. */
+    public void checkWhole() {
+        long whole = shards.probe(shards.all(), shards.deployments()).stream()
+                .filter(seen -> fits(seen) && seen.restoredFrom().equals(takenMillis))
+                .count();
+        if (whole < shards.layout().shards()) {
+            throw new UnavailableException((shards.layout().shards() - whole)
+                    + " shards were removed again during the restore: stop the workers, and run it with --overwrite");
+        }
+    }
+}

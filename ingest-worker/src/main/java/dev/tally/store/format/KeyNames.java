@@ -1,0 +1,128 @@
+package dev.tally.store.format;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** Key names. A shard's keys are its prefix followed by one of these names. */
+public final class KeyNames {
+    public static final String META = "meta";
+    public static final String FRESH = "fresh";
+    public static final String PARKED = "parked";
+    /** Names the sketches that change while a backup runs. */
+    public static final String JOURNAL = "uvchanges";
+
+    private static final String LIVE = "live:";
+    private static final String RARE = "rare:";
+    private static final String SEALED = "sealed:";
+    private static final String INDEX = "uv:";
+    private static final String LOST_SKETCH = "uvlost:";
+
+    private static final int BLOCKS = 256;
+    private static final int SLOTS_A_BLOCK = 64;
+
+    private KeyNames() {}
+
+    /**
+     * Each shard's prefix. Its hash tag is the smallest unused number that falls in its block of Cluster slots. Blocks
+     * go by the shard's reversed bits, so that any number of shards spreads evenly.
+     */
+    public static String[] prefixes(String store, int shards) {
+        String[] prefixes = new String[shards];
+        int[] nextShard = new int[BLOCKS];
+        Arrays.setAll(nextShard, block -> Integer.reverse(block) >>> 24);
+        for (int tag = 0, found = 0; found < shards; tag++) {
+            int block = JedisClusterCRC16.getSlot(Integer.toString(tag)) / SLOTS_A_BLOCK;
+            if (nextShard[block] < shards) {
+                prefixes[nextShard[block]] = store + ":{" + tag + "}:";
+                nextShard[block] += BLOCKS;
+                found++;
+            }
+        }
+        return prefixes;
+    }
+
+    public static String live(Periods periods, int period) {
+        LocalDate date = periods.date(period);
+        return LIVE
+                + number(date)
+                + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
+    }
+
+    public static String rareOf(String liveName) {
+        return RARE + liveName.substring(LIVE.length());
+    }
+
+    public static String sealed(YearMonth month) {
+        return SEALED + number(month);
+    }
+
+    /** Where a restore builds a key before it takes its name. */
+    public static String staged(String run, String name) {
+        return "staged:" + run + ":" + name;
+    }
+
+    public static boolean isHash(String name) {
+        return !name.startsWith(RARE) && !name.equals(PARKED);
+    }
+
+    public static boolean isLive(String name) {
+        return name.startsWith(LIVE);
+    }
+
+    public static boolean isRare(String name) {
+        return name.startsWith(RARE);
+    }
+
+    /** The date as {@link #number(LocalDate)} gives it. */
+    public static int dayOf(String liveName) {
+        return Integer.parseInt(liveName, LIVE.length(), LIVE.length() + 8, 10);
+    }
+
+    public static boolean isSealed(String name) {
+        return name.startsWith(SEALED);
+    }
+
+    /** Whether it is the index of a month's sketches. */
+    public static boolean isIndex(String name) {
+        return name.startsWith(INDEX);
+    }
+
+    /** Whether it is listed, without a key, to say that a month has lost a sketch. */
+    public static boolean isLostSketch(String name) {
+        return name.startsWith(LOST_SKETCH);
+    }
+
+    public static int periodOf(Periods periods, String liveName) {
+        int dateEnd = LIVE.length() + 8;
+        int date = dayOf(liveName);
+        int hour = liveName.length() > dateEnd ? Integer.parseInt(liveName, dateEnd + 1, liveName.length(), 10) : 0;
+        return periods.first(LocalDate.of(date / 10_000, date / 100 % 100, date % 100)) + hour;
+    }
+
+    /** For any name that has a date. */
+    public static YearMonth monthOf(String name) {
+        int from = name.indexOf(':') + 1;
+        return month(Integer.parseInt(name, from, from + 6, 10));
+    }
+
+    public static @Nullable YearMonth floor(long number) {
+        return number == 0 ? null : month((int) number);
+    }
+
+    public static YearMonth month(int number) {
+        return YearMonth.of(number / 100, number % 100);
+    }
+
+    public static int number(YearMonth month) {
+        return month.getYear() * 100 + month.getMonthValue();
+    }
+
+    public static int number(LocalDate date) {
+        return number(YearMonth.from(date)) * 100 + date.getDayOfMonth();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tally.store.format;
+
+import dev.tally.event.IdRange;
+import dev.tally.event.Resolution;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user asked of a store. A setting left out is read from the store, or takes its default in a new one; a
+ * setting that differs from the store's is refused.
+ *
+ * @param name letters, digits, dots, dashes and underscores
+ * @param ranges ascending and without gaps; empty unless ids are partitioned by range
+ * @param retentionMonths calendar months to keep, the current one included; null keeps everything
+ * @param visitorRetentionMonths the same for visitors; null takes the default
+ */
+public record StoreSettings(
+        String name,
+        @Nullable ZoneId zone,
+        @Nullable Resolution resolution,
+        @Nullable Integer shards,
+        List<IdRange> ranges,
+        @Nullable Integer retentionMonths,
+        @Nullable Integer visitorRetentionMonths) {
+    /** Enough to compare a month with the same one a year before. */
+    private static final int USUAL_VISITOR_MONTHS = 13;
+
+    public StoreSettings(
+            String name,
+            @Nullable ZoneId zone,
+            @Nullable Resolution resolution,
+            @Nullable Integer shards,
+            List<IdRange> ranges,
+            @Nullable Integer retentionMonths) {
+        this(name, zone, resolution, shards, ranges, retentionMonths, null);
+    }
+
+    public RetentionMonths retention() {
+        return new RetentionMonths(
+                retentionMonths == null ? RetentionMonths.UNLIMITED : retentionMonths, visitorMonths());
+    }
+
+    /** Unless the user says so, visitors do not outlive the counts. */
+    private int visitorMonths() {
+        if (visitorRetentionMonths != null) {
+            return visitorRetentionMonths;
+        }
+        return retentionMonths == null ? USUAL_VISITOR_MONTHS : Math.min(retentionMonths, USUAL_VISITOR_MONTHS);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.tally.store.read;
+
+import dev.tally.event.Periods;
+import dev.tally.event.Series;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.Sketch;
+import dev.tally.store.format.SketchName;
+import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.shard.ScanThrottle;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads counts, from any thread. Each entity is read as of one instant, except that the counters of one with thousands
+ * of live event names may be as of several. Every method throws
+ * {@link dev.tally.fault.UnavailableException} rather than give zeros for a shard that is unreachable, missing or
+ * damaged, or for a store that no worker has made yet.
+ */
+public interface CounterSource {
+    /**
+     * Both dates are included, and a null kind or no events mean all.
+     *
+     * @param where a series that has one of these split fields must have one of its values. One that lacks the field is
+     *     included, for the visitor to judge.
+     */
+    record Selection(
+            @Nullable String kind, List<String> events, Map<String, Set<String>> where, LocalDate from, LocalDate to) {
+        public Selection(@Nullable String kind, List<String> events, LocalDate from, LocalDate to) {
+            this(kind, events, Map.of(), from, to);
+        }
+
+        public boolean includes(Series series) {
+            return (kind == null || kind.equals(series.kind()))
+                    && (events.isEmpty() || events.contains(series.event()))
+                    && (where.isEmpty() || series.values().entrySet().stream().allMatch(this::allows));
+        }
+
+        private boolean allows(Map.Entry<String, String> split) {
+            Set<String> values = where.get(split.getKey());
+            return values == null || values.contains(split.getValue());
+        }
+    }
+
+    /** Takes one entity after another, each as addends in no order. A counter is the sum of its addends. */
+    interface Visitor {
+        void beginEntity(String entity);
+
+        /** Addends of one counter may sum to zero, or to more than 64 bits hold. */
+        void add(Series series, int period, long addend);
+
+        void endEntity();
+    }
+
+    /** Takes sketches in no order, but an entity's before its end. */
+    interface SketchVisitor {
+        void add(SketchName name, Sketch sketch);
+
+        default void endEntity(String entity) {}
+    }
+
+    Periods periods();
+
+    /** When visitors were switched on and off, as the shard of this entity has it. */
+    default VisitorRuleHistory visitorSwitches(String entity) {
+        return VisitorRuleHistory.NONE;
+    }
+
+    /**
+     * Visits the sketches of each distinct entity, and ends each once. With no entities, it visits every shard's part of
+     * the whole site's. The coverage's floor is that of visitors.
+     */
+    default Coverage readSketches(List<String> entities, Selection selection, SketchVisitor visitor) {
+        throw new IllegalStateException("visitors were never switched on");
+    }
+
+    /** An earlier answer serves if it suffices. */
+    default RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
+        return new RecordedMappings(List.of());
+    }
+
+    default NamedEvents namedEvents() {
+        return new NamedEvents(Set.of(), false);
+    }
+
+    /** Visits each distinct entity once, also one without counts, in no order. */
+    Coverage read(List<String> entities, Selection selection, Visitor visitor);
+
+    /** Visits the sum over all entities as one entity named "", without a scan. */
+    Coverage readTotals(Selection selection, Visitor visitor);
+
+    /** Visits, once each and in bounded memory, every entity that has counts in the selection, and perhaps others. */
+    Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle);
+
+    /** The same, with a check of the store's coverage that can end the scan before anything is visited. */
+    default Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle, Consumer<Coverage> check) {
+        return scan(selection, visitor, throttle);
+    }
+
+    default Coverage scan(Selection selection, Visitor visitor) {
+        return scan(selection, visitor, ScanThrottle.FREE);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.tally.store.scan;
+
+import dev.tally.event.Series;
+import dev.tally.store.format.SeriesNames;
+import dev.tally.store.read.CounterSource.Visitor;
+import dev.tally.store.read.ReadReplyDecoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a scan has gathered of one shard: its entities and, unless they were let go, their counts. */
+final class ScannedShard {
+    /** What an entity and a value take in memory besides their bytes, roughly. */
+    private static final int ENTITY_BYTES = 160;
+
+    private static final int VALUE_BYTES = 24;
+    private static final int LIVE_BYTES = 40;
+
+    private record Addend(Series series, int period, long count) {}
+
+    private static final class Entity {
+        /** By the index of the month. */
+        byte @Nullable [][] packed;
+        /** Null if no selected live field was seen. */
+        @Nullable
+        List<Addend> live;
+    }
+
+    final int shard;
+    final ShardHashListing listing;
+    private final List<String> months;
+    private final @Nullable SeriesNames[] names;
+    private final Map<String, Entity> entities = new HashMap<>();
+    private boolean withCounts;
+    private long bytes;
+
+    ScannedShard(int shard, ShardHashListing listing, boolean withCounts) {
+        this.shard = shard;
+        this.listing = listing;
+        this.withCounts = withCounts;
+        months = listing.stamps().keySet().stream().sorted().toList();
+        names = new SeriesNames[months.size()];
+    }
+
+    int indexOf(String sealed) {
+        return months.indexOf(sealed);
+    }
+
+    void addNames(int month, String text) {
+        if (withCounts) {
+            names[month] = new SeriesNames(text);
+        }
+    }
+
+    void addSealed(String id, int month, byte[] value) {
+        Entity entity = entity(id);
+        if (withCounts) {
+            if (entity.packed == null) {
+                entity.packed = new byte[months.size()][];
+            }
+            entity.packed[month] = value;
+            bytes += VALUE_BYTES + value.length;
+        }
+    }
+
+    void addLive(String id) {
+        Entity entity = entity(id);
+        if (withCounts) {
+            if (entity.live == null) {
+                entity.live = new ArrayList<>(2);
+            }
+            bytes += LIVE_BYTES;
+        }
+    }
+
+    private Entity entity(String id) {
+        Entity entity = entities.get(id);
+        if (entity == null) {
+            entity = new Entity();
+            entities.put(id, entity);
+            bytes += ENTITY_BYTES + id.length();
+        }
+        return entity;
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    /** Whether every month came with its names, as it does unless the key went away. */
+    boolean hasCounts() {
+        return withCounts && !Arrays.asList(names).contains(null);
+    }
+
+    /** From now on only entities are gathered. */
+    void dropCounts() {
+        withCounts = false;
+        bytes = 0;
+        entities.forEach((id, entity) -> {
+            entity.packed = null;
+            entity.live = null;
+            bytes += ENTITY_BYTES + id.length();
+        });
+    }
+
+    List<String> entities() {
+        return List.copyOf(entities.keySet());
+    }
+
+    List<String> liveEntities() {
+        return entities.entrySet().stream()
+                .filter(entity -> entity.getValue().live != null)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** For one of {@link #liveEntities}. */
+    void addLiveCount(String id, Series series, int period, long count) {
+        List<Addend> live = entity(id).live;
+        if (live != null) {
+            live.add(new Addend(series, period, count));
+        }
+    }
+
+    void visit(ReadReplyDecoder decoder, Visitor visitor) {
+        int[] firstPeriods = months.stream().mapToInt(decoder::firstPeriodOf).toArray();
+        entities.forEach((id, entity) -> {
+            visitor.beginEntity(id);
+            byte[][] packed = entity.packed;
+            for (int month = 0; packed != null && month < packed.length; month++) {
+                SeriesNames ofMonth = names[month];
+                if (packed[month] != null && ofMonth != null) {
+                    decoder.visitMonth(packed[month], ofMonth, firstPeriods[month]);
+                }
+            }
+            if (entity.live != null) {
+                entity.live.forEach(addend -> visitor.add(addend.series(), addend.period(), addend.count()));
+            }
+            visitor.endEntity();
+        });
+    }
+}

@@ -1,0 +1,137 @@
+package dev.tally.store.shard;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.SettingException;
+import dev.tally.redis.Resp;
+import dev.tally.store.format.Holes;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.Position;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.format.VisitorRuleHistory;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a shard records besides its counts, as read from its primary.
+ *
+ * @param origin null if the shard does not exist
+ * @param former where it last stood in topics that were then made again
+ * @param mappings the text of each mapping, by id
+ * @param freshMillis when each partition was last counted to its end; 0 if it never was
+ * @param holeCauses what the shard lacks for good, in words
+ */
+public record ShardState(
+        ShardInventory inventory,
+        @Nullable StoreOrigin origin,
+        Map<Partition, Position> positions,
+        Map<Partition, List<Position>> former,
+        Map<String, String> mappings,
+        Map<Partition, Long> freshMillis,
+        List<String> holeCauses,
+        VisitorRuleHistory ruleHistory,
+        AnswerMarks marks) {
+
+    public static final String POSITION = "position:";
+    public static final String HISTORY = "history:";
+    public static final String REFUSED = "refused:";
+    public static final String FORMER = "former:";
+    public static final String MAPPING = "mapping:";
+
+    public static List<ShardState> ofAll(Shards shards) {
+        List<Object> replies = ShardInventory.inspect(shards, "whole");
+        // Shards mostly agree, so each distinct text is parsed and kept once.
+        Map<String, Position> positions = new HashMap<>();
+        Map<String, StoreOrigin> origins = new HashMap<>();
+        List<ShardState> states = new ArrayList<>();
+        for (int shard : shards.all()) {
+            states.add(parse(shards, shard, Resp.list(replies.get(shard)), positions, origins));
+        }
+        return states;
+    }
+
+    private static ShardState parse(
+            Shards shards, int shard, List<?> reply, Map<String, Position> known, Map<String, StoreOrigin> origins) {
+        ShardInventory inventory = ShardInventory.parse(shard, reply);
+        Map<String, String> meta = Resp.hash(reply.get(4));
+        String layout = meta.get("layout");
+        if (layout == null) {
+            return new ShardState(
+                    inventory,
+                    null,
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    List.of(),
+                    VisitorRuleHistory.NONE,
+                    AnswerMarks.NONE);
+        }
+        if (!shards.matches(layout)) {
+            throw new SettingException(
+                    "Shard " + shard + " of the store " + shards.settings().name() + " has the layout \""
+                            + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
+        }
+        shards.checkServers(meta.getOrDefault("servers", ""));
+        Map<String, String> mappings = new HashMap<>();
+        Map<Partition, List<Position>> former = new HashMap<>();
+        meta.forEach((field, value) -> {
+            if (field.startsWith(MAPPING)) {
+                mappings.put(field.substring(MAPPING.length()), value);
+            } else if (field.startsWith(FORMER)) {
+                former.computeIfAbsent(Partition.parse(field.split(":", 3)[2]), unused -> new ArrayList<>())
+                        .add(Position.parseWhole(value));
+            }
+        });
+        Map<Partition, Long> fresh = new HashMap<>();
+        Resp.hash(reply.get(5)).forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
+        return new ShardState(
+                inventory,
+                origins.computeIfAbsent(meta.getOrDefault("origin", ""), StoreOrigin::parse),
+                positions(meta, known),
+                former,
+                mappings,
+                fresh,
+                Holes.causes(meta.getOrDefault("holes", "")),
+                VisitorRuleHistory.parse(meta.getOrDefault(VisitorRuleHistory.FIELD, "")),
+                AnswerMarks.parse(meta));
+    }
+
+    public static Map<Partition, Position> positions(Map<String, String> meta, Map<String, Position> known) {
+        Map<Partition, Position> positions = new HashMap<>();
+        meta.forEach((field, value) -> {
+            if (field.startsWith(POSITION)) {
+                String partition = field.substring(POSITION.length());
+                String history = meta.getOrDefault(HISTORY + partition, "");
+                String refused = meta.getOrDefault(REFUSED + partition, "");
+                positions.put(
+                        Partition.parse(partition),
+                        known.computeIfAbsent(
+                                value + " " + refused, unused -> Position.parse(value, history, refused)));
+            }
+        });
+        return positions;
+    }
+
+    public int shard() {
+        return inventory.shard();
+    }
+
+    public boolean exists() {
+        return origin != null;
+    }
+
+    /** Whether an operator has accepted a loss, after which the log alone no longer gives what the shard holds. */
+    public boolean hasAcceptedLoss() {
+        return holeCauses.stream().anyMatch(cause -> !cause.equals(Holes.BEFORE_START));
+    }
+
+    /** Null if the shard has never had all of the partition. */
+    public @Nullable Instant freshAsOf(Partition partition) {
+        long millis = freshMillis.getOrDefault(partition, 0L);
+        return millis == 0 ? null : Instant.ofEpochMilli(millis);
+    }
+}

@@ -1,0 +1,200 @@
+package dev.tally.store.shard;
+
+import dev.tally.event.Sharding;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.redis.ReadCommand;
+import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
+import dev.tally.redis.ScriptRunner;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.Layout;
+import dev.tally.store.format.StoreSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A store's shards: their layout, and which server holds each. Thread-safe. */
+public final class Shards {
+    private final ScriptRunner redis;
+    private final StoreSettings settings;
+    private final Layout layout;
+    private final String layoutText;
+    private final String[] prefixes;
+    private final int deployments;
+
+    public Shards(ScriptRunner redis, StoreSettings settings, Layout layout) {
+        this(redis, settings, layout, layout.text());
+    }
+
+    private Shards(ScriptRunner redis, StoreSettings settings, Layout layout, String layoutText) {
+        this.redis = redis;
+        this.settings = settings;
+        this.layout = layout;
+        this.layoutText = Layout.inFormat(Layout.PLAIN_FORMAT, layoutText);
+        prefixes = KeyNames.prefixes(settings.name(), layout.shards());
+        deployments = redis.deployments().size();
+    }
+
+    /**
+     * The store of this name, if any shard of it exists.
+     *
+     * @throws SettingException if the settings contradict it
+     */
+    public static Optional<Shards> find(ScriptRunner redis, StoreSettings settings) {
+        Shards guess = new Shards(redis, settings, Layout.forNewStore(settings));
+        Optional<ProbeResult> sighting = guess.probe(List.of(0), 1).stream()
+                .findFirst()
+                .or(() -> guess.probe(guess.all(), guess.deployments).stream().findFirst());
+        return sighting.map(seen -> {
+            Layout layout = Layout.parse(seen.layout());
+            layout.check(settings);
+            Shards shards = new Shards(redis, settings, layout, seen.layout());
+            shards.check(seen);
+            return shards;
+        });
+    }
+
+    /** As {@link #find}, for a command that needs the store to exist. */
+    public static Shards open(ScriptRunner redis, StoreSettings settings) {
+        return find(redis, settings)
+                .orElseThrow(() -> new UnavailableException("Redis at " + String.join(", ", redis.deployments())
+                        + " holds no store named " + settings.name() + ": `tally run` makes it"));
+    }
+
+    public record ProbeResult(int shard, int place, String layout, String servers, String restoredFrom) {}
+
+    public List<ProbeResult> probe(List<Integer> shards, int firstPlaces) {
+        List<ScriptCall> calls = new ArrayList<>();
+        for (int shard : shards) {
+            for (int place = 0; place < firstPlaces; place++) {
+                calls.add(new ScriptCall(place, ProbeShardScript.SCRIPT, List.of(key(shard, KeyNames.META)), List::of));
+            }
+        }
+        List<Object> replies = redis.run(calls);
+        List<ProbeResult> sightings = new ArrayList<>();
+        for (int i = 0; i < replies.size(); i++) {
+            List<?> reply = Resp.list(replies.get(i));
+            if (reply.get(0) != null) {
+                sightings.add(new ProbeResult(
+                        shards.get(i / firstPlaces),
+                        i % firstPlaces,
+                        Resp.text(reply.get(0)),
+                        Resp.text(reply.get(1)),
+                        Resp.text(reply.get(2))));
+            }
+        }
+        return sightings;
+    }
+
+    /** Refuses to take shards for lost when they are only on another server than the settings say. */
+    public void checkNotElsewhere(List<Integer> missing) {
+        probe(missing, deployments).forEach(this::check);
+    }
+
+    private void check(ProbeResult seen) {
+        checkServers(seen.servers());
+        if (seen.place() != deploymentOf(seen.shard())) {
+            throw new SettingException("Shard " + seen.shard() + " of the store " + settings.name() + " is on "
+                    + redis.deployments().get(seen.place()) + ", but these settings put it on "
+                    + redis.deployments().get(deploymentOf(seen.shard()))
+                    + ": list the servers in the order that the store was made with");
+        }
+    }
+
+    void checkServers(String servers) {
+        if (!servers.equals(String.valueOf(deployments))) {
+            throw new SettingException("The store " + settings.name() + " is spread over " + servers
+                    + " server(s), but the settings list " + deployments + ": list those that it was made with");
+        }
+    }
+
+    /** Refuses servers that may evict counters. */
+    public void checkEviction() {
+        redis.primaries().stream()
+                .filter(server -> server.evictsAnyKey())
+                .findFirst()
+                .ifPresent(server -> {
+                    throw new SettingException("Redis at " + server.address() + " has maxmemory-policy "
+                            + server.text("maxmemory_policy") + ", which evicts counters: set it to noeviction");
+                });
+    }
+
+    /** Whether a server is at or near its memory limit. */
+    public boolean isShortOfMemory() {
+        return redis.primaries().stream()
+                .anyMatch(server -> server.number("maxmemory") > 0
+                        && server.number("used_memory") > server.number("maxmemory") / 10 * 9);
+    }
+
+    /** The same shards, with every round trip reported. */
+    public Shards throttled(ScanThrottle throttle) {
+        return new Shards(new ThrottledRunner(redis, throttle), settings, layout, layoutText);
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public StoreSettings settings() {
+        return settings;
+    }
+
+    /** As scripts compare it: in the plain format, whichever each shard has. */
+    public String layoutText() {
+        return layoutText;
+    }
+
+    /** Whether a shard that holds this layout is one of these. */
+    public boolean matches(String heldLayout) {
+        return heldLayout.equals(layoutText)
+                || Layout.inFormat(Layout.PLAIN_FORMAT, heldLayout).equals(layoutText);
+    }
+
+    public int deployments() {
+        return deployments;
+    }
+
+    public List<Integer> all() {
+        return IntStream.range(0, layout.shards()).boxed().toList();
+    }
+
+    public String key(int shard, String name) {
+        return prefixes[shard] + name;
+    }
+
+    public int deploymentOf(int shard) {
+        return redis.ranged() ? Sharding.blockOf(shard, layout.shards(), deployments) : shard % deployments;
+    }
+
+    /** Declares meta, and the other keys that the script may write. */
+    public ScriptCall call(int shard, Script script, List<String> written, Supplier<List<byte[]>> arguments) {
+        List<String> keys = new ArrayList<>(written.size() + 1);
+        keys.add(key(shard, KeyNames.META));
+        written.forEach(name -> keys.add(key(shard, name)));
+        return new ScriptCall(deploymentOf(shard), script, keys, arguments);
+    }
+
+    public ScriptCall call(int shard, Script script, List<byte[]> arguments) {
+        return call(shard, script, List.of(), () -> arguments);
+    }
+
+    public List<Object> run(List<ScriptCall> calls) {
+        return redis.run(calls);
+    }
+
+    public <T> Supplier<T> runAsync(Supplier<T> work) {
+        return redis.runAsync(work);
+    }
+
+    public Optional<List<?>> readAtOnce(int shard, List<ReadCommand> lookups) {
+        return redis.readAtOnce(deploymentOf(shard), prefixes[shard], lookups);
+    }
+
+    public Object run(ScriptCall call) {
+        return redis.run(List.of(call)).get(0);
+    }
+}

@@ -1,0 +1,53 @@
+#!lua flags=no-writes
+-- A shard at one instant, less the sealed hashes that the caller already holds with their present stamps.
+-- If the others have more fields than the budget, it only names them. So it does with the journal, if the
+-- caller must first read more of it. An index comes with its size. Returns a word if the shard is not whole.
+--#include shard/common.lua
+--#include shard/sketch-index.lua
+--#include dump/sketch-journal.lua
+
+local wantedLayout, budget = take(), tonumber(take())
+local token, tokenAt, unread = take(), take(), tonumber(take())
+if layout ~= wantedLayout then
+  return layout == '' and 'missing' or 'of another layout'
+elseif not isIntact() then
+  return 'damaged'
+end
+
+requireRights({'HGETALL', meta}, {'HLEN', meta}, {'ZRANGE', meta, '0', '0'}, {'LRANGE', meta, '0', '0'},
+  {'HSET', meta, '', ''})
+
+local held = {}
+while taken < #ARGV do
+  local name = take()
+  held[name] = take() == stampOf(name)
+end
+
+local lacking, fields = {}, 0
+for _, name in ipairs(names) do
+  if string.find(name, '^sealed') and not held[name] then
+    lacking[#lacking + 1], fields = name, fields + redis.call('HLEN', prefix .. name)
+  end
+end
+lacking = fields > budget and lacking or {}
+
+local changed = {}
+if #indexes() > 0 then
+  requireRights({'ZCARD', meta})
+  room = budget
+  if #lacking > 0 or not isUnbroken(token, tokenAt) or readChanges(unread, changed) < redis.call('LLEN', journal) then
+    lacking[#lacking + 1] = 'uvchanges'
+  end
+end
+if #lacking > 0 then
+  return {lacking, {}}
+end
+
+local keys = {{'meta', redis.call('HGETALL', meta)}}
+for _, name in ipairs(names) do
+  local kind, key = typeOf(name), prefix .. name
+  keys[#keys + 1] = {name, not held[name] and (kind == 'hash' and redis.call('HGETALL', key)
+    or isIndex(name) and redis.call('ZCARD', key)
+    or redis.call(kind == 'zset' and 'ZRANGE' or 'LRANGE', key, 0, -1))}
+end
+return {{}, keys, changed}

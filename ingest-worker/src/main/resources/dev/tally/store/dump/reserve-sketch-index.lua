@@ -1,0 +1,15 @@
+#!lua
+-- Sets aside a new index for each month given, for so many seconds. Returns when they end, then the names.
+--#include shard/common.lua
+--#include shard/sketch-index.lua
+
+requireRights({'TIME'}, {'TYPE', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'SET', meta, ''},
+  {'ZREM', meta, ''})
+requireSettledSlot()
+local due, reply = readDiscards(), {string.format('%d', redis.call('TIME')[1] + take())}
+while taken < #ARGV do
+  local index = freeIndex(take(), due)
+  due[index], reply[#reply + 1] = reply[1], index
+end
+saveDiscards(due)
+return reply

@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- Accepts that a key is lost: takes it off the shard's list and records the hole that it leaves.
+--#include shard/common.lua
+
+local name, hole = ARGV[1], ARGV[2]
+requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})
+if listed[name] and not exists(name) then
+  disown(name)
+  redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
+  if string.find(name, '^uv:') then
+    redis.call('HSET', meta, 'uvStrays', '0')
+  end
+  saveList()
+end
+return 1

@@ -1,0 +1,30 @@
+#!lua flags=allow-oom
+-- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of what to sweep remains.
+-- The shard must still be as its caller saw it: damaged, if ARGV[1] says so, and with the given values in meta.
+-- Returns 1 if there is something to sweep, else 0; or -1 if it changed nothing.
+--#include shard/common.lua
+--#include shard/sketch-index.lua
+
+local wasDamaged, count = take() == 'true', tonumber(take())
+local fields = takeList(count)
+if not holds(meta, fields, takeList(count)) or (wasDamaged and isIntact()) then
+  return -1
+end
+requireRights({'UNLINK', meta})
+requireSettledSlot()
+local due = readDiscards()
+for _, index in ipairs(indexes()) do
+  discard(index, due)
+end
+if next(due) then
+  requireRights({'HSET', meta, '', ''})
+end
+
+redis.call('UNLINK', meta, prefix .. 'uvchanges')
+for _, name in ipairs(names) do
+  disown(name)
+end
+if next(due) then
+  saveDiscards(due)
+end
+return next(due) and 1 or 0

@@ -1,0 +1,24 @@
+#!lua flags=allow-oom
+-- Unlinks some sketches of a discarded index that is due. Returns 1, or 0 if there is none.
+--#include shard/common.lua
+--#include shard/sketch-index.lua
+
+local due = readDiscards()
+for index, second in pairs(due) do
+  if second == '0' or tonumber(second) <= tonumber(redis.call('TIME')[1]) then
+    requireRights({'UNLINK', meta}, {'ZREM', meta, ''}, {'HSET', meta, '', ''}, {'HDEL', meta, ''})
+    requireSettledSlot()
+    local members, keys = membersAfter(index, '', WALK), {}
+    for i = 1, #members do
+      keys[i] = sketchKey(index, members[i])
+    end
+    if #members > 0 then
+      redis.call('UNLINK', unpack(keys))
+      redis.call('ZREM', prefix .. index, unpack(members))
+    end
+    due[index] = #members == WALK and '0' or nil
+    saveDiscards(due)
+    return 1
+  end
+end
+return 0

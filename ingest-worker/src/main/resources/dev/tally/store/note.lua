@@ -1,3 +1,0 @@
-#!lua flags=allow-oom
--- Records when the store was last backed up.
-return layout == '' and 0 or redis.call('HSET', meta, 'backedUp', ARGV[1])

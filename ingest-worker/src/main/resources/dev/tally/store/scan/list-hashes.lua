@@ -1,0 +1,16 @@
+#!lua flags=no-writes
+-- Which server this is, the live hashes between two dates, and the sealed hashes of their months with their stamps.
+--#include shard/common.lua
+
+local fromDay, toDay = tonumber(ARGV[1]), tonumber(ARGV[2])
+local live, stamps = {}, {}
+for _, name in ipairs(names) do
+  local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))
+  if date and date >= fromDay and date <= toDay then
+    live[#live + 1] = name
+  elseif month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
+    stamps[#stamps + 1], stamps[#stamps + 2] = name, stampOf(name)
+  end
+end
+-- Where INFO is blocked, an address in the Lua heap tells servers apart, as the system randomises it for each process.
+return {#live + #stamps > 0 and serverId() .. tostring(redis) or '', live, stamps}

@@ -1,0 +1,43 @@
+#!lua flags=allow-oom
+-- Changes what answers say about the counts: which partitions are stopped, until when mappings applied, and whether the
+-- shard has caught up before. It changes no count or position, and is safe to repeat.
+--#include shard/common.lua
+--#include shard/freshness.lua
+
+if layout == '' then
+  return 0
+end
+
+local stopped = asSet(split(redis.call('HGET', meta, 'stopped'), '%S+'))
+for _, partition in ipairs(takeList(tonumber(take()))) do
+  stopped[partition] = nil
+end
+for _ = 1, tonumber(take()) do
+  local partition, position = take(), take()
+  -- If the position has moved since the worker looked, the partition has gone on.
+  if holds(meta, {'position:' .. partition}, {position}) then
+    stopped[partition] = true
+  end
+end
+local partitions = {}
+for partition in pairs(stopped) do
+  partitions[#partitions + 1] = partition
+end
+table.sort(partitions)
+if #partitions > 0 then
+  redis.call('HSET', meta, 'stopped', table.concat(partitions, ' '))
+else
+  redis.call('HDEL', meta, 'stopped')
+end
+
+while taken < #ARGV do
+  local field, time = 'until:' .. take(), take()
+  if tonumber(time) > (tonumber(redis.call('HGET', meta, field)) or 0) then
+    redis.call('HSET', meta, field, time)
+  end
+end
+
+if freshness() > 0 then
+  redis.call('HSET', meta, 'caughtUp', '1')
+end
+return 1
