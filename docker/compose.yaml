@@ -1,4 +1,4 @@
-# Tally with all that it needs, on one host. See docs/deployment.md.
+# Tally with all that it needs, on one host. See docs/guide/deployment.md.
 #   export TALLY_TOKEN=$(openssl rand -hex 16)
 #   docker compose -f docker/compose.yaml up --build --detach --scale worker=3
 

@@ -1,5 +1,5 @@
 # One file serves every command: tally --config examples/tally.yaml run
-# docs/settings.md lists all keys.
+# docs/reference/settings.md lists all keys.
 
 kafka: localhost:9092
 topic: events

@@ -1,4 +1,4 @@
-# Keeps every record. The secret holds AWS_* variables, unless the pod has a role. See docs/archive.md.
+# Keeps every record. The secret holds AWS_* variables, unless the pod has a role. See docs/guide/archive.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,4 +1,4 @@
-# A backup twice a day. The secret holds AWS_* variables, unless the pod has a role. See docs/backup.md.
+# A backup twice a day. The secret holds AWS_* variables, unless the pod has a role. See docs/guide/backup.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

@@ -1,4 +1,4 @@
-# Collectors, each with a disk that outlives its pod. Add TALLY_ORIGIN for browsers. See docs/collector.md.
+# Collectors, each with a disk that outlives its pod. Add TALLY_ORIGIN for browsers. See docs/guide/collector.md.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

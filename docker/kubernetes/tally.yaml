@@ -1,4 +1,4 @@
-# Workers for a Kafka and a Redis that exist already. See docs/deployment.md.
+# Workers for a Kafka and a Redis that exist already. See docs/guide/deployment.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

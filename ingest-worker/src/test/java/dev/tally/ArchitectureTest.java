@@ -27,7 +27,7 @@ class ArchitectureTest {
 
     /** The first column of the manual's table. */
     private static List<String> documentedOrder() throws IOException {
-        String table = Files.readString(Path.of("../docs/architecture.md"))
+        String table = Files.readString(Path.of("../docs/internals/architecture.md"))
                 .split("## Packages", 2)[1]
                 .split("\n## ", 2)[0];
         return table.lines()
@@ -43,7 +43,7 @@ class ArchitectureTest {
         List<String> order = documentedOrder();
 
         assertThat(MAIN.getPackage("dev.tally").getSubpackages().stream().map(JavaPackage::getRelativeName))
-                .as("the packages in docs/architecture.md")
+                .as("the packages in docs/internals/architecture.md")
                 .containsAll(order);
         classes().should().resideInAnyPackage(packages(order.stream())).check(MAIN);
         for (int place = 0; place < order.size() - 1; place++) {

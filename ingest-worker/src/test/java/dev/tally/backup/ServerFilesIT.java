@@ -80,7 +80,7 @@ class ServerFilesIT {
     }
 
     private static String steps(String heading) throws IOException {
-        String page = Files.readString(Path.of("../docs/backup.md"));
+        String page = Files.readString(Path.of("../docs/guide/backup.md"));
         assertThat(page).contains("### " + heading);
         int start = page.indexOf("```sh\n", page.indexOf("### " + heading)) + "```sh\n".length();
         return page.substring(start, page.indexOf("```", start));

@@ -239,7 +239,7 @@ class SettingsTest {
 
     @Test
     void theReferenceListsEverySettingWithItsDefaultAndItsExamplesLoad() throws IOException {
-        String page = Files.readString(Path.of("../docs/settings.md"));
+        String page = Files.readString(Path.of("../docs/reference/settings.md"));
 
         assertThat(Pattern.compile("(?m)^\\| `(--[\\w-]+)` \\| (?:`(.*?)` )?\\|")
                         .matcher(page)

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One entity's counts in one month, and their packed form, which docs/storage-format.md specifies. A slot is a period
+ * One entity's counts in one month, and their packed form, which docs/reference/storage-format.md specifies. A slot is a period
  * counted from the month's first. Most counts are tiny, so the form spends two bits on a 1 that follows another count.
  */
 public final class PackedMonth {

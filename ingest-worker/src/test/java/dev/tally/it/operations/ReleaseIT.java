@@ -119,7 +119,13 @@ class ReleaseIT {
 
     @Test
     void holdsItsPapersAndCompletionAndNeedsNoCache() {
-        assertThat(List.of("LICENSE", "NOTICE", "README.md", "CHANGELOG.md", "docs/settings.md", "examples/tally.yaml"))
+        assertThat(List.of(
+                        "LICENSE",
+                        "NOTICE",
+                        "README.md",
+                        "CHANGELOG.md",
+                        "docs/reference/settings.md",
+                        "examples/tally.yaml"))
                 .allSatisfy(name -> assertThat(HOME.resolve(name)).isNotEmptyFile());
         assertThat(call(Map.of("XDG_CACHE_HOME", "/dev/null"), List.of(LINK.toString(), "--version")))
                 .isEqualTo(new Result(0, "tally " + VERSION + "\n", ""));

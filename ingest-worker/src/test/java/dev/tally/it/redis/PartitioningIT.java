@@ -106,7 +106,7 @@ class PartitioningIT extends RedisFixture {
                 .toList();
     }
 
-    /** The steps of docs/redis.md. */
+    /** The steps of docs/guide/redis.md. */
     @Test
     void oneOfManySmallInstancesMovesByReplicationUnderLoad() {
         List<LocalRedis> servers = new ArrayList<>(useServers(8));

@@ -10,7 +10,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The rights that docs/security.md gives, read from that page. */
+/** The rights that docs/guide/security.md gives, read from that page. */
 final class Rights {
     static final String PASSWORD = "correct-horse";
 
@@ -68,7 +68,7 @@ final class Rights {
     private static Stream<MatchResult> find(String pattern) {
         try {
             return Pattern.compile(pattern)
-                    .matcher(Files.readString(Path.of("../docs/security.md")))
+                    .matcher(Files.readString(Path.of("../docs/guide/security.md")))
                     .results();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
