@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tally.cli.command.ArchiveCommand;
 import dev.tally.cli.command.BackupCommand;
 import dev.tally.cli.command.CollectCommand;
-import dev.tally.cli.command.CompletionCommand;
 import dev.tally.cli.command.DeadLettersCommand;
 import dev.tally.cli.command.ExpireCommand;
 import dev.tally.cli.command.ExportCommand;

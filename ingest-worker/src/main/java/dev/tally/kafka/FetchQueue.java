@@ -1,5 +1,6 @@
 package dev.tally.kafka;
 
+import dev.tally.support.HeapBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,9 +9,6 @@ import java.util.function.Predicate;
 
 /** Slices that have been polled and not yet handed to the poll loop. Thread-safe. */
 final class FetchQueue {
-    /** Enough to ride out a pause of either thread, and in a larger heap the wait for the next fetch. */
-    private static final long MAX_BYTES =
-            Math.max(4 << 20, Math.min(12 << 20, Runtime.getRuntime().maxMemory() / 64));
 
     private final List<KafkaPartitionRecords> slices = new ArrayList<>();
     private long bytes;
@@ -31,7 +29,7 @@ final class FetchQueue {
 
     /** Nothing while there is room. Once there is none, {@link #takeUnlessFull} leaves the slices to this caller. */
     synchronized List<KafkaPartitionRecords> ifFull() {
-        return bytes < MAX_BYTES ? List.of() : List.copyOf(slices);
+        return bytes < HeapBudget.PREFETCH ? List.of() : List.copyOf(slices);
     }
 
     /** Waits a while for a first slice. */
@@ -43,7 +41,7 @@ final class FetchQueue {
                 Thread.currentThread().interrupt();
             }
         }
-        return bytes < MAX_BYTES ? take() : List.of();
+        return bytes < HeapBudget.PREFETCH ? take() : List.of();
     }
 
     synchronized List<KafkaPartitionRecords> take() {

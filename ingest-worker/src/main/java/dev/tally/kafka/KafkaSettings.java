@@ -1,6 +1,7 @@
 package dev.tally.kafka;
 
 import dev.tally.fault.SettingException;
+import dev.tally.support.HeapBudget;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +34,8 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
             "bootstrap.servers", "use --kafka",
             "transactional.id", "Tally names its own transactions");
 
-    /** Each poll has a fixed cost, but its records are all in the heap at once, and no longer compressed. */
-    private static final int POLL_RECORDS =
-            (int) Math.max(2_000, Math.min(10_000, Runtime.getRuntime().maxMemory() / (64 * 1024)));
+    /** Each poll has a fixed cost, so it takes as many records of 1 KB as its budget allows. */
+    private static final int POLL_RECORDS = (int) Math.max(2_000, Math.min(10_000, HeapBudget.POLL / 1024));
 
     /** A producer's 32 MB must hold an open batch for each partition, or it sends them all nearly empty. */
     private static final int BATCH_BYTES = 64 * 1024;

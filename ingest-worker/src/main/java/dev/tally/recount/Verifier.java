@@ -18,6 +18,7 @@ import dev.tally.store.read.SketchReader;
 import dev.tally.store.read.StoreReader;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
+import dev.tally.support.HeapBudget;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -174,7 +175,7 @@ public final class Verifier {
     private SketchComparison auditSketches(Selection days, Deque<Integer> open) {
         SketchComparison audit = new SketchComparison(days);
         SketchReader reader = new SketchReader(store, days);
-        while (!open.isEmpty() && audit.bytes() < Runtime.getRuntime().maxMemory() / 4) {
+        while (!open.isEmpty() && audit.bytes() < HeapBudget.VERIFY_SKETCHES) {
             int shard = open.removeFirst();
             reader.scan(shard, page -> audit.stored(shard, page));
         }

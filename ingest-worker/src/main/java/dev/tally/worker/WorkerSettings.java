@@ -9,6 +9,7 @@ import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.store.format.StoreSettings;
+import dev.tally.support.HeapBudget;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +47,9 @@ public record WorkerSettings(
     }
 
     PollLoop loop(PollLoop.Parts parts) {
-        long heap = Runtime.getRuntime().maxMemory();
+
         BatchLimits limits =
-                BatchLimits.within(heap, parts.shards().layout().shards(), flushInterval, maxFlushInterval);
+                BatchLimits.within(HeapBudget.TOTAL, parts.shards().layout().shards(), flushInterval, maxFlushInterval);
         return new PollLoop(parts, limits, !rejectUnreadable);
     }
 }

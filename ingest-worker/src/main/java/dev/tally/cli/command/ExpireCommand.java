@@ -1,6 +1,5 @@
 package dev.tally.cli.command;
 
-import dev.tally.cli.option.Confirmation;
 import dev.tally.redis.Redis;
 import dev.tally.store.maintenance.RetentionChange;
 import dev.tally.store.shard.Shards;

@@ -1,7 +1,6 @@
 package dev.tally.cli.command;
 
 import dev.tally.archive.ArchivedOffsets;
-import dev.tally.cli.option.Confirmation;
 import dev.tally.cli.option.ResumeOption;
 import dev.tally.cli.output.FormatOption;
 import dev.tally.cli.output.Rows;

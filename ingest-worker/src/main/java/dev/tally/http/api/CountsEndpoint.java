@@ -17,6 +17,7 @@ import dev.tally.query.question.RequestedDates;
 import dev.tally.query.question.SplitSelection;
 import dev.tally.query.visitors.VisitorQuestion;
 import dev.tally.store.read.CounterSource;
+import dev.tally.support.HeapBudget;
 import dev.tally.support.MemoryBudget;
 import java.time.Clock;
 import java.time.Instant;
@@ -76,7 +77,7 @@ final class CountsEndpoint implements Routes.Endpoint {
     private final EventNames eventNames;
     private final CountsJson json = new CountsJson();
     // Large answers take turns: together they would run out of memory halfway, and all be refused.
-    private final Semaphore largeAnswers = new Semaphore(Runtime.getRuntime().maxMemory() < 768 << 20 ? 1 : 2, true);
+    private final Semaphore largeAnswers = new Semaphore(HeapBudget.REQUESTS < 256 << 20 ? 1 : 2, true);
 
     CountsEndpoint(CounterSource source, Clock clock) {
         this.source = source;

@@ -8,11 +8,11 @@ import java.util.Objects;
 /** The page at the root. Its files hold no data, so they are open, and the page asks for the token itself. */
 public final class Dashboard {
     /** Lets a page load and call this server alone, and never turn text into markup. */
-    public static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
             + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'";
 
-    public static final String HTML = "text/html; charset=utf-8";
+    private static final String FILES = "/dev/tally/http/api/dashboard/";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Map<String, String> TYPES =
             Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
@@ -22,7 +22,7 @@ public final class Dashboard {
     public static Routes addTo(Routes routes) {
         add(
                 routes,
-                "dashboard/",
+                FILES,
                 "main.js",
                 "api.js",
                 "view.js",
@@ -36,7 +36,10 @@ public final class Dashboard {
                 "style.css",
                 "icon.svg");
         add(routes, UPLOT, "uPlot.esm.js", "uPlot.min.css");
-        return routes.open("/", request -> Reply.resource("dashboard/index.html", HTML));
+        return routes.open(
+                "/",
+                request -> Reply.resource(FILES + "index.html", "text/html; charset=utf-8")
+                        .with("Content-Security-Policy", POLICY));
     }
 
     private static void add(Routes routes, String folder, String... files) {

@@ -16,7 +16,6 @@ import org.slf4j.LoggerFactory;
 
 /** The routes that need only counts. A worker adds its own to them. */
 public final class QueryApi {
-    public static final String DESCRIPTION = "/openapi.yaml";
 
     private static final Logger LOG = LoggerFactory.getLogger(QueryApi.class);
 

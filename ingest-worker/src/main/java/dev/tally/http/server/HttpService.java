@@ -2,6 +2,7 @@ package dev.tally.http.server;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.support.HeapBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -28,8 +29,6 @@ public final class HttpService implements AutoCloseable {
     public static final int MAX_THREADS = Router.API_THREADS;
     /** For accepting, selecting, reading and writing, none of which waits for a client. */
     private static final int IO_THREADS = 24;
-    /** A connection can hold unfinished headers, which no request has reserved yet. */
-    private static final int HEAP_BYTES_A_CONNECTION = 4 * MAX_HEADER_BYTES;
 
     private static final long IDLE_MILLIS_AT_CONNECTION_LIMIT = 1_000;
     private static final int ACCEPT_QUEUE = 1024;
@@ -42,10 +41,10 @@ public final class HttpService implements AutoCloseable {
 
     private HttpService(HttpSettings settings, Routes routes) {
         this.settings = settings;
-        long heapBytes = Runtime.getRuntime().maxMemory();
+
         QueuedThreadPool threads = new QueuedThreadPool(Router.THREADS + IO_THREADS, 4);
         threads.setName("tally-http");
-        router = new Router(settings, routes, threads, heapBytes);
+        router = new Router(settings, routes, threads);
         server = new Server(threads);
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
@@ -57,7 +56,7 @@ public final class HttpService implements AutoCloseable {
         connector.setPort(settings.port());
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
         server.addConnector(connector);
-        var connections = new NetworkConnectionLimit((int) (heapBytes / HEAP_BYTES_A_CONNECTION), connector);
+        var connections = new NetworkConnectionLimit((int) (HeapBudget.CONNECTIONS / MAX_HEADER_BYTES), connector);
         connections.setEndPointIdleTimeout(IDLE_MILLIS_AT_CONNECTION_LIMIT);
         server.addBean(connections);
         server.setHandler(router);

@@ -2,7 +2,6 @@ package dev.tally.http.server;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.tally.http.api.Dashboard;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -62,9 +61,9 @@ public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map
         });
     }
 
-    /** A file in the jar, named from this package. */
+    /** A file in the jar, by its absolute name. */
     public static Reply resource(String name, String contentType) {
-        try (InputStream in = Objects.requireNonNull(Dashboard.class.getResourceAsStream(name), name)) {
+        try (InputStream in = Objects.requireNonNull(Reply.class.getResourceAsStream(name), name)) {
             return new Reply(200, contentType, ByteBuffer.wrap(in.readAllBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -82,9 +81,7 @@ public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map
                 .put(HttpHeader.CONTENT_LENGTH, length())
                 .put(HttpHeader.CACHE_CONTROL, "no-store")
                 .put("X-Content-Type-Options", "nosniff");
-        if (contentType.equals(Dashboard.HTML)) {
-            response.getHeaders().put("Content-Security-Policy", Dashboard.POLICY);
-        }
+
         headers.forEach(response.getHeaders()::put);
         new ReplyWriter(response, chunks.iterator(), callback).iterate();
     }

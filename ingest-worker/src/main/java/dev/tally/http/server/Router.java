@@ -1,7 +1,7 @@
 package dev.tally.http.server;
 
 import dev.tally.fault.Suggestion;
-import dev.tally.http.api.QueryApi;
+import dev.tally.support.HeapBudget;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,12 +32,12 @@ final class Router extends Handler.Abstract {
     private volatile long lastRequestNanos = System.nanoTime() - RECENT.toNanos();
     private volatile boolean draining;
 
-    Router(HttpSettings settings, Routes routes, Executor pool, long heapBytes) {
+    Router(HttpSettings settings, Routes routes, Executor pool) {
         this.settings = settings;
         this.routes = routes.byPath();
-        // A worker's batches may take five eighths.
-        api = new Bulkhead(API_THREADS, heapBytes / 3, pool);
-        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_A_PROBE, heapBytes / 128, pool)));
+
+        api = new Bulkhead(API_THREADS, HeapBudget.REQUESTS, pool);
+        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_A_PROBE, HeapBudget.PROBE, pool)));
     }
 
     /** From now on readiness fails and each reply closes its connection. Requests are still answered. */
@@ -75,7 +75,7 @@ final class Router extends Handler.Abstract {
         if (methods == null) {
             throw new HttpStatusException(
                     HttpStatus.NOT_FOUND_404,
-                    "no such path" + Suggestion.clause(path, routes.keySet()) + "; see " + QueryApi.DESCRIPTION);
+                    "no such path" + Suggestion.clause(path, routes.keySet()) + "; see " + Routes.OPENAPI);
         }
         Routes.Route route = methods.get(request.getMethod().equals("HEAD") ? "GET" : request.getMethod());
         if (route == null) {

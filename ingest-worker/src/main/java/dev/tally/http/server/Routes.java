@@ -1,12 +1,12 @@
 package dev.tally.http.server;
 
-import dev.tally.http.api.QueryApi;
 import java.util.Map;
 import java.util.TreeMap;
 import org.eclipse.jetty.server.Request;
 
 /** Exact paths and what answers them. A later entry replaces an earlier one. */
 public final class Routes {
+    static final String OPENAPI = "/openapi.yaml";
     public static final String LIVE = "/health/live";
     public static final String READY = "/health/ready";
 
@@ -32,8 +32,8 @@ public final class Routes {
 
     /** What every server has: the description of the API, and a liveness probe. */
     public static Routes basic() {
-        Reply description = Reply.resource("openapi.yaml", "application/yaml");
-        return new Routes().open(QueryApi.DESCRIPTION, request -> description).open(LIVE, request -> Reply.healthy());
+        Reply description = Reply.resource("/dev/tally/http/api/openapi.yaml", "application/yaml");
+        return new Routes().open(OPENAPI, request -> description).open(LIVE, request -> Reply.healthy());
     }
 
     public Routes get(String path, Endpoint endpoint) {

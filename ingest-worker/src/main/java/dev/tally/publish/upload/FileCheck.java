@@ -14,6 +14,7 @@ import dev.tally.publish.files.FileRecord;
 import dev.tally.publish.files.MisquotedException;
 import dev.tally.publish.preview.UnreadTimes;
 import dev.tally.publish.producer.RecordPartitioner;
+import dev.tally.support.HeapBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** What a pass over a whole file found, before anything is sent. */
 public final class FileCheck {
     private static final int FAULTS_NAMED = 20;
-    private static final long KEYS_BYTES =
-            Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final EventFile file;
     private final String topic;
@@ -35,7 +34,7 @@ public final class FileCheck {
     private final HashStream128 content = Hashing.xxh3_128().hashStream();
     private final List<String> firstFaults = new ArrayList<>();
     private final FileFingerprint sample = new FileFingerprint();
-    private final RecordKeyCache keys = new RecordKeyCache(KEYS_BYTES);
+    private final RecordKeyCache keys = new RecordKeyCache(HeapBudget.PUBLISH_KEYS);
     private long records;
     private long bad;
     private long undated;

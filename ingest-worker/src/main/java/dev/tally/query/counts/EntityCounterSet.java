@@ -2,6 +2,7 @@ package dev.tally.query.counts;
 
 import dev.tally.event.Series;
 import dev.tally.query.question.BadParameterException;
+import dev.tally.support.HeapBudget;
 import dev.tally.support.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -26,8 +27,6 @@ final class EntityCounterSet {
     private static final int HELD_BYTES = 1024;
     /** So many names also fill the memos of whatever reads them. */
     private static final int FULL_MEMO_BYTES = 3 << 20;
-
-    private static final long MAX_BYTES_ASIDE = Runtime.getRuntime().maxMemory() / 8;
 
     private final Map<Series, SeriesCounts> held = new HashMap<>();
     private @Nullable Map<Integer, ByteArrayOutputStream> aside;
@@ -65,7 +64,7 @@ final class EntityCounterSet {
     }
 
     void setAside(Series series, boolean previous, int key, long addend) {
-        if (bytesAside > MAX_BYTES_ASIDE) {
+        if (bytesAside > HeapBudget.OVERFLOW_COUNTERS) {
             throw new BadParameterException(
                     "event", "is needed, as this process has too little memory to sum so many event names");
         }

@@ -10,6 +10,7 @@ import dev.tally.store.read.StoreReader.Part;
 import dev.tally.store.scan.ScanFetcher.Fetched;
 import dev.tally.store.shard.ScanThrottle;
 import dev.tally.store.shard.Shards;
+import dev.tally.support.HeapBudget;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -17,8 +18,7 @@ import java.util.function.Supplier;
 
 /** Visits every entity once. The caller's thread unpacks one slice of the store while another fetches the next. */
 public final class EntityScan {
-    /** A scan holds two slices, and a server runs two scans. */
-    public static final long SLICE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 64 << 20);
+    public static final long SLICE_BYTES = HeapBudget.SCAN_SLICE;
 
     private final StoreReader reader;
     private final Shards shards;

@@ -4,6 +4,7 @@ import dev.tally.event.Periods;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
+import dev.tally.support.HeapBudget;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,8 +22,6 @@ import org.slf4j.LoggerFactory;
 public final class Sealer {
     private static final Logger LOG = LoggerFactory.getLogger(Sealer.class);
 
-    /** A step holds several copies of a packed month, and so does Redis. One larger than this is not added to. */
-    private static final long MAX_PACKED_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 10, 16 << 20);
     /** What a live key costs in memory and in every read, in fields. */
     private static final int KEY_WEIGHT = 32;
 
@@ -38,7 +37,7 @@ public final class Sealer {
 
     /** Once {@code stopping} holds, it takes no further step. */
     public Sealer(Shards shards, BooleanSupplier stopping) {
-        this(shards, stopping, MAX_PACKED_BYTES);
+        this(shards, stopping, HeapBudget.PACKED_MONTH);
     }
 
     Sealer(Shards shards, BooleanSupplier stopping, long maxPackedBytes) {

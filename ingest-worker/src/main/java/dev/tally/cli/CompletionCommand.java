@@ -1,6 +1,6 @@
-package dev.tally.cli.command;
+package dev.tally.cli;
 
-import dev.tally.cli.Main;
+import dev.tally.cli.command.TallyCommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;

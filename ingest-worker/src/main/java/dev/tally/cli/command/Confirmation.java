@@ -1,6 +1,5 @@
-package dev.tally.cli.option;
+package dev.tally.cli.command;
 
-import dev.tally.cli.command.TallyCommand;
 import dev.tally.cli.output.SafeText;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
