@@ -13,6 +13,7 @@ import dev.tally.store.maintenance.RemoveShardScript;
 import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.maintenance.SketchMaintenance;
 import dev.tally.store.maintenance.UnlinkDiscardedSketchesScript;
+import dev.tally.store.shard.ShardProbe;
 import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,7 +55,7 @@ public final class ShardInstaller {
      */
     public Set<Integer> wanted() {
         shards.checkEviction();
-        List<Shards.ProbeResult> seen = overwrite ? List.of() : shards.probe(shards.all(), shards.deployments());
+        List<ShardProbe> seen = overwrite ? List.of() : shards.probe(shards.all(), shards.deployments());
         boolean wasCut = seen.size() < shards.layout().shards()
                 && seen.stream()
                         .allMatch(each -> fits(each) && each.restoredFrom().equals(takenMillis));
@@ -67,10 +68,10 @@ public final class ShardInstaller {
         return wanted;
     }
 
-    private boolean fits(Shards.ProbeResult seen) {
+    private boolean fits(ShardProbe seen) {
         return shards.matches(seen.layout())
                 && seen.servers().equals(String.valueOf(shards.deployments()))
-                && seen.place() == shards.deploymentOf(seen.shard());
+                && seen.deployment() == shards.deploymentOf(seen.shard());
     }
 
     /** Removes what an overwritten store has under another layout or placement, which no new shard would replace. */
@@ -86,7 +87,7 @@ public final class ShardInstaller {
         List<ScriptCall> wipes = old.probe(backwards, old.deployments()).stream()
                 .filter(seen -> !fits(seen))
                 .map(seen -> new ScriptCall(
-                        seen.place(),
+                        seen.deployment(),
                         RemoveShardScript.SCRIPT,
                         List.of(old.key(seen.shard(), KeyNames.META)),
                         () -> ShardRepairs.wipeArguments(

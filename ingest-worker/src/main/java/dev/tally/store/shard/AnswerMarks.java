@@ -2,6 +2,7 @@ package dev.tally.store.shard;
 
 import dev.tally.event.Partition;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.store.format.Coverage;
 import java.time.Instant;
 import java.util.Collection;
@@ -24,6 +25,7 @@ public record AnswerMarks(Set<Partition> stopped, Map<String, Instant> until) {
 
     public static final String CAUGHT_UP = "caughtUp";
     public static final String STOPPED = "stopped";
+    private static final Script SCRIPT = LuaSource.load("shard/mark-answers.lua");
     private static final String UNTIL = "until:";
 
     static AnswerMarks parse(Map<String, String> meta) {
@@ -48,29 +50,29 @@ public record AnswerMarks(Set<Partition> stopped, Map<String, Instant> until) {
     }
 
     /**
-     * Brings each shard that differs to these marks. Call it before a new partition is awaited: that takes away the
-     * freshness which shows that a shard has caught up before, so the shard notes that first.
+     * Writes these marks to each shard whose own differ. Call it before a new partition is registered: that resets the
+     * shard's freshness, so the shard must first record that it has caught up before.
      *
      * @param partitions all that the log has
      */
     public void write(Shards shards, List<ShardState> states, Collection<Partition> partitions) {
         shards.run(states.stream()
-                .filter(state -> !equals(state.marks()) || isAboutToAwait(state, partitions))
-                .map(state -> shards.call(state.shard(), MarkAnswersScript.SCRIPT, arguments(state)))
+                .filter(state -> !equals(state.marks()) || hasNewPartition(state, partitions))
+                .map(state -> shards.call(state.shard(), SCRIPT, arguments(state)))
                 .toList());
     }
 
-    private static boolean isAboutToAwait(ShardState state, Collection<Partition> partitions) {
+    private static boolean hasNewPartition(ShardState state, Collection<Partition> partitions) {
         return !state.freshMillis().isEmpty() && !state.freshMillis().keySet().containsAll(partitions);
     }
 
     /** Only the differences, since other workers mark their own partitions meanwhile. */
     private List<byte[]> arguments(ShardState state) {
-        Set<Partition> held = state.marks().stopped();
+        Set<Partition> recorded = state.marks().stopped();
         List<Partition> resumed =
-                held.stream().filter(each -> !stopped.contains(each)).toList();
+                recorded.stream().filter(each -> !stopped.contains(each)).toList();
         List<Partition> added =
-                stopped.stream().filter(each -> !held.contains(each)).toList();
+                stopped.stream().filter(each -> !recorded.contains(each)).toList();
         List<byte[]> arguments = Resp.arguments(resumed.size());
         resumed.forEach(partition -> arguments.add(Resp.utf8(partition)));
         arguments.add(Resp.utf8(added.size()));

@@ -1,5 +1,6 @@
 package dev.tally.store.shard;
 
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
@@ -17,7 +18,7 @@ public final class HashScanner {
     private static final Script HSCAN = Script.command("HSCAN");
     private static final int PAGE = 1_000;
     /** Redis runs a round's calls back to back, so a round has many only while their pages are small. */
-    private static final int FIELDS_A_ROUND = 4_000;
+    private static final int FIELDS_PER_ROUND = 4_000;
 
     private static final int MAX_CALLS = 32;
     private static final String START = "0";
@@ -27,36 +28,37 @@ public final class HashScanner {
     private record Cursor(Hash hash, String at) {}
 
     private final Shards shards;
-    private int calls = FIELDS_A_ROUND / PAGE;
+    private int calls = FIELDS_PER_ROUND / PAGE;
 
     public HashScanner(Shards shards) {
         this.shards = shards;
     }
 
-    /** Hands over pages of fields and values in turn. Returns false as soon as the taker does. */
-    public boolean walk(List<Hash> hashes, BiPredicate<Hash, List<?>> taker) {
-        Deque<Cursor> open = new ArrayDeque<>();
-        hashes.forEach(hash -> open.add(new Cursor(hash, START)));
-        while (!open.isEmpty()) {
+    /** Hands over pages of fields and values in turn. Returns false as soon as the consumer does. */
+    public boolean walk(List<Hash> hashes, BiPredicate<Hash, List<?>> consumer) {
+        Deque<Cursor> pending = new ArrayDeque<>();
+        hashes.forEach(hash -> pending.add(new Cursor(hash, START)));
+        while (!pending.isEmpty()) {
             List<Cursor> round = new ArrayList<>();
-            while (round.size() < calls && !open.isEmpty()) {
-                round.add(open.remove());
+            while (round.size() < calls && !pending.isEmpty()) {
+                round.add(pending.remove());
             }
             List<Object> replies = shards.run(round.stream().map(this::call).toList());
             int fields = 0;
             for (int i = 0; i < round.size(); i++) {
-                List<?> reply = Resp.list(replies.get(i));
-                List<?> page = Resp.list(reply.get(1));
-                if (!taker.test(round.get(i).hash(), page)) {
+                ReplyReader reply = new ReplyReader(replies.get(i));
+                String next = reply.text();
+                List<?> page = reply.list();
+                if (!consumer.test(round.get(i).hash(), page)) {
                     return false;
                 }
                 fields += page.size() / 2;
-                String next = Resp.text(reply.get(0));
+
                 if (!next.equals(START)) {
-                    open.add(new Cursor(round.get(i).hash(), next));
+                    pending.add(new Cursor(round.get(i).hash(), next));
                 }
             }
-            int fitting = FIELDS_A_ROUND * round.size() / Math.max(1, fields);
+            int fitting = FIELDS_PER_ROUND * round.size() / Math.max(1, fields);
             calls = Math.max(1, Math.min(fitting, Math.min(2 * calls, MAX_CALLS)));
         }
         return true;

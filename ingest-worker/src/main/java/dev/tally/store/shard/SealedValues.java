@@ -1,6 +1,8 @@
 package dev.tally.store.shard;
 
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import java.util.List;
 
@@ -11,16 +13,18 @@ import java.util.List;
  * @param values its series names, then each entity's packed month; empty if there is no such hash
  */
 public record SealedValues(String stamp, List<?> values) {
-    /** Past {@code mostBytes} the reply has no values, and a stamp that no step accepts. */
-    public static ScriptCall fetch(Shards shards, int shard, String sealed, List<byte[]> entities, long mostBytes) {
-        List<byte[]> question = Resp.arguments(sealed, mostBytes);
-        question.addAll(entities);
-        return shards.call(shard, FetchSealedScript.SCRIPT, question);
+    private static final Script SCRIPT = LuaSource.load("shard/fetch-sealed.lua");
+
+    /** Past {@code maxBytes} the reply has no values, and a stamp that no transaction accepts. */
+    public static ScriptCall fetch(Shards shards, int shard, String sealed, List<byte[]> entities, long maxBytes) {
+        List<byte[]> arguments = Resp.arguments(sealed, maxBytes);
+        arguments.addAll(entities);
+        return shards.call(shard, SCRIPT, arguments);
     }
 
     public static SealedValues parse(Object reply) {
-        List<?> parts = Resp.list(reply);
-        return new SealedValues(Resp.text(parts.get(0)), Resp.list(parts.get(1)));
+        ReplyReader parts = new ReplyReader(reply);
+        return new SealedValues(parts.text(), parts.list());
     }
 
     /** False if the hash is lost or its values too large, and so they were left out. */
@@ -36,7 +40,7 @@ public record SealedValues(String stamp, List<?> values) {
         return values.isEmpty() ? "" : Resp.text(values.get(0));
     }
 
-    /** By the entity's place in the question. Empty if it has no counts. */
+    /** By the entity's index in the request. Empty if it has no counts. */
     public byte[] packed(int entity) {
         return Resp.bytes(values.isEmpty() ? null : values.get(1 + entity));
     }

@@ -1,9 +1,10 @@
 package dev.tally.store.shard;
 
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.RetentionMonths;
-import dev.tally.store.maintenance.Retention;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
- * @param hasDiscards whether sketches await the sweep, or may have strayed
+ * @param hasDiscards whether discarded sketches wait to be unlinked, or a scan for orphaned ones is due
  * @param retention as the shard has recorded it; null if the shard does not exist
- * @param waitingRetention a shorter one that a worker was given, as {@link Retention} notes it; else empty
+ * @param waitingRetention a shorter one that a worker was given, followed by the second when it said so; else empty
  */
 public record ShardInventory(
         int shard,
@@ -30,35 +32,38 @@ public record ShardInventory(
         boolean hasDiscards,
         @Nullable RetentionMonths retention,
         String waitingRetention) {
+    private static final Script SCRIPT = LuaSource.load("shard/inspect-shard.lua");
+
+    /** An inventory and, if they were asked for, the hashes {@code meta} and {@code fresh}. */
+    record Inspection(ShardInventory inventory, Map<String, String> meta, Map<String, String> fresh) {}
+
     public static List<ShardInventory> ofAll(Shards shards) {
-        List<Object> replies = inspect(shards, "contents");
-        return shards.all().stream()
-                .map(shard -> parse(shard, Resp.list(replies.get(shard))))
-                .toList();
+        return inspect(shards, false).map(Inspection::inventory).toList();
     }
 
-    static List<Object> inspect(Shards shards, String depth) {
-        return shards.run(shards.all().stream()
-                .map(shard -> shards.call(shard, InspectShardScript.SCRIPT, Resp.arguments(depth)))
+    /** Parses lazily, so that only one shard's hashes are held as text at a time. */
+    static Stream<Inspection> inspect(Shards shards, boolean withHashes) {
+        List<Object> replies = shards.run(shards.all().stream()
+                .map(shard -> shards.call(shard, SCRIPT, Resp.arguments(withHashes)))
                 .toList());
+        return shards.all().stream().map(shard -> parse(shard, new ReplyReader(replies.get(shard))));
     }
 
-    static ShardInventory parse(int shard, List<?> reply) {
-        List<?> names = Resp.list(reply.get(2));
+    private static Inspection parse(int shard, ReplyReader reply) {
         Map<String, Long> sizes = new LinkedHashMap<>();
-        for (int i = 0; i < names.size(); i++) {
-            sizes.put(
-                    Resp.text(names.get(i)), Resp.number(Resp.list(reply.get(3)).get(i)));
+        for (ReplyReader keys = reply.array(); keys.hasNext(); ) {
+            sizes.put(keys.text(), keys.number());
         }
-        List<?> retention = Resp.list(reply.get(7));
-        return new ShardInventory(
+        ReplyReader retention = reply.array();
+        ShardInventory inventory = new ShardInventory(
                 shard,
-                Instant.ofEpochSecond(Long.parseLong(Resp.text(reply.get(0)))),
-                KeyNames.floor(Resp.number(reply.get(1))),
+                Instant.ofEpochSecond(Long.parseLong(reply.text())),
+                KeyNames.floor(reply.number()),
                 sizes,
-                Resp.number(reply.get(6)) > 0,
-                retention.isEmpty() ? null : RetentionMonths.parse(Resp.text(retention.get(0))),
-                retention.isEmpty() ? "" : Resp.text(retention.get(1)));
+                reply.number() > 0,
+                retention.hasNext() ? RetentionMonths.parse(retention.text()) : null,
+                retention.hasNext() ? retention.text() : "");
+        return new Inspection(inventory, reply.hash(), reply.hash());
     }
 
     public List<String> missingKeys() {

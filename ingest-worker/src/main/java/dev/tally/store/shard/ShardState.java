@@ -2,7 +2,6 @@ package dev.tally.store.shard;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
-import dev.tally.redis.Resp;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.Position;
@@ -42,21 +41,22 @@ public record ShardState(
     public static final String MAPPING = "mapping:";
 
     public static List<ShardState> ofAll(Shards shards) {
-        List<Object> replies = ShardInventory.inspect(shards, "whole");
+
         // Shards mostly agree, so each distinct text is parsed and kept once.
         Map<String, Position> positions = new HashMap<>();
         Map<String, StoreOrigin> origins = new HashMap<>();
-        List<ShardState> states = new ArrayList<>();
-        for (int shard : shards.all()) {
-            states.add(parse(shards, shard, Resp.list(replies.get(shard)), positions, origins));
-        }
-        return states;
+        return ShardInventory.inspect(shards, true)
+                .map(inspection -> parse(shards, inspection, positions, origins))
+                .toList();
     }
 
     private static ShardState parse(
-            Shards shards, int shard, List<?> reply, Map<String, Position> known, Map<String, StoreOrigin> origins) {
-        ShardInventory inventory = ShardInventory.parse(shard, reply);
-        Map<String, String> meta = Resp.hash(reply.get(4));
+            Shards shards,
+            ShardInventory.Inspection inspection,
+            Map<String, Position> known,
+            Map<String, StoreOrigin> origins) {
+        ShardInventory inventory = inspection.inventory();
+        Map<String, String> meta = inspection.meta();
         String layout = meta.get("layout");
         if (layout == null) {
             return new ShardState(
@@ -71,9 +71,9 @@ public record ShardState(
                     AnswerMarks.NONE);
         }
         if (!shards.matches(layout)) {
-            throw new SettingException(
-                    "Shard " + shard + " of the store " + shards.settings().name() + " has the layout \""
-                            + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
+            throw new SettingException("Shard " + inventory.shard() + " of the store "
+                    + shards.settings().name() + " has the layout \""
+                    + Layout.parse(layout).text() + "\", not \"" + shards.layoutText() + "\"");
         }
         shards.checkServers(meta.getOrDefault("servers", ""));
         Map<String, String> mappings = new HashMap<>();
@@ -87,7 +87,7 @@ public record ShardState(
             }
         });
         Map<Partition, Long> fresh = new HashMap<>();
-        Resp.hash(reply.get(5)).forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
+        inspection.fresh().forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
         return new ShardState(
                 inventory,
                 origins.computeIfAbsent(meta.getOrDefault("origin", ""), StoreOrigin::parse),

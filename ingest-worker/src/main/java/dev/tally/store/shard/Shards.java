@@ -4,7 +4,6 @@ import dev.tally.event.Sharding;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.redis.ReadCommand;
-import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
@@ -46,14 +45,14 @@ public final class Shards {
      */
     public static Optional<Shards> find(ScriptRunner redis, StoreSettings settings) {
         Shards guess = new Shards(redis, settings, Layout.forNewStore(settings));
-        Optional<ProbeResult> sighting = guess.probe(List.of(0), 1).stream()
+        Optional<ShardProbe> found = guess.probe(List.of(0), 1).stream()
                 .findFirst()
                 .or(() -> guess.probe(guess.all(), guess.deployments).stream().findFirst());
-        return sighting.map(seen -> {
-            Layout layout = Layout.parse(seen.layout());
+        return found.map(probe -> {
+            Layout layout = Layout.parse(probe.layout());
             layout.check(settings);
-            Shards shards = new Shards(redis, settings, layout, seen.layout());
-            shards.check(seen);
+            Shards shards = new Shards(redis, settings, layout, probe.layout());
+            shards.check(probe);
             return shards;
         });
     }
@@ -65,29 +64,19 @@ public final class Shards {
                         + " holds no store named " + settings.name() + ": `tally run` makes it"));
     }
 
-    public record ProbeResult(int shard, int place, String layout, String servers, String restoredFrom) {}
-
-    public List<ProbeResult> probe(List<Integer> shards, int firstPlaces) {
+    /** Looks for each of the shards on each of the first so many deployments, and returns those found. */
+    public List<ShardProbe> probe(List<Integer> shards, int deploymentCount) {
         List<ScriptCall> calls = new ArrayList<>();
         for (int shard : shards) {
-            for (int place = 0; place < firstPlaces; place++) {
-                calls.add(new ScriptCall(place, ProbeShardScript.SCRIPT, List.of(key(shard, KeyNames.META)), List::of));
+            for (int deployment = 0; deployment < deploymentCount; deployment++) {
+                calls.add(ShardProbe.call(this, shard, deployment));
             }
         }
         List<Object> replies = redis.run(calls);
-        List<ProbeResult> sightings = new ArrayList<>();
-        for (int i = 0; i < replies.size(); i++) {
-            List<?> reply = Resp.list(replies.get(i));
-            if (reply.get(0) != null) {
-                sightings.add(new ProbeResult(
-                        shards.get(i / firstPlaces),
-                        i % firstPlaces,
-                        Resp.text(reply.get(0)),
-                        Resp.text(reply.get(1)),
-                        Resp.text(reply.get(2))));
-            }
-        }
-        return sightings;
+        return IntStream.range(0, calls.size())
+                .mapToObj(i -> ShardProbe.parse(shards.get(i / deploymentCount), i % deploymentCount, replies.get(i)))
+                .filter(probe -> !probe.layout().isEmpty())
+                .toList();
     }
 
     /** Refuses to take shards for lost when they are only on another server than the settings say. */
@@ -95,12 +84,12 @@ public final class Shards {
         probe(missing, deployments).forEach(this::check);
     }
 
-    private void check(ProbeResult seen) {
-        checkServers(seen.servers());
-        if (seen.place() != deploymentOf(seen.shard())) {
-            throw new SettingException("Shard " + seen.shard() + " of the store " + settings.name() + " is on "
-                    + redis.deployments().get(seen.place()) + ", but these settings put it on "
-                    + redis.deployments().get(deploymentOf(seen.shard()))
+    private void check(ShardProbe probe) {
+        checkServers(probe.servers());
+        if (probe.deployment() != deploymentOf(probe.shard())) {
+            throw new SettingException("Shard " + probe.shard() + " of the store " + settings.name() + " is on "
+                    + redis.deployments().get(probe.deployment()) + ", but these settings put it on "
+                    + redis.deployments().get(deploymentOf(probe.shard()))
                     + ": list the servers in the order that the store was made with");
         }
     }

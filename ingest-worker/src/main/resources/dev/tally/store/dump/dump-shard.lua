@@ -6,21 +6,21 @@
 --#include shard/sketch-index.lua
 --#include dump/sketch-journal.lua
 
-local wantedLayout, budget = take(), tonumber(take())
-local token, tokenAt, unread = take(), take(), tonumber(take())
+local wantedLayout, budget = nextArg(), tonumber(nextArg())
+local token, tokenAt, unread = nextArg(), nextArg(), tonumber(nextArg())
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'of another layout'
-elseif not isIntact() then
+elseif not allKeysExist() then
   return 'damaged'
 end
 
-requireRights({'HGETALL', meta}, {'HLEN', meta}, {'ZRANGE', meta, '0', '0'}, {'LRANGE', meta, '0', '0'},
+requirePermissions({'HGETALL', meta}, {'HLEN', meta}, {'ZRANGE', meta, '0', '0'}, {'LRANGE', meta, '0', '0'},
   {'HSET', meta, '', ''})
 
 local held = {}
-while taken < #ARGV do
-  local name = take()
-  held[name] = take() == stampOf(name)
+while argsRead < #ARGV do
+  local name = nextArg()
+  held[name] = nextArg() == stampOf(name)
 end
 
 local lacking, fields = {}, 0
@@ -33,9 +33,9 @@ lacking = fields > budget and lacking or {}
 
 local changed = {}
 if #indexes() > 0 then
-  requireRights({'ZCARD', meta})
-  room = budget
-  if #lacking > 0 or not isUnbroken(token, tokenAt) or readChanges(unread, changed) < redis.call('LLEN', journal) then
+  requirePermissions({'ZCARD', meta})
+  readBudget = budget
+  if #lacking > 0 or not journalHasToken(token, tokenAt) or readChanges(unread, changed) < redis.call('LLEN', journal) then
     lacking[#lacking + 1] = 'uvchanges'
   end
 end

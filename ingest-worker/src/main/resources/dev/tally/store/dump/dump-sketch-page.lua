@@ -8,10 +8,10 @@
 
 local JOURNAL_SECONDS = 60
 
-local token, at, unread, newToken, month, member = take(), take(), tonumber(take()), take(), tonumber(take()), take()
-requireRights({'RPUSH', meta, ''}, {'EXPIRE', meta, '1'}, {'GET', meta})
-requireSettledSlot()
-local anew = not isUnbroken(token, at)
+local token, at, unread, newToken, month, member = nextArg(), nextArg(), tonumber(nextArg()), nextArg(), tonumber(nextArg()), nextArg()
+requirePermissions({'RPUSH', meta, ''}, {'EXPIRE', meta, '1'}, {'GET', meta})
+requireSlotNotMigrating()
+local anew = not journalHasToken(token, at)
 local length = redis.call('RPUSH', journal, newToken)
 redis.call('EXPIRE', journal, JOURNAL_SECONDS)
 if anew then
@@ -20,7 +20,7 @@ end
 
 local found, cursor = {}, {}
 if month then
-  cursor = {walk(indexes(), '-', '+', month, member, function(index, _, each)
+  cursor = {scanIndexes(indexes(), '-', '+', month, member, function(index, _, each)
     found[#found + 1], found[#found + 2] = index .. ':' .. each, readSketch(sketchKey(index, each))
   end)}
 end

@@ -4,17 +4,17 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-local overwrite, dueSecond = take() == 'overwrite', take()
+local overwrite, dueSecond = nextArg() == 'overwrite', nextArg()
 if not overwrite and layout ~= '' then
   return 'exists'
 end
-requireRights({'UNLINK', meta}, {'RENAME', meta, meta}, {'PERSIST', meta}, {'HLEN', meta}, {'ZCARD', meta})
-requireSettledSlot()
+requirePermissions({'UNLINK', meta}, {'RENAME', meta, meta}, {'PERSIST', meta}, {'HLEN', meta}, {'ZCARD', meta})
+requireSlotNotMigrating()
 
 local moves, due = {}, readDiscards()
-while taken < #ARGV do
-  local staged, name, size = prefix .. take(), take(), tonumber(take())
-  if redis.call(SIZE[typeOf(name)], staged) ~= size or (isIndex(name) and due[name] ~= dueSecond) then
+while argsRead < #ARGV do
+  local staged, name, size = prefix .. nextArg(), nextArg(), tonumber(nextArg())
+  if redis.call(SIZE_COMMANDS[typeOf(name)], staged) ~= size or (isIndex(name) and due[name] ~= dueSecond) then
     return 'incomplete'
   end
   if isIndex(name) then
@@ -28,12 +28,12 @@ for _, index in ipairs(indexes()) do
 end
 
 -- The shard that is replaced may have lost the names of its sketches.
-local strayed = strays ~= '' or not isIntact() or (layout == '' and redis.call('EXISTS', prefix .. 'fresh') == 1)
+local strayed = orphanScanCursor ~= '' or not allKeysExist() or (layout == '' and redis.call('EXISTS', prefix .. 'fresh') == 1)
 
 -- Meta goes first and comes last, so that whatever fails in between leaves a lost shard.
 redis.call('UNLINK', meta, prefix .. 'uvchanges')
 for _, name in ipairs(names) do
-  disown(name)
+  deleteKey(name)
 end
 for _, move in ipairs(moves) do
   redis.call('UNLINK', move[2])

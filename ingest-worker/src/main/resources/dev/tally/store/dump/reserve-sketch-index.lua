@@ -3,12 +3,12 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-requireRights({'TIME'}, {'TYPE', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'SET', meta, ''},
+requirePermissions({'TIME'}, {'TYPE', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'SET', meta, ''},
   {'ZREM', meta, ''})
-requireSettledSlot()
-local due, reply = readDiscards(), {string.format('%d', redis.call('TIME')[1] + take())}
-while taken < #ARGV do
-  local index = freeIndex(take(), due)
+requireSlotNotMigrating()
+local due, reply = readDiscards(), {string.format('%d', redis.call('TIME')[1] + nextArg())}
+while argsRead < #ARGV do
+  local index = unusedIndexName(nextArg(), due)
   due[index], reply[#reply + 1] = reply[1], index
 end
 saveDiscards(due)

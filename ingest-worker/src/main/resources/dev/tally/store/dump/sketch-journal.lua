@@ -2,7 +2,7 @@
 local journal = prefix .. 'uvchanges'
 
 -- Whether the copier's last token is where it left it.
-local function isUnbroken(token, at)
+local function journalHasToken(token, at)
   return token ~= '' and redis.call('LRANGE', journal, at, at)[1] == token
 end
 
@@ -10,8 +10,8 @@ end
 -- Returns the first place that it has not read.
 local function readChanges(from, found)
   local seen = {}
-  for _, name in ipairs(redis.call('LRANGE', journal, from, from + math.ceil(room))) do
-    if room <= 0 then
+  for _, name in ipairs(redis.call('LRANGE', journal, from, from + math.ceil(readBudget))) do
+    if readBudget <= 0 then
       break
     end
     from = from + 1

@@ -2,9 +2,9 @@
 -- Adds items to KEYS[2], a key that no shard lists yet. It expires unless it is installed.
 --#include shard/common.lua
 
-local name, before, seconds = take(), tonumber(take()), take()
-local kind, staged, items = typeOf(name), KEYS[2], takeList(#ARGV - taken)
-requireRights({'EXPIRE', staged, seconds}, {'HSET', staged, '', ''}, {'ZADD', staged, '0', ''}, {'RPUSH', staged, ''})
+local name, before, seconds = nextArg(), tonumber(nextArg()), nextArg()
+local kind, staged, items = typeOf(name), KEYS[2], nextArgs(#ARGV - argsRead)
+requirePermissions({'EXPIRE', staged, seconds}, {'HSET', staged, '', ''}, {'ZADD', staged, '0', ''}, {'RPUSH', staged, ''})
 if kind == 'hash' then
   callInChunks('HSET', staged, items)
 elseif kind == 'zset' then

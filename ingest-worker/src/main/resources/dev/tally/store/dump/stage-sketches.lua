@@ -3,16 +3,16 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-local index, dueSecond = take(), take()
+local index, dueSecond = nextArg(), nextArg()
 if readDiscards()[index] ~= dueSecond then
   return 0
 end
-requireRights({'ZADD', meta, '0', ''}, {'SET', meta, ''})
-requireSettledSlot()
+requirePermissions({'ZADD', meta, '0', ''}, {'SET', meta, ''})
+requireSlotNotMigrating()
 local members = {}
-while taken < #ARGV do
-  local member = take()
-  redis.call('SET', sketchKey(index, member), take())
+while argsRead < #ARGV do
+  local member = nextArg()
+  redis.call('SET', sketchKey(index, member), nextArg())
   members[#members + 1], members[#members + 2] = '0', member
 end
 callInChunks('ZADD', prefix .. index, members)

@@ -3,13 +3,13 @@
 --#include shard/common.lua
 
 local name, hole = ARGV[1], ARGV[2]
-requireRights({'HSET', meta, '', ''}, {'UNLINK', meta})
+requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta})
 if listed[name] and not exists(name) then
-  disown(name)
+  deleteKey(name)
   redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
   if string.find(name, '^uv:') then
     redis.call('HSET', meta, 'uvStrays', '0')
   end
-  saveList()
+  saveKeyList()
 end
 return 1

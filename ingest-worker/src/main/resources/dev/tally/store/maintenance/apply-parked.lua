@@ -4,23 +4,23 @@
 --#include shard/common.lua
 --#include shard/live-counters.lua
 
-local wantedLayout, most = take(), tonumber(take())
-if layout ~= wantedLayout or not listed.parked or not isIntact() then
+local wantedLayout, most = nextArg(), tonumber(nextArg())
+if layout ~= wantedLayout or not listed.parked or not allKeysExist() then
   return {0, {}}
 end
-requireRights({'LRANGE', meta, '0', '0'}, {'LTRIM', meta, '0', '0'}, {'RPUSH', meta, ''}, {'HINCRBY', meta, '', '1'},
+requirePermissions({'LRANGE', meta, '0', '0'}, {'LTRIM', meta, '0', '0'}, {'RPUSH', meta, ''}, {'HINCRBY', meta, '', '1'},
   {'HSET', meta, '', ''}, {'ZADD', meta, '0', ''}, {'UNLINK', meta}, {'TYPE', meta})
-requireSettledSlot()
+requireSlotNotMigrating()
 requireWritable('parked')
 
 local entries, increments = redis.call('LRANGE', prefix .. 'parked', 0, most - 1), {}
 for _, entry in ipairs(entries) do
   local name, count, field = string.match(entry, '^(live:%d%d%d%d%d%d%S+) (%-?%d+) ([^\t]*\t[^\n]*\n.*)$')
   if not name then
-    foreign(prefix .. 'parked')
+    failForeignKey(prefix .. 'parked')
   elseif monthOf(name) >= floor then
     requireWritable(name)
-    requireWritable(rareOf(name))
+    requireWritable(rareKeyOf(name))
     increments[#increments + 1] = {entry = entry, name = name, count = count, field = field}
   end
 end
@@ -28,14 +28,14 @@ end
 local blocked = {}
 for _, each in ipairs(increments) do
   -- Its period may have been sealed since, which leaves no live hash.
-  local key, series = own(each.name), string.match(each.field, '^[^\n]*')
-  local named = split(getAll(key, {NAMES})[1], '[^\n]+')
+  local key, series = registerKey(each.name), string.match(each.field, '^[^\n]*')
+  local named = split(hmgetInChunks(key, {SERIES_NAMES_FIELD})[1], '[^\n]+')
   if not asSet(named)[series] then
-    if #named < MAX_NAMES then
+    if #named < MAX_SERIES_NAMES then
       named[#named + 1] = series
-      redis.call('HSET', key, NAMES, table.concat(named, '\n'))
+      redis.call('HSET', key, SERIES_NAMES_FIELD, table.concat(named, '\n'))
     else
-      redis.call('ZADD', own(rareOf(each.name)), '0', rareMember(each.field))
+      redis.call('ZADD', registerKey(rareKeyOf(each.name)), '0', rareMember(each.field))
     end
   end
   if not addCount(key, each.field, each.count) then
@@ -45,7 +45,7 @@ for _, each in ipairs(increments) do
 end
 redis.call('LTRIM', prefix .. 'parked', #entries, -1)
 if not exists('parked') then
-  disown('parked')
+  deleteKey('parked')
 end
-saveList()
+saveKeyList()
 return {#entries - #blocked, blocked}

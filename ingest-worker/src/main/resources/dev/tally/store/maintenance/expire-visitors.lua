@@ -4,13 +4,13 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-local wantedLayout, retention, newFloor = take(), take(), take()
-if layout ~= wantedLayout or not holds(meta, {'retention'}, {retention}) or not isIntact() then
+local wantedLayout, retention, newFloor = nextArg(), nextArg(), nextArg()
+if layout ~= wantedLayout or not fieldsEqual(meta, {'retention'}, {retention}) or not allKeysExist() then
   return -1
 elseif tonumber(newFloor) <= visitorFloor() then
   return 0
 end
-requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''})
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''})
 local due = readDiscards()
 for _, index in ipairs(indexes()) do
   if monthOf(index) < tonumber(newFloor) then
@@ -19,5 +19,5 @@ for _, index in ipairs(indexes()) do
 end
 redis.call('HSET', meta, 'uvFloor', newFloor)
 saveDiscards(due)
-saveList()
+saveKeyList()
 return 1

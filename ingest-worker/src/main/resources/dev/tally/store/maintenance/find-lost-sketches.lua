@@ -6,21 +6,21 @@
 --#include shard/sketch-index.lua
 
 local action, fromMonth, after = ARGV[1], tonumber(ARGV[2]) or 0, ARGV[3]
-requireRights({'HSET', meta, '', ''}, {'UNLINK', meta}, {'ZREM', meta, ''})
-requireSettledSlot()
+requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta}, {'ZREM', meta, ''})
+requireSlotNotMigrating()
 
-local room = WALK
+local readBudget = SKETCHES_PER_CALL
 for _, index in ipairs(indexes()) do
   local month = monthOf(index)
   if month >= fromMonth and (action == 'mark' or tonumber(action) == month) then
-    local members, keys = membersAfter(index, month == fromMonth and after or '', room), {}
+    local members, keys = membersAfter(index, month == fromMonth and after or '', readBudget), {}
     for i = 1, #members do
       keys[i] = sketchKey(index, members[i])
     end
     if #keys > 0 and redis.call('EXISTS', unpack(keys)) < #keys then
       if action == 'mark' then
-        noteLoss(index)
-        saveList()
+        markSketchLost(index)
+        saveKeyList()
         return {}
       end
       for i = 1, #keys do
@@ -29,12 +29,12 @@ for _, index in ipairs(indexes()) do
         end
       end
       if not exists(index) then
-        disown(index)
-        saveList()
+        deleteKey(index)
+        saveKeyList()
       end
     end
-    room = room - #members
-    if room == 0 then
+    readBudget = readBudget - #members
+    if readBudget == 0 then
       return {tostring(month), members[#members]}
     end
   end

@@ -3,11 +3,11 @@
 -- Returns 1, or 0 if it changed nothing.
 --#include shard/common.lua
 
-local wantedLayout, field, before, after = take(), take(), take(), take()
-if layout ~= wantedLayout or not holds(meta, {field}, {before}) then
+local wantedLayout, field, before, after = nextArg(), nextArg(), nextArg(), nextArg()
+if layout ~= wantedLayout or not fieldsEqual(meta, {field}, {before}) then
   return 0
 end
-requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''})
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''})
 if after == '' then
   redis.call('HDEL', meta, field)
 else

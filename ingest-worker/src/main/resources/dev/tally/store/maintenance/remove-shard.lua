@@ -5,24 +5,24 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-local wasDamaged, count = take() == 'true', tonumber(take())
-local fields = takeList(count)
-if not holds(meta, fields, takeList(count)) or (wasDamaged and isIntact()) then
+local wasDamaged, count = nextArg() == 'true', tonumber(nextArg())
+local fields = nextArgs(count)
+if not fieldsEqual(meta, fields, nextArgs(count)) or (wasDamaged and allKeysExist()) then
   return -1
 end
-requireRights({'UNLINK', meta})
-requireSettledSlot()
+requirePermissions({'UNLINK', meta})
+requireSlotNotMigrating()
 local due = readDiscards()
 for _, index in ipairs(indexes()) do
   discard(index, due)
 end
 if next(due) then
-  requireRights({'HSET', meta, '', ''})
+  requirePermissions({'HSET', meta, '', ''})
 end
 
 redis.call('UNLINK', meta, prefix .. 'uvchanges')
 for _, name in ipairs(names) do
-  disown(name)
+  deleteKey(name)
 end
 if next(due) then
   saveDiscards(due)

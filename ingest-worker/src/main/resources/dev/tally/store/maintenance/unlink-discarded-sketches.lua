@@ -6,9 +6,9 @@
 local due = readDiscards()
 for index, second in pairs(due) do
   if second == '0' or tonumber(second) <= tonumber(redis.call('TIME')[1]) then
-    requireRights({'UNLINK', meta}, {'ZREM', meta, ''}, {'HSET', meta, '', ''}, {'HDEL', meta, ''})
-    requireSettledSlot()
-    local members, keys = membersAfter(index, '', WALK), {}
+    requirePermissions({'UNLINK', meta}, {'ZREM', meta, ''}, {'HSET', meta, '', ''}, {'HDEL', meta, ''})
+    requireSlotNotMigrating()
+    local members, keys = membersAfter(index, '', SKETCHES_PER_CALL), {}
     for i = 1, #members do
       keys[i] = sketchKey(index, members[i])
     end
@@ -16,7 +16,7 @@ for index, second in pairs(due) do
       redis.call('UNLINK', unpack(keys))
       redis.call('ZREM', prefix .. index, unpack(members))
     end
-    due[index] = #members == WALK and '0' or nil
+    due[index] = #members == SKETCHES_PER_CALL and '0' or nil
     saveDiscards(due)
     return 1
   end

@@ -6,13 +6,13 @@
 
 local KEYS_A_STEP = 2000
 
-if strays == '' or not isIntact() then
+if orphanScanCursor == '' or not allKeysExist() then
   return 0
 end
-requireSettledSlot()
+requireSlotNotMigrating()
 
 -- A cursor means nothing to another server.
-local cursor, cursorServer = string.match(strays, '^(%d+) ?(%w*)')
+local cursor, cursorServer = string.match(orphanScanCursor, '^(%d+) ?(%w*)')
 local server = serverId()
 local pattern = string.gsub(prefix, '[%*%?%[%]\\]', '\\%0') .. 'uv:*'
 local page = redis.pcall('SCAN', cursorServer == server and cursor or '0', 'MATCH', pattern, 'COUNT', KEYS_A_STEP)
@@ -20,7 +20,7 @@ local page = redis.pcall('SCAN', cursorServer == server and cursor or '0', 'MATC
 if page.err then
   return 0
 end
-requireRights({'UNLINK', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'ZMSCORE', meta, ''})
+requirePermissions({'UNLINK', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'ZMSCORE', meta, ''})
 
 local due = readDiscards()
 for _, key in ipairs(page[2]) do

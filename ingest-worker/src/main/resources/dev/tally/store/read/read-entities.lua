@@ -9,13 +9,13 @@ local MAX_LOOKUPS = 4000
 -- The first letters of the two tiers' names.
 local SEALED, LIVE = string.byte('sl', 1, 2)
 
-local wantedLayout, fromDay, toDay = take(), tonumber(take()), tonumber(take())
-local mode, inPages = take(), take() == 'true'
+local wantedLayout, fromDay, toDay = nextArg(), tonumber(nextArg()), tonumber(nextArg())
+local mode, inPages = nextArg(), nextArg() == 'true'
 local withOffsets, withSealed = mode == 'offsets', mode ~= 'live'
-local events = takeList(tonumber(take()))
+local events = nextArgs(tonumber(nextArg()))
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'replaced'
-elseif not isIntact() then
+elseif not allKeysExist() then
   return 'damaged'
 end
 
@@ -28,23 +28,23 @@ for _, name in ipairs(names) do
     sealed[#sealed + 1], lookups = name, lookups + 1
   elseif date and date >= fromDay and date <= toDay then
     local wanted = {}
-    for series in string.gmatch(namesAnd(name, {})[1], '[^\n]+') do
+    for series in string.gmatch(seriesNamesAndValues(name, {})[1], '[^\n]+') do
       if #events == 0 or wantedEvents[string.match(series, '\t([^\t]*)')] then
         wanted[#wanted + 1] = series
       end
     end
     live[#live + 1], lookups = {name, wanted, {}, {}}, lookups + #wanted + 1
-    if listed[rareOf(name)] then
+    if listed[rareKeyOf(name)] then
       withRare[#withRare + 1], lookups = #live, lookups + 2 * #events
     end
   end
 end
-local entities = takeList(math.min(#ARGV - taken, math.ceil(MAX_LOOKUPS / lookups)))
+local entities = nextArgs(math.min(#ARGV - argsRead, math.ceil(MAX_LOOKUPS / lookups)))
 
 -- After an event's name come its splits, or else its kind.
-local ranges = #events == 0 and {{'', APART}} or {}
+local ranges = #events == 0 and {{'', SEPARATOR}} or {}
 for _, event in ipairs(events) do
-  ranges[#ranges + 1], ranges[#ranges + 2] = {event .. '\t', event .. '\n'}, {event .. APART, event .. APART .. APART}
+  ranges[#ranges + 1], ranges[#ranges + 2] = {event .. '\t', event .. '\n'}, {event .. SEPARATOR, event .. SEPARATOR .. SEPARATOR}
 end
 local unread, rareRead = {}, 0
 
@@ -52,7 +52,7 @@ local unread, rareRead = {}, 0
 local function readRare(liveIndex, index)
   local name, found, entity = live[liveIndex][1], live[liveIndex][4], entities[index]
   for _, range in ipairs(ranges) do
-    local from, to = '[' .. entity .. APART .. range[1], '(' .. entity .. APART .. range[2]
+    local from, to = '[' .. entity .. SEPARATOR .. range[1], '(' .. entity .. SEPARATOR .. range[2]
     repeat
       local lines, size
       lines, from, size = rarePage(name, entity, from, to)
@@ -79,7 +79,7 @@ end
 -- Each month's values end with its name. Its series names are left out where they are those of the month before.
 local seriesBefore
 for i, name in ipairs(sealed) do
-  local values = namesAnd(name, entities)
+  local values = seriesNamesAndValues(name, entities)
   values[1], seriesBefore = values[1] ~= seriesBefore and values[1], values[1]
   values[#entities + 2] = name
   sealed[i] = values
@@ -92,7 +92,7 @@ for _, period in ipairs(live) do
       fields[#fields + 1] = series .. '\n' .. entity
     end
   end
-  period[3] = getAll(prefix .. name, fields)
+  period[3] = hmgetInChunks(prefix .. name, fields)
 end
 
 local parked = listed.parked and redis.call('LLEN', prefix .. 'parked') or 0

@@ -5,10 +5,10 @@
 --#include read/rare-series.lua
 --#include shard/freshness.lua
 
-local wantedLayout, asOf, name, entity, version, from = take(), tonumber(take()), take(), take(), take(), take()
-if layout ~= wantedLayout or not listed[rareOf(name)] or not isIntact() or versionOf(name) ~= version
+local wantedLayout, asOf, name, entity, version, from = nextArg(), tonumber(nextArg()), nextArg(), nextArg(), nextArg(), nextArg()
+if layout ~= wantedLayout or not listed[rareKeyOf(name)] or not allKeysExist() or versionOf(name) ~= version
   or freshness() < asOf then
   return {}
 end
-local lines, following = rarePage(name, entity, from, '(' .. entity .. APART .. APART)
+local lines, following = rarePage(name, entity, from, '(' .. entity .. SEPARATOR .. SEPARATOR)
 return {lines, following}

@@ -6,13 +6,13 @@
 --#include shard/sketch-index.lua
 --#include shard/freshness.lua
 
-local wantedLayout, whole = take(), take() == 'shard'
-local fromDay, toDay, lastMonthDays, kind = tonumber(take()), tonumber(take()), tonumber(take()), take()
-local events = takeList(tonumber(take()))
-local month, member = tonumber(take()), take()
+local wantedLayout, whole = nextArg(), nextArg() == 'shard'
+local fromDay, toDay, lastMonthDays, kind = tonumber(nextArg()), tonumber(nextArg()), tonumber(nextArg()), nextArg()
+local events = nextArgs(tonumber(nextArg()))
+local month, member = tonumber(nextArg()), nextArg()
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'replaced'
-elseif not isIntact() then
+elseif not allKeysExist() then
   return 'damaged'
 end
 
@@ -37,9 +37,9 @@ local function read(index, ofMonth, name)
 end
 
 local finished = 0
-while taken < #ARGV and room > 0 do
-  local start = take() .. APART
-  month, member = walk(some, whole and '-' or '[' .. start, whole and '+' or '(' .. start .. APART, month, member, read)
+while argsRead < #ARGV and readBudget > 0 do
+  local start = nextArg() .. SEPARATOR
+  month, member = scanIndexes(some, whole and '-' or '[' .. start, whole and '+' or '(' .. start .. SEPARATOR, month, member, read)
   if month then
     break
   end

@@ -4,19 +4,19 @@
 --#include shard/common.lua
 --#include shard/sealed-months.lua
 
-local wantedLayout, name, oldNames, newNames = take(), take(), take(), take()
-local count = tonumber(take())
-local entities, before, after = takeList(count), takeList(count), takeList(count)
-if layout ~= wantedLayout or monthOf(name) < floor or not isIntact() then
+local wantedLayout, name, oldNames, newNames = nextArg(), nextArg(), nextArg(), nextArg()
+local count = tonumber(nextArg())
+local entities, before, after = nextArgs(count), nextArgs(count), nextArgs(count)
+if layout ~= wantedLayout or monthOf(name) < floor or not allKeysExist() then
   return 0
 end
 
-requireRights({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta},
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta},
   {'TIME'})
-requireSettledSlot()
+requireSlotNotMigrating()
 requireWritable(name)
 if listed[name] then
-  if not holds(prefix .. name, {NAMES}, {oldNames}) or not holds(prefix .. name, entities, before) then
+  if not fieldsEqual(prefix .. name, {SERIES_NAMES_FIELD}, {oldNames}) or not fieldsEqual(prefix .. name, entities, before) then
     return 0
   end
 elseif oldNames .. table.concat(before) ~= '' then
@@ -24,13 +24,13 @@ elseif oldNames .. table.concat(before) ~= '' then
 end
 
 local lives = {}
-while taken < #ARGV do
-  local live, size = take(), tonumber(take())
-  local fields = takeList(size)
-  if not listed[live] or not holds(prefix .. live, fields, takeList(size)) then
+while argsRead < #ARGV do
+  local live, size = nextArg(), tonumber(nextArg())
+  local fields = nextArgs(size)
+  if not listed[live] or not fieldsEqual(prefix .. live, fields, nextArgs(size)) then
     return 0
   end
-  requireWritable(rareOf(live))
+  requireWritable(rareKeyOf(live))
   lives[live] = fields
 end
 
@@ -47,10 +47,10 @@ writeSealed(name, newNames, writes, emptied)
 
 for live, fields in pairs(lives) do
   callInChunks('HDEL', prefix .. live, fields)
-  local rare = rareOf(live)
+  local rare = rareKeyOf(live)
   if redis.call('HLEN', prefix .. live) <= 1 then
-    disown(live)
-    disown(rare)
+    deleteKey(live)
+    deleteKey(rare)
   elseif listed[rare] then
     local members = {}
     for i = 1, #fields do
@@ -58,9 +58,9 @@ for live, fields in pairs(lives) do
     end
     callInChunks('ZREM', prefix .. rare, members)
     if not exists(rare) then
-      disown(rare)
+      deleteKey(rare)
     end
   end
 end
-saveList()
+saveKeyList()
 return 1

@@ -1,18 +1,18 @@
--- Put in front of every script. KEYS[1] is the shard's meta hash; its other keys are named after it.
+-- Included by every script. KEYS[1] is the shard's meta hash; its other keys are named after it.
 local meta = KEYS[1]
 local prefix = string.sub(meta, 1, -5)
 
 -- No UTF-8 text holds byte 255, so nothing a user sends can collide with these.
-local APART = '\255'
-local NAMES = '\255names'
+local SEPARATOR = '\255'
+local SERIES_NAMES_FIELD = '\255names'
 
 local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
   uv = 'zset'}
-local SIZE = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
+local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
 
-local function foreign(key)
+local function failForeignKey(key)
   error(redis.error_reply('FOREIGN the key ' .. key .. ' holds a value that is not Tally\'s; remove it'))
 end
 
@@ -38,7 +38,7 @@ local function callInChunks(command, key, list)
   end
 end
 
-local function getAll(key, fields)
+local function hmgetInChunks(key, fields)
   if #fields <= CHUNK then
     return #fields == 0 and {} or redis.call('HMGET', key, unpack(fields))
   end
@@ -53,8 +53,8 @@ local function getAll(key, fields)
 end
 
 -- An expected '' means that the field is absent.
-local function holds(key, fields, expected)
-  local values = getAll(key, fields)
+local function fieldsEqual(key, fields, expected)
+  local values = hmgetInChunks(key, fields)
   for i = 1, #fields do
     if (values[i] or '') ~= expected[i] then
       return false
@@ -63,9 +63,9 @@ local function holds(key, fields, expected)
   return true
 end
 
--- A failed script keeps its earlier writes, so rights and types are checked before the first.
+-- A failed script keeps its earlier writes, so permissions and types are checked before the first.
 -- Redis's own refusal would not name the command.
-local function requireRights(...)
+local function requirePermissions(...)
   local denied
   for _, command in ipairs({...}) do
     if not redis.acl_check_cmd(unpack(command)) then
@@ -79,10 +79,11 @@ end
 
 local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor', 'uvDiscards', 'uvStrays')
 if head.err then
-  requireRights({'HMGET', meta, ''})
-  return string.find(head.err, 'WRONGTYPE') and foreign(meta) or head
+  requirePermissions({'HMGET', meta, ''})
+  return string.find(head.err, 'WRONGTYPE') and failForeignKey(meta) or head
 end
-local layout, floor, discards, strays = head[1] or '', tonumber(head[3]) or 0, head[4] or '', head[5] or ''
+local layout, floor, discards, orphanScanCursor =
+  head[1] or '', tonumber(head[3]) or 0, head[4] or '', head[5] or ''
 -- Format 2 only shuts out earlier releases. Shards reach it one by one, so layouts are compared as of format 1.
 if string.sub(layout, 1, 2) == '2 ' then
   layout = '1' .. string.sub(layout, 2)
@@ -90,7 +91,7 @@ end
 -- The shard's own keys, without the prefix. A key that is not listed is never read.
 local names = split(head[2], '%S+')
 local listed = asSet(names)
-local listChanged = false
+local keyListChanged = false
 
 local function monthOf(name)
   return tonumber(string.match(name, ':(%d%d%d%d%d%d)'))
@@ -108,13 +109,13 @@ end
 local function exists(name)
   local found = redis.call('TYPE', prefix .. name).ok
   if found ~= 'none' and found ~= typeOf(name) then
-    foreign(prefix .. name)
+    failForeignKey(prefix .. name)
   end
   return found ~= 'none'
 end
 
 -- It also fails, before anything is written, if a slot migration has moved some of the keys away.
-local function isIntact()
+local function allKeysExist()
   local keys = {}
   for i = 1, #names do
     keys[i] = prefix .. names[i]
@@ -128,8 +129,8 @@ local function isIntact()
   return true
 end
 
--- A slot that is moving refuses any key that is not here, even in mid-script. This one never is.
-local function requireSettledSlot()
+-- A migrating slot refuses any absent key, even in mid-script. Asking for one that never exists fails before any write.
+local function requireSlotNotMigrating()
   redis.call('EXISTS', prefix .. 'none')
 end
 
@@ -140,39 +141,39 @@ local function serverId()
 end
 
 -- Every live and sealed hash names its series. Returns those names, then the values of the fields.
-local function namesAnd(name, fields)
-  local values = redis.pcall('HMGET', prefix .. name, NAMES, unpack(fields))
+local function seriesNamesAndValues(name, fields)
+  local values = redis.pcall('HMGET', prefix .. name, SERIES_NAMES_FIELD, unpack(fields))
   if values.err and not string.find(values.err, 'WRONGTYPE') then
     error(values)
   end
-  return values[1] and values or foreign(prefix .. name)
+  return values[1] and values or failForeignKey(prefix .. name)
 end
 
 -- Returns the series names of a live or sealed hash that exists.
 local function requireWritable(name)
   if exists(name) and (string.find(name, '^live') or string.find(name, '^sealed')) then
-    return namesAnd(name, {})[1]
+    return seriesNamesAndValues(name, {})[1]
   end
 end
 
--- Call before writing to a key. What a lost shard left there must not be added to.
-local function own(name)
+-- Call before writing to a key: adds it to the shard's key list, and unlinks whatever a lost shard left under its name.
+local function registerKey(name)
   if not listed[name] then
     redis.call('UNLINK', prefix .. name)
-    names[#names + 1], listed[name], listChanged = name, true, true
+    names[#names + 1], listed[name], keyListChanged = name, true, true
   end
   return prefix .. name
 end
 
-local function disown(name)
+local function deleteKey(name)
   if listed[name] then
     redis.call('UNLINK', prefix .. name)
-    listed[name], listChanged = nil, true
+    listed[name], keyListChanged = nil, true
   end
 end
 
-local function saveList()
-  if listChanged then
+local function saveKeyList()
+  if keyListChanged then
     local kept = {}
     for i = 1, #names do
       kept[#kept + 1] = listed[names[i]] and names[i] or nil
@@ -181,28 +182,28 @@ local function saveList()
   end
 end
 
-local function rareOf(liveName)
+local function rareKeyOf(liveName)
   return 'rare' .. string.sub(liveName, 5)
 end
 
 -- Ordered so that one entity's, or one entity and event's, are a range.
 local function rareMember(field)
   local kind, event, entity = string.match(field, '^([^\t]*)\t([^\n]*)\n(.*)$')
-  return entity .. APART .. event .. APART .. kind
+  return entity .. SEPARATOR .. event .. SEPARATOR .. kind
 end
 
--- Hands out ARGV from the front.
-local taken = 0
-local function take()
-  taken = taken + 1
-  return ARGV[taken]
+-- Reads ARGV in order.
+local argsRead = 0
+local function nextArg()
+  argsRead = argsRead + 1
+  return ARGV[argsRead]
 end
 
-local function takeList(count)
+local function nextArgs(count)
   local list = {}
   for i = 1, count do
-    list[i] = ARGV[taken + i]
+    list[i] = ARGV[argsRead + i]
   end
-  taken = taken + count
+  argsRead = argsRead + count
   return list
 end

@@ -5,7 +5,7 @@
 
 local ENTITIES_AT_ONCE = 200
 
-local name, bytesLeft = take(), tonumber(take())
+local name, bytesLeft = nextArg(), tonumber(nextArg())
 if not listed[name] then
   return {stampOf(name), {}}
 elseif not exists(name) then
@@ -13,7 +13,7 @@ elseif not exists(name) then
   return {'lost', {}}
 end
 
-local values = redis.call('HMGET', prefix .. name, NAMES)
+local values = redis.call('HMGET', prefix .. name, SERIES_NAMES_FIELD)
 for first = 3, #ARGV, ENTITIES_AT_ONCE do
   local some = redis.call('HMGET', prefix .. name, unpack(ARGV, first, math.min(first + ENTITIES_AT_ONCE - 1, #ARGV)))
   for i = 1, #some do

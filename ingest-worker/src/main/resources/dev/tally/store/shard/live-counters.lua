@@ -1,12 +1,12 @@
 -- What the scripts that add to live counters share.
 
 -- A live hash names this many series, and a reader asks for each. Further ones are indexed by entity.
-local MAX_NAMES = 64
+local MAX_SERIES_NAMES = 64
 -- As in LiveValue.java.
 local MAX_DIGITS = 25
 
 -- Lua's numbers are doubles, so a long number is held as its last 12 digits and the rest. Nothing if it is no count.
-local function halvesOf(text)
+local function splitNumber(text)
   local sign, digits = string.match(text, '^(%-?)(%d+)$')
   if digits and #digits <= MAX_DIGITS then
     local unit = sign == '' and 1 or -1
@@ -15,8 +15,8 @@ local function halvesOf(text)
 end
 
 local function wideSum(held, count)
-  local high, low = halvesOf(held)
-  local moreHigh, moreLow = halvesOf(count)
+  local high, low = splitNumber(held)
+  local moreHigh, moreLow = splitNumber(count)
   if not high or not moreHigh then
     return nil
   end
@@ -26,7 +26,7 @@ local function wideSum(held, count)
     high, low = high + 1, low - 1e12
   end
   local sum = high == 0 and string.format('%d', low) or string.format('%d%012d', high, math.abs(low))
-  return halvesOf(sum) and sum
+  return splitNumber(sum) and sum
 end
 
 -- HINCRBY, but not limited to 64 bits. False if the field holds no count.
@@ -34,6 +34,6 @@ local function addCount(key, field, count)
   if type(redis.pcall('HINCRBY', key, field, count)) ~= 'table' then
     return true
   end
-  local sum = wideSum(getAll(key, {field})[1] or '0', count)
+  local sum = wideSum(hmgetInChunks(key, {field})[1] or '0', count)
   return sum and redis.call('HSET', key, field, sum)
 end

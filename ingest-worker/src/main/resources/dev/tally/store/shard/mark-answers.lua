@@ -9,13 +9,13 @@ if layout == '' then
 end
 
 local stopped = asSet(split(redis.call('HGET', meta, 'stopped'), '%S+'))
-for _, partition in ipairs(takeList(tonumber(take()))) do
+for _, partition in ipairs(nextArgs(tonumber(nextArg()))) do
   stopped[partition] = nil
 end
-for _ = 1, tonumber(take()) do
-  local partition, position = take(), take()
+for _ = 1, tonumber(nextArg()) do
+  local partition, position = nextArg(), nextArg()
   -- If the position has moved since the worker looked, the partition has gone on.
-  if holds(meta, {'position:' .. partition}, {position}) then
+  if fieldsEqual(meta, {'position:' .. partition}, {position}) then
     stopped[partition] = true
   end
 end
@@ -30,8 +30,8 @@ else
   redis.call('HDEL', meta, 'stopped')
 end
 
-while taken < #ARGV do
-  local field, time = 'until:' .. take(), take()
+while argsRead < #ARGV do
+  local field, time = 'until:' .. nextArg(), nextArg()
   if tonumber(time) > (tonumber(redis.call('HGET', meta, field)) or 0) then
     redis.call('HSET', meta, field, time)
   end

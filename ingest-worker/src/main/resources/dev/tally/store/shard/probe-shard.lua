@@ -4,6 +4,6 @@
 -- Every command begins with this, so it also checks the rights that reading needs.
 --#include shard/common.lua
 
-requireRights({'HGET', meta, ''}, {'HVALS', meta}, {'HSCAN', meta, '0'}, {'EXISTS', meta}, {'LLEN', meta},
+requirePermissions({'HGET', meta, ''}, {'HVALS', meta}, {'HSCAN', meta, '0'}, {'EXISTS', meta}, {'LLEN', meta},
   {'ZRANGEBYLEX', meta, '-', '+'})
 return redis.call('HMGET', meta, 'layout', 'servers', 'restored', 'backedUp', 'made')

@@ -1,8 +1,8 @@
--- Put in front of the scripts that know about visitors. Each sketch is a key of its own, named after the index that
+-- Included by the scripts that know about visitors. Each sketch is a key of its own, named after the index that
 -- has it as a member. Meta lists only the indexes, one for each month.
 
--- How many sketches one step walks.
-local WALK = 1000
+-- How many sketches one call visits.
+local SKETCHES_PER_CALL = 1000
 
 local function isIndex(name)
   return string.sub(name, 1, 3) == 'uv:'
@@ -32,14 +32,14 @@ local function visitorFloor()
 end
 
 -- Lists a name that has no key, so that the shard counts as damaged.
-local function noteLoss(index)
+local function markSketchLost(index)
   local name = 'uvlost:' .. monthOf(index)
   if not listed[name] then
-    own(name)
+    registerKey(name)
   end
 end
 
--- The indexes that the shard no longer lists, each with the second from which it may be swept.
+-- The indexes that the shard no longer lists, each with the second from which it may be unlinked.
 local function readDiscards()
   local due = {}
   for name, second in string.gmatch(discards, '(%S+)=(%d+)') do
@@ -61,15 +61,15 @@ local function saveDiscards(due)
   end
 end
 
--- Takes an index off the list. Its sketches are too many to unlink in one step, so they are left to unlink-discarded-sketches.lua.
+-- Takes an index off the list. Its sketches are too many for one call, so unlink-discarded-sketches.lua removes them.
 local function discard(index, due)
-  listed[index], listChanged = nil, true
+  listed[index], keyListChanged = nil, true
   due[index] = redis.call('EXISTS', prefix .. index) == 1 and '0' or nil
 end
 
--- A name for a new index of the month, that no sketch awaiting the sweep shares. It adds to due the indexes that a
+-- A name for a new index of the month, that no discarded index shares. It adds to due the indexes that a
 -- lost shard has left, and writes nothing.
-local function freeIndex(month, due)
+local function unusedIndexName(month, due)
   for generation = 0, math.huge do
     local name = 'uv:' .. month .. ':' .. generation
     if not listed[name] and not due[name] then
@@ -81,33 +81,33 @@ local function freeIndex(month, due)
   end
 end
 
--- Reading takes a unit of room for each lookup, and one for each KB.
-local room = 2 * WALK
+-- Bounds one call. Each lookup costs a unit, and so does each KB read.
+local readBudget = 2 * SKETCHES_PER_CALL
 
 -- False if it is missing.
 local function readSketch(key)
   local sketch = redis.pcall('GET', key)
   if type(sketch) == 'table' then
-    requireRights({'GET', key})
-    return string.find(sketch.err, 'WRONGTYPE') and foreign(key) or error(sketch)
+    requirePermissions({'GET', key})
+    return string.find(sketch.err, 'WRONGTYPE') and failForeignKey(key) or error(sketch)
   end
-  room = room - 1 - (sketch and #sketch / 1024 or 0)
+  readBudget = readBudget - 1 - (sketch and #sketch / 1024 or 0)
   return sketch
 end
 
 -- Visits the members between two bounds in each of the indexes, from after a cursor if that has a month.
--- Returns a new cursor, a month and a member, if it ran out of room.
-local function walk(some, low, high, cursorMonth, cursorMember, visit)
+-- Returns a new cursor, a month and a member, if the budget ran out.
+local function scanIndexes(some, low, high, cursorMonth, cursorMember, visit)
   for _, index in ipairs(some) do
     local month = monthOf(index)
     if month >= (cursorMonth or 0) then
-      local from, limit = month == cursorMonth and '(' .. cursorMember or low, math.max(1, math.ceil(room))
+      local from, limit = month == cursorMonth and '(' .. cursorMember or low, math.max(1, math.ceil(readBudget))
       local members = redis.call('ZRANGEBYLEX', prefix .. index, from, high, 'LIMIT', 0, limit)
-      room = room - 1
+      readBudget = readBudget - 1
       for _, member in ipairs(members) do
-        room = room - 1
+        readBudget = readBudget - 1
         visit(index, month, member)
-        if room <= 0 then
+        if readBudget <= 0 then
           return tostring(month), member
         end
       end

@@ -2,8 +2,8 @@
 -- of 8 bytes. This makes every check, and returns a function that makes the writes; call saveList after that.
 -- If a sketch is lost, it marks the shard as damaged and returns nothing.
 local function prepareVisits(from)
-  requireRights({'PFADD', meta}, {'ZMSCORE', meta, ''}, {'ZADD', meta, '0', ''}, {'HGET', meta, ''})
-  requireSettledSlot()
+  requirePermissions({'PFADD', meta}, {'ZMSCORE', meta, ''}, {'ZADD', meta, '0', ''}, {'HGET', meta, ''})
+  requireSlotNotMigrating()
 
   local months, firstKept = {}, visitorFloor()
   for i = from, #ARGV, 3 do
@@ -31,7 +31,7 @@ local function prepareVisits(from)
     for _, key in ipairs(keys) do
       local reply = redis.pcall('PFADD', key)
       if type(reply) == 'table' then
-        return string.find(reply.err, 'WRONGTYPE') and foreign(key) or error(reply)
+        return string.find(reply.err, 'WRONGTYPE') and failForeignKey(key) or error(reply)
       end
     end
   end
@@ -66,12 +66,12 @@ local function prepareVisits(from)
     else
       if not month.index then
         due = due or readDiscards()
-        month.index = freeIndex(number, due)
+        month.index = unusedIndexName(number, due)
       end
       for first = 1, #month.members, CHUNK do
         if not check(month, first, math.min(first + CHUNK - 1, #month.members)) then
-          noteLoss(month.index)
-          saveList()
+          markSketchLost(month.index)
+          saveKeyList()
           return nil
         end
       end
@@ -101,7 +101,7 @@ local function prepareVisits(from)
       saveDiscards(due)
     end
     for _, month in pairs(months) do
-      callInChunks('ZADD', own(month.index), month.new)
+      callInChunks('ZADD', registerKey(month.index), month.new)
       for _, key in ipairs(month.leftOver) do
         redis.call('UNLINK', key)
       end
@@ -110,7 +110,7 @@ local function prepareVisits(from)
         if type(changed) == 'table' then
           -- Its header passed the check, but its registers are corrupt.
           redis.call('UNLINK', key)
-          noteLoss(month.index)
+          markSketchLost(month.index)
         elseif journal and changed == 1 then
           journal[#journal + 1] = string.sub(key, #prefix + 1)
         end

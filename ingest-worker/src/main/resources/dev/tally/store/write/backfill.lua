@@ -2,11 +2,11 @@
 
 -- Takes that many months from ARGV. Returns a function that writes them, or nothing if one has changed since it was read.
 local function prepareBackfill(count)
-  requireRights({'TIME'})
+  requirePermissions({'TIME'})
   local months = {}
   for _ = 1, count do
-    local name, stamp, seriesNames, writes, emptied = take(), take(), take(), tonumber(take()), tonumber(take())
-    local month = {name = name, names = seriesNames, writes = takeList(writes), emptied = takeList(emptied)}
+    local name, stamp, seriesNames, writes, emptied = nextArg(), nextArg(), nextArg(), tonumber(nextArg()), tonumber(nextArg())
+    local month = {name = name, names = seriesNames, writes = nextArgs(writes), emptied = nextArgs(emptied)}
     if monthOf(name) >= floor then
       requireWritable(name)
       if stampOf(name) ~= stamp then

@@ -13,12 +13,12 @@ local BULK_FROM = 32
 -- Lua's doubles hold the sum of two such numbers exactly.
 local EXACT_DIGITS = 15
 
-local step = cjson.decode(take())
-if layout ~= step.layout or not holds(meta, step.fields, step.expected) or not isIntact() then
+local step = cjson.decode(nextArg())
+if layout ~= step.layout or not fieldsEqual(meta, step.fields, step.expected) or not allKeysExist() then
   return -1
 end
 
-requireRights({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
+requirePermissions({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireWritable('fresh')
 
 local groups, lives = {}, {}
@@ -32,18 +32,18 @@ for _, group in ipairs(step.groups) do
       lives[group.key] = live
     end
     if not live.named[group.series] then
-      if #live.names < MAX_NAMES then
+      if #live.names < MAX_SERIES_NAMES then
         live.names[#live.names + 1], live.changed = group.series, true
       else
         group.rare = true
-        requireWritable(rareOf(group.key))
+        requireWritable(rareKeyOf(group.key))
       end
     end
     groups[#groups + 1] = group
   end
 end
 if #groups > 0 then
-  requireRights({'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
+  requirePermissions({'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
   requireWritable('parked')
 end
 
@@ -52,8 +52,8 @@ if step.months > 0 and not writeMonths then
   return -2
 end
 
-if taken < #ARGV then
-  local addVisits = prepareVisits(taken + 1)
+if argsRead < #ARGV then
+  local addVisits = prepareVisits(argsRead + 1)
   if not addVisits then
     return -1
   end
@@ -67,7 +67,7 @@ local parked = 0
 
 local function increment(name, field, count)
   if not addCount(prefix .. name, field, count) then
-    redis.call('RPUSH', own('parked'), name .. ' ' .. count .. ' ' .. field)
+    redis.call('RPUSH', registerKey('parked'), name .. ' ' .. count .. ' ' .. field)
     parked = parked + 1
   end
 end
@@ -87,7 +87,7 @@ end)
 local textOf = remembering(function(number) return string.format('%d', number) end)
 
 local function incrementInBulk(name, fields, counts)
-  local before = getAll(prefix .. name, fields)
+  local before = hmgetInChunks(prefix .. name, fields)
   local writes, size = {}, 0
   for i = 1, #fields do
     local held, sum = before[i], counts[i]
@@ -106,7 +106,7 @@ end
 
 for name, live in pairs(lives) do
   if live.changed then
-    redis.call('HSET', own(name), NAMES, table.concat(live.names, '\n'))
+    redis.call('HSET', registerKey(name), SERIES_NAMES_FIELD, table.concat(live.names, '\n'))
   end
 end
 
@@ -127,20 +127,20 @@ for _, group in ipairs(groups) do
     for i = 1, #fields do
       members[2 * i + 1], members[2 * i + 2] = '0', rareMember(fields[i])
     end
-    callInChunks('ZADD', own(rareOf(group.key)), members)
+    callInChunks('ZADD', registerKey(rareKeyOf(group.key)), members)
   end
 end
 
 callInChunks('HSET', meta, step.updates)
 if step.holes ~= '' then
-  redis.call('HSET', meta, 'holes', (getAll(meta, {'holes'})[1] or '') .. step.holes)
+  redis.call('HSET', meta, 'holes', (hmgetInChunks(meta, {'holes'})[1] or '') .. step.holes)
 end
 for _, partition in ipairs(step.awaited) do
-  redis.call('HSETNX', own('fresh'), partition, '0')
+  redis.call('HSETNX', registerKey('fresh'), partition, '0')
 end
 if listed.fresh then
   callInChunks('HSET', prefix .. 'fresh', step.fresh)
   callInChunks('HDEL', prefix .. 'fresh', step.retired)
 end
-saveList()
+saveKeyList()
 return parked

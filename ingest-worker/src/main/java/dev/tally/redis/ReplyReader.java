@@ -1,0 +1,38 @@
+package dev.tally.redis;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the elements of an array reply in order, each as {@link Resp} converts it. */
+public final class ReplyReader {
+    private final Iterator<?> elements;
+
+    public ReplyReader(Object reply) {
+        elements = Resp.list(reply).iterator();
+    }
+
+    public boolean hasNext() {
+        return elements.hasNext();
+    }
+
+    public String text() {
+        return Resp.text(elements.next());
+    }
+
+    public long number() {
+        return Resp.number(elements.next());
+    }
+
+    public List<?> list() {
+        return Resp.list(elements.next());
+    }
+
+    public Map<String, String> hash() {
+        return Resp.hash(elements.next());
+    }
+
+    public ReplyReader array() {
+        return new ReplyReader(elements.next());
+    }
+}
