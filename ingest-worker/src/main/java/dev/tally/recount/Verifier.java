@@ -5,7 +5,6 @@ import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.log.TopicLog;
-import dev.tally.ingest.read.Recounter;
 import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.ingest.resume.StoreSnapshot;

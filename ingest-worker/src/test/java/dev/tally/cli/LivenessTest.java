@@ -3,7 +3,6 @@ package dev.tally.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.cli.command.WorkerRoutes;
-import dev.tally.ingest.loop.PartitionProgress;
 import dev.tally.ingest.loop.WorkerLiveness;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,7 @@ class LivenessTest {
     @Test
     void aLoopThatStandsStillIsStuckButAWaitAtTheStartIsNot() {
         assertThat(statusAfter(600)).isEqualTo(200);
-        liveness.loopStarted(new PartitionProgress(), () -> 0);
+        liveness.loopStarted(liveness.progress(), () -> 0);
         assertThat(statusAfter(4)).isEqualTo(200);
         assertThat(statusAfter(2)).isEqualTo(503);
         liveness.stepped();

@@ -5,9 +5,7 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.log.DeadLetterSink;
 import dev.tally.ingest.log.FencedException;
 import dev.tally.ingest.log.TopicLog;
-import dev.tally.ingest.loop.PollLoop;
 import dev.tally.store.format.Position;
-import dev.tally.store.format.SchemaRefusals;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.write.BackfillWriter;
 import dev.tally.store.write.ShardTransaction;
@@ -26,9 +24,6 @@ import org.slf4j.LoggerFactory;
 
 /** Writes one batch after another: its dead letters first, then one step for each shard. */
 public final class BatchFlusher {
-    /** How far a partition had been read when its batch closed. */
-    public record ReadPosition(ShardPositions shardPositions, long next, int epoch, SchemaRefusals refusals) {}
-
     private static final Logger LOG = LoggerFactory.getLogger(BatchFlusher.class);
     private static final Duration BOUNDS_INTERVAL = Duration.ofSeconds(1);
     private static final Duration BOUNDS_RETRY = Duration.ofSeconds(15);
@@ -46,13 +41,20 @@ public final class BatchFlusher {
     private Instant boundsDue = Instant.MIN;
     private boolean boundsFailed;
 
-    public BatchFlusher(PollLoop.Parts parts, BatchLimits limits) {
-        shards = parts.shards();
-        log = parts.log();
-        deadLetters = parts.deadLetters();
-        maintenance = parts.maintenance();
-        meters = parts.meters();
-        clock = parts.clock();
+    public BatchFlusher(
+            Shards shards,
+            TopicLog log,
+            DeadLetterSink deadLetters,
+            MaintenanceScheduler maintenance,
+            IngestMeters meters,
+            InstantSource clock,
+            BatchLimits limits) {
+        this.shards = shards;
+        this.log = log;
+        this.deadLetters = deadLetters;
+        this.maintenance = maintenance;
+        this.meters = meters;
+        this.clock = clock;
         backfillSums = limits.backfillSums(shards.layout().shards());
     }
 
@@ -106,7 +108,7 @@ public final class BatchFlusher {
         writtenLetters.addAll(letters);
     }
 
-    // The ledger moves ahead of the reply: after any failure it is thrown away.
+    // The positions move ahead of the reply: after any failure they are thrown away.
     private static void move(
             @Nullable ShardTransaction[] steps, ReadPosition read, @Nullable Instant freshAsOf, boolean evenIfStill) {
         ShardPositions shardPositions = read.shardPositions();

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +39,7 @@ public final class MaintenanceScheduler {
     private static final Duration QUIET = Duration.ofSeconds(5);
 
     private static final Duration INSPECTION_INTERVAL = Duration.ofMinutes(1);
-    private static final Duration STRAGGLERS = Duration.ofMinutes(10);
+    private static final Duration GRACE_PERIOD = Duration.ofMinutes(10);
     private static final Duration FAR_AHEAD = Duration.ofDays(1);
 
     private final Shards shards;
@@ -49,7 +50,7 @@ public final class MaintenanceScheduler {
     private final InstantSource clock;
     private final ThrottledLog throttledLog = new ThrottledLog();
     private final long backlogLimit;
-    /** At most this many, by the last survey and the flushes since. */
+    /** At most this many, by the last inspection and the flushes since. */
     private final AtomicLong backlog = new AtomicLong();
 
     private volatile Instant backfilledAt;
@@ -155,11 +156,17 @@ public final class MaintenanceScheduler {
         // Workers that seal at once then seldom meet in a shard.
         Collections.shuffle(all);
         // Two at a time, so that packing in Java overlaps with the other's step in Redis.
-        List.of(all.subList(0, all.size() / 2), all.subList(all.size() / 2, all.size())).parallelStream()
-                .forEach(half -> seal(half, chosen, sparingNewest));
+        int half = all.size() / 2;
+        Supplier<Boolean> other = shards.runAsync(() -> seal(all.subList(0, half), chosen, sparingNewest));
+        try {
+            seal(all.subList(half, all.size()), chosen, sparingNewest);
+        } finally {
+            var unused = other.get();
+        }
     }
 
-    private void seal(List<ShardInventory> half, IntPredicate chosen, boolean sparingNewest) {
+    /** Returns whether it was left to finish. */
+    private boolean seal(List<ShardInventory> half, IntPredicate chosen, boolean sparingNewest) {
         // A flood of names takes seconds, which the other shards need not wait for.
         List<ShardInventory> some = half.stream()
                 .sorted(Comparator.comparing(inventory -> sealer.backlog(inventory, chosen) > FLOOD_FIELDS))
@@ -170,14 +177,15 @@ public final class MaintenanceScheduler {
             sealer.seal(
                     inventory,
                     period -> chosen.test(period) && !(sparingNewest && period == live.get(live.size() - 1)));
-            // What a flush kept from being sealed is on the backlog again by that flush, or by the next survey.
+            // What a flush kept from being sealed is on the backlog again by that flush, or by the next inspection.
             backlog.addAndGet(-sealer.backlog(inventory, chosen));
         }
+        return !stopping;
     }
 
     private IntPredicate finished() {
         Instant now = clock.instant();
-        int first = periods.at(now.minus(STRAGGLERS).toEpochMilli());
+        int first = periods.at(now.minus(GRACE_PERIOD).toEpochMilli());
         int last = periods.at(now.plus(FAR_AHEAD).toEpochMilli());
         return period -> period < first || period > last;
     }

@@ -24,7 +24,7 @@ public final class ShardPositions {
     private @Nullable Instant freshAsOf;
     private volatile long knownEnd;
 
-    public ShardPositions(PartitionOffsets offsets, MappingHistory history, Instant surveyedAt) {
+    public ShardPositions(PartitionOffsets offsets, MappingHistory history, Instant snapshotTime) {
         partition = offsets.partition();
         topicId = history.topicId();
         Map<Position, Position> amended = new HashMap<>();
@@ -34,7 +34,7 @@ public final class ShardPositions {
         markedFresh = new Instant[positions.length];
         lowestAtResume = offsets.lowest();
         markedEnd = offsets.extent().end();
-        markedAt = surveyedAt;
+        markedAt = snapshotTime;
         knownEnd = markedEnd;
     }
 

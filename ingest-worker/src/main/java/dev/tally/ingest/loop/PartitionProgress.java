@@ -3,15 +3,18 @@ package dev.tally.ingest.loop;
 import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.log.FencedException;
-import dev.tally.ingest.read.RecordReader;
+import dev.tally.ingest.log.OriginalPendingException;
+import dev.tally.ingest.read.PartitionCursor;
 import dev.tally.ingest.resume.Resumer;
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.support.ThrottledLog;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,39 +23,40 @@ import org.slf4j.LoggerFactory;
 public final class PartitionProgress {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionProgress.class);
 
-    private final Map<Partition, Long> confirmed = new ConcurrentHashMap<>();
-    private final Map<Partition, Long> inEveryShard = new ConcurrentHashMap<>();
+    private final Assignment assignment;
     private final AtomicLong fullFlushes = new AtomicLong();
-    private final Map<Partition, StopReason> stopped = new ConcurrentHashMap<>();
-    private final Map<Partition, String> held = new ConcurrentHashMap<>();
     private final ThrottledLog outages = new ThrottledLog();
-    private final ThrottledLog holds = new ThrottledLog();
+    private final ThrottledLog blocks = new ThrottledLog();
     private volatile @Nullable String outage;
-    private volatile @Nullable Set<Partition> assigned;
     private int flushesSinceFailure;
+
+    PartitionProgress(Assignment assignment) {
+        this.assignment = assignment;
+    }
 
     /** Null until the worker has joined its group. */
     public @Nullable Set<Partition> assigned() {
-        return assigned;
+        return assignment.hasJoined() ? Set.copyOf(assignment.all().keySet()) : null;
     }
 
-    /** Why one of the partitions is held at a record, or null. */
+    /** Why one of the partitions is blocked at a record, or null. */
     public @Nullable String hold() {
-        return held.values().stream().findAny().orElse(null);
-    }
-
-    void own(Set<Partition> partitions) {
-        assigned = Set.copyOf(partitions);
+        return collect(each -> each.blockedBy).values().stream().findAny().orElse(null);
     }
 
     /** For each of this worker's partitions, the offset below which Redis was last known to have every record. */
     public Map<Partition, Long> confirmed() {
-        return Map.copyOf(confirmed);
+        return confirmed(each -> each.confirmed != OwnedPartition.UNKNOWN);
     }
 
-    /** Unlike {@link #confirmed}, it leaves out what quiet shards have not been told yet. */
+    Map<Partition, Long> confirmed(Predicate<OwnedPartition> chosen) {
+        return collect(each -> chosen.test(each) ? each.confirmed : null);
+    }
+
+    /** Unlike {@link #confirmed()}, it leaves out what quiet shards have not been told yet. */
     public long inEveryShard(Partition partition) {
-        return inEveryShard.getOrDefault(partition, 0L);
+        OwnedPartition owned = assignment.all().get(partition);
+        return owned == null ? 0 : owned.inEveryShard;
     }
 
     /** How many flushes have gone to every shard. */
@@ -61,7 +65,7 @@ public final class PartitionProgress {
     }
 
     public Map<Partition, StopReason> stopped() {
-        return Map.copyOf(stopped);
+        return collect(each -> each.stoppedBy);
     }
 
     /** What the worker is waiting for, or null. */
@@ -69,42 +73,42 @@ public final class PartitionProgress {
         return outage;
     }
 
-    boolean isStopped(Partition partition) {
-        return stopped.containsKey(partition);
+    private <T> Map<Partition, T> collect(Function<OwnedPartition, @Nullable T> property) {
+        Map<Partition, T> found = new HashMap<>();
+        assignment.all().forEach((partition, each) -> found.compute(partition, (key, absent) -> property.apply(each)));
+        return found;
+    }
+
+    private OwnedPartition owned(Partition partition) {
+        return Objects.requireNonNull(assignment.all().get(partition));
+    }
+
+    void resume(PartitionCursor cursor, long lowest) {
+        if (owned(cursor.partition).stoppedBy != null) {
+            LOG.info("{} goes on", cursor.partition);
+        }
+        owned(cursor.partition).resume(cursor, lowest);
     }
 
     void resumed(Resumer.Result result) {
-        // With every partition stopped, no flush will come to show that the trouble is over.
+        // With every partition stopped, no flush will come to show that the outage is over.
         if (result.ready().isEmpty()) {
             outage = null;
         }
-        for (Partition partition : result.ready().keySet()) {
-            long lowest = result.snapshot().offsets(partition).lowest();
-            confirmed.put(partition, lowest);
-            inEveryShard.put(partition, lowest);
-            if (stopped.remove(partition) != null) {
-                LOG.info("{} goes on", partition);
-            }
-        }
-        result.stopped().forEach((partition, stop) -> {
-            confirmed.put(partition, result.snapshot().offsets(partition).lowest());
-            StopReason before = stopped.put(partition, stop);
-            if (before == null || before.kind() != stop.kind()) {
-                LOG.error("Stopped {}. {}", partition, stop.advice());
+        result.stopped().forEach((partition, reason) -> {
+            StopReason before = owned(partition).stoppedBy;
+            owned(partition).stop(reason, result.snapshot().offsets(partition).lowest());
+            if (before == null || before.kind() != reason.kind()) {
+                LOG.error("Stopped {}. {}", partition, reason.advice());
             }
         });
     }
 
     void flushed(Map<Partition, Long> offsets, boolean toEveryShard) {
+        offsets.forEach((partition, offset) -> owned(partition).flushed(offset, toEveryShard));
         if (toEveryShard) {
-            inEveryShard.putAll(offsets);
             fullFlushes.incrementAndGet();
         }
-        offsets.forEach((partition, offset) -> {
-            if (!offset.equals(confirmed.put(partition, offset))) {
-                held.remove(partition);
-            }
-        });
         outage = null;
         // The first flush after a resume is often empty, and proves little.
         if (++flushesSinceFailure == 2) {
@@ -122,19 +126,16 @@ public final class PartitionProgress {
         }
     }
 
-    void held(Partition partition, UnavailableException cause) {
-        if (!(cause instanceof RecordReader.OriginalPendingException)) {
-            held.put(partition, String.valueOf(cause.getMessage()));
-            holds.warn(cause.getMessage() + "; " + partition.topic() + " waits");
+    void block(OwnedPartition owned, UnavailableException cause) {
+        owned.block();
+        if (!(cause instanceof OriginalPendingException)) {
+            owned.blockedBy = String.valueOf(cause.getMessage());
+            blocks.warn(cause.getMessage() + "; " + owned.cursor().partition.topic() + " waits");
         }
     }
 
-    void left(Collection<Partition> partitions) {
-        confirmed.keySet().removeAll(partitions);
-        inEveryShard.keySet().removeAll(partitions);
-        stopped.keySet().removeAll(partitions);
-        held.keySet().removeAll(partitions);
-        if (confirmed.isEmpty()) {
+    void revoked() {
+        if (confirmed().isEmpty()) {
             outage = null;
         }
     }

@@ -8,11 +8,13 @@ import dev.tally.ingest.flush.BatchLimits;
 import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.ingest.flush.MaintenanceScheduler;
 import dev.tally.ingest.flush.MicroBatch;
+import dev.tally.ingest.flush.ReadPosition;
 import dev.tally.ingest.log.DeadLetterSink;
 import dev.tally.ingest.log.FencedException;
 import dev.tally.ingest.log.PartitionRecords;
 import dev.tally.ingest.log.RecordSource;
 import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.loop.OwnedPartition.State;
 import dev.tally.ingest.read.FormatGuard;
 import dev.tally.ingest.read.PartitionCursor;
 import dev.tally.ingest.read.RecordReader;
@@ -25,13 +27,9 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
 
 /**
  * The poll loop. It fills one batch while the last is written, and commits a batch once every shard has confirmed it.
@@ -68,17 +66,12 @@ public final class PollLoop implements RecordSource.Listener {
     private final RecordReader reader;
     private final FlushSchedule schedule;
     private final FormatGuard guard;
-    private final PartitionProgress progress = new PartitionProgress();
+    private final Assignment assignment = new Assignment();
+    private final PartitionProgress progress = new PartitionProgress(assignment);
 
-    private final Set<Partition> assigned = new LinkedHashSet<>();
-    private final Map<Partition, PartitionCursor> cursors = new LinkedHashMap<>();
     private final Deque<PartitionRecords> unread = new ArrayDeque<>();
     private MicroBatch filling;
     private MicroBatch spare;
-    /** The offsets of the last flush, if it went to every shard. */
-    private Map<Partition, Long> inEveryShard = Map.of();
-
-    private boolean joined;
     private boolean handingOver;
 
     /** With {@code guardFormat}, a new store whose first records are all bad stops rather than rejects them. */
@@ -88,7 +81,14 @@ public final class PollLoop implements RecordSource.Listener {
         source = parts.source();
         task = new BackgroundTask(parts.background(), this::recover);
         resumer = new Resumer(parts.shards(), parts.log(), parts.mappings());
-        flusher = new BatchFlusher(parts, limits);
+        flusher = new BatchFlusher(
+                parts.shards(),
+                parts.log(),
+                parts.deadLetters(),
+                parts.maintenance(),
+                parts.meters(),
+                parts.clock(),
+                limits);
         reader = new RecordReader(parts.shards().layout().sharding(), parts.mappings(), parts.log());
         schedule = new FlushSchedule(limits, now());
         guard = new FormatGuard(guardFormat);
@@ -103,8 +103,10 @@ public final class PollLoop implements RecordSource.Listener {
 
     public void step() {
         if (task.finish(filling.isFull() ? IDLE_POLL : Duration.ZERO)) {
-            dropHeldCursors();
-            if (cursors.size() < assigned.size() && schedule.isResumeDue(now())) {
+            if (assignment.dropFlushedBlockedCursors()) {
+                schedule.resumeLater(now());
+            }
+            if (assignment.any(each -> !each.hasCursor()) && schedule.isResumeDue(now())) {
                 startResume();
             } else if (isFlushDue()) {
                 startFlush(false);
@@ -114,8 +116,8 @@ public final class PollLoop implements RecordSource.Listener {
             if (filling.isFull()) {
                 unread.addAll(source.poll(Set.of(), Duration.ZERO));
             } else if (unread.isEmpty()) {
-                boolean busy = task.isRunning() || hasUnflushedProgress();
-                unread.addAll(source.poll(readable(), busy ? BUSY_POLL : IDLE_POLL));
+                boolean busy = task.isRunning() || assignment.hasUnflushedProgress();
+                unread.addAll(source.poll(assignment.where(OwnedPartition::isReadable), busy ? BUSY_POLL : IDLE_POLL));
             }
             while (!unread.isEmpty() && read(unread.getFirst())) {
                 unread.removeFirst();
@@ -125,48 +127,34 @@ public final class PollLoop implements RecordSource.Listener {
         }
     }
 
-    private Set<Partition> readable() {
-        return cursors.values().stream()
-                .filter(cursor -> !cursor.isHeld())
-                .map(cursor -> cursor.partition)
-                .collect(Collectors.toSet());
-    }
-
-    /** Returns whether the slice is done with. */
-    private boolean read(PartitionRecords slice) {
-        PartitionCursor cursor = cursors.get(slice.partition());
-        if (cursor == null || cursor.isHeld()) {
+    /** Returns whether the records are done with. */
+    private boolean read(PartitionRecords records) {
+        OwnedPartition owned = assignment.all().get(records.partition());
+        if (owned == null || !owned.isReadable()) {
             return true;
         }
         try {
-            return reader.read(slice, cursor, filling, parts.maintenance().expiryHorizon());
+            return reader.read(
+                    records, owned.cursor(), filling, parts.maintenance().expiryHorizon());
         } catch (FencedException e) {
             throw e;
         } catch (UnavailableException e) {
-            cursor.hold();
-            progress.held(cursor.partition, e);
+            progress.block(owned, e);
             return true;
-        }
-    }
-
-    private void dropHeldCursors() {
-        if (cursors.values().removeIf(cursor -> cursor.isHeld() && !cursor.hasUnflushedProgress())) {
-            schedule.resumeLater(now());
         }
     }
 
     private void startResume() {
-        Set<Partition> waiting = new LinkedHashSet<>(assigned);
-        waiting.removeAll(cursors.keySet());
+        Set<Partition> waiting = assignment.where(each -> !each.hasCursor());
         task.start(() -> resumer.resume(waiting), result -> {
-            schedule.resumed(now(), cursors.isEmpty());
+            schedule.resumed(now(), !assignment.any(OwnedPartition::hasCursor));
             result.ready().forEach((partition, history) -> {
                 PartitionCursor cursor = new PartitionCursor(result.snapshot(), partition, history, parts.mappings());
-                cursors.put(partition, cursor);
-                unread.removeIf(slice -> slice.partition().equals(partition));
+                progress.resume(cursor, result.snapshot().offsets(partition).lowest());
+                unread.removeIf(records -> records.partition().equals(partition));
                 source.seek(partition, cursor.next(), cursor.epoch());
             });
-            if (!cursors.keySet().containsAll(waiting)) {
+            if (!result.ready().keySet().containsAll(waiting)) {
                 schedule.resumeLater(now());
             }
             if (result.snapshot().holdsCounts()) {
@@ -180,37 +168,39 @@ public final class PollLoop implements RecordSource.Listener {
     }
 
     private boolean isFlushDue() {
-        if (cursors.isEmpty()) {
+        if (!assignment.any(OwnedPartition::hasCursor)) {
             return false;
         }
         if (reader.sawReadable()) {
             guard.disarm();
         }
-        if (filling.isFull() || (hasCaughtUp() && !isAnnounced())) {
+        if (filling.isFull() || hasJustCaughtUp()) {
             return true;
         }
-        if (guard.holdsBack(filling.letters) && !hasCaughtUp()) {
+        if (guard.holdsBack(filling.letters) && !assignment.isReadToEnd()) {
             return false;
         }
-        return hasUnflushedProgress() ? schedule.isFlushDue(now(), isBehind()) : schedule.isAdvanceDue(now());
+        return assignment.hasUnflushedProgress()
+                ? schedule.isFlushDue(now(), isBehind())
+                : schedule.isAdvanceDue(now());
     }
 
     private void startFlush(boolean last) {
-        limits.checkWindows(cursors.values().stream()
-                .mapToLong(PartitionCursor::windowBytes)
+        limits.checkWindows(assignment
+                .withCursors()
+                .mapToLong(each -> each.cursor().windowBytes())
                 .sum());
         long started = now();
-        // A held partition is about to be resumed from its lowest shard, and may be waiting for just that to rise.
-        boolean toEveryShard = last
-                || cursors.values().stream().anyMatch(PartitionCursor::isHeld)
-                || schedule.isAdvanceDue(started)
-                || (hasCaughtUp() && !isAnnounced());
-        boolean idle = !hasUnflushedProgress();
-        boolean large = filling.isFull() || isBehind() || !isAnnounced();
+        // A blocked partition is about to be resumed from its lowest shard, and may be waiting for just that to rise.
+        boolean toEveryShard =
+                last || assignment.any(State.BLOCKED) || schedule.isAdvanceDue(started) || hasJustCaughtUp();
+        boolean idle = !assignment.hasUnflushedProgress();
+        boolean large = filling.isFull() || isBehind() || assignment.any(State.CATCHING_UP);
         MicroBatch batch = filling;
-        boolean objected = guard.holdsBack(batch.letters) && guard.exceedsThreshold(batch.letters);
-        List<BatchFlusher.ReadPosition> read = cursors.values().stream()
-                .map(cursor -> cursor.handOver(toEveryShard))
+        boolean tooManyRejects = guard.holdsBack(batch.letters) && guard.exceedsThreshold(batch.letters);
+        List<ReadPosition> read = assignment
+                .withCursors()
+                .map(each -> each.handOver(toEveryShard))
                 .toList();
         filling = spare;
         filling.clear();
@@ -219,7 +209,7 @@ public final class PollLoop implements RecordSource.Listener {
         task.start(
                 () -> {
                     // Another worker may have counted something since this one resumed.
-                    if (objected && !new StoreSnapshot(parts.shards(), parts.log()).holdsCounts()) {
+                    if (tooManyRejects && !new StoreSnapshot(parts.shards(), parts.log()).holdsCounts()) {
                         throw guard.refusal(batch.letters);
                     }
                     return flusher.write(batch, read, toEveryShard);
@@ -227,10 +217,10 @@ public final class PollLoop implements RecordSource.Listener {
                 confirmed -> {
                     progress.flushed(confirmed, toEveryShard);
                     source.commit(confirmed, handingOver);
-                    inEveryShard = toEveryShard ? confirmed : Map.of();
+
                     schedule.flushEnded(now() - started, idle, large);
                     guard.flushed(batch.letters);
-                    if (objected) {
+                    if (tooManyRejects) {
                         guard.disarm();
                     }
                 });
@@ -245,18 +235,16 @@ public final class PollLoop implements RecordSource.Listener {
     /** Drops all that is unflushed. */
     public void abandon() {
         task.abandon();
-        cursors.clear();
+        assignment.withCursors().forEach(OwnedPartition::dropCursor);
         unread.clear();
         filling.clear();
     }
 
     @Override
     public void assigned(Collection<Partition> partitions) {
-        joined = true;
-        if (assigned.addAll(partitions)) {
+        if (assignment.add(partitions)) {
             schedule.resumeNow(now());
         }
-        progress.own(assigned);
     }
 
     @Override
@@ -268,33 +256,37 @@ public final class PollLoop implements RecordSource.Listener {
         if (!orderly || !flushAll(HAND_OVER)) {
             abandon();
         }
-        assigned.removeAll(partitions);
-        cursors.keySet().removeAll(partitions);
-        unread.removeIf(slice -> partitions.contains(slice.partition()));
-        progress.own(assigned);
-        progress.left(partitions);
+        assignment.remove(partitions);
+        unread.removeIf(records -> partitions.contains(records.partition()));
+
+        progress.revoked();
     }
 
     /** Flushes and commits what has been read. What cannot be flushed stays in Kafka for the next worker. */
     public void finish() {
-        if (isSettled() && !hasUnflushedProgress() && inEveryShard.keySet().equals(cursors.keySet())) {
-            source.commit(inEveryShard, true);
+        if (isSettled()
+                && !assignment.hasUnflushedProgress()
+                && assignment.withCursors().allMatch(each -> each.inEveryShard == each.confirmed)) {
+            source.commit(progress.confirmed(OwnedPartition::hasCursor), true);
         } else {
             flushAll(LAST_FLUSH);
         }
     }
 
-    private boolean flushAll(Duration patience) {
+    private boolean flushAll(Duration timeout) {
         handingOver = true;
         try {
-            if (cursors.isEmpty() || !task.finish(patience) || cursors.isEmpty()) {
+            // The task that is waited for may fail, which drops the cursors.
+            if (!assignment.any(OwnedPartition::hasCursor)
+                    || !task.finish(timeout)
+                    || !assignment.any(OwnedPartition::hasCursor)) {
                 return false;
             }
             if (!reader.sawReadable() && guard.holdsBack(filling.letters)) {
                 return false;
             }
             startFlush(true);
-            return task.finish(patience);
+            return task.finish(timeout);
         } finally {
             handingOver = false;
         }
@@ -302,10 +294,10 @@ public final class PollLoop implements RecordSource.Listener {
 
     /** Whether each of this worker's partitions is stopped, or flushed as far as it reached at its resume. */
     public boolean isSettled() {
-        return joined
+        return assignment.hasJoined()
                 && !task.isRunning()
-                && isAnnounced()
-                && assigned.stream().allMatch(each -> cursors.containsKey(each) || progress.isStopped(each));
+                && !assignment.any(State.RESUMING)
+                && !assignment.any(State.CATCHING_UP);
     }
 
     /** Safe to read from any thread. */
@@ -313,24 +305,12 @@ public final class PollLoop implements RecordSource.Listener {
         return progress;
     }
 
-    private boolean hasUnflushedProgress() {
-        return cursors.values().stream().anyMatch(PartitionCursor::hasUnflushedProgress);
-    }
-
-    private boolean hasCaughtUp() {
-        return cursors.values().stream().allMatch(cursor -> cursor.isCaughtUp() || cursor.isHeld());
-    }
-
-    private boolean isAnnounced() {
-        return cursors.values().stream().allMatch(cursor -> cursor.isAnnounced() || cursor.isHeld());
+    private boolean hasJustCaughtUp() {
+        return assignment.any(State.CATCHING_UP) && assignment.isReadToEnd();
     }
 
     private boolean isBehind() {
-        long lag = cursors.values().stream()
-                .filter(cursor -> !cursor.isHeld())
-                .mapToLong(cursor -> Math.max(0, cursor.shardPositions.knownEnd() - cursor.next()))
-                .sum();
-        return lag > BEHIND_RECORDS;
+        return assignment.lag() > BEHIND_RECORDS;
     }
 
     private long now() {

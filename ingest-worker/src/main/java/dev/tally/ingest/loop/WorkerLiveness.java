@@ -17,7 +17,7 @@ public final class WorkerLiveness {
 
     private final LongSupplier nanoClock;
     private final LongAdder waitedNanos = new LongAdder();
-    private volatile Loop loop = new Loop(0, new PartitionProgress(), () -> 0);
+    private volatile Loop loop = new Loop(0, new PartitionProgress(new Assignment()), () -> 0);
     private volatile boolean looping;
     private volatile long steppedAt;
     private volatile @Nullable Long taskStartedAt;

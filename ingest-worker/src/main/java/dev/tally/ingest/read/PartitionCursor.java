@@ -6,7 +6,7 @@ import dev.tally.event.Partition;
 import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
-import dev.tally.ingest.flush.BatchFlusher;
+import dev.tally.ingest.flush.ReadPosition;
 import dev.tally.ingest.flush.ShardPositions;
 import dev.tally.ingest.log.FencedException;
 import dev.tally.ingest.log.RejectedAt;
@@ -27,7 +27,8 @@ public final class PartitionCursor {
     public final Partition partition;
     final StoreSnapshot snapshot;
     final PartitionOffsets offsets;
-    public final ShardPositions shardPositions;
+
+    private final ShardPositions shardPositions;
 
     private final List<MappingHistory.Span> spans;
     private final RecordDecoder[] decoders;
@@ -45,8 +46,6 @@ public final class PartitionCursor {
     private long next;
     private int epoch;
     private long handedOver;
-    private boolean held;
-    private boolean announced;
 
     public PartitionCursor(
             StoreSnapshot snapshot, Partition partition, MappingHistory history, MappingDecoders mappings) {
@@ -54,7 +53,7 @@ public final class PartitionCursor {
     }
 
     /** Counts from an offset on as if no shard had got further, under the mappings that they did count by. */
-    static PartitionCursor recounting(
+    public static PartitionCursor recounting(
             StoreSnapshot snapshot, Partition partition, MappingDecoders mappings, long from) {
         return new PartitionCursor(
                 snapshot, partition, snapshot.offsets(partition).furthest().history(), mappings, held -> from);
@@ -213,10 +212,10 @@ public final class PartitionCursor {
     }
 
     /** Gives the progress so far to a flush. */
-    public BatchFlusher.ReadPosition handOver(boolean toEveryShard) {
+    public ReadPosition handOver() {
         handedOver = next;
-        announced |= toEveryShard && isCaughtUp();
-        return new BatchFlusher.ReadPosition(shardPositions, next, epoch, refusals);
+
+        return new ReadPosition(shardPositions, next, epoch, refusals);
     }
 
     /** Whether it has read all that the partition held at the resume. */
@@ -224,17 +223,8 @@ public final class PartitionCursor {
         return next >= offsets.extent().end();
     }
 
-    /** Whether every shard has been told that it caught up. */
-    public boolean isAnnounced() {
-        return announced;
-    }
-
-    /** The next record cannot be judged yet. The cursor is flushed and dropped, and the partition resumed later. */
-    public void hold() {
-        held = true;
-    }
-
-    public boolean isHeld() {
-        return held;
+    /** The records that remain, by the log's bounds as a flush last saw them. */
+    public long lag() {
+        return Math.max(0, shardPositions.knownEnd() - next);
     }
 }

@@ -9,6 +9,7 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.flush.MicroBatch;
 import dev.tally.ingest.flush.RecordOutcome;
 import dev.tally.ingest.log.FencedException;
+import dev.tally.ingest.log.OriginalPendingException;
 import dev.tally.ingest.log.PartitionRecords;
 import dev.tally.ingest.log.RejectedAt;
 import dev.tally.ingest.log.TopicLog;
@@ -165,12 +166,5 @@ public final class RecordReader {
     /** Whether any record so far was in a form that its mapping could read. */
     public boolean sawReadable() {
         return sawReadable;
-    }
-
-    /** A replayed copy needs a newer survey than its cursor's. */
-    public static final class OriginalPendingException extends UnavailableException {
-        public OriginalPendingException() {
-            super("A replayed dead letter waits for its original's place to be counted");
-        }
     }
 }

@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Works out a store's {@link AnswerMarks} from a survey. */
+/** Works out a store's {@link AnswerMarks} from a snapshot. */
 final class AnswerMarker {
     private AnswerMarker() {}
 

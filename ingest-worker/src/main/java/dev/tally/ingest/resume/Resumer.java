@@ -71,7 +71,7 @@ public final class Resumer {
         if (snapshot.damaged().isEmpty()) {
             ready(snapshot, ready);
         }
-        // Replayed copies are judged by this survey. From now on a rollback undoes the new revision, and is noticed.
+        // Replayed copies are judged by this snapshot. From now on a rollback undoes the new revision, and is noticed.
         if (ready.keySet().stream()
                         .anyMatch(each -> log.isReplay(each.topic())
                                 && snapshot.offsets(each).hasLag())
@@ -81,7 +81,7 @@ public final class Resumer {
         return new Result(snapshot, ready, stopped);
     }
 
-    /** A survey in which every shard exists: a lost one is made again, empty, at the store's start. */
+    /** A snapshot in which every shard exists: a lost one is made again, empty, at the store's start. */
     static StoreSnapshot snapshotWithAllShards(Shards shards, TopicLog log, @Nullable StoreOrigin knownOrigin) {
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         StoreOrigin origin = snapshot.origin().orElse(Objects.requireNonNullElse(knownOrigin, StoreOrigin.UNKNOWN));
@@ -112,13 +112,13 @@ public final class Resumer {
     }
 
     private void removeDamagedShards(StoreSnapshot snapshot, List<Partition> partitions) {
-        Set<Integer> unsound = new TreeSet<>();
-        snapshot.damaged().forEach(state -> unsound.add(state.shard()));
+        Set<Integer> toRecount = new TreeSet<>();
+        snapshot.damaged().forEach(state -> toRecount.add(state.shard()));
         partitions.forEach(
-                partition -> unsound.addAll(snapshot.offsets(partition).divergedShards()));
-        if (!unsound.isEmpty() && snapshot.canRecount()) {
+                partition -> toRecount.addAll(snapshot.offsets(partition).divergedShards()));
+        if (!toRecount.isEmpty() && snapshot.canRecount()) {
             List<Integer> removed = ShardRepairs.wipe(
-                    shards, unsound.stream().map(snapshot.states()::get).toList(), partitions);
+                    shards, toRecount.stream().map(snapshot.states()::get).toList(), partitions);
             if (removed.isEmpty()) {
                 throw new FencedException();
             }

@@ -2,6 +2,7 @@ package dev.tally.ingest.resume;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
+import dev.tally.ingest.log.OriginalPendingException;
 import dev.tally.ingest.log.RejectedAt;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.ingest.read.RecordReader;
@@ -105,7 +106,7 @@ public final class StoreSnapshot {
                 return Optional.empty();
             }
             if (place.offset() >= origin.lowest() || !origin.divergedShards().isEmpty()) {
-                throw new RecordReader.OriginalPendingException();
+                throw new OriginalPendingException();
             }
             return Optional.of(origin.furthest());
         }
@@ -121,12 +122,12 @@ public final class StoreSnapshot {
                 && partitions().stream()
                         .anyMatch(each -> each.topic().equals(partition.topic())
                                 && offsets(each).isInFormerTopic())) {
-            throw new RecordReader.OriginalPendingException();
+            throw new OriginalPendingException();
         }
         return passed;
     }
 
-    /** Whether no shard has gone back since the earlier survey. */
+    /** Whether no shard has gone back since the earlier snapshot. */
     boolean continues(StoreSnapshot earlier) {
         return IntStream.range(0, states.size())
                 .allMatch(shard -> earlier.states.get(shard).positions().entrySet().stream()

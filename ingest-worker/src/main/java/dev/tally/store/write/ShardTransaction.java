@@ -7,6 +7,7 @@ import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.Coverage.Hole;
 import dev.tally.store.format.Holes;
@@ -16,6 +17,7 @@ import dev.tally.store.format.Position;
 import dev.tally.store.format.RetentionMonths;
 import dev.tally.store.format.SchemaRefusals;
 import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import java.io.ByteArrayOutputStream;
@@ -53,6 +55,7 @@ public final class ShardTransaction {
         static final Packed NOTHING = new Packed(period -> false, List.of(), List.of(), 0);
     }
 
+    static final Script SCRIPT = LuaSource.load("write/shard-transaction.lua");
     private static final JsonFactory JSON = new JsonFactory();
 
     private final Shards shards;
@@ -185,7 +188,7 @@ public final class ShardTransaction {
                 }
             }
         }
-        return shards.call(shard, ShardTransactionScript.SCRIPT, written, () -> arguments(packed));
+        return shards.call(shard, SCRIPT, written, () -> arguments(packed));
     }
 
     private List<byte[]> arguments(Packed packed) {

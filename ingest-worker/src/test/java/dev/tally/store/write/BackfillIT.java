@@ -131,7 +131,7 @@ class BackfillIT {
         store.add("1", "e0", DAY, 1);
         AtomicInteger runsOfSteps = new AtomicInteger();
         assertThat(store.backfill(intercepted(
-                        call -> runsOfSteps.addAndGet(call.script().equals(ShardTransactionScript.SCRIPT) ? 1 : 0))))
+                        call -> runsOfSteps.addAndGet(call.script().equals(ShardTransaction.SCRIPT) ? 1 : 0))))
                 .isZero();
         assertThat(runsOfSteps).hasValue(1);
 
@@ -143,7 +143,7 @@ class BackfillIT {
     private Shards afterTheFetch(Runnable meddling) {
         AtomicBoolean done = new AtomicBoolean();
         return intercepted(call -> {
-            if (call.script().equals(ShardTransactionScript.SCRIPT) && !done.getAndSet(true)) {
+            if (call.script().equals(ShardTransaction.SCRIPT) && !done.getAndSet(true)) {
                 meddling.run();
             }
         });

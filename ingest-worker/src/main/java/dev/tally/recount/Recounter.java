@@ -1,4 +1,4 @@
-package dev.tally.ingest.read;
+package dev.tally.recount;
 
 import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
@@ -7,6 +7,8 @@ import dev.tally.ingest.flush.MicroBatch;
 import dev.tally.ingest.log.PartitionRecords;
 import dev.tally.ingest.log.RecordSource;
 import dev.tally.ingest.log.TopicLog;
+import dev.tally.ingest.read.PartitionCursor;
+import dev.tally.ingest.read.RecordReader;
 import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.PartitionOffsets;
 import dev.tally.ingest.resume.StoreSnapshot;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts again what a store has counted, under its own history of mappings, and hands over the sums. */
 public final class Recounter {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final int SHARD_LIMIT = 1_000;
     private static final long TEXT_LIMIT = 16 << 20;
 
@@ -72,7 +74,7 @@ public final class Recounter {
             if (cursor == null || cursor.next() >= end) {
                 return;
             }
-            Instant giveUp = Instant.now().plus(PATIENCE);
+            Instant giveUp = Instant.now().plus(TIMEOUT);
             while (cursor.next() < end) {
                 long before = cursor.next();
                 try {
@@ -90,7 +92,7 @@ public final class Recounter {
                     continue;
                 }
                 if (cursor.next() > before) {
-                    giveUp = Instant.now().plus(PATIENCE);
+                    giveUp = Instant.now().plus(TIMEOUT);
                 } else if (Instant.now().isAfter(giveUp)) {
                     throw new UnavailableException(
                             "Kafka does not deliver " + cursor.partition + " from offset " + before);
