@@ -74,7 +74,11 @@ public final class RulesReader {
                 counters.add(counter(section));
             }
         }
-        if (counters.stream().map(CounterRule::withoutExtras).distinct().count() < counters.size()) {
+        if (counters.stream()
+                        .map(CounterRule::withoutSplitsAndUniques)
+                        .distinct()
+                        .count()
+                < counters.size()) {
             faults.accept(topic.place() + " lists the same counter twice, which would double its counts");
         }
         if (topic.node().findValue("uniques-by") != null && topic.node().findValue("uniques") == null) {
@@ -123,7 +127,7 @@ public final class RulesReader {
     private void check(CounterRule rule, String place) {
         List<String> innermost = rule.innermostList();
         // A split in a further list would have several values for one count.
-        Stream.concat(rule.parts(), rule.extras())
+        Stream.concat(rule.incrementSources(), rule.splitAndVisitorSources())
                 .distinct()
                 .filter(part -> Collections.indexOfSubList(innermost, part.list()) != 0)
                 .forEach(part -> faults.accept(

@@ -21,7 +21,7 @@ public record TimeFormat(String text) {
 
     public static TimeFormat parse(String text) {
         TimeFormat format = new TimeFormat(text);
-        if (format.isPattern() && !format.givesBackADate()) {
+        if (format.isPattern() && !format.roundTripsADate()) {
             throw new SettingException("must be auto, seconds, millis, micros, nanos or a pattern that gives a whole"
                     + " date, such as dd/MM/yyyy HH:mm; case matters, and hh needs an a for AM or PM");
         }
@@ -47,7 +47,7 @@ public record TimeFormat(String text) {
                 .withResolverStyle(ResolverStyle.STRICT);
     }
 
-    private boolean givesBackADate() {
+    private boolean roundTripsADate() {
         ZonedDateTime sample = ZonedDateTime.of(2021, 11, 23, 17, 45, 56, 0, ZoneOffset.UTC);
         try {
             DateTimeFormatter pattern = pattern();

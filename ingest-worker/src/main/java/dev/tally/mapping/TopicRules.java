@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 /**
  * What the records of one topic count.
  *
- * @param id by which a producer's repeat is known; empty if repeats are not looked for
+ * @param id identifies a producer's duplicates; empty if they are not detected
  */
 public record TopicRules(List<ValueSource> id, List<CounterRule> counters) {
     /** Whether a record is a JSON array, not an object. */
@@ -17,11 +17,13 @@ public record TopicRules(List<ValueSource> id, List<CounterRule> counters) {
     /** Every source that the rules read. */
     public Stream<ValueSource> sources() {
         return Stream.concat(
-                essentials(), counters.stream().flatMap(rule -> Stream.concat(rule.visitor().stream(), rule.extras())));
+                countingSources(),
+                counters.stream()
+                        .flatMap(rule -> Stream.concat(rule.visitor().stream(), rule.splitAndVisitorSources())));
     }
 
     /** The sources that decide whether and what a record counts. */
-    public Stream<ValueSource> essentials() {
-        return Stream.concat(id.stream(), counters.stream().flatMap(CounterRule::essentials));
+    public Stream<ValueSource> countingSources() {
+        return Stream.concat(id.stream(), counters.stream().flatMap(CounterRule::countingSources));
     }
 }

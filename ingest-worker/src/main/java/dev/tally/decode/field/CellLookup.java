@@ -44,13 +44,13 @@ public final class CellLookup {
         otherwise = sources.size() > 1 ? new CellLookup(sources.subList(1, sources.size()), root) : null;
     }
 
-    /** {@code rows} holds the row in hand at each level of lists. */
+    /** {@code rows} holds the current rows at each level of lists. */
     public int find(Cells cells, int[] rows, RawRecord record) throws Rejection {
         int cell = rows[level] + offset;
-        return cells.type(cell) != Cells.ABSENT ? cell : findElsewhere(cells, rows, record);
+        return cells.type(cell) != Cells.ABSENT ? cell : findFallback(cells, rows, record);
     }
 
-    private int findElsewhere(Cells cells, int[] rows, RawRecord record) throws Rejection {
+    private int findFallback(Cells cells, int[] rows, RawRecord record) throws Rejection {
         int cell = findReadable(cells, rows, record);
         if (readsKey && isBinary(record.key())) {
             for (CellLookup next = this;
@@ -79,9 +79,11 @@ public final class CellLookup {
     }
 
     /** The cell that was found, unless it holds a placeholder: then that of the next source with a real value. */
-    public int pastPlaceholders(int found, Cells cells, int[] rows, RawRecord record) {
+    public int skipPlaceholders(int found, Cells cells, int[] rows, RawRecord record) {
         int cell = found;
-        for (CellLookup next = otherwise; cell != NONE && Placeholders.isOne(cells, cell); next = next.otherwise) {
+        for (CellLookup next = otherwise;
+                cell != NONE && Placeholders.isPlaceholder(cells, cell);
+                next = next.otherwise) {
             if (next == null) {
                 return NONE;
             }

@@ -9,7 +9,7 @@ import java.time.Instant;
 import java.util.Arrays;
 
 /**
- * The mapped values of the record in hand, whatever its format, in reused arrays. Text goes straight into the
+ * The mapped values of the current record, whatever its format, in reused arrays. Text goes straight into the
  * increments' own buffer, so that an entity is copied once.
  */
 public final class Cells {
@@ -31,9 +31,9 @@ public final class Cells {
 
     public static final byte OBJECT = 8;
 
-    /** A row's first cell holds its mark and the next item's row. */
+    /** A row's first cell holds its flags and the index of the next item's row. */
     public static final int ROW_HEADER = 1;
-    /** The record's own row. As it is no list's item, it also ends a list. */
+    /** The record's own row. No list contains it, so it also serves as the end of a list. */
     public static final int ROOT = 0;
 
     private static final double EXACT_DOUBLES = 0x1p53;
@@ -134,7 +134,7 @@ public final class Cells {
     }
 
     /** Where in {@link #text()} a text is, or a whole number's digits; -1 for any other type. */
-    public long spell(int cell) {
+    public long textRange(int cell) {
         return types[cell] == TEXT ? values[cell] : types[cell] == WHOLE ? appendDigits(values[cell]) : -1;
     }
 
@@ -152,7 +152,7 @@ public final class Cells {
         return range(out.appendText(digits, at, digits.length - at), digits.length - at);
     }
 
-    public long withoutSpacesAround(long range) {
+    public long trim(long range) {
         byte[] text = text();
         int start = start(range);
         int end = start + length(range);
@@ -166,7 +166,7 @@ public final class Cells {
     }
 
     /** Whether the text is this lower-case word, in any case. */
-    public boolean spells(long range, String word) {
+    public boolean equalsIgnoreCase(long range, String word) {
         boolean same = length(range) == word.length();
         for (int i = 0; same && i < word.length(); i++) {
             same = Character.toLowerCase(text()[start(range) + i] & 0xFF) == word.charAt(i);

@@ -21,10 +21,10 @@ public final class Field {
     public final int cell;
     /** What is kept of each item, if this is a list. */
     public @Nullable Field item;
-    /** For an owner, the cells in its rows. */
+    /** The number of cells in a row. Only an owner's is used. */
     int width = Cells.ROW_HEADER;
 
-    /** Whether only splits and visitors read this, so that a text which is no Unicode must not reject the record. */
+    /** Whether only splits and visitors read this, so that invalid Unicode must not reject the record. */
     public boolean tolerant;
 
     private Field(@Nullable Field owner, int level) {

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MemberNamePredictor {
     /** Objects that are used as maps have endless names. */
-    private static final int MOST_NAMES = 512;
+    private static final int MAX_NAMES = 512;
 
-    private static final int LONGEST_NAME = 100;
+    private static final int MAX_NAME_CHARS = 100;
 
     /** Avro's JSON names a union's branch by its type, or by the full name of a record, enum or fixed. */
     private static final Pattern UNION_BRANCH =
@@ -73,8 +73,8 @@ public final class MemberNamePredictor {
         Name name = known.get(text);
         if (name == null) {
             Field field = members.get(text);
-            boolean worthKeeping = known.size() < MOST_NAMES
-                    && text.length() <= LONGEST_NAME
+            boolean worthKeeping = known.size() < MAX_NAMES
+                    && text.length() <= MAX_NAME_CHARS
                     && text.chars().noneMatch(c -> Character.isSurrogate((char) c));
             if (field == null && !worthKeeping) {
                 return UNION_BRANCH.matcher(text).matches() ? otherBranch : other;

@@ -43,14 +43,14 @@ final class Placeholders {
     private Placeholders() {}
 
     /** In any case, and with any spaces around it. */
-    static boolean isOne(Cells cells, int cell) {
+    static boolean isPlaceholder(Cells cells, int cell) {
         if (cells.type(cell) != Cells.TEXT) {
             return cells.type(cell) == Cells.WHOLE && cells.value(cell) == -1;
         }
-        long range = cells.withoutSpacesAround(cells.value(cell));
+        long range = cells.trim(cells.value(cell));
         if (Cells.length(range) < BY_LENGTH.length) {
             for (String word : BY_LENGTH[Cells.length(range)]) {
-                if (cells.spells(range, word)) {
+                if (cells.equalsIgnoreCase(range, word)) {
                     return true;
                 }
             }

@@ -45,7 +45,7 @@ public final class CounterEvaluator {
     private final CellLookup count;
     private final TimeReader times;
     private final @Nullable TextSet allowedEvents;
-    private final @Nullable SplitEvaluator splitter;
+    private final @Nullable SplitEvaluator splitEvaluator;
     private final @Nullable VisitorFinder visitors;
 
     private boolean lackedEntity;
@@ -82,7 +82,7 @@ public final class CounterEvaluator {
         times = new TimeReader(
                 rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
-        splitter = rule.splits().isEmpty() ? null : new SplitEvaluator(rule.splits(), root, version);
+        splitEvaluator = rule.splits().isEmpty() ? null : new SplitEvaluator(rule.splits(), root, version);
         Uniques uniques = rule.uniques();
         visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, root, version);
     }
@@ -144,15 +144,15 @@ public final class CounterEvaluator {
 
     private void add(int entityCell, RawRecord record, Increments out) throws Rejection {
         int cell = event.require("event", cells, rows, record);
-        if (splitter != null) {
-            byte[] found = splitter.splits(cells, rows, record);
+        if (splitEvaluator != null) {
+            byte[] found = splitEvaluator.splits(cells, rows, record);
             if (found != splits) {
                 splits = found;
                 eventCell = CellLookup.NONE;
             }
         }
         if (cell != eventCell) {
-            spellSeries(cell, out);
+            appendSeries(cell, out);
         }
         cell = time.require("time", cells, rows, record);
         if (cell != timeCell) {
@@ -170,7 +170,7 @@ public final class CounterEvaluator {
         }
         if (visitors != null && wantsVisitor) {
             long visitor = visitors.find(cells, rows, record);
-            if (visitor != VisitorFinder.NOBODY) {
+            if (visitor != VisitorFinder.NO_VISITOR) {
                 out.setVisitor(first, Cells.start(visitor), Cells.length(visitor), visitors.byDay);
             }
         }
@@ -184,7 +184,7 @@ public final class CounterEvaluator {
         out.add(Cells.start(range), Cells.length(range), seriesStart, seriesLength, millis, amount);
     }
 
-    private void spellSeries(int cell, Increments out) throws Rejection {
+    private void appendSeries(int cell, Increments out) throws Rejection {
         long name = checks.event(cell, event);
         if (allowedEvents != null && !allowedEvents.contains(out.text(), Cells.start(name), Cells.length(name))) {
             throw checks.bad(cell, "event", event, "is not among the mapping's allowed-events");

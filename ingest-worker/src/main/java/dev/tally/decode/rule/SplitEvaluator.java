@@ -14,7 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A counter's splits, ready to run. Every combination of values is spelled beforehand. */
+/** A counter's splits, ready to run. The series suffix of every combination is built in advance. */
 final class SplitEvaluator {
     private final CellLookup[] lookups;
     private final ValueList[] values;
@@ -40,7 +40,7 @@ final class SplitEvaluator {
                 spelled.map(text -> text.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
     }
 
-    /** The end of the series for the rows in hand. Equal combinations give the same array. */
+    /** The end of the series for the current rows. Equal combinations give the same array. */
     byte[] splits(Cells cells, int[] rows, RawRecord record) throws Rejection {
         int combination = 0;
         for (int i = 0; i < lookups.length; i++) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds who did an event for which a counter keeps distinct visitors. It never rejects a record. */
 final class VisitorFinder {
     /** An empty range. */
-    static final long NOBODY = 0;
+    static final long NO_VISITOR = 0;
 
     final boolean byDay;
 
@@ -34,13 +34,13 @@ final class VisitorFinder {
         return events == null || events.contains(text, Cells.start(event), Cells.length(event));
     }
 
-    /** The range of a text or a whole number's digits. A long id's beginning stands for it. */
+    /** The range of a text or a whole number's digits. A long id is truncated. */
     long find(Cells cells, int[] rows, RawRecord record) {
         int cell = visitor.findReadable(cells, rows, record);
-        cell = skipsPlaceholders ? visitor.pastPlaceholders(cell, cells, rows, record) : cell;
-        long range = cell == CellLookup.NONE ? -1 : cells.spell(cell);
+        cell = skipsPlaceholders ? visitor.skipPlaceholders(cell, cells, rows, record) : cell;
+        long range = cell == CellLookup.NONE ? -1 : cells.textRange(cell);
         return range < 0
-                ? NOBODY
+                ? NO_VISITOR
                 : Cells.range(Cells.start(range), Math.min(Cells.length(range), RecordLimits.ID_BYTES));
     }
 }

@@ -38,9 +38,9 @@ final class TopicDecoder {
                 .toArray(CounterEvaluator[]::new);
         id = rules.id().isEmpty() ? null : new CellLookup(rules.id(), root);
         rules.counters().stream()
-                .flatMap(CounterRule::extras)
+                .flatMap(CounterRule::splitAndVisitorSources)
                 .forEach(source -> root.setTolerant(source.steps(), true));
-        rules.essentials().forEach(source -> root.setTolerant(source.steps(), false));
+        rules.countingSources().forEach(source -> root.setTolerant(source.steps(), false));
         reader = new ValueReader(schemas, root, cells, version);
     }
 
@@ -61,7 +61,7 @@ final class TopicDecoder {
         }
         if (id != null && out.size() > 0) {
             int cell = id.find(cells, RECORD_ROW, record);
-            cell = version.skipsPlaceholders() ? id.pastPlaceholders(cell, cells, RECORD_ROW, record) : cell;
+            cell = version.skipsPlaceholders() ? id.skipPlaceholders(cell, cells, RECORD_ROW, record) : cell;
             if (cell != CellLookup.NONE) {
                 long range = checks.id(cell, id);
                 out.setId(Cells.start(range), Cells.length(range));

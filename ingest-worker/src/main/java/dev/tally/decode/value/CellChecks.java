@@ -41,7 +41,7 @@ public final class CellChecks {
     }
 
     public long event(int cell, CellLookup from) throws Rejection {
-        long range = cells.withoutSpacesAround(text(cell, "event", from, RecordLimits.NAME_BYTES));
+        long range = cells.trim(text(cell, "event", from, RecordLimits.NAME_BYTES));
         if (Cells.length(range) == 0) {
             throw bad(cell, "event", from, "is blank");
         }
@@ -99,19 +99,18 @@ public final class CellChecks {
         return number;
     }
 
-    private long text(int cell, String role, CellLookup from, int mostBytes) throws Rejection {
-        long range = cells.spell(cell);
-        if (range < 0 || Cells.length(range) > mostBytes) {
+    private long text(int cell, String role, CellLookup from, int maxBytes) throws Rejection {
+        long range = cells.textRange(cell);
+        if (range < 0 || Cells.length(range) > maxBytes) {
             throw range < 0
                     ? bad(cell, role, from, "is neither text nor a whole number")
-                    : tooLong(role, from, mostBytes);
+                    : tooLong(role, from, maxBytes);
         }
         return range;
     }
 
-    private static Rejection tooLong(String role, CellLookup from, int mostBytes) {
-        return new Rejection(
-                Reason.OVER_LIMIT, "the " + role + " at " + from.name + " is over " + mostBytes + " bytes");
+    private static Rejection tooLong(String role, CellLookup from, int maxBytes) {
+        return new Rejection(Reason.OVER_LIMIT, "the " + role + " at " + from.name + " is over " + maxBytes + " bytes");
     }
 
     private boolean isPrintableAscii(long range) {

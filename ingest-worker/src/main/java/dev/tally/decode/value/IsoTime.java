@@ -21,7 +21,7 @@ public final class IsoTime {
     /** As BigQuery exports times. */
     private static final byte[] UTC = "UTC".getBytes(StandardCharsets.US_ASCII);
 
-    private final ZoneOffsetCache clock;
+    private final ZoneOffsetCache offsets;
     private byte[] text = {};
     private int at;
     private int end;
@@ -29,8 +29,8 @@ public final class IsoTime {
     private int lastDate = -1;
     private long lastDateMillis;
 
-    public IsoTime(ZoneOffsetCache clock) {
-        this.clock = clock;
+    public IsoTime(ZoneOffsetCache offsets) {
+        this.offsets = offsets;
     }
 
     public long parse(byte[] text, int start, int end) {
@@ -57,7 +57,7 @@ public final class IsoTime {
             return INVALID;
         }
         if (at == this.end) {
-            return clock.toEpochMillis(local);
+            return offsets.toEpochMillis(local);
         }
         long offset = offset();
         return failed || at != this.end ? INVALID : local - offset;

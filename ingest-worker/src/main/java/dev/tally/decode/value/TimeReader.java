@@ -30,11 +30,11 @@ public final class TimeReader {
     // A day's margin keeps the date in range in every zone.
     private static final long EARLIEST = (Periods.FIRST_DATE.toEpochDay() + 1) * DAY_MILLIS;
     private static final long LATEST = Periods.LAST_DATE.toEpochDay() * DAY_MILLIS;
-    private static final long MOST_AHEAD_MILLIS = RecordLimits.HOURS_AHEAD * 3_600_000L;
+    private static final long MAX_AHEAD_MILLIS = RecordLimits.HOURS_AHEAD * 3_600_000L;
     /** Smaller numbers are more likely a date such as 20270104, a spreadsheet's day or a duration than 1970 to 1973. */
-    private static final long LEAST_EPOCH = 100_000_000;
+    private static final long MIN_EPOCH = 100_000_000;
     /** As seconds this is the year 5138, and as milliseconds 1973. */
-    private static final long LEAST_EPOCH_MILLIS = 100_000_000_000L;
+    private static final long MIN_EPOCH_MILLIS = 100_000_000_000L;
 
     private static final long NOT_PACKED = Long.MIN_VALUE;
 
@@ -46,7 +46,7 @@ public final class TimeReader {
     private final long statedUnit;
     private final @Nullable DateTimeFormatter pattern;
     private final ZoneId zone;
-    private final ZoneOffsetCache clock;
+    private final ZoneOffsetCache offsets;
     private final IsoTime iso;
     /** Null if the mapping's version reads only ISO 8601 and epoch numbers. */
     private final @Nullable WrittenTimes written;
@@ -60,8 +60,8 @@ public final class TimeReader {
         this.zone = zone;
         statedUnit = format.unitsPerSecond();
         pattern = format.isPattern() ? format.pattern() : null;
-        clock = new ZoneOffsetCache(zone);
-        iso = new IsoTime(clock);
+        offsets = new ZoneOffsetCache(zone);
+        iso = new IsoTime(offsets);
         written = version.readsCommonSpellings() ? new WrittenTimes() : null;
         firstYear = version.limitsCountsAndYears() ? RecordLimits.FIRST_YEAR : Periods.FIRST_DATE.getYear();
         earliest = Math.max(
@@ -71,7 +71,7 @@ public final class TimeReader {
 
     public long read(Cells cells, int cell, long recordTimestamp) throws Rejection {
         long millis = cells.type(cell) == Cells.INSTANT ? cells.value(cell) : convert(cells, cell);
-        boolean ahead = recordTimestamp >= 0 && millis - MOST_AHEAD_MILLIS > recordTimestamp;
+        boolean ahead = recordTimestamp >= 0 && millis - MAX_AHEAD_MILLIS > recordTimestamp;
         if (millis == 0 || millis < earliest || millis >= LATEST || ahead) {
             throw implausible(cells, cell, millis, recordTimestamp);
         }
@@ -95,7 +95,7 @@ public final class TimeReader {
     private long convert(Cells cells, int cell) throws Rejection {
         long value = cells.value(cell);
         return switch (cells.type(cell)) {
-            case Cells.LOCAL_TIME -> value < EARLIEST || value > LATEST ? value : clock.toEpochMillis(value);
+            case Cells.LOCAL_TIME -> value < EARLIEST || value > LATEST ? value : offsets.toEpochMillis(value);
             case Cells.WHOLE ->
                 pattern == null
                         ? fromEpoch(value, 0, cells, cell)
@@ -145,7 +145,7 @@ public final class TimeReader {
                     "may have the day or the month first; set the mapping's time-format to a pattern, such as dd/MM/yyyy or MM/dd/yyyy");
         }
         try {
-            return place(readings.get(0));
+            return toEpochMillis(readings.get(0));
         } catch (DateTimeException | ArithmeticException e) {
             throw bad(cells, cell, "has an impossible offset or year");
         }
@@ -166,7 +166,7 @@ public final class TimeReader {
         try {
             LocalDateTime local = LocalDateTime.of(
                     date / 10_000, date / 100 % 100, date % 100, time / 10_000, time / 100 % 100, time % 100);
-            return clock.toEpochMillis(1_000 * local.toEpochSecond(ZoneOffset.UTC) + full % 1_000);
+            return offsets.toEpochMillis(1_000 * local.toEpochSecond(ZoneOffset.UTC) + full % 1_000);
         } catch (DateTimeException e) {
             return NOT_PACKED;
         }
@@ -178,10 +178,10 @@ public final class TimeReader {
      */
     private static boolean isUnlikelyEpoch(long number) {
         long millis = number;
-        while (millis >= 1_000 * LEAST_EPOCH_MILLIS) {
+        while (millis >= 1_000 * MIN_EPOCH_MILLIS) {
             millis /= 1_000;
         }
-        return millis >= LEAST_EPOCH_MILLIS && millis < 10 * LEAST_EPOCH_MILLIS;
+        return millis >= MIN_EPOCH_MILLIS && millis < 10 * MIN_EPOCH_MILLIS;
     }
 
     private Rejection unclearDigits(Cells cells, int cell) {
@@ -208,14 +208,14 @@ public final class TimeReader {
                     throw unclearDigits(cells, cell);
                 }
             }
-            if (size < LEAST_EPOCH && size != 0) {
+            if (size < MIN_EPOCH && size != 0) {
                 throw bad(cells, cell, "is too small to be an epoch time; set the mapping's time-format");
             }
-            perSecond = size < LEAST_EPOCH_MILLIS
+            perSecond = size < MIN_EPOCH_MILLIS
                     ? 1
-                    : size < 1_000 * LEAST_EPOCH_MILLIS
+                    : size < 1_000 * MIN_EPOCH_MILLIS
                             ? 1_000
-                            : size < 1_000_000 * LEAST_EPOCH_MILLIS ? 1_000_000 : 1_000_000_000;
+                            : size < 1_000_000 * MIN_EPOCH_MILLIS ? 1_000_000 : 1_000_000_000;
         }
         if (perSecond == 1) {
             return size > LATEST ? LATEST : 1_000 * whole + (long) (1_000 * fraction);
@@ -225,13 +225,13 @@ public final class TimeReader {
 
     private long fromPattern(DateTimeFormatter pattern, String text, Cells cells, int cell) throws Rejection {
         try {
-            return place(pattern.parse(text));
+            return toEpochMillis(pattern.parse(text));
         } catch (DateTimeException | ArithmeticException e) {
             throw bad(cells, cell, "does not fit the mapping's time-format, " + format.text());
         }
     }
 
-    private long place(TemporalAccessor parsed) {
+    private long toEpochMillis(TemporalAccessor parsed) {
         LocalTime time = Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
         ZoneId stated = parsed.query(TemporalQueries.offset());
         stated = stated != null ? stated : parsed.query(TemporalQueries.zoneId());

@@ -48,7 +48,7 @@ public final class ValueList {
                 default -> NONE;
             };
         }
-        long range = cells.spell(cell);
+        long range = cells.textRange(cell);
         int index = texts.indexOf(cells.text(), Cells.start(range), Cells.length(range));
         if (index != NONE) {
             return index;
@@ -56,7 +56,9 @@ public final class ValueList {
             index = indexOf((double) cells.value(cell));
         } else {
             // Spreadsheets write TRUE, and Python writes True.
-            index = cells.spells(range, "true") ? indexOfTrue : cells.spells(range, "false") ? indexOfFalse : NONE;
+            index = cells.equalsIgnoreCase(range, "true")
+                    ? indexOfTrue
+                    : cells.equalsIgnoreCase(range, "false") ? indexOfFalse : NONE;
         }
         return index == NONE && version.readsCommonSpellings() ? indexOfOtherSpelling(cells, range) : index;
     }
@@ -86,15 +88,15 @@ public final class ValueList {
             }
         }
         long word = Cells.range(start, length);
-        if (indexOfTrue != NONE && spellsAny(cells, word, TRUE)) {
+        if (indexOfTrue != NONE && equalsAny(cells, word, TRUE)) {
             return indexOfTrue;
         }
-        return indexOfFalse != NONE && spellsAny(cells, word, FALSE) ? indexOfFalse : NONE;
+        return indexOfFalse != NONE && equalsAny(cells, word, FALSE) ? indexOfFalse : NONE;
     }
 
-    private static boolean spellsAny(Cells cells, long range, String[] words) {
+    private static boolean equalsAny(Cells cells, long range, String[] words) {
         for (String word : words) {
-            if (cells.spells(range, word)) {
+            if (cells.equalsIgnoreCase(range, word)) {
                 return true;
             }
         }

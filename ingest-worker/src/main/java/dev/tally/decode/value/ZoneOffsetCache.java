@@ -7,7 +7,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.zone.ZoneOffsetTransition;
 
-/** Places a wall-clock time of one zone. It remembers the stretch between two clock changes that it last saw. */
+/** Converts one zone's local times to epoch time. It caches the offset until the zone's next transition. */
 public final class ZoneOffsetCache {
     private final ZoneId zone;
     private long from;
