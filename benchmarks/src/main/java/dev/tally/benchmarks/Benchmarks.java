@@ -3,8 +3,8 @@ package dev.tally.benchmarks;
 import dev.tally.benchmarks.commands.CommandsCommand;
 import dev.tally.benchmarks.drain.DrainCommand;
 import dev.tally.benchmarks.drain.StepsCommand;
-import dev.tally.benchmarks.latency.LatencyCommand;
 import dev.tally.benchmarks.micro.MicroCommand;
+import dev.tally.benchmarks.steady.SteadyCommand;
 import dev.tally.benchmarks.visitors.VisitorsCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
@@ -23,7 +23,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             DrainCommand.class,
             StepsCommand.class,
-            LatencyCommand.class,
+            SteadyCommand.class,
             MemoryCommand.class,
             VisitorsCommand.class,
             ReadCommand.class,

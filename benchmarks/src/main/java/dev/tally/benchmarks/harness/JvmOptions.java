@@ -30,13 +30,24 @@ public final class JvmOptions {
 
     /** {@code tally run} with default settings, apart from addresses, names and the extra arguments. */
     public Jvm tally(String heap, Broker broker, LocalRedis redis, String name, String topic, List<String> extra) {
+        return tally(heap, broker, redis, name, topic, Ports.free(), extra);
+    }
+
+    public Jvm tally(
+            String heap, Broker broker, LocalRedis redis, String name, String topic, int httpPort, List<String> extra) {
         List<String> arguments = shared(heap);
         arguments.addAll(tallyJvm);
         arguments.addAll(List.of("-jar", jar.toString(), "run", "--kafka", broker.address(), "--redis", redis.url()));
-        arguments.addAll(List.of("--name", name, "--topic", topic, "--http", Ports.HOST + ":" + Ports.free()));
+        arguments.addAll(List.of("--name", name, "--topic", topic, "--http", Ports.HOST + ":" + httpPort));
         arguments.addAll(extra);
         arguments.addAll(tallyArguments);
         return new Jvm(launcher, arguments);
+    }
+
+    /** {@code tally export} of every counter, as JSON lines. */
+    public Jvm export(LocalRedis redis, String name) {
+        return new Jvm(
+                List.of("-jar", jar.toString(), "export", "--redis", redis.url(), "--name", name, "--format", "jsonl"));
     }
 
     public Jvm peer(String heap, Class<?> main, String... mainArguments) {

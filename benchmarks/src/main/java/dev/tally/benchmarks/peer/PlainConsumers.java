@@ -31,12 +31,14 @@ final class PlainConsumers {
     static void textbook(PeerJob job) {
         try (Jedis redis = job.connect()) {
             PeerSums sums = new PeerSums();
-            drain(job, counting(job, sums::add), () -> {
-                try (Transaction multi = redis.multi()) {
-                    sums.drainTo((counter, sum) -> multi.hincrBy(counter.key(), counter.entity(), sum));
-                    multi.exec();
-                }
-            });
+            drain(job, counting(job, sums::add), () -> writeInOneMulti(sums, redis));
+        }
+    }
+
+    static void writeInOneMulti(PeerSums sums, Jedis redis) {
+        try (Transaction multi = redis.multi()) {
+            sums.drainTo((counter, sum) -> multi.hincrBy(counter.key(), counter.entity(), sum));
+            multi.exec();
         }
     }
 
@@ -58,8 +60,7 @@ final class PlainConsumers {
         }
     }
 
-    private static Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> counting(
-            PeerJob job, ObjLongConsumer<PeerCounter> sink) {
+    static Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> counting(PeerJob job, ObjLongConsumer<PeerCounter> sink) {
         Counting counting = new Counting(job.workload());
         return polled -> {
             for (ConsumerRecord<ByteBuffer, ByteBuffer> record : polled) {
