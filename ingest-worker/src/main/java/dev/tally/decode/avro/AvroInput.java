@@ -9,11 +9,11 @@ import java.util.Objects;
  * The values of one Avro body, by their place. Avro's own BinaryDecoder reads the same, but pointing it at each new
  * record cost more than all the rest of decoding. The caller keeps the place, which then stays in a register.
  *
- * <p>A number may be read from beyond the body's end, so it holds only once {@link #pastNumber} has passed it.
+ * <p>A number may be read from beyond the body's end, so it holds only once {@link #skipNumber} has passed it.
  */
 final class AvroInput {
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
-    private static final int MOST_NUMBER_BYTES = 10;
+    private static final int MAX_NUMBER_BYTES = 10;
 
     private byte[] bytes = {};
     private int end;
@@ -35,7 +35,7 @@ final class AvroInput {
         if (zigzag < 0) {
             zigzag &= 0x7F;
             byte next = -1;
-            for (int i = 1; next < 0 && i < MOST_NUMBER_BYTES; i++) {
+            for (int i = 1; next < 0 && i < MAX_NUMBER_BYTES; i++) {
                 next = bytes[at + i];
                 zigzag |= (next & 0x7FL) << (7 * i);
             }
@@ -55,8 +55,8 @@ final class AvroInput {
         return (int) number;
     }
 
-    int pastNumber(int at) throws IOException {
-        return past(at, bytes[at] >= 0 ? 1 : numberLength(at));
+    int skipNumber(int at) throws IOException {
+        return skip(at, bytes[at] >= 0 ? 1 : numberLength(at));
     }
 
     // Without a branch for each byte, since a number's length is hard to foresee.
@@ -65,7 +65,7 @@ final class AvroInput {
         if (lastBytes != 0) {
             return 1 + (Long.numberOfTrailingZeros(lastBytes) >>> 3);
         }
-        for (int length = 1; length <= MOST_NUMBER_BYTES; length++) {
+        for (int length = 1; length <= MAX_NUMBER_BYTES; length++) {
             if (bytes[at + length - 1] >= 0) {
                 return length;
             }
@@ -82,7 +82,7 @@ final class AvroInput {
     }
 
     /** Passes values of the shapes that {@link AvroShape} gives. Most of a wide record goes by here. */
-    int past(int from, byte[] shapes) throws IOException {
+    int skip(int from, byte[] shapes) throws IOException {
         byte[] body = bytes;
         int at = from;
         for (byte shape : shapes) {
@@ -90,7 +90,7 @@ final class AvroInput {
                 int branch = body[at++];
                 if ((branch & ~2) != 0) {
                     branch = 2 * Objects.checkIndex(intAt(at - 1), 2);
-                    at = pastNumber(at - 1);
+                    at = skipNumber(at - 1);
                 }
                 if ((branch == 0) == ((shape & AvroShape.NULL_FIRST) != 0)) {
                     continue;
@@ -99,19 +99,19 @@ final class AvroInput {
             if ((shape & (AvroShape.TEXT | AvroShape.NUMBER)) == 0) {
                 at += shape & AvroShape.FIXED_BYTES;
             } else {
-                at = (shape & AvroShape.TEXT) != 0 ? pastText(at) : at + numberLength(at);
+                at = (shape & AvroShape.TEXT) != 0 ? skipText(at) : at + numberLength(at);
             }
         }
-        return past(at, 0);
+        return skip(at, 0);
     }
 
     /** The result may lie beyond the end, which the next step notices. */
-    int pastText(int at) throws IOException {
+    int skipText(int at) throws IOException {
         int first = bytes[at];
-        return (first & 0x81) == 0 ? at + 1 + (first >>> 1) : past(pastNumber(at), intAt(at));
+        return (first & 0x81) == 0 ? at + 1 + (first >>> 1) : skip(skipNumber(at), intAt(at));
     }
 
-    int past(int at, int length) throws IOException {
+    int skip(int at, int length) throws IOException {
         if (length < 0 || length > end - at) {
             throw new EOFException();
         }

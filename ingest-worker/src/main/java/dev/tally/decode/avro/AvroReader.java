@@ -52,11 +52,11 @@ public final class AvroReader {
             AvroPlan plan = plans[i];
             if (plan.step == AvroPlan.UNION) {
                 plan = plan.parts[in.intAt(at)];
-                at = in.pastNumber(at);
+                at = in.skipNumber(at);
             }
             at = switch (plan.step) {
                 case AvroPlan.NOTHING -> at;
-                case AvroPlan.SKIP -> in.past(at, plan.skipped);
+                case AvroPlan.SKIP -> in.skip(at, plan.skipped);
                 case AvroPlan.KEEP_TEXT -> keepText(at, row + plan.cell);
                 case AvroPlan.KEEP_NUMBER -> keepNumber(at, plan, row + plan.cell);
                 case AvroPlan.SKIP_MAP_OF_TEXT -> skipMapOfText(at);
@@ -68,13 +68,13 @@ public final class AvroReader {
 
     private int keepText(int at, int cell) throws IOException {
         int length = in.intAt(at);
-        int after = in.past(in.pastNumber(at), length);
+        int after = in.skip(in.skipNumber(at), length);
         cells.setText(cell, in.bytes(), after - length, length);
         return after;
     }
 
     private int keepNumber(int at, AvroPlan plan, int cell) throws IOException {
-        int after = in.pastNumber(at);
+        int after = in.skipNumber(at);
         long number = in.longAt(at);
         cells.set(cell, plan.numberType, plan.logical == null ? number : plan.logical.millis(number));
         return after;
@@ -82,41 +82,41 @@ public final class AvroReader {
 
     private int skipMapOfText(int start) throws IOException {
         int at = start;
-        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
-            for (at = pastBlockHead(at); items > 0; items--) {
-                at = in.pastText(in.pastText(at));
+        for (long items = blockItemCount(at); items > 0; items = blockItemCount(at)) {
+            for (at = skipBlockHeader(at); items > 0; items--) {
+                at = in.skipText(in.skipText(at));
             }
         }
-        return in.pastNumber(at);
+        return in.skipNumber(at);
     }
 
     private int readOther(int at, AvroPlan plan, int row, int depth) throws IOException, Rejection {
         int cell = row + plan.cell;
         switch (plan.type) {
             case BYTES -> {
-                return readBytes(in.pastNumber(at), in.intAt(at), plan, cell);
+                return readBytes(in.skipNumber(at), in.intAt(at), plan, cell);
             }
             case FIXED -> {
                 return readBytes(at, plan.schema.getFixedSize(), plan, cell);
             }
             case BOOLEAN -> {
                 cells.set(cell, Cells.BOOLEAN, in.littleEndianAt(at, 1) == 1 ? 1 : 0);
-                return in.past(at, 1);
+                return in.skip(at, 1);
             }
             case FLOAT -> {
                 cells.setNumber(cell, Float.intBitsToFloat((int) in.littleEndianAt(at, Float.BYTES)));
-                return in.past(at, Float.BYTES);
+                return in.skip(at, Float.BYTES);
             }
             case DOUBLE -> {
                 cells.setNumber(cell, Double.longBitsToDouble(in.littleEndianAt(at, Double.BYTES)));
-                return in.past(at, Double.BYTES);
+                return in.skip(at, Double.BYTES);
             }
             case ENUM -> {
                 byte[] symbol = plan.names[in.intAt(at)];
                 if (plan.field != null) {
                     cells.setText(cell, symbol, 0, symbol.length);
                 }
-                return in.pastNumber(at);
+                return in.skipNumber(at);
             }
             default -> {
                 return readNested(at, plan, row, depth + 1);
@@ -147,23 +147,23 @@ public final class AvroReader {
             cells.startList(link);
         }
         int at = start;
-        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
-            for (at = pastBlockHead(at); items > 0; items--) {
+        for (long items = blockItemCount(at); items > 0; items = blockItemCount(at)) {
+            for (at = skipBlockHeader(at); items > 0; items--) {
                 if (item.field != null) {
                     link = cells.addItem(link, item.field);
                 }
                 at = read(at, plan.parts, 0, 1, link, depth);
             }
         }
-        return in.pastNumber(at);
+        return in.skipNumber(at);
     }
 
     private int readMap(int start, AvroPlan plan, int row, int depth) throws IOException, Rejection {
         int at = start;
-        for (long items = itemsOfBlock(at); items > 0; items = itemsOfBlock(at)) {
-            for (at = pastBlockHead(at); items > 0; items--) {
-                int key = in.pastNumber(at);
-                int value = in.past(key, in.intAt(at));
+        for (long items = blockItemCount(at); items > 0; items = blockItemCount(at)) {
+            for (at = skipBlockHeader(at); items > 0; items--) {
+                int key = in.skipNumber(at);
+                int value = in.skip(key, in.intAt(at));
                 int part = plan.names.length;
                 while (part > 0 && !isAt(plan.names[part - 1], key, value)) {
                     part--;
@@ -171,14 +171,14 @@ public final class AvroReader {
                 at = read(value, plan.parts, part, part + 1, row, depth);
             }
         }
-        return in.pastNumber(at);
+        return in.skipNumber(at);
     }
 
     private boolean isAt(byte[] name, int from, int to) {
         return Arrays.equals(name, 0, name.length, in.bytes(), from, to);
     }
 
-    private long itemsOfBlock(int at) throws IOException {
+    private long blockItemCount(int at) throws IOException {
         long items = Math.abs(in.longAt(at));
         if (items < 0 || items > itemsLeft) {
             throw new IOException();
@@ -188,12 +188,12 @@ public final class AvroReader {
     }
 
     /** After a negative count comes the block's size in bytes. */
-    private int pastBlockHead(int at) throws IOException {
-        return in.longAt(at) < 0 ? in.pastNumber(in.pastNumber(at)) : in.pastNumber(at);
+    private int skipBlockHeader(int at) throws IOException {
+        return in.longAt(at) < 0 ? in.skipNumber(in.skipNumber(at)) : in.skipNumber(at);
     }
 
     private int readBytes(int start, int length, AvroPlan plan, int cell) throws IOException {
-        int after = in.past(start, length);
+        int after = in.skip(start, length);
         if (plan.field == null) {
             return after;
         }

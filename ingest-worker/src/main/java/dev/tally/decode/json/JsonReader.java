@@ -43,10 +43,10 @@ public final class JsonReader {
 
     private final Cells cells;
     private final boolean unwrapsUnions;
-    private final RecordInputStream feed = new RecordInputStream();
+    private final RecordInputStream input = new RecordInputStream();
     private final CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
     private final byte[] encoded = new byte[3 * KEPT_CHARS];
-    private @Nullable JsonParser idle;
+    private @Nullable JsonParser reusableParser;
     private int bytesParsed;
 
     public JsonReader(Cells cells, boolean unwrapsUnions) {
@@ -55,13 +55,13 @@ public final class JsonReader {
     }
 
     public void read(byte[] bytes, int start, int end, Field root) throws Rejection {
-        JsonParser json = bytesParsed < BYTES_PER_PARSER ? idle : null;
+        JsonParser json = bytesParsed < BYTES_PER_PARSER ? reusableParser : null;
         boolean atRecordsEnd = false;
-        feed.load(bytes, start, end);
+        input.load(bytes, start, end);
         try {
             if (json == null) {
-                json = FACTORY.createParser(feed);
-                idle = json;
+                json = FACTORY.createParser(input);
+                reusableParser = json;
                 bytesParsed = 0;
             }
             JsonToken first = json.nextToken();
@@ -69,7 +69,7 @@ public final class JsonReader {
                 throw new Rejection(Reason.MALFORMED, "the record is not a JSON object");
             }
             read(json, first, root, Cells.ROOT);
-            if (!feed.restIsBlank(json)) {
+            if (!input.restIsBlank(json)) {
                 throw new Rejection(Reason.MALFORMED, "more text follows the JSON object");
             }
             atRecordsEnd = true;
@@ -109,7 +109,7 @@ public final class JsonReader {
             name = order.after(name, json);
             if (name != null) {
                 // A union has one member, so this is an ordinary object.
-                forgetMembers(field, row);
+                clearMembers(field, row);
                 cells.set(row + field.cell, Cells.OBJECT, 0);
             }
         }
@@ -124,10 +124,10 @@ public final class JsonReader {
         }
     }
 
-    private void forgetMembers(Field field, int row) {
+    private void clearMembers(Field field, int row) {
         for (Field member : field.members.values()) {
             cells.set(row + member.cell, Cells.ABSENT, 0);
-            forgetMembers(member, row);
+            clearMembers(member, row);
         }
     }
 

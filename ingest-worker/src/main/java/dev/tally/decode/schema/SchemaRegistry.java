@@ -19,20 +19,20 @@ import org.jspecify.annotations.Nullable;
 /** A registry's schemas, with their references resolved. A schema never changes, so each is fetched once. */
 public final class SchemaRegistry {
     /** A poll loop waits this long at most. What was fetched by then is kept for the next try. */
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
     /** Spares the registry a request for each record of an unknown schema, which may yet be registered. */
-    private static final Duration REFUSALS_KEPT = Duration.ofSeconds(1);
+    private static final Duration REJECTION_CACHE_TTL = Duration.ofSeconds(1);
 
     /** A registry that failed is left alone for this many times as long as it took to fail. */
-    private static final int WAITS_SPARED = 2;
+    private static final int BACKOFF_FACTOR = 2;
 
     private final SchemaEntries client;
     private final Map<String, JsonNode> entries = new HashMap<>();
     private final Map<String, Optional<Schema>> schemas = new HashMap<>();
-    private final Map<String, Rejection> refusals = new HashMap<>();
+    private final Map<String, Rejection> rejections = new HashMap<>();
     private @Nullable UnavailableException outage;
     private long outageUntil;
-    private long refusalsSince = System.nanoTime();
+    private long rejectionsSince = System.nanoTime();
 
     public SchemaRegistry(SchemaEntries client) {
         this.client = client;
@@ -45,29 +45,29 @@ public final class SchemaRegistry {
             return known.orElse(null);
         }
         long now = System.nanoTime();
-        if (now - refusalsSince > REFUSALS_KEPT.toNanos()) {
-            refusals.clear();
-            refusalsSince = now;
+        if (now - rejectionsSince > REJECTION_CACHE_TTL.toNanos()) {
+            rejections.clear();
+            rejectionsSince = now;
         }
-        Rejection refusal = refusals.get(key);
-        if (refusal != null) {
-            throw refusal;
+        Rejection cached = rejections.get(key);
+        if (cached != null) {
+            throw cached;
         }
         if (outage != null && now - outageUntil < 0) {
             throw outage;
         }
         try {
-            Schema schema = load(directory + key, "schema " + key, now + PATIENCE.toNanos());
+            Schema schema = load(directory + key, "schema " + key, now + TIMEOUT.toNanos());
             schemas.put(key, Optional.ofNullable(schema));
             return schema;
         } catch (Rejection e) {
-            Rejection verdict = new Rejection(e.reason(), e.detail(), key);
-            refusals.put(key, verdict);
-            throw verdict;
+            Rejection rejection = new Rejection(e.reason(), e.detail(), key);
+            rejections.put(key, rejection);
+            throw rejection;
         } catch (UnavailableException e) {
             // Otherwise each partition would wait for it in turn.
             outage = e;
-            outageUntil = System.nanoTime() + WAITS_SPARED * (System.nanoTime() - now);
+            outageUntil = System.nanoTime() + BACKOFF_FACTOR * (System.nanoTime() - now);
             throw e;
         }
     }
