@@ -33,6 +33,8 @@ final class CounterComparison implements OffsetVisitor {
     private static final class Account {
         final Map<Partition, Long> offsets;
         long balance;
+        /** The store also lists entities whose counts all lie on other days of the month. */
+        boolean hasCounts;
 
         Account(Map<Partition, Long> offsets) {
             this.offsets = offsets;
@@ -111,6 +113,7 @@ final class CounterComparison implements OffsetVisitor {
                 cell.series(), each -> Hashing.xxh3_64().hashCharsToLong(each.text()));
         // An odd weight lets no change to a single counter go unseen.
         account.balance += (stored - recounted) * (Hashing.xxh3_64().hashLongLongToLong(series, cell.period()) | 1);
+        account.hasCounts |= stored != 0 || recounted != 0;
         Map<Cell, long[]> cells = items.get(subject);
         if (cells != null) {
             long[] sides = cells.computeIfAbsent(cell, unused -> new long[2]);
@@ -119,9 +122,11 @@ final class CounterComparison implements OffsetVisitor {
         }
     }
 
+    /** Those with counts in the range. */
     long entities() {
-        return accounts.keySet().stream()
-                .filter(subject -> !subject.entity().isEmpty())
+        return accounts.entrySet().stream()
+                .filter(each ->
+                        each.getValue().hasCounts && !each.getKey().entity().isEmpty())
                 .count();
     }
 
