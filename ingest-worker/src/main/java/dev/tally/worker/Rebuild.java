@@ -4,13 +4,11 @@ import dev.tally.archive.ArchiveCatalog;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.flush.IngestMeters;
-import dev.tally.ingest.flush.MaintenanceScheduler;
 import dev.tally.ingest.flush.RecordOutcome;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.ingest.loop.PollLoop;
 import dev.tally.ingest.loop.WorkerLiveness;
 import dev.tally.ingest.resume.LossAcceptance;
-import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.ResumePoint;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.ingest.resume.StopReason;
@@ -26,10 +24,8 @@ import dev.tally.redis.ScriptRunner;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreDescriptor;
-import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,8 +43,9 @@ public final class Rebuild {
     private final RecordStorage records;
     private final ScriptRunner redis;
     private final IngestMeters meters;
-    private final ThrottledLog throttledLog = new ThrottledLog();
+
     private final BooleanSupplier stopRequested;
+    private Instant reportDue = Instant.now().plus(REPORT_INTERVAL);
 
     public Rebuild(
             WorkerSettings settings,
@@ -118,48 +115,33 @@ public final class Rebuild {
 
     /** Returns whether every shard got as far as this log leads. */
     private boolean count(Shards shards, ArchiveBackedLog log, KafkaDeadLetters deadLetters, TopicLog.Bounds target) {
-        InstantSource clock = InstantSource.system();
-        MaintenanceScheduler maintenance = new MaintenanceScheduler(shards, clock);
-        try (WriterThread writer = new WriterThread(new WorkerLiveness(System::nanoTime));
+        try (CountingLoop counting = new CountingLoop(settings, shards, meters, new WorkerLiveness(System::nanoTime));
                 ArchiveBackedSource source = new ArchiveBackedSource(log, settings.kafka())) {
-            MappingDecoders mappings =
-                    records.mappings(settings.mapping(), shards.layout().zone());
-            PollLoop loop = settings.loop(new PollLoop.Parts(
-                    shards,
+            return counting.run(
                     log,
                     source,
                     deadLetters,
-                    mappings,
-                    maintenance,
-                    meters,
-                    writer,
-                    clock,
-                    Worker::tickMillis));
-            source.subscribe(loop);
-            Instant upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
-            Instant reportDue = clock.instant().plus(REPORT_INTERVAL);
-            while (!stopRequested.getAsBoolean() && loop.progress().stopped().isEmpty()) {
-                loop.step();
-                Map<Partition, Long> confirmed = loop.progress().confirmed();
-                if (confirmed.keySet().containsAll(target.extents().keySet()) && left(target, source, confirmed) == 0) {
-                    loop.finish();
-                    if (isReached(new StoreSnapshot(shards, log), target, source)) {
-                        Worker.runMaintenance(maintenance::finish, throttledLog);
-                        return true;
-                    }
-                }
-                if (clock.instant().isAfter(upkeepDue)) {
-                    Worker.runMaintenance(maintenance::tick, throttledLog);
-                    upkeepDue = clock.instant().plus(Worker.UPKEEP_INTERVAL);
-                }
-                if (clock.instant().isAfter(reportDue)) {
-                    LOG.info("Offsets to go: {}", left(target, source, confirmed));
-                    reportDue = clock.instant().plus(REPORT_INTERVAL);
-                }
-            }
-            loop.finish();
+                    records.mappings(settings.mapping(), shards.layout().zone()),
+                    loop -> isFlushedUpTo(target, source, loop)
+                            && isReached(new StoreSnapshot(shards, log), target, source),
+                    loop -> stopRequested.getAsBoolean()
+                            || !loop.progress().stopped().isEmpty());
+        }
+    }
+
+    /** Reports the progress, and flushes to every shard once no offset is left. */
+    private boolean isFlushedUpTo(TopicLog.Bounds target, ArchiveBackedSource source, PollLoop loop) {
+        Map<Partition, Long> confirmed = loop.progress().confirmed();
+        long left = left(target, source, confirmed);
+        if (Instant.now().isAfter(reportDue)) {
+            LOG.info("Offsets to go: {}", left);
+            reportDue = Instant.now().plus(REPORT_INTERVAL);
+        }
+        if (left > 0 || !confirmed.keySet().containsAll(target.extents().keySet())) {
             return false;
         }
+        loop.finish();
+        return true;
     }
 
     private static long left(TopicLog.Bounds target, ArchiveBackedSource source, Map<Partition, Long> confirmed) {

@@ -5,13 +5,10 @@ import dev.tally.event.Partition;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.SettingException;
-import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.flush.IngestMeters;
-import dev.tally.ingest.flush.MaintenanceScheduler;
 import dev.tally.ingest.flush.RecordOutcome;
 import dev.tally.ingest.log.TopicLog;
-import dev.tally.ingest.loop.PollLoop;
 import dev.tally.ingest.loop.WorkerLiveness;
 import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.StoreOpener;
@@ -32,11 +29,9 @@ import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreDescriptor;
 import dev.tally.store.write.CreationTime;
 import dev.tally.support.DaemonThreadFactory;
-import dev.tally.support.RepeatingTask;
 import dev.tally.support.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -55,7 +50,7 @@ import org.slf4j.LoggerFactory;
 public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration RETRY = Duration.ofMillis(500);
-    static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(2);
+
     private static final Duration NOTE_PATIENCE = Duration.ofSeconds(5);
 
     private volatile WorkerSettings settings;
@@ -152,87 +147,35 @@ public final class Worker {
 
     private boolean count(
             KafkaLog log, KafkaDeadLetters deadLetters, Shards shards, CatchUpCheck catchUp, GroupWatch watch) {
-        InstantSource clock = InstantSource.system();
-        MaintenanceScheduler maintenance = new MaintenanceScheduler(shards, clock);
-        ThrottledLog throttledLog = new ThrottledLog();
-        RepeatingTask sealer = new RepeatingTask(
-                "tally-upkeep",
-                UPKEEP_INTERVAL,
-                UPKEEP_INTERVAL,
-                () -> runMaintenance(maintenance::tick, throttledLog));
-        try {
-            boolean caughtUp = false;
-            Function<String, RecordDecoder> compiler = compiler(shards);
-            String mapping = settings.mapping().toJson();
-            SharedDecoder shared = new SharedDecoder(() -> compiler.apply(mapping));
-            MappingDecoders mappings = new MappingDecoders(
-                    mapping,
-                    stored -> settings.given().completedBy(stored).toJson(),
-                    text -> text.equals(mapping) ? shared : compiler.apply(text));
-            Function<Partition, CommitMetadata> metadata =
-                    watch.metadata(settings.kafka().topics(), mappings, liveness);
-            try (WriterThread writer = new WriterThread(liveness);
-                    PrefetchingSource source = new PrefetchingSource(
-                            retrying(() -> new KafkaSource(settings.kafka())).committingWith(metadata), shared)) {
-                PollLoop loop = settings.loop(new PollLoop.Parts(
-                        shards,
-                        log,
-                        source,
-                        deadLetters,
-                        mappings,
-                        maintenance,
-                        meters,
-                        writer,
-                        clock,
-                        Worker::tickMillis));
-                source.subscribe(loop);
-                liveness.loopStarted(loop.progress(), maintenance::backlog);
-                try {
-                    while (!caughtUp && !stopRequested.getAsBoolean()) {
-                        loop.step();
-                        liveness.stepped();
+
+        Function<String, RecordDecoder> compiler = compiler(shards);
+        String mapping = settings.mapping().toJson();
+        SharedDecoder shared = new SharedDecoder(() -> compiler.apply(mapping));
+        MappingDecoders mappings = new MappingDecoders(
+                mapping,
+                stored -> settings.given().completedBy(stored).toJson(),
+                text -> text.equals(mapping) ? shared : compiler.apply(text));
+        Function<Partition, CommitMetadata> metadata =
+                watch.metadata(settings.kafka().topics(), mappings, liveness);
+        try (CountingLoop counting = new CountingLoop(settings, shards, meters, liveness);
+                PrefetchingSource source = new PrefetchingSource(
+                        retrying(() -> new KafkaSource(settings.kafka())).committingWith(metadata), shared)) {
+            return counting.run(
+                    log,
+                    source,
+                    deadLetters,
+                    mappings,
+                    loop -> {
                         watch.check();
-                        caughtUp = settings.untilCaughtUp() && loop.isSettled() && catchUp.isReached();
-                    }
-                    if (!caughtUp) {
-                        maintenance.stop();
-                    }
-                    loop.finish();
-                } finally {
-                    liveness.loopEnded();
-                    loop.abandon();
-                }
-            }
-            if (caughtUp) {
-                runMaintenance(maintenance::finish, throttledLog);
-            }
-            return caughtUp;
-        } finally {
-            maintenance.stop();
-            sealer.close();
+                        return settings.untilCaughtUp() && loop.isSettled() && catchUp.isReached();
+                    },
+                    loop -> stopRequested.getAsBoolean());
         }
     }
 
     private Function<String, RecordDecoder> compiler(Shards shards) {
         Decoders decoders = new Decoders(settings.registry());
         return text -> decoders.create(Mapping.fromJson(text), shards.layout().zone());
-    }
-
-    static long tickMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-    }
-
-    // No count depends on upkeep, so its failure never ends the worker.
-    static void runMaintenance(Runnable work, ThrottledLog throttledLog) {
-        try {
-            work.run();
-        } catch (UnavailableException e) {
-            LOG.debug("Sealing waits", e);
-        } catch (TallyException e) {
-            throttledLog.warn("Cannot seal: " + e.getMessage());
-        } catch (RuntimeException e) {
-            LOG.error("Sealing failed", e);
-        }
     }
 
     private <T> T retrying(Supplier<T> attempt) {

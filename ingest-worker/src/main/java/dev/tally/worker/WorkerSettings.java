@@ -1,15 +1,12 @@
 package dev.tally.worker;
 
 import dev.tally.decode.schema.RegistrySettings;
-import dev.tally.ingest.flush.BatchLimits;
-import dev.tally.ingest.loop.PollLoop;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.store.format.StoreSettings;
-import dev.tally.support.HeapBudget;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +41,5 @@ public record WorkerSettings(
                 maxFlushInterval,
                 untilCaughtUp,
                 rejectUnreadable);
-    }
-
-    PollLoop loop(PollLoop.Parts parts) {
-
-        BatchLimits limits =
-                BatchLimits.within(HeapBudget.TOTAL, parts.shards().layout().shards(), flushInterval, maxFlushInterval);
-        return new PollLoop(parts, limits, !rejectUnreadable);
     }
 }
