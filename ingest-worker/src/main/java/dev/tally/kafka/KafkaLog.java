@@ -20,22 +20,16 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The site's topics and the replay topic, as Kafka's admin API and a consumer outside the group see them. */
 public final class KafkaLog implements TopicLog, AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     private final KafkaSettings settings;
     private final String replayTopic;
@@ -149,52 +143,35 @@ public final class KafkaLog implements TopicLog, AutoCloseable {
     @Override
     public Instant timeAt(Partition partition, long offset) {
         TopicPartition wanted = topicPartitionOf(partition);
-        return withReader(wanted, reader -> {
-            reader.seek(wanted, offset);
-            long end = Objects.requireNonNull(
-                    reader.endOffsets(List.of(wanted), PATIENCE).get(wanted));
-            long deadline = System.nanoTime() + PATIENCE.toNanos();
-            while (reader.position(wanted, PATIENCE) < end && System.nanoTime() - deadline < 0) {
-                for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
+        List<Instant> times = new ArrayList<>();
+        BoundedConsumer.use(
+                settings,
+                Map.of(),
+                TIMEOUT,
+                consumer -> consumer.readWhile(Map.of(wanted, offset), consumer.ends(List.of(wanted)), record -> {
                     if (record.timestamp() >= 0) {
-                        return Instant.ofEpochMilli(record.timestamp());
+                        times.add(Instant.ofEpochMilli(record.timestamp()));
                     }
-                }
-            }
-            return Instant.now();
-        });
+                    return times.isEmpty();
+                }));
+        return times.isEmpty() ? Instant.now() : times.get(0);
     }
 
     @Override
     public OptionalLong divergence(Partition partition, long offset, int epoch) {
         TopicPartition wanted = topicPartitionOf(partition);
-        return withReader(wanted, reader -> {
+        return BoundedConsumer.use(settings, Map.of(), TIMEOUT, consumer -> {
             try {
                 // The leader's epoch must be known before the seek, or the client skips the check.
-                reader.endOffsets(List.of(wanted), PATIENCE);
-                reader.seek(wanted, new OffsetAndMetadata(offset, Optional.of(epoch), ""));
-                reader.position(wanted, PATIENCE);
+                consumer.ends(List.of(wanted));
+                consumer.client.seek(wanted, new OffsetAndMetadata(offset, Optional.of(epoch), ""));
+                consumer.client.position(wanted);
                 return OptionalLong.empty();
             } catch (LogTruncationException truncation) {
                 OffsetAndMetadata divergent = truncation.divergentOffsets().get(wanted);
                 return OptionalLong.of(divergent == null ? 0 : divergent.offset());
             }
         });
-    }
-
-    private <T> T withReader(TopicPartition partition, Function<Consumer<byte[], byte[]>, T> question) {
-        Consumer<byte[], byte[]> reader = KafkaFailures.construct(
-                settings,
-                () -> new KafkaConsumer<>(
-                        settings.sideReader(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
-        try {
-            reader.assign(List.of(partition));
-            return question.apply(reader);
-        } catch (KafkaException e) {
-            throw KafkaFailures.explain(settings, e);
-        } finally {
-            reader.close(CloseOptions.timeout(Duration.ZERO));
-        }
     }
 
     static Partition partitionOf(TopicPartition partition) {

@@ -5,22 +5,19 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.mapping.StoredMapping;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,24 +26,24 @@ import org.slf4j.LoggerFactory;
 public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
     private static final Logger LOG = LoggerFactory.getLogger(StoreDescriptorTopic.class);
     private static final String KEY = "tally-store";
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    /** In headers, which earlier releases pass over. */
+    /** The names of the headers that hold the mapping. */
     private static final String MAPPING = "mapping";
 
     private static final String TOPICS = "topics";
 
-    private record Note(String text, Optional<StoredMapping> mapping) {}
+    private record Descriptor(String text, Optional<StoredMapping> mapping) {}
 
     Optional<String> read() {
-        return lastIfAllowed().map(Note::text);
+        return lastIfAllowed().map(Descriptor::text);
     }
 
     public Optional<StoredMapping> mapping() {
-        return lastIfAllowed().flatMap(Note::mapping);
+        return lastIfAllowed().flatMap(Descriptor::mapping);
     }
 
-    private Optional<Note> lastIfAllowed() {
+    private Optional<Descriptor> lastIfAllowed() {
         try {
             return exists() ? last() : Optional.empty();
         } catch (SettingException notAllowed) {
@@ -62,13 +59,13 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
     /** Returns whether Kafka holds them now. */
     public boolean keep(String text, Optional<StoredMapping> mapping) {
         try {
-            Optional<Note> last = Optional.empty();
+            Optional<Descriptor> last = Optional.empty();
             if (exists()) {
                 last = last();
             } else {
                 new InternalTopics(settings, admin).create(settings.storeTopic());
             }
-            Note wanted = new Note(text, mapping.isPresent() ? mapping : last.flatMap(Note::mapping));
+            Descriptor wanted = new Descriptor(text, mapping.isPresent() ? mapping : last.flatMap(Descriptor::mapping));
             if (last.equals(Optional.of(wanted))) {
                 return true;
             }
@@ -88,9 +85,10 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
         }
     }
 
-    private ProducerRecord<String, String> recordOf(Note note) {
-        ProducerRecord<String, String> record = new ProducerRecord<>(settings.storeTopic(), 0, KEY, note.text());
-        note.mapping()
+    private ProducerRecord<String, String> recordOf(Descriptor descriptor) {
+        ProducerRecord<String, String> record = new ProducerRecord<>(settings.storeTopic(), 0, KEY, descriptor.text());
+        descriptor
+                .mapping()
                 .ifPresent(mapping -> record.headers()
                         .add(MAPPING, mapping.text().getBytes(StandardCharsets.UTF_8))
                         .add(TOPICS, String.join(" ", mapping.topics()).getBytes(StandardCharsets.UTF_8)));
@@ -123,33 +121,20 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
         }
     }
 
-    private Optional<Note> last() {
+    private Optional<Descriptor> last() {
         TopicPartition partition = new TopicPartition(settings.storeTopic(), 0);
-        Map<String, Object> config = settings.sideReader();
-        KafkaConsumer<String, String> reader = KafkaFailures.construct(
-                settings, () -> new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer()));
-        try {
-            reader.assign(List.of(partition));
-            reader.seekToBeginning(List.of(partition));
-            long end = reader.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
-            Instant deadline = Instant.now().plus(PATIENCE);
-            Optional<Note> last = Optional.empty();
-            while (reader.position(partition) < end) {
-                if (Instant.now().isAfter(deadline)) {
-                    throw new UnavailableException("Kafka does not deliver " + partition);
+        return BoundedConsumer.use(settings, Map.of(), TIMEOUT, consumer -> {
+            AtomicReference<Optional<Descriptor>> last = new AtomicReference<>(Optional.empty());
+            Map<TopicPartition, Long> ends = consumer.ends(List.of(partition));
+            consumer.readAll(consumer.starts(ends, end -> 0), ends, record -> {
+                if (!Arrays.equals(KEY.getBytes(StandardCharsets.UTF_8), record.key())) {
+                    throw new SettingException("That topic holds records that are not Tally's");
                 }
-                for (ConsumerRecord<String, String> record : reader.poll(Duration.ofMillis(100))) {
-                    if (!KEY.equals(record.key())) {
-                        throw new SettingException("That topic holds records that are not Tally's");
-                    }
-                    last = Optional.ofNullable(record.value()).map(text -> new Note(text, mappingIn(record.headers())));
-                }
-            }
-            return last;
-        } catch (KafkaException e) {
-            throw KafkaFailures.explain(settings, e);
-        } finally {
-            reader.close(CloseOptions.timeout(Duration.ZERO));
-        }
+                last.set(Optional.ofNullable(record.value())
+                        .map(text ->
+                                new Descriptor(new String(text, StandardCharsets.UTF_8), mappingIn(record.headers()))));
+            });
+            return Objects.requireNonNull(last.get());
+        });
     }
 }
