@@ -1,5 +1,6 @@
 package dev.tally.backup;
 
+import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.place.Place;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One store's backups in a place. Each is a data file and a manifest; other files are left alone. */
 public record BackupRepository(Place place, String store) {
@@ -19,6 +21,27 @@ public record BackupRepository(Place place, String store) {
     private static final String MANIFEST = "json";
     private static final String DATA = "shards";
     private static final Pattern FILE = Pattern.compile(ROOT + "/([^/]+)/(" + BackupIds.PATTERN + ")\\.(json|shards)");
+
+    /** One that holds a backup. With {@code orOnlyStore}, a place's only store is taken whatever its name. */
+    public static BackupRepository find(Place place, String store, boolean orOnlyStore) {
+        List<String> stores = stores(place);
+        if (stores.isEmpty()) {
+            throw new SettingException(place + " holds no backup");
+        }
+        if (!stores.contains(store) && !(orOnlyStore && stores.size() == 1)) {
+            throw new SettingException(place + " has no backup of " + store + ": choose one of "
+                    + String.join(", ", stores) + " with --of");
+        }
+        return new BackupRepository(place, stores.contains(store) ? store : stores.get(0));
+    }
+
+    public String idOrNewest(@Nullable String id) {
+        List<String> ids = ids();
+        if (id != null && !ids.contains(id)) {
+            throw new SettingException("--id must be one of " + String.join(", ", ids));
+        }
+        return id == null ? ids.get(ids.size() - 1) : id;
+    }
 
     /** The stores that have a finished backup here. */
     public static List<String> stores(Place place) {

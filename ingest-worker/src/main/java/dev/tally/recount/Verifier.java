@@ -3,6 +3,7 @@ package dev.tally.recount;
 import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
 import dev.tally.event.Periods;
+import dev.tally.event.Resolution;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.ingest.resume.MappingDecoders;
@@ -10,6 +11,11 @@ import dev.tally.ingest.resume.StopReason;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RecordLimits;
+import dev.tally.query.counts.Query;
+import dev.tally.query.question.DateRange;
+import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
+import dev.tally.query.question.Timeline;
 import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource.Selection;
@@ -26,6 +32,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +52,7 @@ public final class Verifier {
         void recounted(Batch batch, Partition partition, long cut);
     }
 
-    public static final int MAX_ITEMISED = 1_000;
+    static final int MAX_ITEMISED = 1_000;
 
     private static final Duration AHEAD = Duration.ofHours(RecordLimits.HOURS_AHEAD);
 
@@ -65,7 +72,56 @@ public final class Verifier {
         mappings = records.mappings(Mapping.DEFAULT, periods.zone());
     }
 
-    public StoreSnapshot snapshot() {
+    /** Without a first date, it begins at the first day that can be recounted. */
+    public Verification verify(RequestedDates dates) {
+        Granularity granularity = periods.resolution() == Resolution.HOUR ? Granularity.HOUR : Granularity.DAY;
+        Timeline asked = new Query.Filter(null, List.of(), dates, granularity, false)
+                .on(periods, Instant.now())
+                .timeline();
+        StoreSnapshot snapshot = snapshot();
+        LocalDate from = firstDay(snapshot, asked.range());
+        LocalDate to = asked.range().to();
+        return new Verification(
+                new DateRange(from, to),
+                asked,
+                verifyCounters(from, to),
+                verifySketches(from, to),
+                knownCauses(snapshot));
+    }
+
+    private LocalDate firstDay(StoreSnapshot snapshot, DateRange range) {
+
+        LocalDate kept = firstKeptDay(snapshot).filter(range.from()::isBefore).orElse(range.from());
+        if (kept.isAfter(range.to())) {
+            throw new TallyException("retention has removed the counters before " + kept);
+        }
+        LocalDate whole = firstWholeDay(snapshot).filter(kept::isBefore).orElse(kept);
+        boolean askedForMore = !range.from().equals(DateRange.ALL.from()) && whole.isAfter(kept);
+        boolean leavesNothing =
+                whole.isAfter(kept) && (whole.isAfter(range.to()) || whole.isAfter(LocalDate.now(periods.zone())));
+        if (askedForMore || leavesNothing) {
+            throw new TallyException(
+                    "the records no longer reach back that far: the first day that can be recounted is " + whole
+                            + (records.archive() == null ? ". Name an archive for earlier ones" : ""));
+        }
+        return whole;
+    }
+
+    private static List<String> knownCauses(StoreSnapshot snapshot) {
+        Set<String> causes = new LinkedHashSet<>();
+        snapshot.states().forEach(state -> state.holeCauses().forEach(cause -> causes.add("On record: " + cause)));
+        snapshot.states().stream()
+                .flatMap(state -> state.positions().keySet().stream())
+                .filter(partition -> !snapshot.has(partition))
+                .forEach(partition ->
+                        causes.add("The store has also counted " + partition.topic() + ", which no --topic names."));
+        if (snapshot.states().stream().anyMatch(state -> state.inventory().parked() > 0)) {
+            causes.add("Some increments are parked: `tally offsets --settle` counts them.");
+        }
+        return List.copyOf(causes);
+    }
+
+    private StoreSnapshot snapshot() {
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         snapshot.partitions().stream()
                 .flatMap(partition -> snapshot.stop(partition).stream())
@@ -78,7 +134,7 @@ public final class Verifier {
     }
 
     /** The first day that no lost record can have counted on. Empty if none is lost. */
-    public Optional<LocalDate> firstWholeDay(StoreSnapshot snapshot) {
+    private Optional<LocalDate> firstWholeDay(StoreSnapshot snapshot) {
         return snapshot.partitions().stream()
                 .map(snapshot::offsets)
                 .filter(offsets -> !offsets.reachesBackToOrigin())
@@ -89,7 +145,7 @@ public final class Verifier {
     }
 
     /** The first day that retention has left in every shard, if it has removed any. */
-    public static Optional<LocalDate> firstKeptDay(StoreSnapshot snapshot) {
+    private static Optional<LocalDate> firstKeptDay(StoreSnapshot snapshot) {
         return snapshot.states().stream()
                 .map(state -> state.inventory().floor())
                 .filter(Objects::nonNull)
@@ -98,7 +154,7 @@ public final class Verifier {
     }
 
     /** Reads the records a second time only if something differs, to find out what. */
-    public Result verify(LocalDate from, LocalDate to) {
+    private Result verifyCounters(LocalDate from, LocalDate to) {
         Selection days = new Selection(null, List.of(), from, to);
         CounterComparison all = audit(days, List.of(), audit -> store.scan(days, audit));
         List<CounterComparison.Subject> unbalanced = all.unbalanced();
@@ -138,7 +194,7 @@ public final class Verifier {
      * Compares the sketches of those days, and of their months as far as the records reach. It reads the records once
      * for each share of the shards that fits the heap, and again for shards that differ, as one may have gone back.
      */
-    public SketchResult verifySketches(LocalDate from, LocalDate to) {
+    private SketchResult verifySketches(LocalDate from, LocalDate to) {
         StoreSnapshot snapshot = snapshot();
         if (snapshot.states().stream().allMatch(state -> state.ruleHistory().equals(VisitorRuleHistory.NONE))) {
             return new SketchResult(0, 0, List.of());

@@ -2,10 +2,8 @@ package dev.tally.cli.command;
 
 import dev.tally.backup.BackupRepository;
 import dev.tally.backup.Restore;
-import dev.tally.fault.SettingException;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -35,8 +33,11 @@ public final class RestoreCommand extends TallyCommand {
     public Integer call() {
         try (Place place = openPlace(where);
                 Redis redis = new Redis(settings().redis())) {
-            BackupRepository repository = new BackupRepository(place, store(place));
-            String id = id(repository.ids());
+            // A wrong place must not cost a store, but where nothing is overwritten the only backup is the one meant.
+            boolean orOnlyStore = chosenStore == null && !overwrite;
+            BackupRepository repository = BackupRepository.find(
+                    place, chosenStore == null ? settings().store().name() : chosenStore, orOnlyStore);
+            String id = repository.idOrNewest(chosenId);
             Restore restore = new Restore(repository, id);
             String backup = "backup " + id + " of " + repository.store();
             if (onlyCheck) {
@@ -49,29 +50,5 @@ public final class RestoreCommand extends TallyCommand {
             }
         }
         return ExitCode.OK;
-    }
-
-    private String store(Place place) {
-        List<String> stores = BackupRepository.stores(place);
-        String wanted = chosenStore == null ? settings().store().name() : chosenStore;
-        if (stores.isEmpty()) {
-            throw new SettingException(place + " holds no backup");
-        }
-        if (stores.contains(wanted)) {
-            return wanted;
-        }
-        // A wrong place must not cost a store, but where nothing is overwritten the only backup is the one meant.
-        if (stores.size() == 1 && chosenStore == null && !overwrite) {
-            return stores.get(0);
-        }
-        throw new SettingException(
-                place + " has no backup of " + wanted + ": choose one of " + String.join(", ", stores) + " with --of");
-    }
-
-    private String id(List<String> ids) {
-        if (chosenId != null && !ids.contains(chosenId)) {
-            throw new SettingException("--id must be one of " + String.join(", ", ids));
-        }
-        return chosenId == null ? ids.get(ids.size() - 1) : chosenId;
     }
 }

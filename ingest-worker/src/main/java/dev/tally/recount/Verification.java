@@ -1,0 +1,71 @@
+package dev.tally.recount;
+
+import dev.tally.query.question.DateRange;
+import dev.tally.query.question.Timeline;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a {@link Verifier} found.
+ *
+ * @param days those that it recounted
+ * @param timeline labels the differences' periods
+ * @param knownCauses what the store has on record that makes a recount differ
+ */
+public record Verification(
+        DateRange days,
+        Timeline timeline,
+        Verifier.Result counters,
+        Verifier.SketchResult sketches,
+        List<String> knownCauses) {
+    public boolean differs() {
+        return counters.differing() > 0 || sketches.differing() > 0;
+    }
+
+    /** The outcome in words: one line if anything differs, else one for counters and one for any sketches. */
+    public String summary() {
+        if (differs()) {
+            return Stream.of(counters.differing() > 0 ? summary(counters, days) : "", summary(sketches))
+                    .filter(part -> !part.isEmpty())
+                    .collect(Collectors.joining("; "));
+        }
+        return "Every counter of " + counters.entities() + (counters.entities() == 1 ? " entity" : " entities")
+                + " is right " + describe(days) + "."
+                + (sketches.sketches() > 0
+                        ? System.lineSeparator() + "So is every sketch of visitors: " + sketches.sketches() + " in all."
+                        : "");
+    }
+
+    private static String summary(Verifier.Result result, DateRange days) {
+        int listed = result.differences().size();
+        if (listed == 0) {
+            return "counters differed at the first reading, but not at the second: run it again";
+        }
+        return result.differing() > Verifier.MAX_ITEMISED
+                ? result.differing() + " entities or totals differ " + describe(days) + ", of which "
+                        + Verifier.MAX_ITEMISED + " are listed"
+                : listed + (listed == 1 ? " counter differs " : " counters differ ") + describe(days);
+    }
+
+    private static String summary(Verifier.SketchResult visitors) {
+        long differing = visitors.differing();
+        return differing == 0
+                ? ""
+                : differing
+                        + (differing == 1 ? " sketch of visitors differs" : " sketches of visitors differ")
+                        + (differing > Verifier.MAX_ITEMISED
+                                ? ", of which " + Verifier.MAX_ITEMISED + " are listed"
+                                : "");
+    }
+
+    private static String describe(DateRange days) {
+        if (days.equals(DateRange.ALL)) {
+            return "in all of history";
+        }
+        if (days.to().equals(DateRange.ALL.to())) {
+            return "from " + days.from() + " on";
+        }
+        return (days.from().equals(DateRange.ALL.from()) ? "up" : "from " + days.from()) + " to " + days.to();
+    }
+}
