@@ -3,8 +3,6 @@ package dev.tally.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.schemas.Event;
 import dev.tally.schemas.EventAvro;
 import java.io.IOException;
@@ -15,8 +13,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -29,15 +25,12 @@ class EndToEndIT {
     private final Site site = new Site();
 
     @Test
-    void countsAShopsRealEventsWithTheJar() throws IOException {
-        Path file = Shared.data("otto-events.jsonl");
-        for (String line : Files.readAllLines(file)) {
-            JsonNode event = new ObjectMapper().readTree(line);
-            Instant at = Instant.ofEpochMilli(event.get("time").longValue());
-            site.expect(List.of(
-                    Event.of(event.get("entity").asText(), event.get("event").asText())
-                            .withTime(at)));
-        }
+    void countsAShopsEventsWithTheJar(@TempDir Path directory) {
+        List<SampleFiles.ShopEvent> events = SampleFiles.shopEvents();
+        Path file = SampleFiles.writeJsonLines(directory.resolve("events.jsonl"), events);
+        site.expect(events.stream()
+                .map(event -> Event.of("" + event.entity(), event.event()).withTime(Instant.ofEpochMilli(event.time())))
+                .toList());
 
         site.spawn("publish", file.toString()).await().assertSuccess();
         site.spawn("run", "--until-caught-up").await().assertSuccess();
@@ -47,11 +40,7 @@ class EndToEndIT {
                 .rows());
 
         counts.assertEqualTo(site.expected());
-        assertThat(counts.asMap().entrySet().stream()
-                        .collect(Collectors.toMap(counter -> counter.getKey().event(), Map.Entry::getValue, Long::sum)))
-                .isEqualTo(Map.of("clicks", 800L, "carts", 52L, "orders", 10L));
-        assertThat(counts.asMap().keySet().stream().map(Counts.Counter::entity).distinct())
-                .hasSize(510);
+        assertThat(counts.total()).isEqualTo(events.size()).isPositive();
     }
 
     @Test

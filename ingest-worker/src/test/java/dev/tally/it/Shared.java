@@ -1,12 +1,9 @@
 package dev.tally.it;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.LocalS3;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 
@@ -42,12 +39,5 @@ public final class Shared {
             s3 = LocalS3.start();
         }
         return s3;
-    }
-
-    /** A file of the public data beside the repository. Skips the test where it is absent. */
-    public static Path data(String name) {
-        Path file = Path.of("../../shared/data", name).toAbsolutePath().normalize();
-        assumeTrue(Files.exists(file), "the public data file " + file + " is absent");
-        return file;
     }
 }

@@ -3,10 +3,8 @@ package dev.tally.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -20,7 +18,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -163,18 +160,10 @@ class SplitsIT {
     }
 
     @Test
-    void wikipediasEditsByRobotsAndPeople() throws IOException {
-        Path file = Shared.data("wikipedia-edits.jsonl.gz");
-        try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
-            for (JsonNode edit :
-                    JSON.readerFor(JsonNode.class).<JsonNode>readValues(in).readAll()) {
-                sent.add(Map.of(
-                        "entity",
-                        edit.get("page").asText(),
-                        "isRobot",
-                        edit.get("isRobot").asText()));
-            }
-        }
+    void editsByRobotsAndPeople() throws IOException {
+        List<SampleFiles.Edit> edits = SampleFiles.edits();
+        Path file = SampleFiles.writeJsonLines(directory.resolve("edits.jsonl.gz"), edits);
+        edits.forEach(edit -> sent.add(Map.of("entity", edit.page(), "isRobot", "" + edit.isRobot())));
         configure("{entity: page, event: {const: edit}, split: {isRobot: [true, false]}}");
         site.call("publish", file.toString()).assertSuccess();
         site.catchUp();

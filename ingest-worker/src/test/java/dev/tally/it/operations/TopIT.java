@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tally.it.Shared;
+import dev.tally.it.SampleFiles;
+import dev.tally.it.SampleFiles.Edit;
 import dev.tally.it.Site;
 import dev.tally.schemas.Event;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +19,6 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,15 +82,9 @@ class TopIT {
     }
 
     @Test
-    void theTopPagesOfWikipediaEqualAnIndependentCount(@TempDir Path directory) throws IOException {
-        Path file = Shared.data("wikipedia-edits.jsonl.gz");
-        List<JsonNode> edits;
-        try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
-            edits = new ObjectMapper()
-                    .readerFor(JsonNode.class)
-                    .<JsonNode>readValues(in)
-                    .readAll();
-        }
+    void theTopPagesOfAWikiEqualAnIndependentCount(@TempDir Path directory) throws IOException {
+        List<Edit> edits = SampleFiles.edits();
+        Path file = SampleFiles.writeJsonLines(directory.resolve("edits.jsonl.gz"), edits);
         Path config = Files.writeString(directory.resolve("tally.yaml"), """
                 topics:
                   %s:
@@ -106,24 +98,21 @@ class TopIT {
         site.catchUp();
 
         List<String> pages = leaders(edits, edit -> true, edit -> 1);
-        assertThat(pages).hasSize(28_952).first().asString().endsWith(" 27");
+        assertThat(pages).hasSizeBetween(20_000, 30_000);
         assertThat(top("--kind page --event edit --limit 30000")).isEqualTo(pages);
         assertThat(top("--event bytes --from 2015-09-12 --to 2015-09-12 --limit 30000"))
-                .isEqualTo(
-                        leaders(edits, edit -> true, edit -> edit.get("delta").asLong()));
+                .isEqualTo(leaders(edits, edit -> true, Edit::delta));
         Served server = Served.start(site, "serve");
         String september = "kind=page&event=edit&from=2015-09-01&to=2015-09-30&limit=100";
         assertThat(top(server, september)).isEqualTo(pages.subList(0, 100));
         assertThat(top(server, september + "&where=" + URLEncoder.encode("isRobot=true", UTF_8)))
-                .isEqualTo(leaders(edits, edit -> edit.get("isRobot").asBoolean(), edit -> 1)
-                        .subList(0, 100));
+                .isEqualTo(leaders(edits, Edit::isRobot, edit -> 1).subList(0, 100));
     }
 
-    private static List<String> leaders(
-            List<JsonNode> edits, Predicate<JsonNode> counted, ToLongFunction<JsonNode> count) {
+    private static List<String> leaders(List<Edit> edits, Predicate<Edit> counted, ToLongFunction<Edit> count) {
         return edits.stream()
                 .filter(counted)
-                .collect(Collectors.groupingBy(edit -> edit.get("page").asText(), Collectors.summingLong(count)))
+                .collect(Collectors.groupingBy(Edit::page, Collectors.summingLong(count)))
                 .entrySet()
                 .stream()
                 .filter(page -> page.getValue() != 0)

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tally.archive.Archives;
 import dev.tally.it.Result;
-import dev.tally.it.Shared;
+import dev.tally.it.SampleFiles;
 import dev.tally.it.Visitors;
 import dev.tally.local.LocalCluster;
 import dev.tally.local.LocalRedis;
@@ -26,8 +26,10 @@ class VisitorFaultsIT extends RedisFixture {
     Path directory;
 
     @Test
-    void wikipediaIsEstimatedAndMovedFromAClusterToTwoServersWithTheDocumentedRights() {
-        String file = Shared.data("wikipedia-edits.jsonl.gz").toString();
+    void aWikisUsersAreEstimatedAndMovedFromAClusterToTwoServersWithTheDocumentedRights(@TempDir Path inputs) {
+        List<SampleFiles.Edit> edits = SampleFiles.edits();
+        String file = SampleFiles.writeJsonLines(inputs.resolve("edits.jsonl.gz"), edits)
+                .toString();
         LocalCluster cluster = own(LocalCluster.start(3, 0));
         Visitors.configure(
                 site, directory, "{kind: page, entity: page, event: {const: edit}, visitor: user, uniques: true}");
@@ -37,7 +39,8 @@ class VisitorFaultsIT extends RedisFixture {
         assertThat(site.call("verify").assertSuccess().err()).contains("So is every sketch");
         as("reader", cluster.nodes(), 1);
         long users = users();
-        assertThat(users).isCloseTo(8_823, withinPercentage(2));
+        assertThat(users)
+                .isCloseTo(edits.stream().map(SampleFiles.Edit::user).distinct().count(), withinPercentage(2));
 
         as("backup", cluster.nodes(), 1);
         site.call("backup", directory.toString()).assertSuccess();
