@@ -1,16 +1,34 @@
 package dev.tally;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleNameEndingWith;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.LuaSource;
+import dev.tally.support.DaemonThreadFactory;
+import dev.tally.support.RepeatingTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -19,10 +37,23 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+    private static final int MAX_CLASSES_IN_A_PACKAGE = 25;
     private static final JavaClasses MAIN = new ClassFileImporter().importPath("target/classes");
 
     private static String[] packages(Stream<String> names) {
         return names.map(name -> "dev.tally." + name + "..").toArray(String[]::new);
+    }
+
+    private static Stream<JavaClass> topLevelClasses() {
+        return MAIN.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"));
+    }
+
+    private static DescribedPredicate<JavaAccess<?>> member(DescribedPredicate<JavaClass> owner, String names) {
+        return DescribedPredicate.describe(
+                names,
+                access ->
+                        owner.test(access.getTargetOwner()) && access.getName().matches(names));
     }
 
     /** The first column of the manual's table. */
@@ -57,6 +88,18 @@ class ArchitectureTest {
         }
     }
 
+    @Test
+    void noTwoClassesHaveOneName() {
+        assertThat(topLevelClasses().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aPackageIsSmallEnoughToTakeInAtAGlance() {
+        assertThat(topLevelClasses().collect(groupingBy(JavaClass::getPackageName, counting())))
+                .allSatisfy(
+                        (name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(MAX_CLASSES_IN_A_PACKAGE));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             org.apache.kafka | kafka archive recount publish collect
@@ -82,19 +125,24 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(packages(Stream.of("redis", "store")))
                 .should()
-                .accessClassesThat()
-                .haveNameMatching("dev\\.tally\\.(store\\.(Keys|Scripts)|redis\\.(Script|ScriptCall))")
+                .dependOnClassesThat(belongToAnyOf(KeyNames.class, LuaSource.class, Script.class, ScriptCall.class)
+                        .or(resideInAPackage("dev.tally.store..").and(simpleNameEndingWith("Script"))))
                 .check(MAIN);
     }
 
     @Test
-    void theCoreOwnsNoThreadOrSocketSoThatASimulationCanStepIt() {
+    void theCoreOwnsNoThreadOrSocketAndNeverSleepsSoThatASimulationCanStepIt() {
         noClasses()
                 .that()
                 .resideInAnyPackage(packages(Stream.of("event", "mapping", "batch", "store", "ingest")))
                 .should()
-                .dependOnClassesThat()
-                .haveNameMatching("java\\.net\\..*|java\\.util\\.(Timer|concurrent\\.\\w*Executor\\w*)|.*\\.Daemons")
+                .dependOnClassesThat(belongToAnyOf(DaemonThreadFactory.class, RepeatingTask.class, LockSupport.class)
+                        .or(nameMatching(
+                                "java\\.net\\..*|java\\.util\\.(Timer|concurrent\\.(\\w*Executor|ForkJoin)\\w*)")))
+                .orShould()
+                .accessTargetWhere(member(resideInAPackage("java.."), "parallel.*|sleep|wait|\\w+Async"))
+                .orShould()
+                .accessTargetWhere(member(assignableTo(Thread.class), "<init>|start|join|sleep"))
                 .check(MAIN);
     }
 
@@ -114,8 +162,7 @@ class ArchitectureTest {
 
     @Test
     void everyPackageStatesItsNullness() {
-        assertThat(MAIN.getPackage("dev.tally").getSubpackages())
-                .filteredOn(each -> each.getClasses().stream().anyMatch(MAIN::contains))
+        assertThat(topLevelClasses().map(JavaClass::getPackage).distinct())
                 .isNotEmpty()
                 .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
     }

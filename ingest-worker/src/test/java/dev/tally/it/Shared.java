@@ -1,6 +1,5 @@
 package dev.tally.it;
 
-
 import dev.tally.local.LocalKafka;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.LocalS3;
