@@ -25,7 +25,7 @@ public final class Restore {
     /** Returns how many shards it wrote. */
     public int into(ScriptRunner redis, StoreSettings settings, boolean overwrite) {
         ShardInstaller installer = new ShardInstaller(redis, settings, check(), BackupIds.time(id), overwrite);
-        Set<Integer> wanted = installer.wanted();
+        Set<Integer> wanted = installer.shardsToInstall();
         if (overwrite) {
             installer.removeMismatchedShards();
         }

@@ -16,7 +16,7 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
-/** Lends connections, at most one for each thread that is calling, and cuts those that stall. */
+/** Lends connections, at most one for each thread that is calling, and disconnects those that stall. */
 final class ConnectionPool implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration STALL_TIMEOUT = Duration.ofSeconds(5);
@@ -25,16 +25,16 @@ final class ConnectionPool implements AutoCloseable {
     private final Map<Endpoint, Deque<RedisConnection>> idle = new ConcurrentHashMap<>();
     private final Set<RedisConnection> inUse = ConcurrentHashMap.newKeySet();
     private final RepeatingTask watchdog;
-    private final @Nullable SSLSocketFactory trust;
+    private final @Nullable SSLSocketFactory socketFactory;
     private volatile boolean closed;
 
     ConnectionPool(@Nullable Tls tls) {
-        trust = tls == null ? null : tls.context().getSocketFactory();
+        socketFactory = tls == null ? null : tls.context().getSocketFactory();
         // A socket's timeout covers reads only, and a write to a frozen server would block for good.
-        watchdog = new RepeatingTask("tally-redis-watchdog", WATCH_INTERVAL, WATCH_INTERVAL, this::cutStalled);
+        watchdog = new RepeatingTask("tally-redis-watchdog", WATCH_INTERVAL, WATCH_INTERVAL, this::disconnectStalled);
     }
 
-    private void cutStalled() {
+    private void disconnectStalled() {
         inUse.stream()
                 .filter(connection ->
                         connection.stalledNanos() > STALL_TIMEOUT.plusSeconds(1).toNanos())
@@ -42,13 +42,13 @@ final class ConnectionPool implements AutoCloseable {
     }
 
     <T> T with(Endpoint endpoint, Function<RedisConnection, T> work) {
-        RedisConnection kept = idleAt(endpoint).poll();
-        if (kept != null) {
+        RedisConnection pooled = idleAt(endpoint).poll();
+        if (pooled != null) {
             try {
-                return use(endpoint, kept, work);
+                return use(endpoint, pooled, work);
             } catch (JedisConnectionException e) {
                 // The server may have closed it while it lay idle, unless it is the server that is silent.
-                if (kept.stalledNanos() > CONNECT_TIMEOUT.toNanos()) {
+                if (pooled.stalledNanos() > CONNECT_TIMEOUT.toNanos()) {
                     throw e;
                 }
             }
@@ -58,8 +58,8 @@ final class ConnectionPool implements AutoCloseable {
 
     /** The next call connects afresh, and so looks the name up again. */
     void closeIdle(Endpoint endpoint) {
-        Deque<RedisConnection> links = idleAt(endpoint);
-        for (RedisConnection connection = links.poll(); connection != null; connection = links.poll()) {
+        Deque<RedisConnection> connections = idleAt(endpoint);
+        for (RedisConnection connection = connections.poll(); connection != null; connection = connections.poll()) {
             connection.disconnect();
         }
     }
@@ -101,7 +101,7 @@ final class ConnectionPool implements AutoCloseable {
                         .password(endpoint.password())
                         .database(endpoint.database())
                         .ssl(endpoint.tls())
-                        .sslSocketFactory(trust)
+                        .sslSocketFactory(socketFactory)
                         .build()));
     }
 

@@ -21,8 +21,8 @@ import redis.clients.jedis.exceptions.JedisException;
 
 /** The one path to the servers, whatever their topology. It connects when first used. */
 public final class Redis implements ScriptRunner, AutoCloseable {
-    private static final Duration BRIEF_PATIENCE = Duration.ofSeconds(2);
-    private static final Duration BRIEF_PAUSE = Duration.ofMillis(20);
+    private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration RETRY_BACKOFF = Duration.ofMillis(20);
 
     private final RedisSettings settings;
     private final ConnectionPool pool;
@@ -52,25 +52,25 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     @Override
     public List<Object> run(List<ScriptCall> calls) {
         Object[] replies = new Object[calls.size()];
-        List<Integer> open = IntStream.range(0, calls.size()).boxed().toList();
+        List<Integer> pending = IntStream.range(0, calls.size()).boxed().toList();
         long deadline = 0;
-        for (int round = 0; !open.isEmpty(); round++) {
+        for (int round = 0; !pending.isEmpty(); round++) {
             if (round == 1) {
-                deadline = System.nanoTime() + BRIEF_PATIENCE.toNanos();
+                deadline = System.nanoTime() + RETRY_TIMEOUT.toNanos();
             } else if (round > 1) {
-                LockSupport.parkNanos(BRIEF_PAUSE.toNanos());
+                LockSupport.parkNanos(RETRY_BACKOFF.toNanos());
             }
-            sendToAll(calls, open, replies, round > 0 && System.nanoTime() - deadline > 0);
-            open = open.stream()
+            sendToAll(calls, pending, replies, round > 0 && System.nanoTime() - deadline > 0);
+            pending = pending.stream()
                     .filter(index -> replies[index] instanceof JedisDataException)
                     .toList();
         }
         return Arrays.asList(replies);
     }
 
-    private void sendToAll(List<ScriptCall> calls, List<Integer> open, Object[] replies, boolean lastRound) {
+    private void sendToAll(List<ScriptCall> calls, List<Integer> pending, Object[] replies, boolean lastRound) {
         Map<Endpoint, List<Integer>> byServer = new LinkedHashMap<>();
-        for (int index : open) {
+        for (int index : pending) {
             ScriptCall call = calls.get(index);
             Endpoint server =
                     deployments.get(call.deployment()).primaryOf(call.keys().get(0));
@@ -100,7 +100,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
         }
     }
 
-    /** Leaves a brief error as the reply, unless this is the last round, and throws for any other. */
+    /** Leaves a transient error as the reply, unless this is the last round, and throws for any other. */
     private void send(
             Endpoint server, List<ScriptCall> calls, List<Integer> indexes, Object[] replies, boolean lastRound) {
         List<ScriptCall> share = indexes.stream().map(calls::get).toList();
@@ -122,11 +122,11 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     }
 
     @Override
-    public Optional<List<?>> readAtOnce(int place, String key, List<ReadCommand> lookups) {
+    public Optional<List<?>> readAtOnce(int deployment, String key, List<ReadCommand> lookups) {
         if (transactionsDenied) {
             return Optional.empty();
         }
-        Endpoint server = deployments.get(place).primaryOf(key);
+        Endpoint server = deployments.get(deployment).primaryOf(key);
         List<Object> replies;
         try {
             replies = pool.with(server, connection -> connection.transact(lookups));

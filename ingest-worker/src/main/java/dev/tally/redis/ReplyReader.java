@@ -28,6 +28,10 @@ public final class ReplyReader {
         return Resp.list(elements.next());
     }
 
+    public List<byte[]> byteStrings() {
+        return Resp.byteStrings(elements.next());
+    }
+
     public Map<String, String> hash() {
         return Resp.hash(elements.next());
     }

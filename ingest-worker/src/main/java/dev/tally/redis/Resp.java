@@ -44,6 +44,10 @@ public final class Resp {
         return (List<?>) reply;
     }
 
+    public static List<byte[]> byteStrings(Object reply) {
+        return list(reply).stream().map(Resp::bytes).toList();
+    }
+
     public static Map<String, String> hash(Object reply) {
         List<?> pairs = list(reply);
         Map<String, String> hash = new HashMap<>();

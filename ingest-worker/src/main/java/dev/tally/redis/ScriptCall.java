@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * One atomic step. It may be sent more than once, so it must be safe to repeat.
+ * One atomic call. It may be sent more than once, so it must be safe to repeat.
  *
  * @param deployment which of the configured URLs holds the keys
  * @param keys at least one, all in one Cluster slot

@@ -9,7 +9,7 @@ public interface ScriptRunner {
     /** The configured URLs, without credentials. */
     List<String> deployments();
 
-    /** Whether each place holds one id range's block of shards. */
+    /** Whether each deployment holds one id range's block of shards. */
     boolean ranged();
 
     /**
@@ -30,7 +30,7 @@ public interface ScriptRunner {
      *
      * @throws dev.tally.fault.UnavailableException if the server cannot be reached
      */
-    default Optional<List<?>> readAtOnce(int place, String key, List<ReadCommand> lookups) {
+    default Optional<List<?>> readAtOnce(int deployment, String key, List<ReadCommand> lookups) {
         return Optional.empty();
     }
 

@@ -12,7 +12,7 @@ import dev.tally.it.Site;
 import dev.tally.redis.Redis;
 import dev.tally.redis.ScriptCall;
 import dev.tally.schemas.Event;
-import dev.tally.store.maintenance.RemoveShardScript;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.worker.Worker;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,7 @@ class InterruptedWorkerIT {
 
         whileWorking(
                 call -> {
-                    if (call.script().equals(RemoveShardScript.SCRIPT) && !happened.get()) {
+                    if (call.script().equals(LuaSource.load("maintenance/remove-shard.lua")) && !happened.get()) {
                         raw.rename(fresh + ".lost", fresh);
                         Archives.trim(site, site.topic());
                         happened.set(true);

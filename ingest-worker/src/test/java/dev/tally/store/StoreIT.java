@@ -14,8 +14,8 @@ import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.MappingHistory;
 import dev.tally.store.read.CounterSource;
-import dev.tally.store.seal.SealMonthScript;
 import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
@@ -135,7 +135,7 @@ class StoreIT {
         store.flush();
         AtomicBoolean overtaken = new AtomicBoolean();
         ScriptRunner stalling = new Intercepted(store.redis, call -> {
-            if (call.script().equals(SealMonthScript.SCRIPT) && !overtaken.getAndSet(true)) {
+            if (call.script().equals(LuaSource.load("seal/seal-month.lua")) && !overtaken.getAndSet(true)) {
                 store.sealAll();
                 store.add("1", "view", DAY, 5);
                 store.flush();

@@ -1,8 +1,11 @@
 package dev.tally.store.dump;
 
 import dev.tally.fault.UnavailableException;
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -16,18 +19,20 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Copies a shard while workers flush and seal. Sealed hashes, which are most of it, are read in pages. One step then
- * reads the rest and checks by their stamps that they have not changed since, so the copy is of that step's instant.
+ * Copies a shard while workers flush and seal. Sealed hashes, which are most of it, are read in pages. One call then
+ * reads the rest and checks by their stamps that they have not changed since, so the copy is of that call's instant.
  */
 public final class ShardCopier {
-    /** Sealed fields that the last step may read itself. It doubles with each try, so that no sealer can starve it. */
+    private static final Script DUMP_SHARD = LuaSource.load("dump/dump-shard.lua");
+    private static final Script DUMP_SEALED_PAGE = LuaSource.load("dump/dump-sealed-page.lua");
+    /** Sealed fields that the last call may read itself. It doubles with each try, so that no sealer can starve it. */
     private static final long FIRST_BUDGET = 2_000;
 
     private record Sealed(String stamp, List<byte[]> items) {}
 
     private final Shards shards;
     private final int shard;
-    private final Map<String, Sealed> held = new HashMap<>();
+    private final Map<String, Sealed> sealedCopies = new HashMap<>();
     private final SketchCopier sketches;
 
     private ShardCopier(Shards shards, int shard) {
@@ -39,90 +44,86 @@ public final class ShardCopier {
     public static ShardDump copy(Shards shards, int shard) {
         ShardCopier copier = new ShardCopier(shards, shard);
         for (long budget = FIRST_BUDGET; ; budget *= 2) {
-            List<?> reply = copier.ask(budget);
-            List<?> lacking = Resp.list(reply.get(0));
+            ReplyReader reply = copier.requestDump(budget);
+            List<?> lacking = reply.list();
             if (lacking.isEmpty()) {
-                copier.sketches.take(reply.get(2));
-                Optional<ShardDump> image = copier.image(Resp.list(reply.get(1)));
-                if (image.isPresent()) {
-                    return image.get();
+                copier.sketches.putAll(reply.byteStrings());
+                Optional<ShardDump> dump = copier.assemble(reply.list());
+                if (dump.isPresent()) {
+                    return dump.get();
                 }
-                copier.sketches.forget();
+                copier.sketches.restart();
             }
             for (Object name : lacking) {
                 if (Resp.text(name).equals(KeyNames.JOURNAL)) {
                     copier.sketches.catchUp();
                 } else {
-                    copier.page(Resp.text(name));
+                    copier.copySealed(Resp.text(name));
                 }
             }
         }
     }
 
-    private List<?> ask(long budget) {
+    private ReplyReader requestDump(long budget) {
         List<byte[]> arguments = Resp.arguments(shards.layoutText(), budget);
-        arguments.addAll(sketches.place());
-        held.forEach((name, month) -> arguments.addAll(Resp.arguments(name, month.stamp())));
-        Object reply = shards.run(shards.call(shard, DumpShardScript.SCRIPT, arguments));
-        if (reply instanceof byte[] word) {
+        arguments.addAll(sketches.journalPosition());
+        sealedCopies.forEach((name, month) -> arguments.addAll(Resp.arguments(name, month.stamp())));
+        Object reply = shards.run(shards.call(shard, DUMP_SHARD, arguments));
+        if (reply instanceof byte[] problem) {
             throw new UnavailableException(
-                    "Shard " + shard + " of the store " + shards.settings().name() + " is " + Resp.text(word)
+                    "Shard " + shard + " of the store " + shards.settings().name() + " is " + Resp.text(problem)
                             + ", so no backup was made: see `tally offsets`");
         }
-        return Resp.list(reply);
+        return new ReplyReader(reply);
     }
 
-    /** Holds the hash afterwards only if it stayed as it was. */
-    private void page(String name) {
-        held.remove(name);
+    /** Keeps the copy only if the hash did not change meanwhile. */
+    private void copySealed(String name) {
+        sealedCopies.remove(name);
         Set<String> stamps = new HashSet<>();
         Set<ByteBuffer> fields = new HashSet<>();
         List<byte[]> items = new ArrayList<>();
         String cursor = "0";
         long size;
         do {
-            List<?> reply = Resp.list(
-                    shards.run(shards.call(shard, DumpSealedPageScript.SCRIPT, Resp.arguments(name, cursor))));
-            stamps.add(Resp.text(reply.get(0)));
-            size = Resp.number(reply.get(1));
-            cursor = Resp.text(reply.get(2));
-            List<byte[]> page = items(reply.get(3));
+            ReplyReader reply =
+                    new ReplyReader(shards.run(shards.call(shard, DUMP_SEALED_PAGE, Resp.arguments(name, cursor))));
+            stamps.add(reply.text());
+            size = reply.number();
+            cursor = reply.text();
+            List<byte[]> page = reply.byteStrings();
             for (int i = 0; i < page.size(); i += 2) {
                 if (fields.add(ByteBuffer.wrap(page.get(i)))) {
                     items.addAll(page.subList(i, i + 2));
                 }
             }
         } while (stamps.size() == 1 && !cursor.equals("0"));
-        // After a failover the cursor means something else, and the walk may have skipped fields.
+        // After a failover the cursor means something else, and the scan may have skipped fields.
         if (stamps.size() == 1 && size > 0 && fields.size() == size) {
-            held.put(name, new Sealed(stamps.iterator().next(), items));
+            sealedCopies.put(name, new Sealed(stamps.iterator().next(), items));
         }
     }
 
     /** Empty if an index has lost members since its sketches were read. */
-    private Optional<ShardDump> image(List<?> found) {
+    private Optional<ShardDump> assemble(List<?> found) {
         Map<String, List<byte[]>> keys = new TreeMap<>();
         for (Object each : found) {
-            List<?> key = Resp.list(each);
-            String name = Resp.text(key.get(0));
+            ReplyReader key = new ReplyReader(each);
+            String name = key.text();
             if (KeyNames.isIndex(name)) {
                 List<byte[]> items = sketches.items(name);
-                if (items.size() != 2 * Resp.number(key.get(1))) {
+                if (items.size() != 2 * key.number()) {
                     return Optional.empty();
                 }
                 keys.put(name, items);
             } else {
                 keys.put(
                         name,
-                        key.get(1) == null
-                                ? Objects.requireNonNull(held.get(name)).items()
-                                : items(key.get(1)));
+                        key.hasNext()
+                                ? key.byteStrings()
+                                : Objects.requireNonNull(sealedCopies.get(name)).items());
             }
         }
         return Optional.of(new ShardDump(keys));
-    }
-
-    private static List<byte[]> items(Object reply) {
-        return Resp.list(reply).stream().map(Resp::bytes).toList();
     }
 }

@@ -4,15 +4,15 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.maintenance.RemoveShardScript;
-import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.maintenance.SketchMaintenance;
-import dev.tally.store.maintenance.UnlinkDiscardedSketchesScript;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardProbe;
 import dev.tally.store.shard.Shards;
 import java.time.Duration;
@@ -25,12 +25,14 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Writes a backup's shards. Each is built under other names and swapped in by one step, so none is ever seen in part. */
+/** Writes a backup's shards. Each is built under other names and swapped in atomically, so none is ever probe in part. */
 public final class ShardInstaller {
+    private static final Script STAGE_KEY = LuaSource.load("dump/stage-key.lua");
+    private static final Script INSTALL_SHARD = LuaSource.load("dump/install-shard.lua");
     /** Even, so that a field stays with its value. */
-    private static final int STEP_ITEMS = 4_000;
-    /** How long the half-built shard of a cut restore takes up memory. */
-    private static final Duration STAGED_LIFE = Duration.ofHours(1);
+    private static final int ITEMS_PER_CALL = 4_000;
+    /** How long the half-built shard of an interrupted restore takes up memory. */
+    private static final Duration STAGED_TTL = Duration.ofHours(1);
 
     private final ScriptRunner redis;
     private final Shards shards;
@@ -49,58 +51,56 @@ public final class ShardInstaller {
     }
 
     /**
-     * The shards to write: all, or those that a cut restore of this backup did not reach. Writes nothing.
+     * The shards to write: all, or those that an interrupted restore of this backup did not reach. Writes nothing.
      *
      * @throws SettingException if there is a store in the way
      */
-    public Set<Integer> wanted() {
+    public Set<Integer> shardsToInstall() {
         shards.checkEviction();
-        List<ShardProbe> seen = overwrite ? List.of() : shards.probe(shards.all(), shards.deployments());
-        boolean wasCut = seen.size() < shards.layout().shards()
-                && seen.stream()
+        List<ShardProbe> found = overwrite ? List.of() : shards.probe(shards.all(), shards.deployments());
+        boolean canResume = found.size() < shards.layout().shards()
+                && found.stream()
                         .allMatch(each -> fits(each) && each.restoredFrom().equals(takenMillis));
-        if (!wasCut) {
+        if (!canResume) {
             throw new SettingException("Redis at " + String.join(", ", redis.deployments())
                     + " already holds a store named " + shards.settings().name() + ": --overwrite replaces it");
         }
         Set<Integer> wanted = shards.all().stream().collect(Collectors.toSet());
-        seen.forEach(each -> wanted.remove(each.shard()));
+        found.forEach(each -> wanted.remove(each.shard()));
         return wanted;
     }
 
-    private boolean fits(ShardProbe seen) {
-        return shards.matches(seen.layout())
-                && seen.servers().equals(String.valueOf(shards.deployments()))
-                && seen.deployment() == shards.deploymentOf(seen.shard());
+    private boolean fits(ShardProbe probe) {
+        return shards.matches(probe.layout())
+                && probe.servers().equals(String.valueOf(shards.deployments()))
+                && probe.deployment() == shards.deploymentOf(probe.shard());
     }
 
     /** Removes what an overwritten store has under another layout or placement, which no new shard would replace. */
     public void removeMismatchedShards() {
         Layout widest = shards.probe(shards.all(), shards.deployments()).stream()
-                .map(seen -> Layout.parse(seen.layout()))
+                .map(probe -> Layout.parse(probe.layout()))
                 .reduce(shards.layout(), (a, b) -> a.shards() >= b.shards() ? a : b);
         Shards old = new Shards(redis, shards.settings(), widest);
-        // Backwards, so that a cut leaves the low shards, by which the others are found.
+        // Backwards, so that an interruption leaves the low shards, by which the others are found.
         List<Integer> backwards = IntStream.iterate(widest.shards() - 1, shard -> shard >= 0, shard -> shard - 1)
                 .boxed()
                 .toList();
-        List<ScriptCall> wipes = old.probe(backwards, old.deployments()).stream()
-                .filter(seen -> !fits(seen))
-                .map(seen -> new ScriptCall(
-                        seen.deployment(),
-                        RemoveShardScript.SCRIPT,
-                        List.of(old.key(seen.shard(), KeyNames.META)),
-                        () -> ShardRepairs.wipeArguments(
-                                false, Map.of("layout", seen.layout(), "servers", seen.servers()))))
+        List<ShardProbe> mismatched = old.probe(backwards, old.deployments()).stream()
+                .filter(probe -> !fits(probe))
                 .toList();
-        List<Object> replies = redis.run(wipes);
-        for (int i = 0; i < wipes.size(); i++) {
-            if (Resp.number(replies.get(i)) > 0) {
-                ScriptCall wipe = wipes.get(i);
-                SketchMaintenance.unlinkDiscarded(
+        List<Object> replies = redis.run(mismatched.stream()
+                .map(probe -> RemoveShardScript.call(
                         old,
-                        new ScriptCall(wipe.deployment(), UnlinkDiscardedSketchesScript.SCRIPT, wipe.keys(), List::of),
-                        () -> false);
+                        probe.shard(),
+                        probe.deployment(),
+                        false,
+                        Map.of("layout", probe.layout(), "servers", probe.servers())))
+                .toList());
+        for (int i = 0; i < mismatched.size(); i++) {
+            if (RemoveShardScript.parse(replies.get(i)).discardedSketches()) {
+                ShardProbe removed = mismatched.get(i);
+                SketchMaintenance.unlinkDiscarded(old, removed.shard(), removed.deployment(), () -> false);
             }
         }
     }
@@ -108,7 +108,7 @@ public final class ShardInstaller {
     public void install(int shard, ShardDump dump) {
         List<ScriptCall> stages = new ArrayList<>();
         List<String> written = new ArrayList<>();
-        SketchStager sketches = new SketchStager(shards, shard, dump.indexes(), STAGED_LIFE);
+        SketchStager sketches = new SketchStager(shards, shard, dump.indexes(), STAGED_TTL);
         List<byte[]> moves = Resp.arguments(overwrite ? "overwrite" : "create", sketches.dueSecond());
         for (Map.Entry<String, List<byte[]>> key : dump.keysWith(
                 Map.of(
@@ -129,20 +129,18 @@ public final class ShardInstaller {
                 moves.addAll(Resp.arguments(name, name, items.size() / 2));
                 continue;
             }
-            for (int from = 0; from < items.size(); from += STEP_ITEMS) {
-                List<byte[]> arguments = Resp.arguments(name, from, STAGED_LIFE.toSeconds());
-                arguments.addAll(items.subList(from, Math.min(items.size(), from + STEP_ITEMS)));
-                stages.add(shards.call(shard, StageKeyScript.SCRIPT, List.of(staged), () -> arguments));
+            for (int from = 0; from < items.size(); from += ITEMS_PER_CALL) {
+                List<byte[]> arguments = Resp.arguments(name, from, STAGED_TTL.toSeconds());
+                arguments.addAll(items.subList(from, Math.min(items.size(), from + ITEMS_PER_CALL)));
+                stages.add(shards.call(shard, STAGE_KEY, List.of(staged), () -> arguments));
             }
             written.addAll(List.of(staged, name));
             moves.addAll(Resp.arguments(staged, name, KeyNames.isHash(name) ? items.size() / 2 : items.size()));
         }
         shards.run(stages);
-        switch (Resp.text(shards.run(shards.call(shard, InstallShardScript.SCRIPT, written, () -> moves)))) {
+        switch (Resp.text(shards.run(shards.call(shard, INSTALL_SHARD, written, () -> moves)))) {
             case "installed" -> {}
-            case "unswept" ->
-                SketchMaintenance.unlinkDiscarded(
-                        shards, shards.call(shard, UnlinkDiscardedSketchesScript.SCRIPT, List.of()), () -> false);
+            case "replaced sketches" -> SketchMaintenance.unlinkDiscarded(shards, shard);
             case "exists" ->
                 throw new TallyException("A worker or another restore made shard " + shard
                         + " meanwhile: run the restore again with --overwrite");
@@ -155,7 +153,7 @@ public final class ShardInstaller {
     /** Fails if a server has meanwhile lost a shard, or a worker has put one of another layout beside them. */
     public void checkWhole() {
         long whole = shards.probe(shards.all(), shards.deployments()).stream()
-                .filter(seen -> fits(seen) && seen.restoredFrom().equals(takenMillis))
+                .filter(probe -> fits(probe) && probe.restoredFrom().equals(takenMillis))
                 .count();
         if (whole < shards.layout().shards()) {
             throw new UnavailableException((shards.layout().shards() - whole)

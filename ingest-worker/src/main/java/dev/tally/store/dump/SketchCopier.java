@@ -3,8 +3,11 @@ package dev.tally.store.dump;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tally.fault.UnavailableException;
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.store.format.Sketch;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,20 +16,21 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * Copies a shard's sketches in pages while workers add to them. Meanwhile their steps note in a journal which ones they
+ * Copies a shard's sketches in pages while workers add to them. Meanwhile their flushes note in a journal which ones they
  * change, and those are read again. Each page leaves a token there, by which the next knows that the server has not gone
  * back in time.
  */
 final class SketchCopier {
+    private static final Script SCRIPT = LuaSource.load("dump/dump-sketch-page.lua");
     private static final int MAX_STARTS = 10;
 
     private final Shards shards;
     private final int shard;
     /** By the key's name without the shard's prefix, in Latin-1. */
-    private final NavigableMap<String, byte[]> held = new TreeMap<>();
+    private final NavigableMap<String, byte[]> sketches = new TreeMap<>();
 
     private String token = "";
-    private long tokenAt;
+    private long tokenIndex;
     private long firstUnread;
     private int starts;
 
@@ -36,8 +40,8 @@ final class SketchCopier {
     }
 
     /** Where it stands in the journal, as the scripts take it. */
-    List<byte[]> place() {
-        return Resp.arguments(token, tokenAt, firstUnread);
+    List<byte[]> journalPosition() {
+        return Resp.arguments(token, tokenIndex, firstUnread);
     }
 
     /** Reads all that it has not seen yet. */
@@ -47,43 +51,42 @@ final class SketchCopier {
         long end = Long.MAX_VALUE;
         do {
             String nextToken = UUID.randomUUID().toString();
-            List<byte[]> arguments = place();
+            List<byte[]> arguments = journalPosition();
             arguments.add(Resp.utf8(nextToken));
             arguments.addAll(cursor);
-            List<?> reply = Resp.list(shards.run(shards.call(shard, DumpSketchPageScript.SCRIPT, arguments)));
-            if (Resp.number(reply.get(0)) == 1) {
-                forget();
+            ReplyReader reply = new ReplyReader(shards.run(shards.call(shard, SCRIPT, arguments)));
+            if (reply.number() == 1) {
+                restart();
             }
             token = nextToken;
-            tokenAt = Resp.number(reply.get(1));
-            firstUnread = Resp.number(reply.get(2));
-            take(reply.get(3));
-            cursor = Resp.list(reply.get(4)).stream().map(Resp::bytes).toList();
-            end = cursor.isEmpty() ? Math.min(end, tokenAt) : Long.MAX_VALUE;
+            tokenIndex = reply.number();
+            firstUnread = reply.number();
+            putAll(reply.byteStrings());
+            cursor = reply.byteStrings();
+            end = cursor.isEmpty() ? Math.min(end, tokenIndex) : Long.MAX_VALUE;
         } while (firstUnread < end);
     }
 
-    void forget() {
+    void restart() {
         if (++starts > MAX_STARTS) {
             throw new UnavailableException("Shard " + shard + " of the store "
                     + shards.settings().name() + " keeps being replaced, so no backup was made");
         }
-        held.clear();
+        sketches.clear();
         token = "";
     }
 
     /** Takes names and sketches in turn. */
-    void take(Object reply) {
-        List<?> found = Resp.list(reply);
+    void putAll(List<byte[]> found) {
         for (int i = 0; i < found.size(); i += 2) {
-            held.put(new String(Resp.bytes(found.get(i)), ISO_8859_1), Resp.bytes(found.get(i + 1)));
+            sketches.put(new String(found.get(i), ISO_8859_1), found.get(i + 1));
         }
     }
 
     /** The index's members and their sketches, in turn. */
     List<byte[]> items(String index) {
         List<byte[]> items = new ArrayList<>();
-        held.subMap(index + ':', index + ';').forEach((name, sketch) -> {
+        sketches.subMap(index + ':', index + ';').forEach((name, sketch) -> {
             if (Sketch.decode(sketch).isEmpty()) {
                 throw new UnavailableException(
                         "Shard " + shard + " of the store " + shards.settings().name()

@@ -2,8 +2,10 @@ package dev.tally.store.maintenance;
 
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.RetentionMonths;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.Instant;
@@ -30,6 +32,8 @@ final class Expiry {
      * @param refused whether any shard is damaged, or has recorded another retention since it was read
      */
     record Outcome(boolean raised, boolean refused) {}
+
+    private static final Script SCRIPT = LuaSource.load("maintenance/expire-months.lua");
 
     private final Shards shards;
     private final List<ShardInventory> all;
@@ -106,7 +110,7 @@ final class Expiry {
         List<Long> replies = new ArrayList<>();
         if (visitorsFloor != null
                 && !below(visitorsFloor, ShardInventory::sketchMonths).isEmpty()) {
-            replies.addAll(raise(ExpireVisitorsScript.SCRIPT, all, visitorsFloor));
+            replies.addAll(raiseFloor("visitors", all, visitorsFloor));
         }
         YearMonth floor = countsFloor;
         if (floor != null) {
@@ -114,25 +118,20 @@ final class Expiry {
                     .filter(inventory ->
                             inventory.floor() == null || inventory.floor().isBefore(floor))
                     .toList();
-            replies.addAll(raise(ExpireMonthsScript.SCRIPT, lower, floor));
+            replies.addAll(raiseFloor("counts", lower, floor));
         }
         return new Outcome(replies.contains(1L), replies.contains(-1L));
     }
 
-    private List<Long> raise(Script script, List<ShardInventory> some, YearMonth floor) {
-        return shards
-                .run(some.stream()
-                        .map(inventory -> shards.call(
-                                inventory.shard(),
-                                script,
-                                Resp.arguments(
-                                        shards.layoutText(),
-                                        Objects.requireNonNull(inventory.retention())
-                                                .text(),
-                                        KeyNames.number(floor))))
-                        .toList())
-                .stream()
-                .map(Resp::number)
-                .toList();
+    private List<Long> raiseFloor(String kind, List<ShardInventory> inventories, YearMonth floor) {
+        List<ScriptCall> calls = new ArrayList<>();
+        for (ShardInventory inventory : inventories) {
+            String retention = Objects.requireNonNull(inventory.retention()).text();
+            calls.add(shards.call(
+                    inventory.shard(),
+                    SCRIPT,
+                    Resp.arguments(shards.layoutText(), retention, kind, KeyNames.number(floor))));
+        }
+        return shards.run(calls).stream().map(Resp::number).toList();
     }
 }

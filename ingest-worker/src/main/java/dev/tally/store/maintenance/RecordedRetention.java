@@ -1,8 +1,10 @@
 package dev.tally.store.maintenance;
 
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.RetentionMonths;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.Instant;
@@ -13,6 +15,7 @@ import java.util.Optional;
 
 /** The retention that a store's shards record, as they were read, and a shorter one that waits for an operator. */
 public final class RecordedRetention {
+    private static final Script SCRIPT = LuaSource.load("maintenance/record-retention.lua");
     private static final String WAITING = "retentionWaiting";
 
     private final Shards shards;
@@ -36,9 +39,9 @@ public final class RecordedRetention {
     boolean record(RetentionMonths months) {
         List<ScriptCall> calls = new ArrayList<>();
         for (ShardInventory inventory : all) {
-            RetentionMonths held = inventory.retention();
-            if (held != null && !held.equals(months)) {
-                calls.add(replace(inventory.shard(), RetentionMonths.FIELD, held.text(), months.text()));
+            RetentionMonths recorded = inventory.retention();
+            if (recorded != null && !recorded.equals(months)) {
+                calls.add(compareAndSet(inventory.shard(), RetentionMonths.FIELD, recorded.text(), months.text()));
             }
         }
         return shards.run(calls).stream().allMatch(reply -> Resp.number(reply) == 1);
@@ -61,14 +64,14 @@ public final class RecordedRetention {
     /** By the clock of the server that holds the note. */
     void noteWaiting(RetentionMonths wanted) {
         long second = all.get(0).serverTime().getEpochSecond();
-        shards.run(replace(0, WAITING, note(), wanted.text() + " " + second));
+        shards.run(compareAndSet(0, WAITING, note(), wanted.text() + " " + second));
     }
 
     /** Removes the note, unless it was made after this time. */
     void clearWaiting(Instant notedBy) {
         String note = note();
         if (!note.isEmpty() && Long.parseLong(note.substring(note.lastIndexOf(' ') + 1)) <= notedBy.getEpochSecond()) {
-            shards.run(replace(0, WAITING, note, ""));
+            shards.run(compareAndSet(0, WAITING, note, ""));
         }
     }
 
@@ -76,8 +79,7 @@ public final class RecordedRetention {
         return all.get(0).waitingRetention();
     }
 
-    private ScriptCall replace(int shard, String field, String before, String after) {
-        return shards.call(
-                shard, RecordRetentionScript.SCRIPT, Resp.arguments(shards.layoutText(), field, before, after));
+    private ScriptCall compareAndSet(int shard, String field, String before, String after) {
+        return shards.call(shard, SCRIPT, Resp.arguments(shards.layoutText(), field, before, after));
     }
 }

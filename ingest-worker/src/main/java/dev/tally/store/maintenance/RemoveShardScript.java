@@ -1,10 +1,31 @@
 package dev.tally.store.maintenance;
 
+import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.LuaSource;
+import dev.tally.store.shard.Shards;
+import java.util.List;
+import java.util.Map;
 
+/** Removes a shard, if it is still as the caller saw it. */
 public final class RemoveShardScript {
-    public static final Script SCRIPT = LuaSource.load("maintenance/remove-shard.lua");
+    private static final Script SCRIPT = LuaSource.load("maintenance/remove-shard.lua");
+
+    public record Result(boolean removed, boolean discardedSketches) {}
 
     private RemoveShardScript() {}
+
+    public static ScriptCall call(
+            Shards shards, int shard, int deployment, boolean expectDamaged, Map<String, String> expectedMeta) {
+        List<byte[]> arguments = Resp.arguments(expectDamaged, expectedMeta.size());
+        expectedMeta.keySet().forEach(field -> arguments.add(Resp.utf8(field)));
+        expectedMeta.values().forEach(value -> arguments.add(Resp.utf8(value)));
+        return new ScriptCall(deployment, SCRIPT, List.of(shards.key(shard, KeyNames.META)), () -> arguments);
+    }
+
+    public static Result parse(Object reply) {
+        return new Result(Resp.number(reply) >= 0, Resp.number(reply) > 0);
+    }
 }

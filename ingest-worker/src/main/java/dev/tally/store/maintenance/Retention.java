@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Retention {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
     /** A worker whose retention waits notes that again at each pass, so an older note is of one that has gone. */
-    private static final Duration NOTE_LIFE = Duration.ofMinutes(5);
+    private static final Duration NOTE_TTL = Duration.ofMinutes(5);
 
     private final Shards shards;
     private final InstantSource clock;
@@ -51,14 +51,14 @@ public final class Retention {
 
     private void enforce(List<ShardInventory> all, @Nullable YearMonth incoming) {
         RecordedRetention recorded = new RecordedRetention(shards, all);
-        RetentionMonths held = recorded.months();
-        RetentionMonths kept = mayShorten(all, held) ? wanted : wanted.orLonger(held);
-        // Before the record changes, as each shard's step is fenced by the record that was read.
+        RetentionMonths stored = recorded.months();
+        RetentionMonths kept = mayShorten(all, stored) ? wanted : wanted.orLonger(stored);
+        // Before the record changes, as each shard's expiry is fenced by the record that was read.
         Expiry expiry = Expiry.due(shards, all, kept, clock.instant(), incoming);
         if (expiry.apply().raised()) {
             expiry.describe().ifPresent(gone -> LOG.info("Removed {}, as the store keeps {}", gone, kept.describe()));
         }
-        if (recorded.record(kept) && !kept.equals(held)) {
+        if (recorded.record(kept) && !kept.equals(stored)) {
             LOG.info("The store now keeps {}", kept.describe());
         }
         report(recorded, wanted.keepsLessThan(kept), all.get(0).serverTime());
@@ -70,19 +70,19 @@ public final class Retention {
     }
 
     /** A first limit, or one on what the store has none of, needs no operator if it leaves all that is there. */
-    private boolean mayShorten(List<ShardInventory> all, RetentionMonths held) {
+    private boolean mayShorten(List<ShardInventory> all, RetentionMonths stored) {
         boolean hasCounts =
                 all.stream().anyMatch(inventory -> inventory.newestMonth().isPresent());
         boolean hasVisitors =
                 all.stream().anyMatch(inventory -> !inventory.sketchMonths().isEmpty());
-        return !(hasCounts && undercuts(wanted.counts(), held.counts()))
-                && !(hasVisitors && undercuts(wanted.visitors(), held.visitors()))
+        return !(hasCounts && isShorter(wanted.counts(), stored.counts()))
+                && !(hasVisitors && isShorter(wanted.visitors(), stored.visitors()))
                 && new Expiry(shards, all, wanted, Expiry.thisMonth(shards, all, clock.instant()))
                         .describe()
                         .isEmpty();
     }
 
-    private static boolean undercuts(int months, int limit) {
+    private static boolean isShorter(int months, int limit) {
         return limit != RetentionMonths.UNLIMITED && months < limit;
     }
 
@@ -91,7 +91,7 @@ public final class Retention {
             recorded.noteWaiting(wanted);
         } else {
             // At its start, this may be the very worker that made the note, with its setting put back.
-            recorded.clearWaiting(started ? serverTime.minus(NOTE_LIFE) : Instant.MAX);
+            recorded.clearWaiting(started ? serverTime.minus(NOTE_TTL) : Instant.MAX);
         }
         if (waitsNow && !waits) {
             LOG.warn(recorded.adviceOn(wanted));

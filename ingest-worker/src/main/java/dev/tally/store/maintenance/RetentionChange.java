@@ -46,7 +46,7 @@ public final class RetentionChange {
         return expiry.describe();
     }
 
-    /** If it is cut or throws, making the change again finishes it. */
+    /** If it is interrupted or throws, making the change again finishes it. */
     public void apply() {
         if (expiry.apply().refused() || !recorded.record(wanted)) {
             throw new UnavailableException(
@@ -55,10 +55,7 @@ public final class RetentionChange {
         recorded.clearWaiting(Instant.MAX);
         for (ShardInventory inventory : all) {
             if (!inventory.sketchMonths().isEmpty()) {
-                SketchMaintenance.unlinkDiscarded(
-                        shards,
-                        shards.call(inventory.shard(), UnlinkDiscardedSketchesScript.SCRIPT, List.of()),
-                        () -> false);
+                SketchMaintenance.unlinkDiscarded(shards, inventory.shard());
             }
         }
     }

@@ -3,10 +3,12 @@ package dev.tally.store.maintenance;
 import dev.tally.event.Partition;
 import dev.tally.event.Periods;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.Coverage.Hole;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
@@ -20,8 +22,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** The two ways out for a shard that has lost some of its keys. */
+/** The two ways to repair a shard that has lost some of its keys. */
 public final class ShardRepairs {
+    private static final Script ACCEPT_LOST_KEY = LuaSource.load("maintenance/accept-lost-key.lua");
+
     private ShardRepairs() {}
 
     /**
@@ -30,28 +34,22 @@ public final class ShardRepairs {
      * @param partitions those that the caller counts, whose positions must not have moved
      * @return the shards that were removed
      */
-    public static List<Integer> wipe(Shards shards, List<ShardState> unsound, List<Partition> partitions) {
+    public static List<Integer> wipe(Shards shards, List<ShardState> states, List<Partition> partitions) {
         List<ScriptCall> calls = new ArrayList<>();
-        for (ShardState state : unsound) {
+        for (ShardState state : states) {
             Map<String, String> expected = new LinkedHashMap<>();
             partitions.forEach(partition -> expected.put(
                     ShardState.POSITION + partition,
                     Objects.toString(state.positions().get(partition), "")));
             boolean damaged = !state.inventory().missingKeys().isEmpty();
-            calls.add(shards.call(state.shard(), RemoveShardScript.SCRIPT, wipeArguments(damaged, expected)));
+            calls.add(RemoveShardScript.call(
+                    shards, state.shard(), shards.deploymentOf(state.shard()), damaged, expected));
         }
         List<Object> replies = shards.run(calls);
-        return IntStream.range(0, unsound.size())
-                .filter(i -> Resp.number(replies.get(i)) >= 0)
-                .mapToObj(i -> unsound.get(i).shard())
+        return IntStream.range(0, states.size())
+                .filter(i -> RemoveShardScript.parse(replies.get(i)).removed())
+                .mapToObj(i -> states.get(i).shard())
                 .toList();
-    }
-
-    public static List<byte[]> wipeArguments(boolean damaged, Map<String, String> expectedMeta) {
-        List<byte[]> arguments = Resp.arguments(damaged, expectedMeta.size());
-        expectedMeta.keySet().forEach(field -> arguments.add(Resp.utf8(field)));
-        expectedMeta.values().forEach(value -> arguments.add(Resp.utf8(value)));
-        return arguments;
     }
 
     /** Goes on without the missing keys, and marks what they held as incomplete. */
@@ -65,7 +63,7 @@ public final class ShardRepairs {
                     : Holes.line(
                             holeOf(shards.layout().periods(), name, inventory.serverTime()),
                             Holes.LOST_KEY + shards.key(inventory.shard(), name));
-            shards.run(shards.call(inventory.shard(), AcceptLostKeyScript.SCRIPT, Resp.arguments(name, hole)));
+            shards.run(shards.call(inventory.shard(), ACCEPT_LOST_KEY, Resp.arguments(name, hole)));
         }
     }
 

@@ -1,64 +1,75 @@
 package dev.tally.store.maintenance;
 
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.write.ShardTransaction;
 import java.time.YearMonth;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** Walks the indexes of sketches in bounded steps: to unlink discarded and stray ones, and to notice lost ones. */
+/** Unlinks discarded and orphaned sketches, and looks for lost ones, all in short calls. */
 public final class SketchMaintenance {
+    private static final Script UNLINK_DISCARDED = LuaSource.load("maintenance/unlink-discarded-sketches.lua");
+    private static final Script UNLINK_ORPHANS = LuaSource.load("maintenance/unlink-orphan-sketches.lua");
+    private static final Script FIND_LOST = LuaSource.load("maintenance/find-lost-sketches.lua");
     /** Each takes a few milliseconds, so a pass a minute costs Redis about a hundredth of its time. */
-    private static final int STRAY_STEPS_A_PASS = 256;
+    private static final int ORPHAN_SCANS_PER_PASS = 256;
 
     private final Shards shards;
-    /** Where each shard's patrol goes on: an index and a member. */
-    private final Map<Integer, List<byte[]>> patrols = new HashMap<>();
+    /** By shard, where the search for lost sketches continues: a month and a member. */
+    private final Map<Integer, List<byte[]>> lossCheckCursors = new HashMap<>();
 
     public SketchMaintenance(Shards shards) {
         this.shards = shards;
     }
 
-    /** Sweeps all that is due, and patrols one step further in each shard. Asks nothing of a shard without sketches. */
+    /** Unlinks all that is due, and checks one more page of each shard for lost sketches. */
     public void pass(List<ShardInventory> all, BooleanSupplier stopping) {
         for (ShardInventory inventory : all) {
             int shard = inventory.shard();
             if (inventory.hasDiscards() || !inventory.sketchMonths().isEmpty()) {
-                unlinkDiscarded(shards, shards.call(shard, UnlinkDiscardedSketchesScript.SCRIPT, List.of()), stopping);
+                unlinkDiscarded(shards, shard, shards.deploymentOf(shard), stopping);
             }
             if (!inventory.sketchMonths().isEmpty() && !stopping.getAsBoolean()) {
-                patrols.put(shard, checkForLostSketches(shards, shard, "mark", patrols.getOrDefault(shard, List.of())));
+                lossCheckCursors.put(
+                        shard,
+                        checkForLostSketches(shards, shard, "mark", lossCheckCursors.getOrDefault(shard, List.of())));
             }
         }
-        int steps = 0;
+        int scans = 0;
         for (ShardInventory inventory : all) {
-            ScriptCall step = shards.call(inventory.shard(), UnlinkOrphanSketchesScript.SCRIPT, List.of());
+            ScriptCall scan = shards.call(inventory.shard(), UNLINK_ORPHANS, List.of());
             while (inventory.hasDiscards()
-                    && steps < STRAY_STEPS_A_PASS
+                    && scans < ORPHAN_SCANS_PER_PASS
                     && !stopping.getAsBoolean()
-                    && Resp.number(shards.run(step)) > 0) {
-                steps++;
+                    && Resp.number(shards.run(scan)) > 0) {
+                scans++;
             }
         }
     }
 
-    /** Has later passes search the shard's server for sketches that no index names. */
     public static void scheduleOrphanScan(ShardTransaction transaction) {
         transaction.set("uvStrays", "0");
     }
 
+    public static void unlinkDiscarded(Shards shards, int shard) {
+        unlinkDiscarded(shards, shard, shards.deploymentOf(shard), () -> false);
+    }
+
     /** One call at a time, so that other clients get their turns in between. */
-    public static void unlinkDiscarded(Shards shards, ScriptCall sweep, BooleanSupplier stopping) {
+    public static void unlinkDiscarded(Shards shards, int shard, int deployment, BooleanSupplier stopping) {
+        ScriptCall call =
+                new ScriptCall(deployment, UNLINK_DISCARDED, List.of(shards.key(shard, KeyNames.META)), List::of);
         boolean more = true;
         while (more && !stopping.getAsBoolean()) {
-            more = Resp.number(shards.run(sweep)) > 0;
+            more = Resp.number(shards.run(call)) > 0;
         }
     }
 
@@ -71,10 +82,8 @@ public final class SketchMaintenance {
     }
 
     private static List<byte[]> checkForLostSketches(Shards shards, int shard, String action, List<byte[]> cursor) {
-        List<byte[]> arguments = new ArrayList<>(Resp.arguments(action));
+        List<byte[]> arguments = Resp.arguments(action);
         arguments.addAll(cursor);
-        return Resp.list(shards.run(shards.call(shard, FindLostSketchesScript.SCRIPT, arguments))).stream()
-                .map(Resp::bytes)
-                .toList();
+        return Resp.byteStrings(shards.run(shards.call(shard, FIND_LOST, arguments)));
     }
 }

@@ -35,12 +35,13 @@ local changed = {}
 if #indexes() > 0 then
   requirePermissions({'ZCARD', meta})
   readBudget = budget
-  if #lacking > 0 or not journalHasToken(token, tokenAt) or readChanges(unread, changed) < redis.call('LLEN', journal) then
+  if #lacking > 0 or not journalHasToken(token, tokenAt)
+    or readChanges(unread, changed) < redis.call('LLEN', journal) then
     lacking[#lacking + 1] = 'uvchanges'
   end
 end
 if #lacking > 0 then
-  return {lacking, {}}
+  return {lacking}
 end
 
 local keys = {{'meta', redis.call('HGETALL', meta)}}
@@ -48,6 +49,6 @@ for _, name in ipairs(names) do
   local kind, key = typeOf(name), prefix .. name
   keys[#keys + 1] = {name, not held[name] and (kind == 'hash' and redis.call('HGETALL', key)
     or isIndex(name) and redis.call('ZCARD', key)
-    or redis.call(kind == 'zset' and 'ZRANGE' or 'LRANGE', key, 0, -1))}
+    or redis.call(kind == 'zset' and 'ZRANGE' or 'LRANGE', key, 0, -1)) or nil}
 end
-return {{}, keys, changed}
+return {{}, changed, keys}

@@ -1,20 +1,21 @@
 #!lua flags=allow-oom
--- A page of a backup's sketches: the next of the walk, or once that is over, those that have changed since it began.
--- Returns 1 if the copy starts anew, the new token's place in the journal, the first place not read, names and
--- sketches in turn, and the walk's cursor if it goes on.
+-- A page of a backup's sketches: the next of the index scan, or once that is over, those that have changed since it began.
+-- Returns 1 if the copy starts again, the new token's position in the journal, the first position not read, names and
+-- sketches in turn, and the scan's cursor if it goes on.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 --#include dump/sketch-journal.lua
 
 local JOURNAL_SECONDS = 60
 
-local token, at, unread, newToken, month, member = nextArg(), nextArg(), tonumber(nextArg()), nextArg(), tonumber(nextArg()), nextArg()
+local token, at, unread, newToken, month, member =
+  nextArg(), nextArg(), tonumber(nextArg()), nextArg(), tonumber(nextArg()), nextArg()
 requirePermissions({'RPUSH', meta, ''}, {'EXPIRE', meta, '1'}, {'GET', meta})
 requireSlotNotMigrating()
-local anew = not journalHasToken(token, at)
+local restarted = not journalHasToken(token, at)
 local length = redis.call('RPUSH', journal, newToken)
 redis.call('EXPIRE', journal, JOURNAL_SECONDS)
-if anew then
+if restarted then
   unread, month, member = length, 0, ''
 end
 
@@ -27,4 +28,4 @@ end
 if #cursor == 0 then
   unread = readChanges(unread, found)
 end
-return {anew and 1 or 0, length - 1, unread, found, cursor}
+return {restarted and 1 or 0, length - 1, unread, found, cursor}

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Puts staged keys in a shard's place, if each has its full size. ARGV has each one's staged name, name and size,
--- with meta last. An index is staged under its own name, set aside until dueSecond. Returns a word.
+-- with meta last. An index is staged under its own name, reserved until dueSecond. Returns the outcome.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
@@ -28,7 +28,8 @@ for _, index in ipairs(indexes()) do
 end
 
 -- The shard that is replaced may have lost the names of its sketches.
-local strayed = orphanScanCursor ~= '' or not allKeysExist() or (layout == '' and redis.call('EXISTS', prefix .. 'fresh') == 1)
+local mayHaveOrphans = orphanScanCursor ~= '' or not allKeysExist()
+  or (layout == '' and redis.call('EXISTS', prefix .. 'fresh') == 1)
 
 -- Meta goes first and comes last, so that whatever fails in between leaves a lost shard.
 redis.call('UNLINK', meta, prefix .. 'uvchanges')
@@ -40,11 +41,11 @@ for _, move in ipairs(moves) do
   redis.call('PERSIST', move[1])
   redis.call('RENAME', move[1], move[2])
 end
-if strayed and redis.call('HGET', meta, 'uvSwitches') then
+if mayHaveOrphans and redis.call('HGET', meta, 'uvSwitches') then
   redis.call('HSET', meta, 'uvStrays', '0')
 end
 if next(due) then
   saveDiscards(due)
-  return 'unswept'
+  return 'replaced sketches'
 end
 return 'installed'

@@ -1,5 +1,5 @@
 #!lua
--- Sets aside a new index for each month given, for so many seconds. Returns when they end, then the names.
+-- Reserves a new index for each month given, for so many seconds. Returns when they end, then the names.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 

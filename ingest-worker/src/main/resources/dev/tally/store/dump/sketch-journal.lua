@@ -1,4 +1,4 @@
--- Put in front of the scripts that copy sketches. While the journal exists, steps add the names of those they change.
+-- Included by the scripts that copy sketches. While the journal exists, flushes add the names of those they change.
 local journal = prefix .. 'uvchanges'
 
 -- Whether the copier's last token is where it left it.
@@ -6,8 +6,8 @@ local function journalHasToken(token, at)
   return token ~= '' and redis.call('LRANGE', journal, at, at)[1] == token
 end
 
--- Adds to found the names and sketches that the journal has from a place on, as far as room allows.
--- Returns the first place that it has not read.
+-- Adds to found the names and sketches that the journal has from a position on, within the budget.
+-- Returns the first position that it has not read.
 local function readChanges(from, found)
   local seen = {}
   for _, name in ipairs(redis.call('LRANGE', journal, from, from + math.ceil(readBudget))) do

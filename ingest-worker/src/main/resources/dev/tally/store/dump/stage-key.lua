@@ -4,7 +4,8 @@
 
 local name, before, seconds = nextArg(), tonumber(nextArg()), nextArg()
 local kind, staged, items = typeOf(name), KEYS[2], nextArgs(#ARGV - argsRead)
-requirePermissions({'EXPIRE', staged, seconds}, {'HSET', staged, '', ''}, {'ZADD', staged, '0', ''}, {'RPUSH', staged, ''})
+requirePermissions({'EXPIRE', staged, seconds}, {'HSET', staged, '', ''}, {'ZADD', staged, '0', ''},
+  {'RPUSH', staged, ''})
 if kind == 'hash' then
   callInChunks('HSET', staged, items)
 elseif kind == 'zset' then

@@ -1,5 +1,5 @@
 #!lua
--- Adds members and their sketches to an index that is set aside, unless that has run out.
+-- Adds members and their sketches to a reserved index, unless the reservation has expired.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 

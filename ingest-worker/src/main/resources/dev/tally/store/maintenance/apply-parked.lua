@@ -4,16 +4,16 @@
 --#include shard/common.lua
 --#include shard/live-counters.lua
 
-local wantedLayout, most = nextArg(), tonumber(nextArg())
+local wantedLayout, maxEntries = nextArg(), tonumber(nextArg())
 if layout ~= wantedLayout or not listed.parked or not allKeysExist() then
   return {0, {}}
 end
-requirePermissions({'LRANGE', meta, '0', '0'}, {'LTRIM', meta, '0', '0'}, {'RPUSH', meta, ''}, {'HINCRBY', meta, '', '1'},
-  {'HSET', meta, '', ''}, {'ZADD', meta, '0', ''}, {'UNLINK', meta}, {'TYPE', meta})
+requirePermissions({'LRANGE', meta, '0', '0'}, {'LTRIM', meta, '0', '0'}, {'RPUSH', meta, ''},
+  {'HINCRBY', meta, '', '1'}, {'HSET', meta, '', ''}, {'ZADD', meta, '0', ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireSlotNotMigrating()
 requireWritable('parked')
 
-local entries, increments = redis.call('LRANGE', prefix .. 'parked', 0, most - 1), {}
+local entries, increments = redis.call('LRANGE', prefix .. 'parked', 0, maxEntries - 1), {}
 for _, entry in ipairs(entries) do
   local name, count, field = string.match(entry, '^(live:%d%d%d%d%d%d%S+) (%-?%d+) ([^\t]*\t[^\n]*\n.*)$')
   if not name then
@@ -40,7 +40,7 @@ for _, each in ipairs(increments) do
   end
   if not addCount(key, each.field, each.count) then
     redis.call('RPUSH', prefix .. 'parked', each.entry)
-    blocked[#blocked + 1] = {key, each.field}
+    blocked[#blocked + 1], blocked[#blocked + 2] = key, each.field
   end
 end
 redis.call('LTRIM', prefix .. 'parked', #entries, -1)
@@ -48,4 +48,4 @@ if not exists('parked') then
   deleteKey('parked')
 end
 saveKeyList()
-return {#entries - #blocked, blocked}
+return {#entries - #blocked / 2, blocked}

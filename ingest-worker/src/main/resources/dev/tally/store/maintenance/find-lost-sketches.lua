@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Walks on through the indexes, from a month and a member, and looks for sketches that are missing. Told to 'mark', it
+-- Pages through the indexes, from a month and a member, and looks for sketches that are missing. Told to 'mark', it
 -- marks the shard as damaged. Given a month instead, it takes that month's missing sketches off its index.
 -- Returns where to go on, or nothing at the end.
 --#include shard/common.lua
@@ -9,11 +9,11 @@ local action, fromMonth, after = ARGV[1], tonumber(ARGV[2]) or 0, ARGV[3]
 requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta}, {'ZREM', meta, ''})
 requireSlotNotMigrating()
 
-local readBudget = SKETCHES_PER_CALL
+local remaining = SKETCHES_PER_CALL
 for _, index in ipairs(indexes()) do
   local month = monthOf(index)
   if month >= fromMonth and (action == 'mark' or tonumber(action) == month) then
-    local members, keys = membersAfter(index, month == fromMonth and after or '', readBudget), {}
+    local members, keys = membersAfter(index, month == fromMonth and after or '', remaining), {}
     for i = 1, #members do
       keys[i] = sketchKey(index, members[i])
     end
@@ -33,8 +33,8 @@ for _, index in ipairs(indexes()) do
         saveKeyList()
       end
     end
-    readBudget = readBudget - #members
-    if readBudget == 0 then
+    remaining = remaining - #members
+    if remaining == 0 then
       return {tostring(month), members[#members]}
     end
   end

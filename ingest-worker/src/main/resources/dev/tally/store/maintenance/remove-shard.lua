@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of what to sweep remains.
+-- Removes a damaged shard whole, so that it is recounted as a lost one. Only the list of discarded indexes remains.
 -- The shard must still be as its caller saw it: damaged, if ARGV[1] says so, and with the given values in meta.
--- Returns 1 if there is something to sweep, else 0; or -1 if it changed nothing.
+-- Returns 1 if there are any, else 0; or -1 if it changed nothing.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 

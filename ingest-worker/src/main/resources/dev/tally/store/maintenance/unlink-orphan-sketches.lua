@@ -4,7 +4,7 @@
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
-local KEYS_A_STEP = 2000
+local SCAN_COUNT = 2000
 
 if orphanScanCursor == '' or not allKeysExist() then
   return 0
@@ -15,7 +15,7 @@ requireSlotNotMigrating()
 local cursor, cursorServer = string.match(orphanScanCursor, '^(%d+) ?(%w*)')
 local server = serverId()
 local pattern = string.gsub(prefix, '[%*%?%[%]\\]', '\\%0') .. 'uv:*'
-local page = redis.pcall('SCAN', cursorServer == server and cursor or '0', 'MATCH', pattern, 'COUNT', KEYS_A_STEP)
+local page = redis.pcall('SCAN', cursorServer == server and cursor or '0', 'MATCH', pattern, 'COUNT', SCAN_COUNT)
 -- Counting needs no SCAN, so a server that refuses it must not stop a worker.
 if page.err then
   return 0
@@ -25,9 +25,9 @@ requirePermissions({'UNLINK', meta}, {'HSET', meta, '', ''}, {'HDEL', meta, ''},
 local due = readDiscards()
 for _, key in ipairs(page[2]) do
   local index, rest = string.match(key, '^(uv:%d+:%d+)(.*)$', #prefix + 1)
-  local isNamed = not index or (listed[index] or due[index])
+  local isIndexed = not index or (listed[index] or due[index])
     and (rest == '' or redis.call('ZMSCORE', prefix .. index, string.sub(rest, 2))[1])
-  if not isNamed then
+  if not isIndexed then
     redis.call('UNLINK', key)
   end
 end

@@ -16,7 +16,8 @@ requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta},
 requireSlotNotMigrating()
 requireWritable(name)
 if listed[name] then
-  if not fieldsEqual(prefix .. name, {SERIES_NAMES_FIELD}, {oldNames}) or not fieldsEqual(prefix .. name, entities, before) then
+  if not fieldsEqual(prefix .. name, {SERIES_NAMES_FIELD}, {oldNames})
+    or not fieldsEqual(prefix .. name, entities, before) then
     return 0
   end
 elseif oldNames .. table.concat(before) ~= '' then

@@ -11,6 +11,7 @@ import dev.tally.store.SketchStore;
 import dev.tally.store.StoreKeys;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -64,7 +65,7 @@ class SketchCopyIT {
         AtomicInteger pages = new AtomicInteger();
         List<ShardDump> copies = copy(new Shards(
                 before(script -> {
-                    if (script.equals(DumpSketchPageScript.SCRIPT) && pages.incrementAndGet() == 2) {
+                    if (script.equals(LuaSource.load("dump/dump-sketch-page.lua")) && pages.incrementAndGet() == 2) {
                         // Twice, so that the index has its first name again.
                         install(store.counts.redis, earlier);
                         install(store.counts.redis, earlier);
@@ -85,7 +86,7 @@ class SketchCopyIT {
         List<ShardDump> images = copy(store.shards);
         store.visitEach(30, DAY.plusDays(1));
         ScriptRunner failing = before(script -> {
-            if (script.equals(InstallShardScript.SCRIPT)) {
+            if (script.equals(LuaSource.load("dump/install-shard.lua"))) {
                 throw new IllegalStateException("cut");
             }
         });

@@ -9,6 +9,7 @@ import dev.tally.store.Intercepted;
 import dev.tally.store.TestStore;
 import dev.tally.store.read.ReadRareSeriesScript;
 import dev.tally.store.read.StoreReader;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.math.BigInteger;
@@ -51,7 +52,10 @@ class FloodIT {
     }
 
     private Shards countingSteps() {
-        return new Shards(before(SealMonthScript.SCRIPT, () -> {}), store.shards.settings(), store.shards.layout());
+        return new Shards(
+                before(LuaSource.load("seal/seal-month.lua"), () -> {}),
+                store.shards.settings(),
+                store.shards.layout());
     }
 
     private void seal(Sealer sealer) {
@@ -122,8 +126,8 @@ class FloodIT {
 
     private void sealOneStep() {
         AtomicBoolean stepped = new AtomicBoolean();
-        Intercepted redis =
-                new Intercepted(store.redis, call -> stepped.set(call.script().equals(SealMonthScript.SCRIPT)));
+        Intercepted redis = new Intercepted(
+                store.redis, call -> stepped.set(call.script().equals(LuaSource.load("seal/seal-month.lua"))));
         ShardInventory flooded = ShardInventory.ofAll(store.shards)
                 .get(store.shards.layout().sharding().shardOf("id0"));
         new Sealer(new Shards(redis, store.shards.settings(), store.shards.layout()), stepped::get)
