@@ -18,7 +18,7 @@ class MetricNamesTest {
 
     @Test
     void theManualListsEveryMetric() throws IOException {
-        assertThat(namesIn(Path.of("../docs/guide/operations.md"), "(?m)^\\| `(tally_\\w+)`"))
+        assertThat(namesIn(Path.of("../docs/reference/monitoring.md"), "(?m)^\\| `(tally_\\w+)`"))
                 .containsExactlyInAnyOrderElementsOf(EXPORTED);
     }
 

@@ -273,7 +273,7 @@ class CountsEndpointTest {
                         name -> assertThat(post("{'" + name + "':'x'}").body()).doesNotContain("not a parameter"));
 
         String description = client.get("/openapi.yaml").body();
-        String page = Files.readString(Path.of("../docs/guide/queries.md"));
+        String page = Files.readString(Path.of("../docs/reference/query-api.md"));
         for (String text : List.of(description, page)) {
             assertThat(text)
                     .contains(Arrays.stream(Granularity.values())
