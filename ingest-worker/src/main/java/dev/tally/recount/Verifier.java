@@ -229,7 +229,7 @@ public final class Verifier {
     /** Takes as many of the shards as fit. */
     private SketchComparison auditSketches(Selection days, Deque<Integer> open) {
         SketchComparison audit = new SketchComparison(days);
-        SketchReader reader = new SketchReader(store, days);
+        SketchReader reader = store.sketches(days);
         while (!open.isEmpty() && audit.bytes() < HeapBudget.VERIFY_SKETCHES) {
             int shard = open.removeFirst();
             reader.scan(shard, page -> audit.stored(shard, page));

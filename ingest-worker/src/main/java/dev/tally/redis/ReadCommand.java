@@ -7,6 +7,8 @@ public record ReadCommand(Kind kind, List<byte[]> arguments) {
     public enum Kind {
         HMGET,
         HVALS,
+        HGETALL,
+        LLEN,
         EXISTS
     }
 }

@@ -45,12 +45,8 @@ final class RedisConnection {
     List<Object> transact(List<ReadCommand> lookups) {
         connection.sendCommand(new CommandArguments(Command.MULTI));
         for (ReadCommand lookup : lookups) {
-            CommandArguments command = new CommandArguments(
-                    switch (lookup.kind()) {
-                        case HMGET -> Command.HMGET;
-                        case HVALS -> Command.HVALS;
-                        case EXISTS -> Command.EXISTS;
-                    });
+            CommandArguments command =
+                    new CommandArguments(Command.valueOf(lookup.kind().name()));
             for (byte[] argument : lookup.arguments()) {
                 command.add(RawableFactory.from(argument));
             }

@@ -1,8 +1,10 @@
 package dev.tally.redis;
 
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the elements of an array reply in order, each as {@link Resp} converts it. */
 public final class ReplyReader {
@@ -18,6 +20,17 @@ public final class ReplyReader {
 
     public String text() {
         return Resp.text(elements.next());
+    }
+
+    public byte[] bytes() {
+        return Resp.bytes(elements.next());
+    }
+
+    /** The elements that have not been read. */
+    public List<?> rest() {
+        List<@Nullable Object> rest = new ArrayList<>();
+        elements.forEachRemaining(rest::add);
+        return rest;
     }
 
     public long number() {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One entity is read by a remembered plan, and several by the script. */
+/** One shard is read by a cached plan, in a transaction where Redis allows it. */
 class SingleEntityReadIT {
     private static final LocalDate DAY = LocalDate.of(2024, 1, 30);
     private static final Selection FEBRUARY =

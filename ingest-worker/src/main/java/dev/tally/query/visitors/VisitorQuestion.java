@@ -48,7 +48,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
             throw new BadParameterException("step", "cannot be hour, since visitors are kept by day or by month");
         }
         Query asked = filter.on(source, now);
-        VisitorRuleHistory ruleHistory = source.visitorSwitches(ids.isEmpty() ? SITE : ids.get(0));
+        VisitorRuleHistory ruleHistory = source.visitorRuleHistory(ids.isEmpty() ? SITE : ids.get(0));
         if (ids.isEmpty() || !isKeptByMonth(asked, ruleHistory)) {
             return new VisitorQuestion(source, asked, ruleHistory, false);
         }

@@ -1,9 +1,13 @@
 package dev.tally.store.format;
 
 import dev.tally.event.Series;
+import dev.tally.mapping.CounterRule;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.Uniques;
 import dev.tally.store.format.Coverage.Hole;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -111,5 +115,21 @@ public record VisitorRuleHistory(List<Switch> all, List<List<Rule>> inUse) {
             holes.add(new Hole(null, Instant.MAX));
         }
         return holes;
+    }
+
+    public static List<Rule> rulesOf(Mapping mapping) {
+        return mapping.counters()
+                .flatMap(VisitorRuleHistory::rulesOf)
+                .distinct()
+                .sorted(Comparator.comparing(Rule::text))
+                .toList();
+    }
+
+    private static Stream<Rule> rulesOf(CounterRule counter) {
+        Uniques uniques = counter.uniques();
+        return uniques == null
+                ? Stream.empty()
+                : (uniques.events().isEmpty() ? Stream.of("") : uniques.events().stream())
+                        .map(event -> new Rule(counter.kind(), event, uniques.byDay()));
     }
 }

@@ -66,7 +66,7 @@ public interface CounterSource {
     Periods periods();
 
     /** When visitors were switched on and off, as the shard of this entity has it. */
-    default VisitorRuleHistory visitorSwitches(String entity) {
+    default VisitorRuleHistory visitorRuleHistory(String entity) {
         return VisitorRuleHistory.NONE;
     }
 

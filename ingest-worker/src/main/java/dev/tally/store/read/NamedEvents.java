@@ -1,13 +1,13 @@
 package dev.tally.store.read;
 
+import dev.tally.event.Periods;
 import dev.tally.event.Series;
-import dev.tally.redis.Resp;
-import dev.tally.store.read.StoreReader.Part;
-import dev.tally.store.shard.Shards;
+import dev.tally.store.read.CounterReader.Scope;
+import dev.tally.store.read.CounterSource.Selection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The kinds and events in the lists of names that a store's hashes carry. Reading them takes no counts.
@@ -20,36 +20,28 @@ public record NamedEvents(Set<Series> series, boolean exhaustive) {
     /** A live hash names this many series, and a sealed one more. */
     private static final int SHORTEST_FULL_LIST = 64;
     /** Bounds the replies that are held at once. */
-    private static final int SHARDS_A_ROUND = 32;
+    private static final int SHARDS_PER_ROUND = 32;
 
-    static NamedEvents read(StoreReader reader, Shards shards) {
-        List<Part> parts = StoreReader.inEveryShard(shards, List.of());
+    public static NamedEvents read(StoreHandle store) {
+        Selection all = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
+        CounterReader reader = new CounterReader(store, store.shards(), all, Scope.COUNTS);
+        List<ShardEntities> shards = ShardEntities.inEveryShard(store.shards(), List.of());
         Set<Series> series = new HashSet<>();
         boolean exhaustive = true;
-        for (int first = 0; first < parts.size(); first += SHARDS_A_ROUND) {
-            List<Part> round = parts.subList(first, Math.min(parts.size(), first + SHARDS_A_ROUND));
-            for (List<String> list : reader.readAllHistory(shards, round).stream()
-                    .flatMap(NamedEvents::listsIn)
-                    .distinct()
-                    .toList()) {
+        for (int first = 0; first < shards.size(); first += SHARDS_PER_ROUND) {
+            Set<String> lists = new LinkedHashSet<>();
+            var unused = reader.fetch(
+                    shards.subList(first, Math.min(shards.size(), first + SHARDS_PER_ROUND)),
+                    counts -> counts.hashes()
+                            .forEach(hash -> lists.add(hash.names().text())));
+            for (String list : lists) {
                 if (series.size() >= MAX_SERIES) {
                     return new NamedEvents(series, false);
                 }
-                exhaustive &= list.size() < SHORTEST_FULL_LIST;
-                list.forEach(text -> series.add(Series.parse(text).groupedBy(List.of())));
+                exhaustive &= list.lines().count() < SHORTEST_FULL_LIST;
+                list.lines().forEach(text -> series.add(Series.parse(text).groupedBy(List.of())));
             }
         }
         return new NamedEvents(series, exhaustive);
-    }
-
-    /** Those of the sealed months and the live periods, in a reply of {@code read-entities.lua}. */
-    private static Stream<List<String>> listsIn(List<?> reply) {
-        return Stream.concat(
-                Resp.list(reply.get(1)).stream()
-                        .map(month -> Resp.text(Resp.list(month).get(0)).lines().toList()),
-                Resp.list(reply.get(2)).stream()
-                        .map(live -> Resp.list(Resp.list(live).get(1)).stream()
-                                .map(Resp::text)
-                                .toList()));
     }
 }

@@ -1,39 +1,58 @@
 package dev.tally.store.read;
 
+import dev.tally.event.Series;
 import dev.tally.redis.Resp;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.shard.Shards;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * A shard's keys, and the series that its live hashes name, as last seen. They say which fields hold an entity's
- * counts. A plan holds no counts, and is checked against the shard each time that it is used.
+ * counts. A plan holds no counts, and each {@link ShardRead} checks it against the shard. Immutable.
  */
 final class ReadPlan {
-    static final ReadPlan UNKNOWN = new ReadPlan("", new byte[0]);
+    static final ReadPlan EMPTY = new ReadPlan(new byte[0], Map.of());
+
+    /** A backfill makes longer lists than this, and changes them faster than a cached plan could pay off. */
+    private static final int MAX_CACHED_KEY_LIST_BYTES = 4_096;
+
+    /** A series that a live hash names, with its text in UTF-8. */
+    static final class LiveSeries {
+        final String text;
+        final byte[] bytes;
+        final Series series;
+
+        private LiveSeries(String text) {
+            this.text = text;
+            bytes = Resp.utf8(text);
+            series = Series.parse(text);
+        }
+    }
 
     /** A key that meta lists. */
-    static final class ListedKey {
+    static final class Key {
         final String name;
-        final byte[] nameBytes;
         final byte[] withPrefix;
         final boolean live;
-        /** Whether it has series that only its index can find. */
-        final boolean hasRare;
+        /** Empty unless it is a live hash whose series are known. */
+        final byte[] seriesNames;
+
+        final List<LiveSeries> series;
         /** The days of which it holds counts, as {@link KeyNames#number} gives them; 0 if it holds none. */
         private final int firstDay;
 
         private final int lastDay;
 
-        private ListedKey(String prefix, String name, List<String> listed) {
+        private Key(String name, byte[] withPrefix, byte[] seriesNames) {
             this.name = name;
-            nameBytes = Resp.utf8(name);
-            withPrefix = Resp.utf8(prefix + name);
+            this.withPrefix = withPrefix;
+            this.seriesNames = seriesNames;
+            series = Resp.text(seriesNames).lines().map(LiveSeries::new).toList();
             live = KeyNames.isLive(name);
-            hasRare = live && listed.contains(KeyNames.rareOf(name));
             boolean sealed = KeyNames.isSealed(name);
             firstDay = sealed ? KeyNames.number(KeyNames.monthOf(name).atDay(1)) : live ? KeyNames.dayOf(name) : 0;
             lastDay = sealed ? KeyNames.number(KeyNames.monthOf(name).atEndOfMonth()) : firstDay;
@@ -44,54 +63,49 @@ final class ReadPlan {
         }
     }
 
-    /** What a live hash names. */
-    static final class Named {
-        static final Named NOTHING = new Named(new byte[0]);
-
-        final byte[] text;
-        final List<byte[]> series;
-
-        Named(byte[] text) {
-            this.text = text;
-            series = Resp.text(text).lines().map(Resp::utf8).toList();
-        }
-    }
-
     private final byte[] keyList;
-    private final List<ListedKey> keys;
-    private final Map<String, Named> named;
+    private final Map<String, Key> keys;
 
-    ReadPlan(String prefix, byte[] keyList) {
-        List<String> names = Stream.of(Resp.text(keyList).split(" ", -1))
-                .filter(name -> !name.isEmpty())
-                .toList();
-        List<String> indexes = names.stream().filter(KeyNames::isRare).toList();
+    private ReadPlan(byte[] keyList, Map<String, Key> keys) {
         this.keyList = keyList;
-        keys = names.stream().map(name -> new ListedKey(prefix, name, indexes)).toList();
-        named = Map.of();
+        this.keys = keys;
     }
 
-    private ReadPlan(ReadPlan before, Map<String, Named> named) {
-        keyList = before.keyList;
-        keys = before.keys;
-        this.named = named;
+    Collection<Key> keys() {
+        return keys.values();
     }
 
-    boolean isOf(byte[] listed) {
-        return Arrays.equals(keyList, listed);
+    boolean has(String name) {
+        return keys.containsKey(name);
     }
 
-    List<ListedKey> keys() {
-        return keys;
+    boolean hasAllKeysOf(ReadPlan other) {
+        return this == other || keys.keySet().containsAll(other.keys.keySet());
     }
 
-    Named namedIn(ListedKey live) {
-        return named.getOrDefault(live.name, Named.NOTHING);
+    boolean isWorthCaching() {
+        return keyList.length <= MAX_CACHED_KEY_LIST_BYTES;
     }
 
-    ReadPlan with(Map<String, Named> news) {
-        Map<String, Named> all = new HashMap<>(named);
-        all.putAll(news);
-        return new ReadPlan(this, all);
+    /** The plan for this value of meta's "keys": the same object if that has not changed. */
+    ReadPlan withKeyList(byte[] newKeyList, Shards shards, int shard) {
+        if (Arrays.equals(keyList, newKeyList)) {
+            return this;
+        }
+        Map<String, Key> listed = new LinkedHashMap<>();
+        for (String name : Resp.text(newKeyList).split(" ", -1)) {
+            if (!name.isEmpty()) {
+                Key known = keys.get(name);
+                listed.put(
+                        name, known != null ? known : new Key(name, Resp.utf8(shards.key(shard, name)), new byte[0]));
+            }
+        }
+        return new ReadPlan(newKeyList, listed);
+    }
+
+    ReadPlan withSeriesNames(Map<Key, byte[]> changed) {
+        Map<String, Key> all = new LinkedHashMap<>(keys);
+        changed.forEach((key, names) -> all.put(key.name, new Key(key.name, key.withPrefix, names)));
+        return new ReadPlan(keyList, all);
     }
 }

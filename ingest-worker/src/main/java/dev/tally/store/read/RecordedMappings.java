@@ -1,30 +1,35 @@
 package dev.tally.store.read;
 
+import dev.tally.event.Partition;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.SplitFields;
-import dev.tally.redis.Resp;
+import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.VisitorRuleHistory;
-import dev.tally.store.write.VisitorRuleRecorder;
+import dev.tally.store.shard.ShardState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mappings that a store has recorded, which say what a question can name.
+ * The mappings that a store has recorded, which say what kinds and splits a query can name.
  *
  * @param readNanos when they were read, by {@link System#nanoTime}
  */
 public record RecordedMappings(List<Entry> entries, long readNanos) {
     private static final Duration RECENT = Duration.ofSeconds(1);
 
-    /** In the order of the numbers that {@code read-mappings.lua} gives. */
+    /** Whether a partition has been counted under a mapping. */
     public enum Use {
         NEVER,
         FORMERLY,
@@ -42,7 +47,7 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
             this(
                     kindsOf(mapping, topicsRead),
                     SplitFields.of(List.of(mapping)),
-                    VisitorRuleRecorder.rulesOf(mapping),
+                    VisitorRuleHistory.rulesOf(mapping),
                     use,
                     until);
         }
@@ -63,25 +68,38 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
         this(entries, System.nanoTime());
     }
 
-    static RecordedMappings parse(List<?> reply, String storeName) {
+    static RecordedMappings of(ShardState state, String storeName) {
         // A replayed record is read under the rules of the topic that it came from.
-        Set<String> topics = Resp.list(reply.get(0)).stream()
-                .map(Resp::text)
+        Set<String> topics = state.positions().keySet().stream()
+                .map(Partition::topic)
                 .filter(topic -> !topic.equals(storeName + ".replay"))
                 .collect(Collectors.toSet());
-        return new RecordedMappings(Resp.list(reply.get(1)).stream()
-                .map(fields -> entry(Resp.list(fields), topics))
-                .toList());
+        Map<String, Use> uses = uses(state);
+        List<Entry> entries = new ArrayList<>();
+        state.mappings().forEach((id, json) -> {
+            Use use = uses.getOrDefault(id, Use.NEVER);
+            Instant until = use == Use.NOW ? null : state.marks().until().get(id);
+            entries.add(new Entry(Mapping.fromJson(json), topics, use, until));
+        });
+        return new RecordedMappings(entries);
     }
 
-    private static Entry entry(List<?> fields, Set<String> topics) {
-        Use use = Use.values()[(int) Resp.number(fields.get(1))];
-        String until = Resp.text(fields.get(2));
-        return new Entry(
-                Mapping.fromJson(Resp.text(fields.get(0))),
-                topics,
-                use,
-                use == Use.NOW || until.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(until)));
+    /** By the id of each mapping that a partition is or was counted under. */
+    private static Map<String, Use> uses(ShardState state) {
+        Map<String, Use> uses = new HashMap<>();
+        Stream.concat(
+                        state.positions().values().stream(),
+                        state.former().values().stream().flatMap(List::stream))
+                .flatMap(position -> position.history().spans().stream())
+                .forEach(span -> uses.put(span.mappingId(), Use.FORMERLY));
+        state.positions().forEach((partition, position) -> {
+            List<MappingHistory.Span> spans = position.history().spans();
+            // A partition that workers no longer read keeps its position, but has no freshness.
+            if (!spans.isEmpty() && state.freshMillis().containsKey(partition)) {
+                uses.put(spans.get(spans.size() - 1).mappingId(), Use.NOW);
+            }
+        });
+        return uses;
     }
 
     public boolean isRecent() {
@@ -89,7 +107,7 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
     }
 
     /** One list for each mapping that a partition is being counted under. */
-    List<List<VisitorRuleHistory.Rule>> visitorRulesInUse() {
+    public List<List<VisitorRuleHistory.Rule>> visitorRulesInUse() {
         return entries.stream()
                 .filter(entry -> entry.use() == Use.NOW)
                 .map(Entry::visitorRules)

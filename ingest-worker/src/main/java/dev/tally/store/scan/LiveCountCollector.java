@@ -2,31 +2,30 @@ package dev.tally.store.scan;
 
 import dev.tally.event.Series;
 import dev.tally.store.read.CounterSource;
-import dev.tally.store.read.StoreReader;
-import dev.tally.store.read.StoreReader.Part;
+import dev.tally.store.read.ShardEntities;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Adds their live counts to entities whose sealed ones a scan holds. A {@link StoreReader} gives it that tier alone. */
-public final class LiveCountCollector implements CounterSource.Visitor {
+/** Adds their live counts to entities whose sealed ones a scan holds. */
+final class LiveCountCollector implements CounterSource.Visitor {
     private final Map<String, ScannedShard> owners = new HashMap<>();
-    private final List<Part> parts = new ArrayList<>();
+    private final List<ShardEntities> byShard = new ArrayList<>();
     private String entity = "";
 
     LiveCountCollector(List<ScannedShard> shards) {
         for (ScannedShard counts : shards) {
             List<String> live = counts.liveEntities();
             live.forEach(id -> owners.put(id, counts));
-            parts.add(new Part(counts.shard, live));
+            byShard.add(new ShardEntities(counts.shard, live));
         }
     }
 
-    /** One for each shard, also without entities, so that reading them shows that each is still sound. */
-    List<Part> parts() {
-        return parts;
+    /** One for each shard, also without entities, so that reading them shows that each is still intact. */
+    List<ShardEntities> byShard() {
+        return byShard;
     }
 
     @Override

@@ -2,8 +2,10 @@ package dev.tally.store.scan;
 
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.format.Coverage;
+import dev.tally.store.read.CounterReader;
+import dev.tally.store.read.CounterReader.Scope;
 import dev.tally.store.read.CounterSource.Selection;
-import dev.tally.store.read.StoreReader;
+import dev.tally.store.read.StoreHandle;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.Shards;
 import java.util.ArrayDeque;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class ScanFetcher {
     private static final int MAX_SHARDS = 64;
     /** Small shards are fetched together, up to about this size, to save round trips. */
-    private static final long TOGETHER_BYTES = 1 << 20;
+    private static final long TARGET_SLICE_BYTES = 1 << 20;
 
     private static final int MAX_SERVER_CHANGES = 3;
 
@@ -34,7 +36,7 @@ final class ScanFetcher {
 
     /** The entities of these shards whose hash has the given bits under the mask. */
     private record Slice(List<Integer> shards, int mask, int bits) {
-        boolean holds(String entity) {
+        boolean contains(String entity) {
             return (entity.hashCode() & mask) == bits;
         }
 
@@ -49,19 +51,19 @@ final class ScanFetcher {
         }
     }
 
-    private final StoreReader reader;
+    private final CounterReader liveReader;
     private final Shards shards;
     private final Selection selection;
     private final boolean withCounts;
     private final long maxBytes;
     private final HashScanner scanner;
-    private final Deque<Slice> open = new ArrayDeque<>();
+    private final Deque<Slice> pending = new ArrayDeque<>();
     private int nextShard;
-    private int together = 2;
+    private int shardsPerSlice = 2;
     private int serverChanges;
 
-    ScanFetcher(StoreReader reader, Shards shards, Selection selection, boolean withCounts, long maxBytes) {
-        this.reader = reader;
+    ScanFetcher(StoreHandle store, Shards shards, Selection selection, boolean withCounts, long maxBytes) {
+        liveReader = new CounterReader(store, shards, selection, Scope.LIVE_ONLY);
         this.shards = shards;
         this.selection = selection;
         this.withCounts = withCounts;
@@ -72,13 +74,13 @@ final class ScanFetcher {
     /** Empty after the last. */
     Optional<Fetched> next() {
         int all = shards.layout().shards();
-        while (!open.isEmpty() || nextShard < all) {
-            if (open.isEmpty()) {
-                int end = Math.min(all, nextShard + together);
-                open.add(new Slice(IntStream.range(nextShard, end).boxed().toList(), 0, 0));
+        while (!pending.isEmpty() || nextShard < all) {
+            if (pending.isEmpty()) {
+                int end = Math.min(all, nextShard + shardsPerSlice);
+                pending.add(new Slice(IntStream.range(nextShard, end).boxed().toList(), 0, 0));
                 nextShard = end;
             }
-            Fetched fetched = fetch(open.pop());
+            Fetched fetched = fetch(pending.pop());
             if (fetched != null) {
                 return Optional.of(fetched);
             }
@@ -93,34 +95,34 @@ final class ScanFetcher {
                 .mapToObj(i -> new ScannedShard(slice.shards().get(i), before.get(i), withCounts))
                 .toList();
         ShardHashLoader loader = new ShardHashLoader(
-                scanner, selection, slice::holds, slice.mask() == -1 ? Long.MAX_VALUE : maxBytes, all);
+                scanner, selection, slice::contains, slice.mask() == -1 ? Long.MAX_VALUE : maxBytes, all);
         if (!loader.walk(counts -> counts.listing.live())
                 || !loader.walk(counts -> counts.listing.stamps().keySet())) {
             return split(slice);
         }
         LiveCountCollector live = new LiveCountCollector(all);
-        Coverage coverage = reader.read(shards, live.parts(), selection, live, true);
+        Coverage coverage = liveReader.read(live.byShard(), live);
         List<ShardHashListing> after = ShardHashListing.of(shards, slice.shards(), selection);
         Map<ScannedShard, List<String>> changed = new HashMap<>();
         for (int i = 0; i < all.size(); i++) {
-            ShardHashListing was = before.get(i);
-            ShardHashListing is = after.get(i);
-            if (!was.stamps().equals(is.stamps())) {
+            ShardHashListing earlier = before.get(i);
+            ShardHashListing later = after.get(i);
+            if (!earlier.stamps().equals(later.stamps())) {
                 all.get(i).dropCounts();
-                changed.put(all.get(i), is.sealedSince(was));
+                changed.put(all.get(i), later.sealedSince(earlier));
             }
         }
-        // An entity that was sealed under the walk's feet is in one of these.
+        // An entity that was sealed during the walk is in one of these.
         if (!loader.walk(counts -> changed.getOrDefault(counts, List.of()))) {
             return split(slice);
         }
         if (changedServers(before, after)
                 || (!changed.isEmpty()
                         && changedServers(after, ShardHashListing.of(shards, slice.shards(), selection)))) {
-            return again(slice);
+            return retry(slice);
         }
-        long fitting = TOGETHER_BYTES * all.size() / Math.max(1, loader.bytes());
-        together = (int) Math.max(1, Math.min(fitting, Math.min(4 * together, MAX_SHARDS)));
+        long fitting = TARGET_SLICE_BYTES * all.size() / Math.max(1, loader.bytes());
+        shardsPerSlice = (int) Math.max(1, Math.min(fitting, Math.min(4 * shardsPerSlice, MAX_SHARDS)));
         serverChanges = 0;
         double parts = Integer.toUnsignedLong(slice.mask()) + 1;
         return new Fetched(all, coverage, all.size() / parts / shards.layout().shards());
@@ -133,16 +135,16 @@ final class ScanFetcher {
     }
 
     private @Nullable Fetched split(Slice slice) {
-        slice.halves().forEach(open::push);
-        together = 1;
+        slice.halves().forEach(pending::push);
+        shardsPerSlice = 1;
         return null;
     }
 
-    private @Nullable Fetched again(Slice slice) {
+    private @Nullable Fetched retry(Slice slice) {
         if (++serverChanges > MAX_SERVER_CHANGES) {
             throw new UnavailableException("Shards keep changing servers during the scan: ask again");
         }
-        open.push(slice);
+        pending.push(slice);
         return null;
     }
 }

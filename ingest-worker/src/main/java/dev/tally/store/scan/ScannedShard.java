@@ -2,8 +2,8 @@ package dev.tally.store.scan;
 
 import dev.tally.event.Series;
 import dev.tally.store.format.SeriesNames;
+import dev.tally.store.read.AddendDecoder;
 import dev.tally.store.read.CounterSource.Visitor;
-import dev.tally.store.read.ReadReplyDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a scan has gathered of one shard: its entities and, unless they were let go, their counts. */
+/** What a scan has loaded of one shard: its entities and, unless they were dropped, their counts. */
 final class ScannedShard {
     /** What an entity and a value take in memory besides their bytes, roughly. */
     private static final int ENTITY_BYTES = 160;
@@ -95,7 +95,7 @@ final class ScannedShard {
         return withCounts && !Arrays.asList(names).contains(null);
     }
 
-    /** From now on only entities are gathered. */
+    /** From now on only entity ids are kept. */
     void dropCounts() {
         withCounts = false;
         bytes = 0;
@@ -125,7 +125,7 @@ final class ScannedShard {
         }
     }
 
-    void visit(ReadReplyDecoder decoder, Visitor visitor) {
+    void visit(AddendDecoder decoder, Visitor visitor) {
         int[] firstPeriods = months.stream().mapToInt(decoder::firstPeriodOf).toArray();
         entities.forEach((id, entity) -> {
             visitor.beginEntity(id);

@@ -1,8 +1,11 @@
 package dev.tally.store.scan;
 
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.read.CounterSource.Selection;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.util.List;
 import java.util.Map;
@@ -14,18 +17,18 @@ import java.util.Map;
  * @param stamps by the name of each sealed hash; the same for as long as the hash is
  */
 record ShardHashListing(String server, List<String> live, Map<String, String> stamps) {
-    static List<ShardHashListing> of(Shards shards, List<Integer> some, Selection selection) {
+    private static final Script SCRIPT = LuaSource.load("scan/list-hashes.lua");
+
+    static List<ShardHashListing> of(Shards shards, List<Integer> listed, Selection selection) {
         List<byte[]> dates = Resp.arguments(KeyNames.number(selection.from()), KeyNames.number(selection.to()));
         return shards
-                .run(some.stream()
-                        .map(shard -> shards.call(shard, ListHashesScript.SCRIPT, dates))
+                .run(listed.stream()
+                        .map(shard -> shards.call(shard, SCRIPT, dates))
                         .toList())
                 .stream()
-                .map(Resp::list)
+                .map(ReplyReader::new)
                 .map(reply -> new ShardHashListing(
-                        Resp.text(reply.get(0)),
-                        Resp.list(reply.get(1)).stream().map(Resp::text).toList(),
-                        Resp.hash(reply.get(2))))
+                        reply.text(), reply.list().stream().map(Resp::text).toList(), reply.hash()))
                 .toList();
     }
 

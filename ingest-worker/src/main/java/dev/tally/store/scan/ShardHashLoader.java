@@ -2,11 +2,11 @@ package dev.tally.store.scan;
 
 import dev.tally.event.Series;
 import dev.tally.redis.Resp;
+import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.HashScanner.Hash;
-import dev.tally.store.write.IncrementEncoder;
 import dev.tally.support.BoundedCache;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,9 +18,6 @@ import java.util.function.Predicate;
 
 /** Walks the hashes of some shards into memory, up to a limit. */
 final class ShardHashLoader {
-    /** No UTF-8 text begins with this byte. */
-    private static final byte NAMES_MARK = (byte) 255;
-
     private static final int MAX_KNOWN_SERIES = 1_000;
 
     private final HashScanner scanner;
@@ -46,15 +43,15 @@ final class ShardHashLoader {
     boolean walk(Function<ScannedShard, Iterable<String>> names) {
         List<Hash> hashes = new ArrayList<>();
         byShard.forEach((shard, counts) -> names.apply(counts).forEach(name -> hashes.add(new Hash(shard, name))));
-        return scanner.walk(hashes, this::take);
+        return scanner.walk(hashes, this::load);
     }
 
-    private boolean take(Hash hash, List<?> page) {
+    private boolean load(Hash hash, List<?> page) {
         ScannedShard counts = Objects.requireNonNull(byShard.get(hash.shard()));
         if (KeyNames.isLive(hash.name())) {
-            takeLive(counts, page);
+            loadLive(counts, page);
         } else {
-            takeSealed(counts, counts.indexOf(hash.name()), page);
+            loadSealed(counts, counts.indexOf(hash.name()), page);
         }
         if (byShard.size() == 1 && bytes() > maxBytes) {
             counts.dropCounts();
@@ -62,10 +59,10 @@ final class ShardHashLoader {
         return bytes() <= maxBytes;
     }
 
-    private void takeLive(ScannedShard counts, List<?> page) {
+    private void loadLive(ScannedShard counts, List<?> page) {
         for (int i = 0; i < page.size(); i += 2) {
             String field = Resp.text(page.get(i));
-            int seriesEnd = field.indexOf(IncrementEncoder.BEFORE_ENTITY);
+            int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
             String entity = field.substring(seriesEnd + 1);
             if (seriesEnd > 0 && isWanted(entity) && selected.get(field.substring(0, seriesEnd))) {
                 counts.addLive(entity);
@@ -73,10 +70,10 @@ final class ShardHashLoader {
         }
     }
 
-    private void takeSealed(ScannedShard counts, int month, List<?> page) {
+    private void loadSealed(ScannedShard counts, int month, List<?> page) {
         for (int i = 0; i < page.size(); i += 2) {
             byte[] field = Resp.bytes(page.get(i));
-            if (field.length > 0 && field[0] == NAMES_MARK) {
+            if (HashFields.isSeriesNames(field)) {
                 counts.addNames(month, Resp.text(page.get(i + 1)));
                 continue;
             }
@@ -87,9 +84,8 @@ final class ShardHashLoader {
         }
     }
 
-    /** The empty id holds the shard's totals. */
     private boolean isWanted(String entity) {
-        return !entity.isEmpty() && wanted.test(entity);
+        return !entity.equals(HashFields.TOTAL) && wanted.test(entity);
     }
 
     long bytes() {

@@ -50,6 +50,13 @@ public record ShardState(
                 .toList();
     }
 
+    /** From the shard's meta and freshness hashes alone. Its inventory is empty. */
+    public static ShardState withoutInventory(
+            Shards shards, int shard, Map<String, String> meta, Map<String, String> fresh) {
+        ShardInventory empty = new ShardInventory(shard, Instant.EPOCH, null, Map.of(), false, null, "");
+        return parse(shards, new ShardInventory.Inspection(empty, meta, fresh), new HashMap<>(), new HashMap<>());
+    }
+
     private static ShardState parse(
             Shards shards,
             ShardInventory.Inspection inspection,

@@ -1,10 +1,12 @@
 package dev.tally.store.shard;
 
+import dev.tally.redis.ReadCommand;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.redis.ServerInfo;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Reports each round trip to a {@link ScanThrottle}. */
@@ -13,6 +15,14 @@ record ThrottledRunner(ScriptRunner redis, ScanThrottle throttle) implements Scr
     public List<Object> run(List<ScriptCall> calls) {
         long start = System.nanoTime();
         List<Object> replies = redis.run(calls);
+        throttle.afterStep(Duration.ofNanos(System.nanoTime() - start));
+        return replies;
+    }
+
+    @Override
+    public Optional<List<?>> readAtOnce(int deployment, String key, List<ReadCommand> commands) {
+        long start = System.nanoTime();
+        Optional<List<?>> replies = redis.readAtOnce(deployment, key, commands);
         throttle.afterStep(Duration.ofNanos(System.nanoTime() - start));
         return replies;
     }

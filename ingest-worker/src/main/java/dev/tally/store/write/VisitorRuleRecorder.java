@@ -1,9 +1,7 @@
 package dev.tally.store.write;
 
-import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RecordLimits;
-import dev.tally.mapping.Uniques;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.VisitorRuleHistory;
@@ -110,22 +108,6 @@ public final class VisitorRuleRecorder {
     }
 
     private static List<Rule> rulesOf(String mapping) {
-        return Mapping.hasExtras(mapping) ? rulesOf(Mapping.fromJson(mapping)) : List.of();
-    }
-
-    public static List<Rule> rulesOf(Mapping mapping) {
-        return mapping.counters()
-                .flatMap(VisitorRuleRecorder::rulesOf)
-                .distinct()
-                .sorted(Comparator.comparing(Rule::text))
-                .toList();
-    }
-
-    private static Stream<Rule> rulesOf(CounterRule counter) {
-        Uniques uniques = counter.uniques();
-        return uniques == null
-                ? Stream.empty()
-                : (uniques.events().isEmpty() ? Stream.of("") : uniques.events().stream())
-                        .map(event -> new Rule(counter.kind(), event, uniques.byDay()));
+        return Mapping.hasExtras(mapping) ? VisitorRuleHistory.rulesOf(Mapping.fromJson(mapping)) : List.of();
     }
 }

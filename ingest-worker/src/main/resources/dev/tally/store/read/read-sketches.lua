@@ -1,25 +1,23 @@
 #!lua flags=no-writes
--- The sketches of some entities, or in the mode 'shard' of all, for as long as it can without holding Redis for long.
--- Returns how many entities it finished, a cursor within the next, and each sketch's month, member and value.
--- Returns a word if the shard cannot be trusted.
+-- Reads the sketches of some entities, or in the mode 'shard' of all, for as long as it can without holding Redis for long.
+-- Returns the shard's layout and whether it is the expected one with all its keys. If so, there follow: how many entities
+-- it finished; a cursor within the next; each sketch's month, member and value; the freshness; and fields of meta.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 --#include shard/freshness.lua
 
-local wantedLayout, whole = nextArg(), nextArg() == 'shard'
+local expectedLayout, wholeShard = nextArg(), nextArg() == 'shard'
 local fromDay, toDay, lastMonthDays, kind = tonumber(nextArg()), tonumber(nextArg()), tonumber(nextArg()), nextArg()
 local events = nextArgs(tonumber(nextArg()))
 local month, member = tonumber(nextArg()), nextArg()
-if layout ~= wantedLayout then
-  return layout == '' and 'missing' or 'replaced'
-elseif not allKeysExist() then
-  return 'damaged'
+if layout ~= expectedLayout or not allKeysExist() then
+  return {head[1] or '', 0}
 end
 
-local wantedEvents, some = asSet(events), {}
+local wantedEvents, selectedIndexes = asSet(events), {}
 for _, index in ipairs(indexes()) do
   local first = monthOf(index) * 100 + 1
-  some[#some + 1] = first + 30 >= fromDay and first <= toDay and index or nil
+  selectedIndexes[#selectedIndexes + 1] = first + 30 >= fromDay and first <= toDay and index or nil
 end
 -- Then a month that ends with the range is seen to lie in it, however short it is.
 if toDay % 100 == lastMonthDays then
@@ -39,13 +37,14 @@ end
 local finished = 0
 while argsRead < #ARGV and readBudget > 0 do
   local start = nextArg() .. SEPARATOR
-  month, member = scanIndexes(some, whole and '-' or '[' .. start, whole and '+' or '(' .. start .. SEPARATOR, month, member, read)
+  month, member = scanIndexes(selectedIndexes, wholeShard and '-' or '[' .. start, wholeShard and '+' or '(' .. start .. SEPARATOR,
+    month, member, read)
   if month then
     break
   end
   finished = finished + 1
 end
 
-local state = redis.call('HMGET', meta, 'holes', 'uvFloor', 'uvSwitches')
-return {finished, month or '', member or '', found, freshness(), state[1], tonumber(state[2]) or 0, state[3],
-  whole and redis.call('HGETALL', meta) or {}, answerMarks()}
+return {head[1], 1, finished, month or '', member or '', found, freshness(),
+  redis.call('HMGET', meta, 'uvFloor', 'holes', 'caughtUp', 'stopped'), redis.call('HGET', meta, 'uvSwitches'),
+  wholeShard and redis.call('HGETALL', meta) or {}}

@@ -8,7 +8,3 @@ local function freshness()
   end
   return asOf or 0
 end
-
-local function answerMarks()
-  return redis.call('HMGET', meta, 'caughtUp', 'stopped')
-end

@@ -16,6 +16,7 @@ import dev.tally.store.TestStore;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.read.CounterSource.Selection;
+import dev.tally.store.read.StoreHandle;
 import dev.tally.store.read.StoreReader;
 import dev.tally.store.shard.ScanThrottle;
 import java.time.Duration;
@@ -59,7 +60,8 @@ class ScanIT {
                 afterStep.accept(steps.incrementAndGet());
             }
         };
-        return new EntityScan(store.reader, store.shards, selection, visitor, throttle).run(sliceBytes, coverage -> {});
+        return new EntityScan(new StoreHandle(store.redis, store.shards.settings()), selection, visitor, throttle)
+                .run(sliceBytes, coverage -> {});
     }
 
     /** Fails if an entity comes twice. */

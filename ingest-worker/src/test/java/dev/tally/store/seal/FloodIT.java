@@ -7,7 +7,6 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.redis.Script;
 import dev.tally.store.Intercepted;
 import dev.tally.store.TestStore;
-import dev.tally.store.read.ReadRareSeriesScript;
 import dev.tally.store.read.StoreReader;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
@@ -63,8 +62,8 @@ class FloodIT {
     }
 
     private Map<String, BigInteger> read(Runnable beforeEachPage) {
-        StoreReader reader =
-                new StoreReader(before(ReadRareSeriesScript.SCRIPT, beforeEachPage), store.shards.settings());
+        StoreReader reader = new StoreReader(
+                before(LuaSource.load("read/read-rare-series.lua"), beforeEachPage), store.shards.settings());
         return store.collect(visitor -> reader.read(REAL, TestStore.ALL, visitor));
     }
 
