@@ -19,25 +19,26 @@ public final class Amounts {
 
     /** Such as 64MB, with 1,024 to each step. Empty for any other text. */
     public static Optional<Long> bytes(String text) {
-        return parts(SIZE, text)
+        return match(SIZE, text)
                 .map(size -> Long.parseLong(size.group(1)) << (10 * (1 + "kmg".indexOf(size.group(2)))));
     }
 
     /** Such as 100ms or 1.5h. Empty for any other text. */
     public static Optional<Duration> time(String text) {
-        return parts(TIME, text)
+        return match(TIME, text)
                 .flatMap(time -> Optional.ofNullable(UNIT_MILLIS.get(time.group(2)))
                         .map(unit -> Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unit))));
     }
 
-    static int number(String text, int least, int most) {
-        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
-            throw new SettingException("must be a number from " + least + " to " + most);
+    static int number(String text, int min, int max) {
+        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
+            throw new SettingException("must be a number from " + min + " to " + max);
         }
         return Integer.parseInt(text);
     }
 
-    private static Optional<Matcher> parts(Pattern form, String text) {
-        return Optional.of(form.matcher(text.strip().toLowerCase(Locale.ROOT))).filter(Matcher::matches);
+    private static Optional<Matcher> match(Pattern pattern, String text) {
+        return Optional.of(pattern.matcher(text.strip().toLowerCase(Locale.ROOT)))
+                .filter(Matcher::matches);
     }
 }

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** Parses a collector's settings. */
 final class CollectSettingParsers {
-    private static final long SMALLEST_SPOOL_BYTES = 1 << 20;
+    private static final long MIN_SPOOL_BYTES = 1 << 20;
     private static final Pattern ORIGIN =
             Pattern.compile("([a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\\[[0-9a-f:]+])(?::\\d{1,5})?)/?");
 
@@ -25,7 +25,7 @@ final class CollectSettingParsers {
 
     private static long size(String text) {
         return Amounts.bytes(text)
-                .filter(bytes -> bytes >= SMALLEST_SPOOL_BYTES)
+                .filter(bytes -> bytes >= MIN_SPOOL_BYTES)
                 .orElseThrow(
                         () -> new SettingException("must be a size with its unit, from 1MB up, such as 500MB or 2GB"));
     }

@@ -14,7 +14,7 @@ final class ConfigErrors {
         messages.add(message);
     }
 
-    /** The step's result, or null once its SettingException is noted. */
+    /** The step's result, or null if it threw a SettingException, whose message is then added. */
     <T> @Nullable T attempt(Supplier<T> step) {
         try {
             return step.get();

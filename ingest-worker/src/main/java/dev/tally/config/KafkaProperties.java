@@ -6,21 +6,21 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Gathers the Kafka client settings of {@code -X}. Each key is taken from the strongest place that has it. */
+/** Reads the Kafka client settings of {@code -X}. A flag overrides a variable, which overrides the file. */
 final class KafkaProperties {
     static final String KEY = "X";
     static final String VARIABLE_PREFIX = "TALLY_X_";
 
     private KafkaProperties() {}
 
-    static Map<String, String> gather(
+    static Map<String, String> read(
             Flags flags, Map<String, String> environment, SettingSources sources, ConfigErrors errors) {
         Map<String, String> properties = new TreeMap<>();
         JsonNode section = sources.section(KEY);
         if (section.isObject()) {
             flatten("", section, properties);
         } else if (!section.isMissingNode()) {
-            errors.add(sources.placeInFile(KEY) + " must hold lines such as security.protocol: SSL");
+            errors.add(sources.locationInFile(KEY) + " must hold lines such as security.protocol: SSL");
         }
         environment.forEach((variable, value) -> {
             if (variable.startsWith(VARIABLE_PREFIX) && !value.isBlank()) {

@@ -1,6 +1,6 @@
 package dev.tally.config;
 
-/** How much is logged. Only {@code DEBUG} lets the Kafka and Redis clients speak for themselves. */
+/** How much is logged. Only {@code DEBUG} includes the logs of the Kafka and Redis clients. */
 public enum LogLevel {
     ERROR,
     WARN,

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the settings that decide how records are read. */
+/** Reads the settings that decide how records are read. */
 final class MappingSettings {
     private static final int MAX_DUPLICATE_WINDOW = 10_000_000;
 

@@ -18,25 +18,25 @@ final class RangeTable {
 
     static List<Row> read(SettingSources sources, ConfigErrors errors) {
         JsonNode table = sources.section(KEY);
-        String place = sources.placeInFile(KEY);
+        String location = sources.locationInFile(KEY);
         if (table.isMissingNode()) {
             return List.of();
         }
         if (!table.isArray() || table.isEmpty()) {
-            errors.add(place + " must be a list of rows, each with from, to and redis");
+            errors.add(location + " must be a list of rows, each with from, to and redis");
             return List.of();
         }
         if (sources.isSet(Setting.REDIS)) {
-            errors.add(place + " names the servers, so --redis, TALLY_REDIS and redis must be left out");
+            errors.add(location + " names the servers, so --redis, TALLY_REDIS and redis must be left out");
         }
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < table.size(); i++) {
-            String rowPlace = place + ", row " + (i + 1);
-            sources.checkKeys(table.path(i), List.of("from", "to", "redis"), rowPlace);
+            String rowLocation = location + ", row " + (i + 1);
+            sources.checkKeys(table.path(i), List.of("from", "to", "redis"), rowLocation);
             try {
                 rows.add(row(table.path(i)));
             } catch (SettingException e) {
-                errors.add(rowPlace + ": " + e.getMessage());
+                errors.add(rowLocation + ": " + e.getMessage());
             }
         }
         rows.sort(Comparator.comparingLong(row -> row.ids().from()));
@@ -44,9 +44,9 @@ final class RangeTable {
             IdRange lower = rows.get(i - 1).ids();
             IdRange upper = rows.get(i).ids();
             if (upper.from() <= lower.to()) {
-                errors.add(place + ": " + lower + " and " + upper + " overlap (both ends are included)");
+                errors.add(location + ": " + lower + " and " + upper + " overlap (both ends are included)");
             } else if (upper.from() - 1 != lower.to()) {
-                errors.add(place + " has a gap at " + new IdRange(lower.to() + 1, upper.from() - 1));
+                errors.add(location + " has a gap at " + new IdRange(lower.to() + 1, upper.from() - 1));
             }
         }
         return List.copyOf(rows);

@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Parses the text of single settings. A refusal never repeats the text, which may be a misplaced password. */
+/** Parses the text of single settings. An error never repeats the text, which may be a misplaced password. */
 final class SettingParsers {
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final Pattern MONTHS = Pattern.compile("(?i)(\\d{1,4}) ?(?:months?|mo)?");
@@ -144,13 +144,13 @@ final class SettingParsers {
         return Optional.of(new HttpSettings(host, Integer.parseInt(parts.group(3)), token, drain));
     }
 
-    private static boolean within(String digits, int least, int most) {
+    private static boolean within(String digits, int min, int max) {
         int number = Integer.parseInt(digits);
-        return number >= least && number <= most;
+        return number >= min && number <= max;
     }
 
-    private static void require(boolean holds, String rule) {
-        if (!holds) {
+    private static void require(boolean condition, String rule) {
+        if (!condition) {
             throw new SettingException("must " + rule);
         }
     }

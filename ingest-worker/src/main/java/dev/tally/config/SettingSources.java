@@ -19,16 +19,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds each setting in the strongest place that has it: a flag, a variable, the file, or its default. */
+/** Looks each setting up, in order of precedence: a flag, a variable, the file, its default. */
 final class SettingSources {
     /** Keys of the file that hold more than a flag could. */
     static final List<String> SECTIONS = List.of(KafkaProperties.KEY, RangeTable.KEY, "topics");
 
     private static final Pattern COMMA = Pattern.compile(",");
     // A Sentinel URL has commas of its own.
-    private static final Pattern BETWEEN_URLS = Pattern.compile("[,\\s]+(?=rediss?(-sentinel)?://)");
+    private static final Pattern URL_SEPARATOR = Pattern.compile("[,\\s]+(?=rediss?(-sentinel)?://)");
 
-    private record Found(String place, List<String> texts) {}
+    private record RawValue(String location, List<String> texts) {}
 
     private final Flags flags;
     private final Map<String, String> environment;
@@ -64,16 +64,16 @@ final class SettingSources {
                         : Suggestion.clause(name, known));
     }
 
-    void checkKeys(JsonNode node, List<String> known, String place) {
-        checkKeys(node, known, place, name -> Suggestion.clause(name, known));
+    void checkKeys(JsonNode node, List<String> known, String location) {
+        checkKeys(node, known, location, name -> Suggestion.clause(name, known));
     }
 
-    private void checkKeys(JsonNode node, List<String> known, String place, Function<String, String> hint) {
+    private void checkKeys(JsonNode node, List<String> known, String location, Function<String, String> hint) {
         node.fieldNames().forEachRemaining(key -> {
             if (!known.contains(key)) {
                 // With no space after its colon, a key runs on into the value.
                 String name = key.replaceFirst("(?s)[:=].*", "");
-                errors.add(place + ": unknown key " + name + hint.apply(name));
+                errors.add(location + ": unknown key " + name + hint.apply(name));
             }
         });
     }
@@ -82,12 +82,12 @@ final class SettingSources {
         return root.hasNonNull(key) ? root.path(key) : MissingNode.getInstance();
     }
 
-    String placeInFile(String key) {
+    String locationInFile(String key) {
         return key + " in " + file;
     }
 
     boolean isSet(Setting setting) {
-        return given(setting) != null;
+        return rawValue(setting) != null;
     }
 
     /** Null if the setting has neither a value nor a default. */
@@ -96,28 +96,28 @@ final class SettingSources {
         return values.isEmpty() ? null : values.get(0);
     }
 
-    /** For a setting with a default, which also stands in for a faulty value until all faults are thrown. */
+    /** For a setting with a default, which also replaces an invalid value until all errors are thrown together. */
     <T> T one(Setting setting, Function<String, T> parser) {
         T value = optional(setting, parser);
         return value != null ? value : parser.apply(Objects.requireNonNull(setting.defaultValue()));
     }
 
-    /** The parser's SettingException says what the value must be, and gets the setting's place put before it. */
+    /** The parser's SettingException says what the value must be, and is prefixed with where the value was given. */
     <T> List<T> all(Setting setting, Function<String, T> parser) {
-        Found found = given(setting);
-        if (found == null) {
+        RawValue raw = rawValue(setting);
+        if (raw == null) {
             return Stream.ofNullable(setting.defaultValue()).map(parser).toList();
         }
-        if (found.texts().isEmpty() || (found.texts().size() > 1 && !setting.repeats())) {
-            errors.add(found.place() + " takes " + (setting.repeats() ? "a value or a list of values" : "one value"));
+        if (raw.texts().isEmpty() || (raw.texts().size() > 1 && !setting.repeats())) {
+            errors.add(raw.location() + " takes " + (setting.repeats() ? "a value or a list of values" : "one value"));
             return List.of();
         }
         List<T> values = new ArrayList<>();
-        for (String text : found.texts()) {
+        for (String text : raw.texts()) {
             try {
                 values.add(parser.apply(text.strip()));
             } catch (SettingException e) {
-                errors.add(found.place() + " " + e.getMessage());
+                errors.add(raw.location() + " " + e.getMessage());
             }
         }
         return List.copyOf(values);
@@ -156,15 +156,15 @@ final class SettingSources {
         }
     }
 
-    private @Nullable Found given(Setting setting) {
-        Found found = flagOrVariable(setting);
+    private @Nullable RawValue rawValue(Setting setting) {
+        RawValue raw = flagOrVariable(setting);
         JsonNode node = section(setting.key());
-        if (found != null || node.isMissingNode()) {
-            return found;
+        if (raw != null || node.isMissingNode()) {
+            return raw;
         }
         List<JsonNode> values = node.isArray() ? node.valueStream().toList() : List.of(node);
-        return new Found(
-                placeInFile(setting.key()),
+        return new RawValue(
+                locationInFile(setting.key()),
                 values.stream().allMatch(JsonNode::isValueNode)
                         ? split(
                                 setting,
@@ -172,18 +172,18 @@ final class SettingSources {
                         : List.of());
     }
 
-    private @Nullable Found flagOrVariable(Setting setting) {
+    private @Nullable RawValue flagOrVariable(Setting setting) {
         List<String> typed = flags.values().get(setting);
         if (typed != null) {
-            return new Found(setting.flag(), split(setting, typed.stream()));
+            return new RawValue(setting.flag(), split(setting, typed.stream()));
         }
         // Compose and Helm leave a variable empty to mean unset.
         String variable = environment.getOrDefault(setting.variable(), "");
-        return variable.isBlank() ? null : new Found(setting.variable(), split(setting, Stream.of(variable)));
+        return variable.isBlank() ? null : new RawValue(setting.variable(), split(setting, Stream.of(variable)));
     }
 
     private static List<String> split(Setting setting, Stream<String> texts) {
-        Pattern separator = setting == Setting.REDIS ? BETWEEN_URLS : COMMA;
+        Pattern separator = setting == Setting.REDIS ? URL_SEPARATOR : COMMA;
         return (setting.repeats() ? texts.flatMap(separator::splitAsStream) : texts.distinct()).toList();
     }
 }

@@ -57,15 +57,15 @@ public final class Settings {
         store = readStore(sources, ranges, errors);
         redis = readRedis(sources, ranges);
         namesRedis = sources.isSet(Setting.REDIS) || !ranges.isEmpty();
-        kafka = readKafka(sources, store.name(), KafkaProperties.gather(flags, environment, sources, errors), errors);
+        kafka = readKafka(sources, store.name(), KafkaProperties.read(flags, environment, sources, errors), errors);
         start = sources.one(Setting.START, SettingParsers::start);
         flushInterval = sources.one(Setting.FLUSH_INTERVAL, SettingParsers::interval);
-        Duration longest = sources.one(Setting.MAX_FLUSH_INTERVAL, SettingParsers::interval);
-        boolean crossed = longest.compareTo(flushInterval) < 0;
-        if (crossed && sources.isSet(Setting.MAX_FLUSH_INTERVAL)) {
+        Duration maxInterval = sources.one(Setting.MAX_FLUSH_INTERVAL, SettingParsers::interval);
+        boolean maxBelowInterval = maxInterval.compareTo(flushInterval) < 0;
+        if (maxBelowInterval && sources.isSet(Setting.MAX_FLUSH_INTERVAL)) {
             errors.add("max-flush-interval must not be shorter than flush-interval");
         }
-        maxFlushInterval = crossed ? flushInterval : longest;
+        maxFlushInterval = maxBelowInterval ? flushInterval : maxInterval;
         String token = sources.optional(Setting.TOKEN, SettingParsers::token);
         Duration drain = sources.one(Setting.DRAIN, SettingParsers::drain);
         http = sources.one(Setting.HTTP, text -> SettingParsers.http(text, token, drain));
@@ -100,7 +100,7 @@ public final class Settings {
                 ? sources.all(Setting.REDIS, SettingParsers::redisUrl)
                 : ranges.stream().map(RangeTable.Row::redis).toList();
         Tls tls = sources.tls("--redis", Setting.REDIS_CA, Setting.REDIS_KEYSTORE, Setting.REDIS_KEYSTORE_PASSWORD);
-        return new RedisSettings(urls, !ranges.isEmpty(), tls.namesFiles() ? tls : null);
+        return new RedisSettings(urls, !ranges.isEmpty(), tls.hasFiles() ? tls : null);
     }
 
     private static KafkaSettings readKafka(
@@ -115,21 +115,23 @@ public final class Settings {
             topics.addAll(sources.all(Setting.TOPIC, SettingParsers::topic));
         }
         if (!mapped.isObject() && !mapped.isMissingNode()) {
-            errors.add(sources.placeInFile("topics") + " must give each topic's mapping; plain names go under topic");
+            errors.add(
+                    sources.locationInFile("topics") + " must give each topic's mapping; plain names go under topic");
         }
         topics.addAll(named);
         String brokers = String.join(",", sources.all(Setting.KAFKA, SettingParsers::broker));
-        KafkaSettings plain = new KafkaSettings(brokers, name, List.copyOf(topics), Map.of());
-        if (topics.contains(plain.deadTopic()) || topics.contains(plain.replayTopic())) {
-            errors.add("the topics " + plain.deadTopic() + " and " + plain.replayTopic() + " are the store's own");
+        KafkaSettings withoutOverrides = new KafkaSettings(brokers, name, List.copyOf(topics), Map.of());
+        if (topics.contains(withoutOverrides.deadTopic()) || topics.contains(withoutOverrides.replayTopic())) {
+            errors.add("the topics " + withoutOverrides.deadTopic() + " and " + withoutOverrides.replayTopic()
+                    + " are the store's own");
         }
         // One at a time, so that every refused key is named.
         boolean allowed = true;
         for (Map.Entry<String, String> property : properties.entrySet()) {
-            Map<String, String> alone = Map.of(property.getKey(), property.getValue());
-            allowed &= errors.attempt(() -> new KafkaSettings(brokers, name, List.of(), alone)) != null;
+            Map<String, String> singleProperty = Map.of(property.getKey(), property.getValue());
+            allowed &= errors.attempt(() -> new KafkaSettings(brokers, name, List.of(), singleProperty)) != null;
         }
-        return allowed ? new KafkaSettings(brokers, name, plain.topics(), properties) : plain;
+        return allowed ? new KafkaSettings(brokers, name, withoutOverrides.topics(), properties) : withoutOverrides;
     }
 
     /** Variables that look like a mistyped setting. Others pass, as Kubernetes adds its own for a service named tally. */

@@ -43,12 +43,13 @@ final class YamlFile {
         LoaderOptions loading = new LoaderOptions();
         loading.setAllowDuplicateKeys(false);
         DumperOptions unused = new DumperOptions();
-        Yaml yaml = new Yaml(new SafeConstructor(loading), new Representer(unused), unused, loading, new AsTyped());
+        Yaml yaml = new Yaml(
+                new SafeConstructor(loading), new Representer(unused), unused, loading, new PlainScalarResolver());
         try (InputStream in = Files.newInputStream(file)) {
-            return new YamlFile(file).tree(yaml.load(in), 0);
+            return new YamlFile(file).toJson(yaml.load(in), 0);
         } catch (MarkedYAMLException e) {
             throw new SettingException(
-                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": " + problem(e) + noBreakSpaceIn(file));
+                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": " + problem(e) + noBreakSpaceHint(file));
         } catch (YAMLException e) {
             throw new SettingException(file
                     + (e.getCause() instanceof CharacterCodingException
@@ -72,7 +73,7 @@ final class YamlFile {
     }
 
     /** Text copied from a web page has them, and they look like the spaces that YAML needs. */
-    private static String noBreakSpaceIn(Path file) {
+    private static String noBreakSpaceHint(Path file) {
         if (!Files.isRegularFile(file)) {
             return "";
         }
@@ -88,22 +89,22 @@ final class YamlFile {
         }
     }
 
-    private JsonNode tree(@Nullable Object value, int depth) {
+    private JsonNode toJson(@Nullable Object value, int depth) {
         if (depth > MAX_DEPTH || ++nodes > MAX_NODES) {
             throw new SettingException(file + " is too large or too deep once its aliases are filled in");
         }
         if (value instanceof Map<?, ?> map) {
             ObjectNode object = NODES.objectNode();
-            map.forEach((key, member) -> object.set(tree(key, depth + 1).asText(), tree(member, depth + 1)));
+            map.forEach((key, member) -> object.set(toJson(key, depth + 1).asText(), toJson(member, depth + 1)));
             return object;
         }
         if (value instanceof List<?> list) {
             ArrayNode array = NODES.arrayNode();
-            list.forEach(element -> array.add(tree(element, depth + 1)));
+            list.forEach(element -> array.add(toJson(element, depth + 1)));
             return array;
         }
-        if (value instanceof Boolean truth) {
-            return NODES.booleanNode(truth);
+        if (value instanceof Boolean bool) {
+            return NODES.booleanNode(bool);
         }
         if (value instanceof Integer number) {
             return NODES.numberNode(number.intValue());
@@ -118,7 +119,7 @@ final class YamlFile {
     }
 
     /** Keeps as text what YAML 1.1 would change: off, NO, 007, 1.10, +05:30 and dates. */
-    private static final class AsTyped extends Resolver {
+    private static final class PlainScalarResolver extends Resolver {
         @Override
         protected void addImplicitResolvers() {
             addImplicitResolver(Tag.BOOL, Pattern.compile("true|True|TRUE|false|False|FALSE"), "tTfF");

@@ -8,11 +8,11 @@ import java.util.Map;
 public final class ArchiveGauges {
     private ArchiveGauges() {}
 
-    public static byte[] prometheusText(ArchiveLag backlog, String store) {
+    public static byte[] prometheusText(ArchiveLag lag, String store) {
         MetricRegistry registry = new MetricRegistry();
         Gauges gauges = new Gauges(registry);
-        gauges.set(MetricFamily.ARCHIVE_WAITING, backlog.isWaiting() ? 1 : 0);
-        backlog.entries().forEach((partition, entry) -> {
+        gauges.set(MetricFamily.ARCHIVE_WAITING, lag.isWaiting() ? 1 : 0);
+        lag.entries().forEach((partition, entry) -> {
             Map<String, String> labels = Gauges.labelsOf(partition);
             gauges.set(MetricFamily.ARCHIVE_LAG_RECORDS, labels, (double) entry.records());
             gauges.set(MetricFamily.ARCHIVE_LAG_SECONDS, labels, entry.age().toMillis() / 1e3);

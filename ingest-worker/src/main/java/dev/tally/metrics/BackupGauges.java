@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The newest backup's age, beside how far back Kafka could fill in after it. */
+/** The newest backup's age, and the topics' retention, which that age must not exceed. */
 final class BackupGauges {
     private final Gauges gauges;
     private final KafkaMonitor kafka;
@@ -27,8 +27,8 @@ final class BackupGauges {
     }
 
     void update() {
-        kafka.retention().forEach((topic, kept) -> {
-            Duration time = kept.time();
+        kafka.retention().forEach((topic, retention) -> {
+            Duration time = retention.time();
             if (time != null) {
                 gauges.set(MetricFamily.TOPIC_RETENTION_SECONDS, Map.of("topic", topic), (double) time.toSeconds());
             }
@@ -38,12 +38,13 @@ final class BackupGauges {
             gauges.set(
                     MetricFamily.BACKUP_AGE_SECONDS,
                     LastBackup.of(shards)
-                            .map(taken -> Math.max(
-                                    0, Duration.between(taken, Instant.now()).toMillis() / 1e3))
+                            .map(backupTime -> Math.max(
+                                    0,
+                                    Duration.between(backupTime, Instant.now()).toMillis() / 1e3))
                             .orElse(Double.POSITIVE_INFINITY));
         } catch (TallyException unknown) {
-            // The gauge is left out, and others tell of Redis.
+            // The gauge is left out, and redis_up reports the outage.
         }
-        gauges.endRound();
+        gauges.removeUnset();
     }
 }

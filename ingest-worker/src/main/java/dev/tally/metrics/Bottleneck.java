@@ -9,14 +9,16 @@ enum Bottleneck {
     WORKER,
     REDIS,
     KAFKA,
-    /** A partition is held at a record that cannot be judged yet, as a rule for want of its schema. */
+    /** A partition is paused at a record that cannot be decoded yet, usually because its schema is unavailable. */
     REGISTRY;
 
-    private static final double MOSTLY = 0.5;
+    private static final double REDIS_BOUND_WAIT_RATIO = 0.5;
 
-    /** For a worker that is behind, and has stood still for its flushes this share of the time. */
-    static Bottleneck ofLoad(double waitShare, List<RedisHealth> servers) {
-        return waitShare >= MOSTLY || servers.stream().anyMatch(RedisHealth::isSaturated) ? REDIS : WORKER;
+    /** For a worker that is behind, and has spent this share of its time waiting for flushes. */
+    static Bottleneck ofLoad(double waitRatio, List<RedisHealth> servers) {
+        return waitRatio >= REDIS_BOUND_WAIT_RATIO || servers.stream().anyMatch(RedisHealth::isSaturated)
+                ? REDIS
+                : WORKER;
     }
 
     String label() {

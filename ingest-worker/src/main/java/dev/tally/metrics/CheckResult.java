@@ -3,7 +3,7 @@ package dev.tally.metrics;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** The outcome of one check: what is so and, unless all is well, what to do. */
+/** The outcome of one check: what was found and, unless it is OK, what to do. */
 public record CheckResult(String check, Level level, String message) {
     /** From best to worst. */
     public enum Level {

@@ -4,7 +4,7 @@ import com.codahale.metrics.MetricRegistry;
 import java.util.Map;
 
 /**
- * What a collector tells Prometheus.
+ * What a collector exports.
  *
  * @param requests how many posts have had each status
  */

@@ -11,8 +11,8 @@ import java.util.Set;
 /** Gauges that one thread sets in rounds. One that a round leaves out is removed, as its partition or server has gone. */
 final class Gauges {
     private final MetricRegistry registry;
-    private final Map<String, DefaultSettableGauge<Double>> shown = new HashMap<>();
-    private final Set<String> round = new HashSet<>();
+    private final Map<String, DefaultSettableGauge<Double>> registered = new HashMap<>();
+    private final Set<String> setInThisRound = new HashSet<>();
 
     Gauges(MetricRegistry registry) {
         this.registry = registry;
@@ -20,8 +20,9 @@ final class Gauges {
 
     void set(MetricFamily family, Map<String, String> labels, double value) {
         String name = new MeterName(family, labels).toString();
-        round.add(name);
-        shown.computeIfAbsent(name, unused -> registry.register(name, new DefaultSettableGauge<>(value)))
+        setInThisRound.add(name);
+        registered
+                .computeIfAbsent(name, unused -> registry.register(name, new DefaultSettableGauge<>(value)))
                 .setValue(value);
     }
 
@@ -33,9 +34,11 @@ final class Gauges {
         return Map.of("topic", partition.topic(), "partition", String.valueOf(partition.number()));
     }
 
-    void endRound() {
-        shown.keySet().stream().filter(name -> !round.contains(name)).forEach(registry::remove);
-        shown.keySet().retainAll(round);
-        round.clear();
+    void removeUnset() {
+        registered.keySet().stream()
+                .filter(name -> !setInThisRound.contains(name))
+                .forEach(registry::remove);
+        registered.keySet().retainAll(setInThisRound);
+        setInThisRound.clear();
     }
 }

@@ -27,36 +27,37 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the facts about a whole group from Kafka and Redis, on demand. It needs no worker. */
+/** Reads the state of a whole consumer group from Kafka and Redis, on demand. It needs no worker. */
 public final class GroupInspector {
-    private static final Duration FACTS_LIFE = Duration.ofMillis(500);
-    /** For what reads every shard, or fetches records. */
-    private static final Duration COSTLY_LIFE = Duration.ofSeconds(10);
+    private static final Duration STATE_TTL = Duration.ofMillis(500);
+    /** A snapshot reads every shard, and the latest rejects take a fetch, so both are kept longer. */
+    private static final Duration SNAPSHOT_TTL = Duration.ofSeconds(10);
 
-    private static final Duration DOUBTFUL_LIFE = Duration.ofSeconds(2);
-    private static final Duration BATCH_CYCLE = Duration.ofSeconds(5);
+    private static final Duration UNVERIFIED_SNAPSHOT_TTL = Duration.ofSeconds(2);
+    private static final Duration CPU_SAMPLE_WINDOW = Duration.ofSeconds(5);
 
     /**
-     * What a survey found, or why there was none.
+     * What a snapshot of the store showed, or why none could be taken.
      *
-     * @param answered whether Redis told what it holds, if only that it has no store
-     * @param verified the partitions whose last commit before the survey it bore out
-     * @param contradicted those whose worker had seen every shard further on than the survey did
+     * @param redisAnswered true also if Redis answered that it has no store
+     * @param verified the partitions whose last commit agrees with the snapshot
+     * @param contradicted those whose last commit says that every shard is further on than in the snapshot
      */
-    private record Stored(
-            boolean answered,
+    private record StoreSummary(
+            boolean redisAnswered,
             Map<Partition, Long> offsets,
             Set<Partition> verified,
             Set<Partition> contradicted,
             Map<Partition, Instant> freshAsOf,
             Map<Partition, StopReason> stops,
             long parked,
-            @Nullable String waitingRetention,
-            @Nullable Instant backedUp,
+            @Nullable String pendingRetention,
+            @Nullable Instant lastBackup,
             @Nullable String failure) {
-        static Stored empty(boolean answered, @Nullable TallyException why) {
-            String failure = why == null ? null : why.getMessage();
-            return new Stored(answered, Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), 0, null, null, failure);
+        static StoreSummary empty(boolean redisAnswered, @Nullable TallyException cause) {
+            String failure = cause == null ? null : cause.getMessage();
+            return new StoreSummary(
+                    redisAnswered, Map.of(), Set.of(), Set.of(), Map.of(), Map.of(), 0, null, null, failure);
         }
     }
 
@@ -64,11 +65,11 @@ public final class GroupInspector {
     private final ScriptRunner servers;
     private final StoreSettings store;
     private final RedisMonitor redis;
-    private Stored stored = Stored.empty(false, null);
+    private StoreSummary summary = StoreSummary.empty(false, null);
     private @Nullable List<RecordSampler.Reject> rejects;
-    private Instant costlyAt = Instant.MIN;
-    private Instant surveyedAt = Instant.MIN;
-    private @Nullable GroupState last;
+    private Instant refreshedAt = Instant.MIN;
+    private Instant snapshotAt = Instant.MIN;
+    private @Nullable GroupState cachedState;
 
     GroupInspector(KafkaMonitor kafka, ScriptRunner servers, StoreSettings store, RedisMonitor redis) {
         this.kafka = kafka;
@@ -89,65 +90,66 @@ public final class GroupInspector {
                 }
             }
             GroupInspector inspector = new GroupInspector(kafka, servers, store, redis);
-            GroupState state = inspector.gather();
+            GroupState state = inspector.readState();
             // Only then does it matter how busy Redis is, which takes a while to tell.
             if (state.redisFailure() == null
                     && state.members() != null
                     && state.members().count() > 0
                     && state.lags().stream().anyMatch(Lag::isBehind)) {
-                LockSupport.parkNanos(BATCH_CYCLE.toNanos());
+                LockSupport.parkNanos(CPU_SAMPLE_WINDOW.toNanos());
                 redis.sample();
-                state = inspector.gather();
+                state = inspector.readState();
             }
             return new HealthChecks(state, maxLag, null).overview();
         }
     }
 
-    /** However many ask, Kafka and Redis are asked rarely. */
-    synchronized GroupState recentFacts() {
-        if (last == null || last.time().isBefore(Instant.now().minus(FACTS_LIFE))) {
-            last = gather();
+    /** Cached, so that the load on Kafka and Redis does not grow with the number of callers. */
+    synchronized GroupState cachedState() {
+        if (cachedState == null || cachedState.time().isBefore(Instant.now().minus(STATE_TTL))) {
+            cachedState = readState();
         }
-        return last;
+        return cachedState;
     }
 
-    private GroupState gather() {
-        KafkaGroup.Members members = kafka.ask(() -> kafka.group().members());
-        // The last worker to leave has moved the offsets on since the last survey.
-        refreshCostly(
-                last != null && KafkaGroup.Members.NONE.equals(members) && !Objects.equals(members, last.members()));
+    private GroupState readState() {
+        KafkaGroup.Members members = kafka.tryCall(() -> kafka.group().members());
+        // The last worker to leave has moved the offsets on since the last snapshot.
+        refreshSummaryAndRejects(cachedState != null
+                && KafkaGroup.Members.NONE.equals(members)
+                && !Objects.equals(members, cachedState.members()));
         Map<Partition, KafkaGroup.Commit> commits =
-                kafka.ask(() -> kafka.group().commits());
+                kafka.tryCall(() -> kafka.group().commits());
         // The ends come last, so that no offset lies past them.
         if (kafka.failure() == null) {
             kafka.sample();
         }
         List<Lag> lags = List.of();
-        List<WorkerMismatch> disagreements = List.of();
-        TallyException down = kafka.failure();
+        List<WorkerMismatch> mismatches = List.of();
+        TallyException kafkaError = kafka.failure();
         String kafkaFailure = null;
-        if (down != null) {
-            kafkaFailure = down.getMessage();
+        if (kafkaError != null) {
+            kafkaFailure = kafkaError.getMessage();
         } else if (members == null || commits == null) {
             kafkaFailure = "Kafka at " + kafka.settings() + " does not describe the group " + store.name();
         } else {
             lags = lags(members, commits);
-            disagreements = WorkerMismatch.among(members, commits, Instant.now());
+            mismatches = WorkerMismatch.among(members, commits, Instant.now());
         }
         return new GroupState(
                 store.name(),
                 Instant.now(),
                 kafkaFailure,
-                stored.failure(),
+                summary.failure(),
                 members,
                 lags,
                 kafka.heldByTransaction(lags),
-                stored.stops(),
-                stored.contradicted(),
-                disagreements,
-                stored.parked(),
-                stored.waitingRetention(),
-                stored.backedUp(),
+                summary.stops(),
+                summary.contradicted(),
+                mismatches,
+                summary.parked(),
+                summary.pendingRetention(),
+                summary.lastBackup(),
                 redis.servers(),
                 kafka.settings().topics(),
                 kafka.retention(),
@@ -155,62 +157,63 @@ public final class GroupInspector {
     }
 
     /**
-     * The offsets of quiet shards trail by seconds, so a running worker's commit stands in for them where Redis bears it
-     * out. While Redis is down, the commits tell the least that it lacks.
+     * The offsets of quiet shards trail by seconds, so a running worker's verified commit is used instead.
+     * While Redis is down, the commits give a lower bound for the lag.
      */
     private List<Lag> lags(KafkaGroup.Members members, Map<Partition, KafkaGroup.Commit> commits) {
-        Map<Partition, Long> offsets = new HashMap<>(stored.offsets());
+        Map<Partition, Long> offsets = new HashMap<>(summary.offsets());
         commits.forEach((partition, commit) -> {
-            if (!stored.answered()
+            if (!summary.redisAnswered()
                     || (members.owners().containsKey(partition)
-                            && stored.verified().contains(partition))) {
+                            && summary.verified().contains(partition))) {
                 offsets.put(partition, commit.offset());
             }
         });
         Instant now = Instant.now();
         // Whatever their timestamps say, the records that Redis lacks came after it last had them all.
         return kafka.lags(kafka.partitions(), offsets).stream()
-                .map(lag -> lag.atMost(Duration.between(
-                                        stored.freshAsOf().getOrDefault(lag.partition(), Instant.EPOCH), now)
+                .map(lag -> lag.withSecondsAtMost(Duration.between(
+                                        summary.freshAsOf().getOrDefault(lag.partition(), Instant.EPOCH), now)
                                 .toMillis()
                         / 1e3))
                 .toList();
     }
 
-    private void refreshCostly(boolean outdated) {
-        boolean due = outdated || costlyAt.isBefore(Instant.now().minus(COSTLY_LIFE));
+    private void refreshSummaryAndRejects(boolean outdated) {
+        boolean due = outdated || refreshedAt.isBefore(Instant.now().minus(SNAPSHOT_TTL));
         if (redis.failure() != null || kafka.failure() != null) {
-            stored = Stored.empty(false, redis.failure());
-        } else if (due || stored.offsets().isEmpty() || isInDoubt()) {
-            stored = survey();
+            summary = StoreSummary.empty(false, redis.failure());
+        } else if (due || summary.offsets().isEmpty() || isUnverifiedAndExpired()) {
+            summary = summarizeStore();
         }
         if (due) {
-            costlyAt = Instant.now();
-            rejects = kafka.ask(() -> new RecordSampler(kafka.settings()).latestRejects(GroupState.REJECTS_READ));
+            refreshedAt = Instant.now();
+            rejects =
+                    kafka.tryCall(() -> new RecordSampler(kafka.settings()).latestRejects(GroupState.MAX_REJECTS_READ));
         }
     }
 
-    /** Such a survey goes stale, as no commit stands in for it. */
-    private boolean isInDoubt() {
-        return stored.verified().size() + stored.stops().size()
-                        < stored.offsets().size()
-                && surveyedAt.isBefore(Instant.now().minus(DOUBTFUL_LIFE));
+    /** Where no commit can be used instead, the snapshot's offsets are soon out of date. */
+    private boolean isUnverifiedAndExpired() {
+        return summary.verified().size() + summary.stops().size()
+                        < summary.offsets().size()
+                && snapshotAt.isBefore(Instant.now().minus(UNVERIFIED_SNAPSHOT_TTL));
     }
 
-    private Stored survey() {
-        surveyedAt = Instant.now();
+    private StoreSummary summarizeStore() {
+        snapshotAt = Instant.now();
         boolean absent = false;
         try {
             absent = Shards.find(servers, store).isEmpty();
             Shards shards = Shards.open(servers, store);
             // The commits come first, so that Redis cannot seem to trail them.
             Map<Partition, KafkaGroup.Commit> commits =
-                    Objects.requireNonNullElse(kafka.ask(() -> kafka.group().commits()), Map.of());
+                    Objects.requireNonNullElse(kafka.tryCall(() -> kafka.group().commits()), Map.of());
             StoreSnapshot snapshot = new StoreSnapshot(shards, kafka.log());
             long parked = snapshot.states().stream()
                     .mapToLong(state -> state.inventory().parked())
                     .sum();
-            Stored found = new Stored(
+            StoreSummary found = new StoreSummary(
                     true,
                     new HashMap<>(),
                     new HashSet<>(),
@@ -244,7 +247,7 @@ public final class GroupInspector {
             }
             return found;
         } catch (TallyException e) {
-            return Stored.empty(absent, e);
+            return StoreSummary.empty(absent, e);
         }
     }
 }

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param kafkaFailure why Kafka could not be asked
  * @param redisFailure why Redis, or the store in it, could not be read
  * @param members null if unknown
- * @param inTransaction partitions that cannot be read on until a producer commits or aborts
+ * @param blockedByTransaction partitions that cannot be read on until a producer commits or aborts
  * @param contradicted partitions of which Redis holds less than their last commit says
- * @param waitingRetention what to do about a shorter retention that a worker was given, if there is one
- * @param backedUp when the newest backup began, if the store was read and has one
+ * @param pendingRetention what to do about a shorter retention that a worker was given, if there is one
+ * @param lastBackup when the newest backup began, if the store was read and has one
  * @param rejects the latest, newest first; null if they cannot be read
  */
 record GroupState(
@@ -30,16 +30,16 @@ record GroupState(
         @Nullable String redisFailure,
         KafkaGroup.@Nullable Members members,
         List<Lag> lags,
-        Set<Partition> inTransaction,
+        Set<Partition> blockedByTransaction,
         Map<Partition, StopReason> stops,
         Set<Partition> contradicted,
-        List<WorkerMismatch> disagreements,
+        List<WorkerMismatch> mismatches,
         long parked,
-        @Nullable String waitingRetention,
-        @Nullable Instant backedUp,
+        @Nullable String pendingRetention,
+        @Nullable Instant lastBackup,
         List<RedisHealth> servers,
         List<String> topics,
         Map<String, TopicRetention> retention,
         @Nullable List<RecordSampler.Reject> rejects) {
-    static final int REJECTS_READ = 100;
+    static final int MAX_REJECTS_READ = 100;
 }

@@ -15,24 +15,24 @@ import org.jspecify.annotations.Nullable;
 /** Judges whether counts are current, why not, and whether another worker would help. */
 final class HealthChecks {
     static final Duration MAX_LAG = Duration.ofMinutes(1);
-    private static final int REJECTS_SHOWN = 10;
+    private static final int MAX_REJECTS_SHOWN = 10;
 
     private final GroupState state;
     private final Duration maxLag;
-    private final @Nullable String trouble;
+    private final @Nullable String workerProblem;
 
-    /** The trouble is what the worker that asks is waiting for. */
-    HealthChecks(GroupState state, Duration maxLag, @Nullable String trouble) {
+    /** {@code workerProblem} is what the calling worker is waiting for, if anything. */
+    HealthChecks(GroupState state, Duration maxLag, @Nullable String workerProblem) {
         this.state = state;
         this.maxLag = maxLag;
-        this.trouble = trouble;
+        this.workerProblem = workerProblem;
     }
 
     Overview overview() {
-        List<CheckResult> findings = flow();
+        List<CheckResult> results = progressChecks();
         CheckResult verdict =
-                findings.stream().max(Comparator.comparing(CheckResult::level)).orElseThrow();
-        findings.addAll(new SetUpChecks(state).all());
+                results.stream().max(Comparator.comparing(CheckResult::level)).orElseThrow();
+        results.addAll(new SetUpChecks(state).all());
         return new Overview(
                 state.store(),
                 state.time().toEpochMilli(),
@@ -40,11 +40,11 @@ final class HealthChecks {
                 state.members() == null ? null : state.members().count(),
                 state.lags().stream().map(this::row).toList(),
                 state.servers(),
-                findings,
+                results,
                 state.rejects() == null
                         ? null
                         : state.rejects().stream()
-                                .limit(REJECTS_SHOWN)
+                                .limit(MAX_REJECTS_SHOWN)
                                 .map(HealthChecks::row)
                                 .toList());
     }
@@ -65,7 +65,7 @@ final class HealthChecks {
                 lag.partition().topic(),
                 lag.partition().number(),
                 lag.offset(),
-                lag.extent().end(),
+                lag.range().end(),
                 lag.records(),
                 lag.seconds(),
                 members().owners().get(lag.partition()),
@@ -73,68 +73,69 @@ final class HealthChecks {
     }
 
     /** Causes come before effects, and the first of the worst is the verdict. */
-    private List<CheckResult> flow() {
-        List<CheckResult> findings = new ArrayList<>();
+    private List<CheckResult> progressChecks() {
+        List<CheckResult> results = new ArrayList<>();
         if (state.kafkaFailure() != null) {
-            findings.add(CheckResult.failure("kafka", state.kafkaFailure()));
+            results.add(CheckResult.failure("kafka", state.kafkaFailure()));
         }
         if (state.redisFailure() != null) {
-            findings.add(CheckResult.failure("redis", state.redisFailure()));
+            results.add(CheckResult.failure("redis", state.redisFailure()));
         }
-        if (trouble != null && findings.isEmpty()) {
-            findings.add(CheckResult.failure("worker", trouble));
+        if (workerProblem != null && results.isEmpty()) {
+            results.add(CheckResult.failure("worker", workerProblem));
         }
         state.stops().values().stream()
                 .map(StopReason::advice)
                 .distinct()
                 .sorted()
-                .forEach(advice -> findings.add(CheckResult.failure("stopped", advice)));
-        List<String> elsewhere = state.contradicted().stream()
+                .forEach(advice -> results.add(CheckResult.failure("stopped", advice)));
+        List<String> workersOnAnotherRedis = state.contradicted().stream()
                 .map(members().owners()::get)
                 .filter(Objects::nonNull)
                 .distinct()
                 .sorted()
                 .toList();
-        if (!elsewhere.isEmpty()) {
-            findings.add(CheckResult.failure(
+        if (!workersOnAnotherRedis.isEmpty()) {
+            results.add(CheckResult.failure(
                     "store",
-                    "Redis lacks what " + String.join(", ", elsewhere) + " flushed. Unless it has only just lost data,"
+                    "Redis lacks what " + String.join(", ", workersOnAnotherRedis)
+                            + " flushed. Unless it has only just lost data,"
                             + " they write to another Redis: check their --redis"));
         }
         if (state.kafkaFailure() == null) {
-            findings.add(lag(!findings.isEmpty()));
+            results.add(lag(!results.isEmpty()));
         }
-        state.disagreements().forEach(each -> findings.add(each.finding(state.time())));
-        return findings;
+        state.mismatches().forEach(each -> results.add(each.checkResult(state.time())));
+        return results;
     }
 
-    private CheckResult lag(boolean explained) {
+    private CheckResult lag(boolean causeKnown) {
         long records = state.lags().stream().mapToLong(Lag::records).sum();
         double seconds = state.lags().stream().mapToDouble(Lag::seconds).max().orElse(0);
-        boolean tooLate = 1000 * seconds > maxLag.toMillis();
-        if (!tooLate
+        boolean overMaxLag = 1000 * seconds > maxLag.toMillis();
+        if (!overMaxLag
                 && state.lags().stream().noneMatch(Lag::isBehind)
-                && (records == 0 || (members().count() > 0 && !explained))) {
-            return CheckResult.ok("lag", explained ? "No record waits" : "Counts are current");
+                && (records == 0 || (members().count() > 0 && !causeKnown))) {
+            return CheckResult.ok("lag", causeKnown ? "No record waits" : "Counts are current");
         }
         String message = "Counts are " + HumanUnits.time(seconds) + " behind, by " + HumanUnits.count(records, "record")
-                + (explained ? "" : ". " + remedy());
-        return tooLate ? CheckResult.failure("lag", message) : CheckResult.warning("lag", message);
+                + (causeKnown ? "" : ". " + remedy());
+        return overMaxLag ? CheckResult.failure("lag", message) : CheckResult.warning("lag", message);
     }
 
     private String remedy() {
         if (members().count() == 0) {
             return "No worker is running";
         }
-        if (!state.inTransaction().isEmpty()) {
+        if (!state.blockedByTransaction().isEmpty()) {
             return "A producer's open transaction holds back "
-                    + state.inTransaction().stream()
+                    + state.blockedByTransaction().stream()
                             .map(String::valueOf)
                             .sorted()
                             .collect(Collectors.joining(", "));
         }
         for (RedisHealth server : state.servers()) {
-            if (server.memoryUsed() >= SetUpChecks.FULL) {
+            if (server.memoryUsedRatio() >= SetUpChecks.MEMORY_FAILURE_RATIO) {
                 return "Redis at " + server.address() + " is short of memory, so another worker would not help";
             }
             if (server.isSaturated()) {

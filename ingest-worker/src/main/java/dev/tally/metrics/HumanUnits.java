@@ -2,7 +2,7 @@ package dev.tally.metrics;
 
 import java.util.Locale;
 
-/** Figures as they stand in a sentence. */
+/** Formats counts, times and sizes for messages. */
 public final class HumanUnits {
     private static final int MINUTE = 60;
     private static final int HOUR = 60 * MINUTE;

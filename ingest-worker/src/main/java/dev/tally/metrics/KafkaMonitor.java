@@ -20,17 +20,17 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the topics' ends over a client of its own, whatever the poll loop is waiting for. Thread-safe. */
+/** Samples the topics' end offsets with a client of its own, whatever the poll loop is waiting for. Thread-safe. */
 final class KafkaMonitor implements AutoCloseable {
     private static final Duration RETENTION_INTERVAL = Duration.ofMinutes(1);
 
     private final Supplier<KafkaSettings> settings;
     private final Map<Partition, ArrivalTimes> arrivals = new HashMap<>();
-    private Map<Partition, TopicLog.OffsetRange> extents = Map.of();
+    private Map<Partition, TopicLog.OffsetRange> offsetRanges = Map.of();
     private Instant sampledAt = Instant.MIN;
-    private Instant retentionAt = Instant.MIN;
+    private Instant retentionReadAt = Instant.MIN;
     private volatile Map<String, TopicRetention> retention = Map.of();
-    private List<String> topicsOfLog = List.of();
+    private List<String> openTopics = List.of();
     private volatile boolean closed;
     private volatile @Nullable KafkaLog log;
     private volatile @Nullable TallyException failure;
@@ -44,11 +44,11 @@ final class KafkaMonitor implements AutoCloseable {
         return settings.get();
     }
 
-    /** After a failure the last ends stand, and the records before them go on ageing. */
+    /** After a failure the last end offsets are kept, so that lag in seconds goes on growing. */
     void sample() {
         try {
             TopicLog.Bounds bounds = log().bounds();
-            if (record(bounds)) {
+            if (updateOffsetRanges(bounds)) {
                 retention = TopicRetention.ofTopics(settings(), log().admin());
             }
             failure = null;
@@ -58,15 +58,15 @@ final class KafkaMonitor implements AutoCloseable {
     }
 
     /** Returns whether it is time to read the retention again. */
-    private synchronized boolean record(TopicLog.Bounds bounds) {
+    private synchronized boolean updateOffsetRanges(TopicLog.Bounds bounds) {
         if (bounds.time().isBefore(sampledAt)) {
             return false;
         }
         sampledAt = bounds.time();
-        extents = bounds.extents();
-        extents.forEach((partition, extent) -> arrivalsOf(partition).sawEnd(extent.end(), sampledAt));
-        boolean due = retentionAt.isBefore(sampledAt.minus(RETENTION_INTERVAL));
-        retentionAt = due ? sampledAt : retentionAt;
+        offsetRanges = bounds.extents();
+        offsetRanges.forEach((partition, range) -> arrivalTimes(partition).recordEndOffset(range.end(), sampledAt));
+        boolean due = retentionReadAt.isBefore(sampledAt.minus(RETENTION_INTERVAL));
+        retentionReadAt = due ? sampledAt : retentionReadAt;
         return due;
     }
 
@@ -77,29 +77,29 @@ final class KafkaMonitor implements AutoCloseable {
     }
 
     synchronized Set<Partition> partitions() {
-        return extents.keySet();
+        return offsetRanges.keySet();
     }
 
     Map<String, TopicRetention> retention() {
         return retention;
     }
 
-    /** The lag of each of these partitions, in order. One without an offset lacks all that Kafka holds. */
+    /** The lag of each of these partitions, in order. One without an offset lags by all that Kafka holds. */
     synchronized List<Lag> lags(Set<Partition> wanted, Map<Partition, Long> offsets) {
         Instant now = Instant.now();
-        Map<Partition, Long> oldestLacked = new HashMap<>();
-        extents.forEach((partition, extent) -> {
+        Map<Partition, Long> firstUncounted = new HashMap<>();
+        offsetRanges.forEach((partition, range) -> {
             if (wanted.contains(partition)) {
-                oldestLacked.put(partition, Math.max(extent.start(), offsets.getOrDefault(partition, 0L)));
+                firstUncounted.put(partition, Math.max(range.start(), offsets.getOrDefault(partition, 0L)));
             }
         });
-        lookUpTimestamps(oldestLacked, now);
-        return oldestLacked.entrySet().stream()
+        lookUpTimestamps(firstUncounted, now);
+        return firstUncounted.entrySet().stream()
                 .map(oldest -> new Lag(
                         oldest.getKey(),
                         offsets.getOrDefault(oldest.getKey(), oldest.getValue()),
-                        Objects.requireNonNull(extents.get(oldest.getKey())),
-                        arrivalsOf(oldest.getKey()).secondsWaited(oldest.getValue(), now),
+                        Objects.requireNonNull(offsetRanges.get(oldest.getKey())),
+                        arrivalTimes(oldest.getKey()).secondsWaited(oldest.getValue(), now),
                         retention.get(oldest.getKey().topic())))
                 .sorted(Comparator.comparing((Lag lag) ->
                                 lag.partition().topic().equals(settings().replayTopic()))
@@ -110,12 +110,12 @@ final class KafkaMonitor implements AutoCloseable {
 
     private void lookUpTimestamps(Map<Partition, Long> offsets, Instant now) {
         Map<Partition, Long> unknown = new HashMap<>(offsets);
-        unknown.entrySet().removeIf(each -> !arrivalsOf(each.getKey()).needsTimestamp(each.getValue(), now));
+        unknown.entrySet().removeIf(each -> !arrivalTimes(each.getKey()).needsTimestamp(each.getValue(), now));
         Map<Partition, Instant> found =
-                unknown.isEmpty() ? null : ask(() -> new RecordSampler(settings()).timestamps(unknown));
+                unknown.isEmpty() ? null : tryCall(() -> new RecordSampler(settings()).timestamps(unknown));
         if (found != null) {
             unknown.forEach(
-                    (partition, offset) -> arrivalsOf(partition).foundTimestamp(offset, found.get(partition), now));
+                    (partition, offset) -> arrivalTimes(partition).recordTimestamp(offset, found.get(partition), now));
         }
     }
 
@@ -125,13 +125,13 @@ final class KafkaMonitor implements AutoCloseable {
                 .filter(lag -> lag.records() > 0 && lag.seconds() >= 1)
                 .collect(Collectors.toMap(Lag::partition, Lag::offset));
         return Objects.requireNonNullElse(
-                waiting.isEmpty() ? null : ask(() -> log().heldByTransaction(waiting)), Set.of());
+                waiting.isEmpty() ? null : tryCall(() -> log().heldByTransaction(waiting)), Set.of());
     }
 
     /** Null if Kafka fails to answer, and at once if it failed the last sample. */
-    <T> @Nullable T ask(Supplier<T> question) {
+    <T> @Nullable T tryCall(Supplier<T> call) {
         try {
-            return failure == null ? question.get() : null;
+            return failure == null ? call.get() : null;
         } catch (TallyException e) {
             return null;
         }
@@ -144,13 +144,13 @@ final class KafkaMonitor implements AutoCloseable {
     synchronized KafkaLog log() {
         KafkaSettings wanted = settings();
         KafkaLog opened = log;
-        if (opened == null || !topicsOfLog.equals(wanted.topics())) {
+        if (opened == null || !openTopics.equals(wanted.topics())) {
             if (opened != null) {
                 opened.close();
             }
             opened = new KafkaLog(wanted);
-            topicsOfLog = wanted.topics();
-            retentionAt = Instant.MIN;
+            openTopics = wanted.topics();
+            retentionReadAt = Instant.MIN;
         }
         log = opened;
         // The worker may have ended while the client was being made.
@@ -160,7 +160,7 @@ final class KafkaMonitor implements AutoCloseable {
         return opened;
     }
 
-    private ArrivalTimes arrivalsOf(Partition partition) {
+    private ArrivalTimes arrivalTimes(Partition partition) {
         return arrivals.computeIfAbsent(partition, unused -> new ArrivalTimes());
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record Lag(
         Partition partition,
         long offset,
-        TopicLog.OffsetRange extent,
+        TopicLog.OffsetRange range,
         double seconds,
         @Nullable TopicRetention retention) {
     /** A worker that keeps up stays well below this, although its batches may grow to five seconds. */
@@ -26,16 +26,16 @@ record Lag(
     }
 
     long records() {
-        return Math.max(0, extent.end() - offset);
+        return Math.max(0, range.end() - offset);
     }
 
-    Lag atMost(double limit) {
-        return new Lag(partition, offset, extent, Math.max(0, Math.min(seconds, limit)), retention);
+    Lag withSecondsAtMost(double limit) {
+        return new Lag(partition, offset, range, Math.max(0, Math.min(seconds, limit)), retention);
     }
 
     /** From 0 to 1, where Kafka may delete what Redis lacks. */
     double retentionUsed() {
-        if (offset < extent.start()) {
+        if (offset < range.start()) {
             return 1;
         }
         if (retention == null || records() == 0) {
@@ -46,7 +46,7 @@ record Lag(
                 : 1000 * seconds / Math.max(1, retention.time().toMillis());
         // A partition that has begun to lose records holds about as many as its size limit allows.
         double bySize =
-                retention.bySize() && extent.start() > 0 ? (double) records() / (extent.end() - extent.start()) : 0;
+                retention.bySize() && range.start() > 0 ? (double) records() / (range.end() - range.start()) : 0;
         return Math.min(1, Math.max(byTime, bySize));
     }
 }

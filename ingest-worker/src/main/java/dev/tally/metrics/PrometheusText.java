@@ -31,7 +31,7 @@ import java.util.Map;
 final class PrometheusText {
     private static final double[] QUANTILES = {0.5, 0.99};
 
-    private record Point(Labels labels, Metric metric) {
+    private record DataPoint(Labels labels, Metric metric) {
         double value() {
             return metric instanceof Counter counter
                     ? counter.getCount()
@@ -53,12 +53,13 @@ final class PrometheusText {
     private PrometheusText() {}
 
     static byte[] of(MetricRegistry registry, String store) {
-        Map<MetricFamily, List<Point>> families = new EnumMap<>(MetricFamily.class);
+        Map<MetricFamily, List<DataPoint>> families = new EnumMap<>(MetricFamily.class);
         registry.getMetrics().forEach((text, metric) -> {
             MeterName name = MeterName.parse(text);
             Labels.Builder labels = Labels.builder().label("store", store);
             name.labels().forEach(labels::label);
-            families.computeIfAbsent(name.family(), unused -> new ArrayList<>()).add(new Point(labels.build(), metric));
+            families.computeIfAbsent(name.family(), unused -> new ArrayList<>())
+                    .add(new DataPoint(labels.build(), metric));
         });
         List<MetricSnapshot> snapshots = new ArrayList<>();
         families.forEach((family, points) -> snapshots.add(snapshot(family, points)));
@@ -71,23 +72,24 @@ final class PrometheusText {
         return out.toByteArray();
     }
 
-    private static MetricSnapshot snapshot(MetricFamily family, List<Point> points) {
-        MetricMetadata about = new MetricMetadata("tally_" + family.key(), family.help);
+    private static MetricSnapshot snapshot(MetricFamily family, List<DataPoint> points) {
+        MetricMetadata metadata = new MetricMetadata("tally_" + family.key(), family.help);
         return switch (family.type) {
             case GAUGE ->
                 new GaugeSnapshot(
-                        about,
+                        metadata,
                         points.stream()
                                 .map(point -> new GaugeDataPointSnapshot(point.value(), point.labels(), null))
                                 .toList());
             case COUNTER ->
                 new CounterSnapshot(
-                        about,
+                        metadata,
                         points.stream()
                                 .map(point -> new CounterDataPointSnapshot(point.value(), point.labels(), null, 0))
                                 .toList());
             case SUMMARY ->
-                new SummarySnapshot(about, points.stream().map(Point::summary).toList());
+                new SummarySnapshot(
+                        metadata, points.stream().map(DataPoint::summary).toList());
         };
     }
 }

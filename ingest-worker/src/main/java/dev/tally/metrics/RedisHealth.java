@@ -6,7 +6,7 @@ import dev.tally.redis.ServerInfo;
  * The health of one Redis primary.
  *
  * @param limitBytes 0 if there is none
- * @param busy the share of one core that it has used of late
+ * @param busy the share of one core that it has recently used
  */
 public record RedisHealth(
         String address,
@@ -19,7 +19,7 @@ public record RedisHealth(
         long replicas,
         String evictionPolicy,
         boolean evictsCounters) {
-    private static final double SATURATED = 0.7;
+    private static final double SATURATED_CPU_RATIO = 0.7;
 
     static RedisHealth of(ServerInfo info, double busy) {
         return new RedisHealth(
@@ -36,7 +36,7 @@ public record RedisHealth(
                 info.evictsAnyKey());
     }
 
-    /** Of the one thread that runs commands, where the server tells it apart. */
+    /** Of the one thread that runs commands, if the server reports that separately. */
     static double cpuSeconds(ServerInfo info) {
         String thread = info.text("used_cpu_sys_main_thread").isEmpty() ? "" : "_main_thread";
         return Double.parseDouble(info.fields().getOrDefault("used_cpu_sys" + thread, "0"))
@@ -44,10 +44,10 @@ public record RedisHealth(
     }
 
     boolean isSaturated() {
-        return busy >= SATURATED;
+        return busy >= SATURATED_CPU_RATIO;
     }
 
-    double memoryUsed() {
+    double memoryUsedRatio() {
         return limitBytes == 0 ? 0 : (double) usedBytes / limitBytes;
     }
 }

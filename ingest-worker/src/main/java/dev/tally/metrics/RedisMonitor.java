@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the primaries by INFO, which costs them next to nothing. One thread samples, and any may read. */
+/** Samples the primaries with INFO, which costs them next to nothing. One thread samples, and any may read. */
 final class RedisMonitor {
     private final ScriptRunner redis;
-    private final Map<String, BusyRatio> busy = new HashMap<>();
+    private final Map<String, BusyRatio> cpuRatios = new HashMap<>();
     private volatile List<RedisHealth> servers = List.of();
     private volatile @Nullable TallyException failure;
 
@@ -22,8 +22,8 @@ final class RedisMonitor {
     void sample() {
         try {
             List<ServerInfo> infos = redis.primaries();
-            busy.keySet().retainAll(infos.stream().map(ServerInfo::address).toList());
-            servers = infos.stream().map(this::describe).toList();
+            cpuRatios.keySet().retainAll(infos.stream().map(ServerInfo::address).toList());
+            servers = infos.stream().map(this::healthOf).toList();
             failure = null;
         } catch (TallyException e) {
             servers = List.of();
@@ -31,9 +31,9 @@ final class RedisMonitor {
         }
     }
 
-    private RedisHealth describe(ServerInfo info) {
-        BusyRatio share = busy.computeIfAbsent(info.address(), unused -> new BusyRatio());
-        return RedisHealth.of(info, share.update(RedisHealth.cpuSeconds(info), System.nanoTime()));
+    private RedisHealth healthOf(ServerInfo info) {
+        BusyRatio cpuRatio = cpuRatios.computeIfAbsent(info.address(), unused -> new BusyRatio());
+        return RedisHealth.of(info, cpuRatio.update(RedisHealth.cpuSeconds(info), System.nanoTime()));
     }
 
     /** Empty unless every primary answered. */

@@ -13,17 +13,17 @@ import java.util.stream.Collectors;
 
 /** Judges whether Kafka and Redis are set up so that counts are safe. */
 final class SetUpChecks {
-    static final double FULL = 0.9;
-    private static final double NEARLY_FULL = 0.8;
-    private static final double NEAR_RETENTION = 0.5;
-    /** Time to notice and mend an outage that begins on a Friday night. */
-    private static final Duration SAFE_RETENTION = Duration.ofDays(3);
+    static final double MEMORY_FAILURE_RATIO = 0.9;
+    private static final double MEMORY_WARNING_RATIO = 0.8;
+    private static final double RETENTION_FAILURE_RATIO = 0.5;
+    /** Time to notice and fix an outage that begins on a Friday night. */
+    private static final Duration MIN_SAFE_RETENTION = Duration.ofDays(3);
 
-    private static final Duration RECENT = Duration.ofHours(1);
-    private static final int FEW_REJECTS = 10;
-    private static final int FAIR_SAMPLE = 1_000;
-    private static final double MANY_REJECTS = 0.01;
-    private static final double TOO_MANY_REJECTS = 0.1;
+    private static final Duration REJECTS_WINDOW = Duration.ofHours(1);
+    private static final int MIN_REJECTS_TO_WARN = 10;
+    private static final int MIN_SAMPLE_RECORDS = 1_000;
+    private static final double REJECTS_WARNING_RATIO = 0.01;
+    private static final double REJECTS_FAILURE_RATIO = 0.1;
 
     private final GroupState state;
 
@@ -32,27 +32,27 @@ final class SetUpChecks {
     }
 
     List<CheckResult> all() {
-        List<CheckResult> findings = new ArrayList<>();
+        List<CheckResult> results = new ArrayList<>();
         for (RedisHealth server : state.servers()) {
-            findings.addAll(List.of(durability(server), eviction(server), memory(server)));
+            results.addAll(List.of(durability(server), eviction(server), memory(server)));
         }
         if (state.parked() > 0) {
-            findings.add(CheckResult.warning(
+            results.add(CheckResult.warning(
                     "overflow",
                     HumanUnits.count(state.parked(), "increment") + " parked: run `tally offsets --settle`"));
         }
-        if (state.waitingRetention() != null) {
-            findings.add(CheckResult.warning("expiry", state.waitingRetention()));
+        if (state.pendingRetention() != null) {
+            results.add(CheckResult.warning("expiry", state.pendingRetention()));
         }
         if (state.kafkaFailure() == null && state.members() != null) {
-            state.topics().forEach(topic -> findings.add(retention(topic)));
-            findings.add(workers(state.members().count()));
-            findings.add(rejects());
+            state.topics().forEach(topic -> results.add(retention(topic)));
+            results.add(workers(state.members().count()));
+            results.add(rejects());
             if (state.redisFailure() == null) {
-                findings.add(backup());
+                results.add(backup());
             }
         }
-        return findings;
+        return results;
     }
 
     private static CheckResult durability(RedisHealth server) {
@@ -86,11 +86,12 @@ final class SetUpChecks {
         if (server.limitBytes() == 0) {
             return CheckResult.ok("memory", uses + ", and has no limit");
         }
-        String share = uses + ", " + HumanUnits.percent(server.memoryUsed()) + " of its limit";
-        if (server.memoryUsed() < NEARLY_FULL) {
+        String share = uses + ", " + HumanUnits.percent(server.memoryUsedRatio()) + " of its limit";
+        if (server.memoryUsedRatio() < MEMORY_WARNING_RATIO) {
             return CheckResult.ok("memory", share);
         }
-        CheckResult.Level level = server.memoryUsed() < FULL ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE;
+        CheckResult.Level level =
+                server.memoryUsedRatio() < MEMORY_FAILURE_RATIO ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE;
         return new CheckResult("memory", level, share + ": raise maxmemory, or set --retention");
     }
 
@@ -100,42 +101,42 @@ final class SetUpChecks {
                 .mapToDouble(Lag::retentionUsed)
                 .max()
                 .orElse(0);
-        TopicRetention kept = state.retention().get(topic);
-        if (used > NEAR_RETENTION) {
+        TopicRetention retention = state.retention().get(topic);
+        if (used > RETENTION_FAILURE_RATIO) {
             return CheckResult.failure(
                     "retention",
                     "Uncounted records of " + topic + " have used " + HumanUnits.percent(used)
                             + " of its retention: raise that now");
         }
-        if (kept == null) {
+        if (retention == null) {
             return CheckResult.warning(
                     "retention", "The retention of " + topic + " is unknown: allow DescribeConfigs on it");
         }
-        if (kept.compacted()) {
+        if (retention.compacted()) {
             return CheckResult.warning(
                     "retention", topic + " is compacted, so Kafka may remove a record before it is counted");
         }
         String keeps = topic + " keeps records "
-                + (kept.time() == null
+                + (retention.time() == null
                         ? "of any age"
-                        : "for " + HumanUnits.time((double) kept.time().toSeconds()))
-                + (kept.bySize() ? ", up to a size limit" : "");
-        return kept.time() != null && kept.time().compareTo(SAFE_RETENTION) < 0
+                        : "for " + HumanUnits.time((double) retention.time().toSeconds()))
+                + (retention.bySize() ? ", up to a size limit" : "");
+        return retention.time() != null && retention.time().compareTo(MIN_SAFE_RETENTION) < 0
                 ? CheckResult.warning("retention", keeps + ": a longer outage would lose counts")
                 : CheckResult.ok("retention", keeps);
     }
 
     /** A restore is whole only while Kafka holds all that came after the backup. */
     private CheckResult backup() {
-        Instant taken = state.backedUp();
-        if (taken == null) {
+        Instant backupTime = state.lastBackup();
+        if (backupTime == null) {
             return CheckResult.warning("backup", "The store has no backup: run `tally backup`");
         }
-        Duration age = Duration.between(taken, state.time());
+        Duration age = Duration.between(backupTime, state.time());
         String newest = "The newest backup is " + HumanUnits.time((double) Math.max(0, age.toSeconds())) + " old";
         for (String topic : state.topics()) {
-            TopicRetention kept = state.retention().get(topic);
-            if (kept != null && kept.time() != null && age.compareTo(kept.time()) > 0) {
+            TopicRetention retention = state.retention().get(topic);
+            if (retention != null && retention.time() != null && age.compareTo(retention.time()) > 0) {
                 return CheckResult.failure(
                         "backup", newest + ", past the retention of " + topic + ": run `tally backup`");
             }
@@ -162,33 +163,36 @@ final class SetUpChecks {
             return CheckResult.warning("rejects", "Rejects are unknown: allow Read on the dead-letter topic");
         }
         List<RecordSampler.Reject> recent = state.rejects().stream()
-                .filter(reject -> reject.time().isAfter(state.time().minus(RECENT)))
+                .filter(reject -> reject.time().isAfter(state.time().minus(REJECTS_WINDOW)))
                 .toList();
         String inAnHour = HumanUnits.count(recent.size(), "record") + " rejected in the last hour";
-        if (recent.size() < FEW_REJECTS) {
+        if (recent.size() < MIN_REJECTS_TO_WARN) {
             return CheckResult.ok("rejects", inAnHour);
         }
-        Map<Partition, Long> first = recent.stream()
+        Map<Partition, Long> firstRejectOffsets = recent.stream()
                 .collect(Collectors.toMap(RecordSampler.Reject::partition, RecordSampler.Reject::offset, Math::min));
-        long since = state.lags().stream()
-                .mapToLong(lag -> Math.max(0, lag.offset() - first.getOrDefault(lag.partition(), lag.offset())))
+        long readSinceFirstReject = state.lags().stream()
+                .mapToLong(lag ->
+                        Math.max(0, lag.offset() - firstRejectOffsets.getOrDefault(lag.partition(), lag.offset())))
                 .sum();
-        long held = state.lags().stream()
-                .mapToLong(lag -> Math.max(0, lag.offset() - lag.extent().start()))
+        long retainedRecords = state.lags().stream()
+                .mapToLong(lag -> Math.max(0, lag.offset() - lag.range().start()))
                 .sum();
-        // Unless the letters were cut off at the limit, the records before them were good, and count too.
-        long among = Math.max(
+        // Unless the dead letters were cut off at the limit, the records before them were good, and count too.
+        long sampleRecords = Math.max(
                 recent.size(),
-                recent.size() < GroupState.REJECTS_READ ? Math.max(since, Math.min(FAIR_SAMPLE, held)) : since);
-        double share = (double) recent.size() / among;
+                recent.size() < GroupState.MAX_REJECTS_READ
+                        ? Math.max(readSinceFirstReject, Math.min(MIN_SAMPLE_RECORDS, retainedRecords))
+                        : readSinceFirstReject);
+        double share = (double) recent.size() / sampleRecords;
         String message = HumanUnits.count(recent.size(), "record") + " rejected among the last "
-                + String.format(Locale.ROOT, "%,d", among);
-        if (share <= MANY_REJECTS) {
+                + String.format(Locale.ROOT, "%,d", sampleRecords);
+        if (share <= REJECTS_WARNING_RATIO) {
             return CheckResult.ok("rejects", message);
         }
         return new CheckResult(
                 "rejects",
-                share < TOO_MANY_REJECTS ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE,
+                share < REJECTS_FAILURE_RATIO ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE,
                 message + ", most recently as " + recent.get(0).reason() + ": see `tally dead-letters`");
     }
 }

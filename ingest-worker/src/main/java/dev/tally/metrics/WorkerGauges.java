@@ -24,7 +24,7 @@ final class WorkerGauges {
     private final ScriptRunner servers;
     private final StoreSettings store;
     private final Gauges gauges;
-    private final BusyRatio waiting = new BusyRatio();
+    private final BusyRatio flushWaitRatio = new BusyRatio();
     private Map<Partition, KafkaGroup.Commit> commits = Map.of();
     private Set<Partition> ownedByOthers = Set.of();
 
@@ -72,11 +72,11 @@ final class WorkerGauges {
         gauges.set(MetricFamily.WORKER_WAIT_SECONDS, liveness.waitedSeconds());
         gauges.set(MetricFamily.HEAP_USED_BYTES, (double)
                 (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()));
-        gauges.endRound();
+        gauges.removeUnset();
     }
 
     /**
-     * A worker joins its group only once it has reached Redis. Until then it answers for the partitions that have no
+     * A worker joins its group only once it has reached Redis. Until then it reports the lag of the partitions that have no
      * owner. For those, and any that it has yet to resume, Redis is asked. While it is down, the last commit tells
      * what it held.
      */
@@ -84,7 +84,7 @@ final class WorkerGauges {
         Set<Partition> partitions = progress.assigned();
         if (partitions == null) {
             Set<Partition> owned =
-                    kafka.ask(() -> kafka.group().members().owners().keySet());
+                    kafka.tryCall(() -> kafka.group().members().owners().keySet());
             ownedByOthers = owned == null ? ownedByOthers : owned;
             partitions = new HashSet<>(kafka.partitions());
             partitions.removeAll(ownedByOthers);
@@ -92,7 +92,7 @@ final class WorkerGauges {
         Map<Partition, Long> offsets = new HashMap<>(progress.confirmed());
         if (!offsets.keySet().containsAll(partitions) && !addFromRedis(offsets)) {
             Map<Partition, KafkaGroup.Commit> latest =
-                    kafka.ask(() -> kafka.group().commits());
+                    kafka.tryCall(() -> kafka.group().commits());
             if (latest == null) {
                 partitions = new HashSet<>(partitions);
                 partitions.removeIf(each -> !offsets.containsKey(each) && !commits.containsKey(each));
@@ -104,7 +104,7 @@ final class WorkerGauges {
         return kafka.lags(partitions, offsets);
     }
 
-    /** Returns whether Redis answered. One without the store lacks everything. */
+    /** Returns whether Redis answered. If it has no store, no offset is added. */
     private boolean addFromRedis(Map<Partition, Long> offsets) {
         if (redis.failure() != null || kafka.failure() != null) {
             return false;
@@ -122,7 +122,7 @@ final class WorkerGauges {
     }
 
     private Bottleneck bottleneck(PartitionProgress progress, List<Lag> behind) {
-        double waitShare = waiting.update(liveness.waitedSeconds(), System.nanoTime());
+        double waitRatio = flushWaitRatio.update(liveness.waitedSeconds(), System.nanoTime());
         if (kafka.failure() != null) {
             return Bottleneck.KAFKA;
         }
@@ -137,6 +137,6 @@ final class WorkerGauges {
         }
         return kafka.heldByTransaction(behind).size() == behind.size()
                 ? Bottleneck.KAFKA
-                : Bottleneck.ofLoad(waitShare, redis.servers());
+                : Bottleneck.ofLoad(waitRatio, redis.servers());
     }
 }

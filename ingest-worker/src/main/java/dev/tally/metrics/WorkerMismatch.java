@@ -22,9 +22,9 @@ import java.util.stream.Collectors;
  */
 public record WorkerMismatch(String message, Instant since) {
     /** A worker commits every few seconds. An older commit is a former owner's, in a partition that is stopped. */
-    private static final Duration RECENT = Duration.ofMinutes(1);
+    private static final Duration MAX_COMMIT_AGE = Duration.ofMinutes(1);
     /** Longer than a rolling restart should take. */
-    private static final Duration TOLERATED = Duration.ofMinutes(10);
+    private static final Duration GRACE_PERIOD = Duration.ofMinutes(10);
 
     public static List<WorkerMismatch> among(
             KafkaGroup.Members members, Map<Partition, KafkaGroup.Commit> commits, Instant now) {
@@ -32,38 +32,41 @@ public record WorkerMismatch(String message, Instant since) {
         members.owners()
                 .forEach((partition, owner) -> Optional.ofNullable(commits.get(partition))
                         .flatMap(KafkaGroup.Commit::metadata)
-                        .filter(metadata -> metadata.time().isAfter(now.minus(RECENT)))
+                        .filter(metadata -> metadata.time().isAfter(now.minus(MAX_COMMIT_AGE)))
                         .ifPresent(metadata -> workers.merge(
                                 owner, metadata, BinaryOperator.maxBy(Comparator.comparing(CommitMetadata::time)))));
         List<WorkerMismatch> found = new ArrayList<>();
-        over("mappings", CommitMetadata::mappingId, workers).ifPresent(found::add);
-        over("topics", CommitMetadata::topicsDigest, workers).ifPresent(found::add);
+        differenceIn("mappings", CommitMetadata::mappingId, workers).ifPresent(found::add);
+        differenceIn("topics", CommitMetadata::topicsDigest, workers).ifPresent(found::add);
         return found;
     }
 
-    private static Optional<WorkerMismatch> over(
-            String what, Function<CommitMetadata, String> setting, Map<String, CommitMetadata> workers) {
-        Map<String, List<String>> names = new TreeMap<>();
+    private static Optional<WorkerMismatch> differenceIn(
+            String settingName, Function<CommitMetadata, String> setting, Map<String, CommitMetadata> workers) {
+        Map<String, List<String>> workersByValue = new TreeMap<>();
         Map<String, Instant> firstStarts = new TreeMap<>();
         workers.forEach((name, metadata) -> {
-            names.computeIfAbsent(setting.apply(metadata), unused -> new ArrayList<>())
+            workersByValue
+                    .computeIfAbsent(setting.apply(metadata), unused -> new ArrayList<>())
                     .add(name);
             firstStarts.merge(
                     setting.apply(metadata), metadata.workerStarted(), BinaryOperator.minBy(Comparator.naturalOrder()));
         });
-        if (names.size() < 2) {
+        if (workersByValue.size() < 2) {
             return Optional.empty();
         }
-        String sides =
-                names.values().stream().map(side -> String.join(", ", side)).collect(Collectors.joining(" against "));
+        String groups = workersByValue.values().stream()
+                .map(group -> String.join(", ", group))
+                .collect(Collectors.joining(" against "));
         return Optional.of(new WorkerMismatch(
-                "The workers' " + what + " differ (" + sides + "), so what is counted depends on who has a partition:"
+                "The workers' " + settingName + " differ (" + groups
+                        + "), so what is counted depends on who has a partition:"
                         + " restart them with one configuration",
                 firstStarts.values().stream().max(Comparator.naturalOrder()).orElseThrow()));
     }
 
-    CheckResult finding(Instant now) {
-        return since.isBefore(now.minus(TOLERATED))
+    CheckResult checkResult(Instant now) {
+        return since.isBefore(now.minus(GRACE_PERIOD))
                 ? CheckResult.failure("configuration", message)
                 : CheckResult.warning("configuration", message);
     }

@@ -23,8 +23,8 @@ public final class WorkerMonitor implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(WorkerMonitor.class);
     private static final Duration INTERVAL = Duration.ofSeconds(1);
-    /** The worker's own start goes first. */
-    private static final Duration DELAY = Duration.ofMillis(500);
+    /** So that sampling does not slow the worker's start. */
+    private static final Duration INITIAL_DELAY = Duration.ofMillis(500);
 
     private final MetricRegistry registry;
     private final WorkerLiveness liveness;
@@ -54,13 +54,13 @@ public final class WorkerMonitor implements AutoCloseable {
                         (type, domain, name) -> MeterName.parse(name).forJmx(domain, settings.name()))
                 .build();
         jmx.start();
-        Gauges ofRedis = new Gauges(registry);
-        repeat(() -> updateRedis(ofRedis));
-        repeat(new BackupGauges(registry, kafka, servers, settings)::update);
-        repeat(new WorkerGauges(registry, liveness, kafka, redis, servers, settings)::update);
+        Gauges redisGauges = new Gauges(registry);
+        schedule(() -> updateRedis(redisGauges));
+        schedule(new BackupGauges(registry, kafka, servers, settings)::update);
+        schedule(new WorkerGauges(registry, liveness, kafka, redis, servers, settings)::update);
     }
 
-    private void repeat(Runnable update) {
+    private void schedule(Runnable update) {
         Runnable guarded = () -> {
             try {
                 update.run();
@@ -68,7 +68,7 @@ public final class WorkerMonitor implements AutoCloseable {
                 LOG.debug("Some gauges were not updated", e);
             }
         };
-        tasks.add(new RepeatingTask("tally-monitor", DELAY, INTERVAL, guarded));
+        tasks.add(new RepeatingTask("tally-monitor", INITIAL_DELAY, INTERVAL, guarded));
     }
 
     private void updateRedis(Gauges gauges) {
@@ -80,7 +80,7 @@ public final class WorkerMonitor implements AutoCloseable {
             gauges.set(MetricFamily.REDIS_MEMORY_LIMIT_BYTES, labels, (double) server.limitBytes());
             gauges.set(MetricFamily.REDIS_CPU_SECONDS, labels, server.cpuSeconds());
         }
-        gauges.endRound();
+        gauges.removeUnset();
     }
 
     public byte[] prometheusText() {
@@ -90,9 +90,9 @@ public final class WorkerMonitor implements AutoCloseable {
     /** The whole group, and what this worker waits for. */
     public Overview overview() {
         PartitionProgress progress = liveness.progress();
-        String trouble = progress.outage();
+        String outage = progress.outage();
         return new HealthChecks(
-                        inspector.recentFacts(), HealthChecks.MAX_LAG, trouble == null ? progress.hold() : trouble)
+                        inspector.cachedState(), HealthChecks.MAX_LAG, outage == null ? progress.hold() : outage)
                 .overview();
     }
 

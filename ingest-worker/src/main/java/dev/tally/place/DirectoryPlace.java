@@ -34,7 +34,7 @@ import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** Writes a file under another name, syncs it and renames it. */
 final class DirectoryPlace implements Place {
-    private static final String PARTIAL = ".partial";
+    private static final String PARTIAL_DIRECTORY = ".partial";
     private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
     private static final int BUFFER_BYTES = 1 << 16;
 
@@ -48,19 +48,19 @@ final class DirectoryPlace implements Place {
     public void write(String name, Content content) {
         Path target = resolve(name);
         Path folder = Objects.requireNonNull(target.getParent());
-        Path partial = root.resolve(PARTIAL).resolve(UUID.randomUUID().toString());
+        Path partial = root.resolve(PARTIAL_DIRECTORY).resolve(UUID.randomUUID().toString());
         try {
-            createDurably(root.resolve(PARTIAL));
-            sweepAbandoned();
+            createDirectoriesDurably(root.resolve(PARTIAL_DIRECTORY));
+            deleteAbandonedPartials();
             try (FileChannel file = FileChannel.open(partial, CREATE_NEW, WRITE)) {
                 OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
                 content.writeTo(CloseShieldOutputStream.wrap(out));
                 out.flush();
                 file.force(true);
             }
-            createDurably(folder);
+            createDirectoriesDurably(folder);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-            sync(folder);
+            syncDirectory(folder);
         } catch (IOException e) {
             throw failure("write " + target, e);
         } finally {
@@ -68,16 +68,16 @@ final class DirectoryPlace implements Place {
         }
     }
 
-    private static void createDurably(Path folder) throws IOException {
+    private static void createDirectoriesDurably(Path folder) throws IOException {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
-            createDurably(parent);
+            createDirectoriesDurably(parent);
             Files.createDirectories(folder);
-            sync(parent);
+            syncDirectory(parent);
         }
     }
 
-    private static void sync(Path folder) throws IOException {
+    private static void syncDirectory(Path folder) throws IOException {
         // Windows cannot open a directory.
         if (File.separatorChar == '/') {
             try (FileChannel entries = FileChannel.open(folder)) {
@@ -86,9 +86,9 @@ final class DirectoryPlace implements Place {
         }
     }
 
-    private void sweepAbandoned() throws IOException {
+    private void deleteAbandonedPartials() throws IOException {
         long before = Instant.now().minus(ABANDONED_AFTER).toEpochMilli();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(root.resolve(PARTIAL))) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(root.resolve(PARTIAL_DIRECTORY))) {
             for (Path file : files) {
                 if (file.toFile().lastModified() < before) {
                     Files.deleteIfExists(file);
@@ -112,7 +112,7 @@ final class DirectoryPlace implements Place {
     public List<Entry> list(String folder) {
         List<Entry> entries = new ArrayList<>();
         try {
-            collect(resolve(folder), entries);
+            listInto(resolve(folder), entries);
         } catch (IOException e) {
             throw failure("list " + resolve(folder), e);
         }
@@ -120,13 +120,13 @@ final class DirectoryPlace implements Place {
         return entries;
     }
 
-    private void collect(Path folder, List<Entry> entries) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, DirectoryPlace::isOurs)) {
+    private void listInto(Path folder, List<Entry> entries) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, DirectoryPlace::isListed)) {
             for (Path file : files) {
                 try {
                     BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
                     if (found.isDirectory()) {
-                        collect(file, entries);
+                        listInto(file, entries);
                     } else {
                         String name = root.relativize(file).toString().replace(File.separatorChar, '/');
                         entries.add(new Entry(
@@ -142,8 +142,8 @@ final class DirectoryPlace implements Place {
     }
 
     /** The root of a mounted volume has a lost+found that only root may read. */
-    private static boolean isOurs(Path file) {
-        return !file.endsWith(PARTIAL) && !file.endsWith("lost+found");
+    private static boolean isListed(Path file) {
+        return !file.endsWith(PARTIAL_DIRECTORY) && !file.endsWith("lost+found");
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Files under a directory or an S3 prefix, named with slashes. Thread-safe. A failure that waiting may mend is an
+ * Files under a directory or an S3 prefix, named with slashes. Thread-safe. A transient failure is an
  * UnavailableException, and any other a TallyException.
  */
 public interface Place extends AutoCloseable {
@@ -24,7 +24,7 @@ public interface Place extends AutoCloseable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** Touches nothing yet. The environment holds S3's {@code AWS_*} variables. */
+    /** Does no I/O. The environment holds S3's {@code AWS_*} variables. */
     static Place open(String text, Map<String, String> environment) {
         if (text.toLowerCase(Locale.ROOT).startsWith(S3Place.SCHEME)) {
             return new S3Place(text.substring(S3Place.SCHEME.length()), environment);

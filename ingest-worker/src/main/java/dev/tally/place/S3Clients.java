@@ -32,11 +32,13 @@ final class S3Clients {
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
-        first(environment, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+        firstSet(environment, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
                 .ifPresent(url -> builder.endpointOverride(endpoint(url))
                         .forcePathStyle(true)
                         .region(Region.US_EAST_1));
-        first(environment, "AWS_REGION", "AWS_DEFAULT_REGION").map(Region::of).ifPresent(builder::region);
+        firstSet(environment, "AWS_REGION", "AWS_DEFAULT_REGION")
+                .map(Region::of)
+                .ifPresent(builder::region);
         credentials(environment).map(StaticCredentialsProvider::create).ifPresent(builder::credentialsProvider);
         try {
             return builder.build();
@@ -58,14 +60,14 @@ final class S3Clients {
     }
 
     private static Optional<AwsCredentials> credentials(Map<String, String> environment) {
-        return first(environment, "AWS_ACCESS_KEY_ID")
-                .flatMap(id -> first(environment, "AWS_SECRET_ACCESS_KEY")
-                        .map(secret -> first(environment, "AWS_SESSION_TOKEN")
+        return firstSet(environment, "AWS_ACCESS_KEY_ID")
+                .flatMap(id -> firstSet(environment, "AWS_SECRET_ACCESS_KEY")
+                        .map(secret -> firstSet(environment, "AWS_SESSION_TOKEN")
                                 .<AwsCredentials>map(token -> AwsSessionCredentials.create(id, secret, token))
                                 .orElseGet(() -> AwsBasicCredentials.create(id, secret))));
     }
 
-    private static Optional<String> first(Map<String, String> environment, String... names) {
+    private static Optional<String> firstSet(Map<String, String> environment, String... names) {
         return Stream.of(names)
                 .map(environment::get)
                 .filter(Objects::nonNull)

@@ -22,7 +22,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class S3Place implements Place {
     static final String SCHEME = "s3://";
 
-    private static final Set<String> PASSING =
+    private static final Set<String> TRANSIENT_ERROR_CODES =
             Set.of("RequestTimeout", "BadDigest", "IncompleteBody", "ExpiredToken", "OperationAborted", "NoSuchUpload");
 
     private final String bucket;
@@ -60,7 +60,8 @@ final class S3Place implements Place {
     @Override
     public InputStream read(String name) {
         try {
-            return new Download(client.getObject(get -> get.bucket(bucket).key(prefix + name)));
+            return new LengthCheckedInputStream(
+                    client.getObject(get -> get.bucket(bucket).key(prefix + name)));
         } catch (NoSuchKeyException e) {
             throw new TallyException(url(name) + " does not exist", e);
         } catch (UncheckedIOException | SdkException e) {
@@ -96,14 +97,17 @@ final class S3Place implements Place {
 
     private TallyException failure(String action, String name, Exception cause) {
         String start = "cannot " + action + " " + url(name) + ": ";
-        if (!(cause instanceof S3Exception answer)) {
+        if (!(cause instanceof S3Exception response)) {
             return new UnavailableException(start + cause.getMessage(), cause);
         }
-        int status = answer.statusCode();
-        String code = String.valueOf(answer.awsErrorDetails().errorCode());
+        int status = response.statusCode();
+        String code = String.valueOf(response.awsErrorDetails().errorCode());
         String message = start + "S3 answered " + status + " " + code + ": "
-                + answer.awsErrorDetails().errorMessage();
-        return status >= 500 || status == 408 || answer.isThrottlingException() || PASSING.contains(code)
+                + response.awsErrorDetails().errorMessage();
+        return status >= 500
+                        || status == 408
+                        || response.isThrottlingException()
+                        || TRANSIENT_ERROR_CODES.contains(code)
                 ? new UnavailableException(message, cause)
                 : new SettingException(message, cause);
     }
@@ -123,10 +127,10 @@ final class S3Place implements Place {
     }
 
     /** The JDK's HTTP client takes a dropped connection for the end of the body. */
-    private static final class Download extends ProxyInputStream {
+    private static final class LengthCheckedInputStream extends ProxyInputStream {
         private long remaining;
 
-        Download(ResponseInputStream<GetObjectResponse> body) {
+        LengthCheckedInputStream(ResponseInputStream<GetObjectResponse> body) {
             super(body);
             Long length = body.response().contentLength();
             remaining = length == null ? 0 : length;

@@ -23,8 +23,8 @@ final class S3Upload extends OutputStream {
     private final String key;
     private final List<CompletedPart> parts = new ArrayList<>();
     private byte[] buffer = new byte[1 << 13];
-    private int filled;
-    private @Nullable String openUpload;
+    private int bufferedBytes;
+    private @Nullable String multipartUploadId;
 
     S3Upload(S3Client client, String bucket, String key) {
         this.client = client;
@@ -34,64 +34,64 @@ final class S3Upload extends OutputStream {
 
     @Override
     public void write(int value) {
-        makeRoom();
-        buffer[filled++] = (byte) value;
+        ensureCapacity();
+        buffer[bufferedBytes++] = (byte) value;
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
         for (int done = 0; done < length; ) {
-            makeRoom();
-            int count = Math.min(length - done, buffer.length - filled);
-            System.arraycopy(bytes, offset + done, buffer, filled, count);
-            filled += count;
+            ensureCapacity();
+            int count = Math.min(length - done, buffer.length - bufferedBytes);
+            System.arraycopy(bytes, offset + done, buffer, bufferedBytes, count);
+            bufferedBytes += count;
             done += count;
         }
     }
 
-    private void makeRoom() {
-        if (filled == PART_BYTES) {
-            sendPart();
-        } else if (filled == buffer.length) {
-            buffer = Arrays.copyOf(buffer, 2 * filled);
+    private void ensureCapacity() {
+        if (bufferedBytes == PART_BYTES) {
+            uploadPart();
+        } else if (bufferedBytes == buffer.length) {
+            buffer = Arrays.copyOf(buffer, 2 * bufferedBytes);
         }
     }
 
-    private void sendPart() {
-        if (openUpload == null) {
-            openUpload = client.createMultipartUpload(
+    private void uploadPart() {
+        if (multipartUploadId == null) {
+            multipartUploadId = client.createMultipartUpload(
                             create -> create.bucket(bucket).key(key))
                     .uploadId();
         }
         int number = parts.size() + 1;
-        String tag = client.uploadPart(
+        String eTag = client.uploadPart(
                         part -> part.bucket(bucket)
                                 .key(key)
-                                .uploadId(openUpload)
+                                .uploadId(multipartUploadId)
                                 .partNumber(number)
                                 .contentMD5(md5()),
                         body())
                 .eTag();
-        parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
-        filled = 0;
+        parts.add(CompletedPart.builder().partNumber(number).eTag(eTag).build());
+        bufferedBytes = 0;
     }
 
     void complete() {
-        if (openUpload == null) {
+        if (multipartUploadId == null) {
             client.putObject(put -> put.bucket(bucket).key(key).contentMD5(md5()), body());
             return;
         }
-        sendPart();
+        uploadPart();
         client.completeMultipartUpload(complete ->
-                complete.bucket(bucket).key(key).uploadId(openUpload).multipartUpload(all -> all.parts(parts)));
-        openUpload = null;
+                complete.bucket(bucket).key(key).uploadId(multipartUploadId).multipartUpload(all -> all.parts(parts)));
+        multipartUploadId = null;
     }
 
     void abortUnlessComplete() {
         try {
-            if (openUpload != null) {
+            if (multipartUploadId != null) {
                 client.abortMultipartUpload(
-                        abort -> abort.bucket(bucket).key(key).uploadId(openUpload));
+                        abort -> abort.bucket(bucket).key(key).uploadId(multipartUploadId));
             }
         } catch (UncheckedIOException | SdkException second) {
             // The first failure is the one to report, and the parts are visible to no reader.
@@ -99,11 +99,11 @@ final class S3Upload extends OutputStream {
     }
 
     private String md5() {
-        return Md5Utils.md5AsBase64(filled == buffer.length ? buffer : Arrays.copyOf(buffer, filled));
+        return Md5Utils.md5AsBase64(bufferedBytes == buffer.length ? buffer : Arrays.copyOf(buffer, bufferedBytes));
     }
 
     private RequestBody body() {
         return RequestBody.fromContentProvider(
-                () -> new ByteArrayInputStream(buffer, 0, filled), filled, "application/octet-stream");
+                () -> new ByteArrayInputStream(buffer, 0, bufferedBytes), bufferedBytes, "application/octet-stream");
     }
 }

@@ -4,27 +4,27 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Remembers a function's results, and forgets them all once there are too many. For one thread. */
+/** Caches a function's results, and is cleared when it is full. Not thread-safe. */
 public final class BoundedCache<K, V> {
-    private static final int USUAL_LIMIT = 10_000;
+    private static final int DEFAULT_MAX_SIZE = 10_000;
 
-    private final Function<K, V> function;
-    private final int limit;
-    private final Map<K, V> known = new HashMap<>();
+    private final Function<K, V> loader;
+    private final int maxSize;
+    private final Map<K, V> entries = new HashMap<>();
 
-    public BoundedCache(Function<K, V> function) {
-        this(function, USUAL_LIMIT);
+    public BoundedCache(Function<K, V> loader) {
+        this(loader, DEFAULT_MAX_SIZE);
     }
 
-    public BoundedCache(Function<K, V> function, int limit) {
-        this.function = function;
-        this.limit = limit;
+    public BoundedCache(Function<K, V> loader, int maxSize) {
+        this.loader = loader;
+        this.maxSize = maxSize;
     }
 
     public V get(K key) {
-        if (known.size() == limit) {
-            known.clear();
+        if (entries.size() == maxSize) {
+            entries.clear();
         }
-        return known.computeIfAbsent(key, function);
+        return entries.computeIfAbsent(key, loader);
     }
 }

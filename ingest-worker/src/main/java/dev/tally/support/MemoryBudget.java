@@ -9,7 +9,7 @@ import java.util.function.Supplier;
  */
 public final class MemoryBudget {
     /** Only reservations up to this size may use the budget's last eighth, so large ones cannot shut them out. */
-    private static final long SMALL_BYTES = 256 * 1024;
+    private static final long SMALL_RESERVATION_BYTES = 256 * 1024;
 
     private static final ThreadLocal<Reservation> CURRENT = new ThreadLocal<>();
 
@@ -50,13 +50,13 @@ public final class MemoryBudget {
 
     /** One request's part of the budget. */
     public final class Reservation {
-        private long held;
+        private long reservedBytes;
         private boolean released;
 
         private Reservation() {}
 
         public synchronized void add(long bytes) {
-            resize(held + bytes);
+            resize(reservedBytes + bytes);
         }
 
         /** Only growth can throw {@link Exceeded}. */
@@ -64,8 +64,8 @@ public final class MemoryBudget {
             if (released) {
                 return;
             }
-            long growth = bytes - held;
-            long ceiling = bytes <= SMALL_BYTES ? limit : limit - limit / 8;
+            long growth = bytes - reservedBytes;
+            long ceiling = bytes <= SMALL_RESERVATION_BYTES ? limit : limit - limit / 8;
             long before;
             do {
                 before = used.get();
@@ -73,7 +73,7 @@ public final class MemoryBudget {
                     throw new Exceeded(bytes <= ceiling);
                 }
             } while (!used.compareAndSet(before, before + growth));
-            held = bytes;
+            reservedBytes = bytes;
         }
 
         /** Runs the work on this thread, with its charges going to this reservation. */

@@ -14,19 +14,19 @@ public final class RepeatingTask implements AutoCloseable {
     private final String name;
     private final Runnable task;
     private final Duration interval;
-    private final ScheduledExecutorService thread;
+    private final ScheduledExecutorService executor;
     private boolean failing;
 
     public RepeatingTask(String name, Duration delay, Duration interval, Runnable task) {
         this.name = name;
         this.task = task;
         this.interval = interval;
-        thread = Executors.newSingleThreadScheduledExecutor(new DaemonThreadFactory(name));
+        executor = Executors.newSingleThreadScheduledExecutor(new DaemonThreadFactory(name));
         schedule(delay);
     }
 
     private void schedule(Duration delay) {
-        var unused = thread.schedule(this::runOnce, delay.toNanos(), TimeUnit.NANOSECONDS);
+        var unused = executor.schedule(this::runOnce, delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     private void runOnce() {
@@ -46,6 +46,6 @@ public final class RepeatingTask implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        executor.shutdownNow();
     }
 }

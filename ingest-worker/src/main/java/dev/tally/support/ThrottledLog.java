@@ -6,26 +6,26 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs each trouble once, however often it is met, and again only as a rare reminder. Thread-safe. */
+/** Logs each distinct warning at most once every ten minutes. Thread-safe. */
 public final class ThrottledLog {
     private static final Logger LOG = LoggerFactory.getLogger(ThrottledLog.class);
-    private static final Duration REMINDER = Duration.ofMinutes(10);
+    private static final Duration REPEAT_INTERVAL = Duration.ofMinutes(10);
 
-    private final Map<String, Long> saidAt = new HashMap<>();
+    private final Map<String, Long> loggedAtNanos = new HashMap<>();
 
     public synchronized void warn(String message) {
         long now = System.nanoTime();
-        saidAt.values().removeIf(at -> now - at > REMINDER.toNanos());
-        if (saidAt.putIfAbsent(message, now) == null) {
+        loggedAtNanos.values().removeIf(at -> now - at > REPEAT_INTERVAL.toNanos());
+        if (loggedAtNanos.putIfAbsent(message, now) == null) {
             LOG.warn(message);
         }
     }
 
-    /** Logs the news if anything had been said. */
-    public synchronized void resolve(String news) {
-        if (!saidAt.isEmpty()) {
-            saidAt.clear();
-            LOG.info(news);
+    /** Logs that the problem is over, if a warning was logged. */
+    public synchronized void resolve(String message) {
+        if (!loggedAtNanos.isEmpty()) {
+            loggedAtNanos.clear();
+            LOG.info(message);
         }
     }
 }

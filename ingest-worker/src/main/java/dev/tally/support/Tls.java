@@ -30,26 +30,29 @@ public record Tls(
         @Nullable Path caFile,
         @Nullable Path keyStore,
         @Nullable String keyStorePassword) {
-    public boolean namesFiles() {
+    public boolean hasFiles() {
         return caFile != null || keyStore != null;
     }
 
     public SSLContext context() {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keyStore == null ? null : keys(keyStore), caFile == null ? null : trust(caFile), null);
+            context.init(
+                    keyStore == null ? null : keyManagers(keyStore),
+                    caFile == null ? null : trustManagers(caFile),
+                    null);
             return context;
         } catch (IOException | GeneralSecurityException e) {
             throw new SettingException(flag + "-ca " + caFile + " does not hold PEM certificates: " + e, e);
         }
     }
 
-    private KeyManager[] keys(Path file) {
+    private KeyManager[] keyManagers(Path file) {
         char[] password = Objects.requireNonNullElse(keyStorePassword, "").toCharArray();
         try {
-            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            keys.init(KeyStore.getInstance(file.toFile(), password), password);
-            return keys.getKeyManagers();
+            KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            factory.init(KeyStore.getInstance(file.toFile(), password), password);
+            return factory.getKeyManagers();
         } catch (IOException | GeneralSecurityException e) {
             throw new SettingException(
                     flag + "-keystore " + file + " is not a PKCS #12 file that " + flag + "-keystore-password opens",
@@ -57,7 +60,7 @@ public record Tls(
         }
     }
 
-    private static TrustManager[] trust(Path caFile) throws IOException, GeneralSecurityException {
+    private static TrustManager[] trustManagers(Path caFile) throws IOException, GeneralSecurityException {
         KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
         store.load(null, null);
         try (InputStream pem = Files.newInputStream(caFile)) {
@@ -69,9 +72,9 @@ public record Tls(
         if (store.size() == 0) {
             throw new CertificateException("the file is empty");
         }
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(store);
-        return trust.getTrustManagers();
+        TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        factory.init(store);
+        return factory.getTrustManagers();
     }
 
     /** Without the password. */

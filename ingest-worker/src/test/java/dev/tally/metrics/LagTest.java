@@ -20,19 +20,19 @@ class LagTest {
 
     @Test
     void aRecordAfterALongSilenceWaitsOnlyFromItsArrival() {
-        arrivals.sawEnd(10, at(0));
-        arrivals.sawEnd(10, at(5000));
+        arrivals.recordEndOffset(10, at(0));
+        arrivals.recordEndOffset(10, at(5000));
         assertThat(arrivals.secondsWaited(10, at(5000))).isZero();
-        arrivals.sawEnd(11, at(5001));
+        arrivals.recordEndOffset(11, at(5001));
         assertThat(arrivals.needsTimestamp(10, at(5003))).isFalse();
         assertThat(arrivals.secondsWaited(10, at(5003))).isEqualTo(2);
     }
 
     @Test
     void itKeepsRisingThroughAnOutageLongerThanTheEndsKept() {
-        arrivals.sawEnd(0, at(0));
+        arrivals.recordEndOffset(0, at(0));
         for (int second = 1; second < 2000; second++) {
-            arrivals.sawEnd(second, at(second));
+            arrivals.recordEndOffset(second, at(second));
             assertThat(arrivals.needsTimestamp(0, at(second))).isFalse();
             assertThat(arrivals.secondsWaited(0, at(second))).isEqualTo(second - 1);
         }
@@ -40,22 +40,22 @@ class LagTest {
 
     @Test
     void anEarlierBacklogGoesByTimestampsUnlessTheyLieAhead() {
-        arrivals.sawEnd(1000, at(0));
+        arrivals.recordEndOffset(1000, at(0));
         assertThat(arrivals.needsTimestamp(0, at(0))).isTrue();
-        arrivals.foundTimestamp(0, at(-600), at(0));
+        arrivals.recordTimestamp(0, at(-600), at(0));
         assertThat(arrivals.needsTimestamp(100, at(1))).isFalse();
         assertThat(arrivals.secondsWaited(100, at(1))).isEqualTo(601);
         assertThat(arrivals.needsTimestamp(500, at(10))).isTrue();
-        arrivals.foundTimestamp(500, at(86_400), at(10));
+        arrivals.recordTimestamp(500, at(86_400), at(10));
         assertThat(arrivals.secondsWaited(500, at(10))).isEqualTo(10);
         assertThat(arrivals.secondsWaited(1000, at(11))).isZero();
     }
 
     @Test
     void aTopicMadeAgainForgetsTheOldEnds() {
-        arrivals.sawEnd(1000, at(0));
-        arrivals.sawEnd(0, at(100));
-        arrivals.sawEnd(5, at(101));
+        arrivals.recordEndOffset(1000, at(0));
+        arrivals.recordEndOffset(0, at(100));
+        arrivals.recordEndOffset(5, at(101));
         assertThat(arrivals.secondsWaited(0, at(104))).isEqualTo(3);
     }
 
