@@ -1,13 +1,10 @@
 package dev.tally.store.seal;
 
 import dev.tally.redis.Resp;
-import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.SeriesNames;
 import dev.tally.store.shard.Shards;
 import java.time.YearMonth;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -27,10 +24,11 @@ public final class SealedMonthWriter {
     private final YearMonth month;
     private final List<String> series;
     private final SeriesNames names = new SeriesNames("");
-    private final List<byte[]> entities = new ArrayList<>();
-    private final List<byte[]> packed = new ArrayList<>();
+
     private final long[][] totals;
     private String writtenNames = "";
+    private SealMonthScript script = new SealMonthScript();
+    private int entities;
 
     public SealedMonthWriter(Shards shards, int shard, YearMonth month, List<String> series) {
         this.shards = shards;
@@ -53,10 +51,10 @@ public final class SealedMonthWriter {
         }
         byte[] bytes = entityMonth.packWith(new byte[0], names);
         if (bytes.length > 0) {
-            entities.add(Resp.utf8(entity));
-            packed.add(bytes);
+            script.replacePacked(Resp.utf8(entity), new byte[0], bytes);
+            entities++;
         }
-        if (entities.size() == STEP_ENTITIES) {
+        if (entities == STEP_ENTITIES) {
             write();
         }
     }
@@ -64,24 +62,17 @@ public final class SealedMonthWriter {
     /** Adds the shard's totals, which the empty entity holds. */
     public void finish() {
         add("", (index, day) -> totals[index][day]);
-        if (!entities.isEmpty()) {
+        if (entities > 0) {
             write();
         }
     }
 
     private void write() {
-        String sealed = KeyNames.sealed(month);
-        List<byte[]> arguments =
-                Resp.arguments(shards.layoutText(), sealed, writtenNames, names.text(), entities.size());
-        arguments.addAll(entities);
-        arguments.addAll(Collections.nCopies(entities.size(), new byte[0]));
-        arguments.addAll(packed);
-        if (Resp.number(shards.run(shards.call(shard, SealMonthScript.SCRIPT, List.of(sealed), () -> arguments)))
-                != 1) {
+        if (!script.run(shards, shard, month, writtenNames, names.text())) {
             throw new IllegalStateException("Shard " + shard + " refused " + month);
         }
         writtenNames = names.text();
-        entities.clear();
-        packed.clear();
+        script = new SealMonthScript();
+        entities = 0;
     }
 }

@@ -7,7 +7,6 @@ import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.ShardTransaction;
 import java.time.YearMonth;
 import java.util.HashMap;
 import java.util.List;
@@ -53,10 +52,6 @@ public final class SketchMaintenance {
                 scans++;
             }
         }
-    }
-
-    public static void scheduleOrphanScan(ShardTransaction transaction) {
-        transaction.set("uvStrays", "0");
     }
 
     public static void unlinkDiscarded(Shards shards, int shard) {

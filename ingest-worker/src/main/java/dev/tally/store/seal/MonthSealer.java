@@ -12,7 +12,6 @@ import dev.tally.store.shard.Shards;
 import dev.tally.store.write.IncrementEncoder;
 import java.time.YearMonth;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,15 +19,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Seals the live periods of one shard and month: it walks them once, and packs what it has gathered as it goes. */
+/** Seals the live periods of one shard and month: it scans them once, and packs what it has buffered as it goes. */
 final class MonthSealer {
-    /** Keeps a step to a few milliseconds of Redis. */
-    private static final int STEP_FIELDS = 1_000;
-    /** Each step writes an entity's whole month, so one with a flood of names takes fewer and larger steps. */
-    private static final int FLOOD_STEP_FIELDS = 5_000;
+    /** Keeps a batch to a few milliseconds of Redis. */
+    private static final int BATCH_FIELDS = 1_000;
+    /** Each batch writes an entity's whole month, so one with very many series takes fewer and larger batches. */
+    private static final int LARGE_BATCH_FIELDS = 5_000;
     /** Bounds the sealer's memory, at about 60,000 ordinary fields. */
-    private static final long GATHERED_BYTES = 16 << 20;
-    /** What a gathered field takes besides its text, roughly. */
+    private static final long MAX_BUFFERED_BYTES = 16 << 20;
+    /** What a buffered field takes besides its text, roughly. */
     private static final int FIELD_BYTES = 230;
     /** A packed month takes a run for each addend, so a counter with more is smaller left live. */
     private static final int MAX_ADDENDS = 1_000;
@@ -42,12 +41,12 @@ final class MonthSealer {
     private final long maxPackedBytes;
     private final BooleanSupplier stopping;
     /** By entity, so that each packed month is rewritten once for all its days and events. */
-    private final Map<String, List<LiveField>> gathered = new LinkedHashMap<>();
-    /** A walk may give a field twice, and it must be packed once. One that has been sealed since fails its step. */
+    private final Map<String, List<LiveField>> buffered = new LinkedHashMap<>();
+    /** HSCAN may give a field twice, and it must be packed once. One that has been sealed since fails its batch. */
     private final Set<Map.Entry<String, String>> seen = new HashSet<>();
 
     private final Set<String> oversized = new HashSet<>();
-    private long gatheredBytes;
+    private long bufferedBytes;
     private long moved;
 
     MonthSealer(Shards shards, int shard, YearMonth month, long maxPackedBytes, BooleanSupplier stopping) {
@@ -67,32 +66,32 @@ final class MonthSealer {
         new HashScanner(shards).walk(hashes, (hash, page) -> {
             int slot = KeyNames.periodOf(periods, hash.name()) - periods.first(month.atDay(1));
             for (int i = 0; i < page.size(); i += 2) {
-                gather(hash.name(), slot, Resp.text(page.get(i)), Resp.text(page.get(i + 1)));
+                buffer(hash.name(), slot, Resp.text(page.get(i)), Resp.text(page.get(i + 1)));
             }
-            if (gatheredBytes >= GATHERED_BYTES) {
-                sealGathered();
+            if (bufferedBytes >= MAX_BUFFERED_BYTES) {
+                sealBuffered();
             }
             return !stopping.getAsBoolean();
         });
-        sealGathered();
+        sealBuffered();
         return moved;
     }
 
     /** Whether counts stayed live because their entity's packed month is too large to add to. */
-    boolean metOversized() {
+    boolean skippedOversized() {
         return !oversized.isEmpty();
     }
 
-    private void gather(String key, int slot, String field, String value) {
+    private void buffer(String key, int slot, String field, String value) {
         int seriesEnd = field.indexOf(IncrementEncoder.BEFORE_ENTITY);
         String entity = field.substring(seriesEnd + 1);
         if (seriesEnd <= 0 || oversized.contains(entity) || !seen.add(Map.entry(key, field))) {
             return;
         }
-        gatheredBytes += FIELD_BYTES + 2L * field.length();
+        bufferedBytes += FIELD_BYTES + 2L * field.length();
         try {
             if (LiveValue.addends(value).length <= MAX_ADDENDS) {
-                gathered.computeIfAbsent(entity, unused -> new ArrayList<>())
+                buffered.computeIfAbsent(entity, unused -> new ArrayList<>())
                         .add(new LiveField(key, slot, field, value, entity, field.substring(0, seriesEnd)));
             }
         } catch (NumberFormatException foreign) {
@@ -100,87 +99,68 @@ final class MonthSealer {
         }
     }
 
-    private void sealGathered() {
+    private void sealBuffered() {
         List<LiveField> ordinary = new ArrayList<>();
-        List<List<LiveField>> floods = new ArrayList<>();
-        for (List<LiveField> ofEntity : gathered.values()) {
-            if (ofEntity.size() > FLOOD_STEP_FIELDS) {
-                floods.add(ofEntity);
+        List<List<LiveField>> large = new ArrayList<>();
+        for (List<LiveField> ofEntity : buffered.values()) {
+            if (ofEntity.size() > LARGE_BATCH_FIELDS) {
+                large.add(ofEntity);
             } else {
                 ordinary.addAll(ofEntity);
             }
         }
-        inSteps(ordinary, STEP_FIELDS);
-        floods.forEach(flood -> inSteps(flood, FLOOD_STEP_FIELDS));
-        gathered.clear();
+        sealInBatches(ordinary, BATCH_FIELDS);
+        large.forEach(fields -> sealInBatches(fields, LARGE_BATCH_FIELDS));
+        buffered.clear();
         seen.clear();
-        gatheredBytes = 0;
+        bufferedBytes = 0;
     }
 
-    private void inSteps(List<LiveField> fields, int most) {
-        for (int from = 0; from < fields.size() && !stopping.getAsBoolean(); from += most) {
+    private void sealInBatches(List<LiveField> fields, int batchSize) {
+        for (int from = 0; from < fields.size() && !stopping.getAsBoolean(); from += batchSize) {
             Map<String, List<LiveField>> byEntity = new LinkedHashMap<>();
-            for (LiveField field : fields.subList(from, Math.min(fields.size(), from + most))) {
+            for (LiveField field : fields.subList(from, Math.min(fields.size(), from + batchSize))) {
                 byEntity.computeIfAbsent(field.entity(), unused -> new ArrayList<>())
                         .add(field);
             }
             byEntity.keySet().removeAll(oversized);
             if (!byEntity.isEmpty()) {
-                step(List.copyOf(byEntity.values()));
+                sealBatch(List.copyOf(byEntity.values()));
             }
         }
     }
 
     /** Takes each entity's fields. */
-    private void step(List<List<LiveField>> step) {
+    private void sealBatch(List<List<LiveField>> batch) {
         List<byte[]> entities =
-                step.stream().map(fields -> Resp.utf8(fields.get(0).entity())).toList();
-        SealedValues held = SealedValues.parse(
+                batch.stream().map(fields -> Resp.utf8(fields.get(0).entity())).toList();
+        SealedValues stored = SealedValues.parse(
                 shards.run(SealedValues.fetch(shards, shard, KeyNames.sealed(month), entities, maxPackedBytes)));
-        if (!held.isLarge()) {
-            moved += write(step, entities, held)
-                    ? step.stream().mapToInt(List::size).sum()
+        if (!stored.isLarge()) {
+            moved += write(batch, entities, stored)
+                    ? batch.stream().mapToInt(List::size).sum()
                     : 0;
-        } else if (step.size() == 1) {
-            oversized.add(step.get(0).get(0).entity());
+        } else if (batch.size() == 1) {
+            oversized.add(batch.get(0).get(0).entity());
         } else {
-            step(step.subList(0, step.size() / 2));
-            step(step.subList(step.size() / 2, step.size()));
+            sealBatch(batch.subList(0, batch.size() / 2));
+            sealBatch(batch.subList(batch.size() / 2, batch.size()));
         }
     }
 
-    private boolean write(List<List<LiveField>> step, List<byte[]> entities, SealedValues held) {
-        String sealed = KeyNames.sealed(month);
-        SeriesNames names = new SeriesNames(held.names());
-        List<byte[]> before = new ArrayList<>();
-        List<byte[]> after = new ArrayList<>();
-        Map<String, List<LiveField>> byKey = new HashMap<>();
-        for (List<LiveField> fields : step) {
+    private boolean write(List<List<LiveField>> batch, List<byte[]> entities, SealedValues stored) {
+        SeriesNames names = new SeriesNames(stored.names());
+        SealMonthScript script = new SealMonthScript();
+        for (int i = 0; i < batch.size(); i++) {
             PackedMonth counts = new PackedMonth();
-            for (LiveField field : fields) {
+            for (LiveField field : batch.get(i)) {
                 for (long addend : LiveValue.addends(field.value())) {
                     counts.add(field.series(), field.slot(), addend);
                 }
-                byKey.computeIfAbsent(field.key(), unused -> new ArrayList<>()).add(field);
+                script.deleteLive(field.key(), field.field(), field.value());
             }
-            byte[] packed = held.packed(before.size());
-            before.add(packed);
-            after.add(counts.packWith(packed, names));
+            script.replacePacked(entities.get(i), stored.packed(i), counts.packWith(stored.packed(i), names));
         }
-
-        List<byte[]> arguments =
-                Resp.arguments(shards.layoutText(), sealed, held.names(), names.text(), entities.size());
-        arguments.addAll(entities);
-        arguments.addAll(before);
-        arguments.addAll(after);
-        List<String> written = new ArrayList<>(List.of(sealed));
-        byKey.forEach((key, fields) -> {
-            written.add(key);
-            written.add(KeyNames.rareOf(key));
-            arguments.addAll(Resp.arguments(key, fields.size()));
-            fields.forEach(field -> arguments.add(Resp.utf8(field.field())));
-            fields.forEach(field -> arguments.add(Resp.utf8(field.value())));
-        });
-        return Resp.number(shards.run(shards.call(shard, SealMonthScript.SCRIPT, written, () -> arguments))) == 1;
+        return script.run(shards, shard, month, stored.names(), names.text());
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves live counts into packed months, in small steps that change no sum. Safe beside flushes and other sealers. */
+/** Moves live counts into packed months, in small batches that change no sum. Safe beside flushes and other sealers. */
 public final class Sealer {
     private static final Logger LOG = LoggerFactory.getLogger(Sealer.class);
 
@@ -35,7 +35,7 @@ public final class Sealer {
         this(shards, () -> false);
     }
 
-    /** Once {@code stopping} holds, it takes no further step. */
+    /** Once {@code stopping} holds, it starts no further batch. */
     public Sealer(Shards shards, BooleanSupplier stopping) {
         this(shards, stopping, HeapBudget.PACKED_MONTH);
     }
@@ -76,7 +76,7 @@ public final class Sealer {
             MonthSealer sealer = new MonthSealer(shards, inventory.shard(), month.getKey(), maxPackedBytes, stopping);
             moved += sealer.seal(month.getValue());
             String key = shards.key(inventory.shard(), KeyNames.sealed(month.getKey()));
-            if (sealer.metOversized() && reported.add(key)) {
+            if (sealer.skippedOversized() && reported.add(key)) {
                 LOG.warn(
                         "An entity has over {} bytes in {}, so its further counts of that month stay live and take more"
                                 + " memory. allowed-events keeps junk event names out",

@@ -7,7 +7,6 @@ import dev.tally.store.format.Layout;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.format.VisitorRuleHistory.Rule;
 import dev.tally.store.format.VisitorRuleHistory.Switch;
-import dev.tally.store.maintenance.SketchMaintenance;
 import dev.tally.store.shard.ShardState;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,7 +71,8 @@ public final class VisitorRuleRecorder {
                 transaction.set(VisitorRuleHistory.FIELD, ruleHistory.text());
             }
             if (remade && state.ruleHistory().equals(VisitorRuleHistory.NONE)) {
-                SketchMaintenance.scheduleOrphanScan(transaction);
+                // Starts the scan for orphaned sketches at cursor 0.
+                transaction.set("uvStrays", "0");
             }
         }
     }
