@@ -20,11 +20,11 @@ import org.eclipse.jetty.http.HttpStatus;
 
 /** Splits a request's body into events, bytes intact, and checks each as a worker will. Not thread-safe. */
 final class BodyValidator {
-    static final int MOST_EVENTS = 10_000;
+    static final int MAX_EVENTS = 10_000;
 
     /** A further check of what each event counts, which may throw a Refusal. Events are numbered from 1. */
-    interface Check {
-        Check NONE = (increments, number) -> {};
+    interface EventCheck {
+        EventCheck NONE = (increments, number) -> {};
 
         void check(Increments increments, int number);
     }
@@ -43,7 +43,7 @@ final class BodyValidator {
     }
 
     /** Takes one event, an array of them, or one after another. One bad event refuses them all. */
-    List<Event> read(byte[] body, long nowMillis, Check further) {
+    List<Event> read(byte[] body, long nowMillis, EventCheck extraCheck) {
         List<Event> events = new ArrayList<>();
         try (JsonParser json = JSON.createParser(body)) {
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
@@ -53,15 +53,15 @@ final class BodyValidator {
                                 && json.getParsingContext().getNestingDepth() == 1)) {
                     continue;
                 }
-                if (events.size() == MOST_EVENTS) {
+                if (events.size() == MAX_EVENTS) {
                     throw new HttpStatusException(
-                            HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MOST_EVENTS + " events");
+                            HttpStatus.PAYLOAD_TOO_LARGE_413, "a request may hold " + MAX_EVENTS + " events");
                 }
                 int number = events.size() + 1;
-                events.add(check(cut(body, json, number), number, nowMillis, further));
+                events.add(check(currentObjectBytes(body, json, number), number, nowMillis, extraCheck));
             }
         } catch (IOException e) {
-            throw bad(
+            throw badRequest(
                     events.size() + 1,
                     "not JSON: "
                             + (e instanceof JsonProcessingException parse
@@ -71,27 +71,27 @@ final class BodyValidator {
         return events;
     }
 
-    private static byte[] cut(byte[] body, JsonParser json, int number) throws IOException {
+    private static byte[] currentObjectBytes(byte[] body, JsonParser json, int number) throws IOException {
         int start = (int) json.currentTokenLocation().getByteOffset();
         if (start < 0 || !json.currentToken().isStructStart()) {
-            throw bad(number, "not a JSON object in UTF-8");
+            throw badRequest(number, "not a JSON object in UTF-8");
         }
         json.skipChildren();
         return Arrays.copyOfRange(body, start, (int) json.currentTokenLocation().getByteOffset() + 1);
     }
 
-    private Event check(byte[] json, int number, long nowMillis, Check further) {
+    private Event check(byte[] json, int number, long nowMillis, EventCheck extraCheck) {
         try {
             decoder.decode(new UnsentRecord(topic, ByteBuffer.wrap(json), nowMillis), increments);
         } catch (Rejection e) {
-            throw bad(number, e.detail());
+            throw badRequest(number, e.detail());
         }
-        further.check(increments, number);
+        extraCheck.check(increments, number);
         return new Event(nowMillis, RecordPartitioner.hash(RecordPartitioner.key(increments)), json);
     }
 
-    static HttpStatusException bad(int number, String fault) {
+    static HttpStatusException badRequest(int number, String problem) {
         return new HttpStatusException(
-                HttpStatus.BAD_REQUEST_400, "event " + number + ": " + fault + "; none was taken");
+                HttpStatus.BAD_REQUEST_400, "event " + number + ": " + problem + "; none was taken");
     }
 }

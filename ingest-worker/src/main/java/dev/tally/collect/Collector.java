@@ -35,7 +35,7 @@ public final class Collector implements AutoCloseable {
     private final HttpService service;
 
     public Collector(CollectSettings settings, HttpSettings http, Target target, InstantSource clock) {
-        Supplier<BodyValidator> intakes = () -> new BodyValidator(
+        Supplier<BodyValidator> validators = () -> new BodyValidator(
                 target.topic(),
                 new RangeCheckedDecoder(new Decoders(null).create(target.mapping(), target.zone()), target.ranges()),
                 target.mapping().rules(target.topic()).recordsAreLists());
@@ -43,8 +43,8 @@ public final class Collector implements AutoCloseable {
                 settings.spool(), settings.spoolBytes(), target.kafka().name(), target.topic());
         sender = new SpoolSender(target.kafka(), spool);
         try {
-            service =
-                    HttpService.start(http, routes(new EventsEndpoint(settings, http, spool, intakes, clock), target));
+            service = HttpService.start(
+                    http, routes(new EventsEndpoint(settings, http, spool, validators, clock), target));
         } catch (RuntimeException e) {
             spool.close();
             throw e;
@@ -72,15 +72,15 @@ public final class Collector implements AutoCloseable {
     }
 
     private Reply metrics(EventsEndpoint events, String store) {
-        var figures = new CollectorGauges(
-                events.answers(),
+        var gauges = new CollectorGauges(
+                events.requestsByStatus(),
                 sender.sentEvents(),
                 sender.isConnected(),
                 spool.unsentBytes(),
                 spool.oversizedBytes(),
                 spool.limit());
         return new Reply(
-                HttpStatus.OK_200, WorkerMonitor.PROMETHEUS_TYPE, ByteBuffer.wrap(figures.prometheusText(store)));
+                HttpStatus.OK_200, WorkerMonitor.PROMETHEUS_TYPE, ByteBuffer.wrap(gauges.prometheusText(store)));
     }
 
     @Override

@@ -20,31 +20,31 @@ import org.eclipse.jetty.server.Request;
 
 /** Decides who may send how much, and answers success only for events that are on disk. */
 final class EventsEndpoint implements Routes.Endpoint {
-    static final int MOST_BYTES = 512 * 1024;
+    static final int MAX_BODY_BYTES = 512 * 1024;
 
-    /** Decoding waits for nothing, and an intake keeps the buffers of its largest event, which can be 8 MB. */
-    private static final int MAX_INTAKES = Math.min(4, Runtime.getRuntime().availableProcessors());
+    /** Decoding never blocks, and a validator keeps the buffers of its largest event, which can be 8 MB. */
+    private static final int MAX_VALIDATORS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final CollectSettings settings;
     private final HttpSettings http;
     private final Spool spool;
     private final InstantSource clock;
-    private final RateLimit rate;
-    private final ObjectPool<BodyValidator> intakes;
-    private final Map<Integer, LongAdder> answers = new ConcurrentHashMap<>();
+    private final RateLimit rateLimit;
+    private final ObjectPool<BodyValidator> validators;
+    private final Map<Integer, LongAdder> requestsByStatus = new ConcurrentHashMap<>();
 
     EventsEndpoint(
             CollectSettings settings,
             HttpSettings http,
             Spool spool,
-            Supplier<BodyValidator> intakes,
+            Supplier<BodyValidator> validators,
             InstantSource clock) {
         this.settings = settings;
         this.http = http;
         this.spool = spool;
         this.clock = clock;
-        this.intakes = new ObjectPool<>(MAX_INTAKES, intakes);
-        rate = new RateLimit(settings.rate());
+        this.validators = new ObjectPool<>(MAX_VALIDATORS, validators);
+        rateLimit = new RateLimit(settings.rate());
     }
 
     @Override
@@ -56,13 +56,13 @@ final class EventsEndpoint implements Routes.Endpoint {
             // Before the body, so that a refusal costs no decoding and a bad request is not free.
             charge(request, 1);
         } else {
-            throw foreignOrigin();
+            throw originNotAllowed();
         }
         String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw new HttpStatusException(HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "send the body uncompressed");
         }
-        return fromServer ? MOST_BYTES : PageLimits.MAX_BODY_BYTES;
+        return fromServer ? MAX_BODY_BYTES : PageLimits.MAX_BODY_BYTES;
     }
 
     @Override
@@ -80,15 +80,17 @@ final class EventsEndpoint implements Routes.Endpoint {
 
     @Override
     public Reply beforeSend(Request request, Reply reply) {
-        answers.computeIfAbsent(reply.status(), unused -> new LongAdder()).increment();
-        return readableByPage(request, reply);
+        requestsByStatus
+                .computeIfAbsent(reply.status(), unused -> new LongAdder())
+                .increment();
+        return withCorsHeaders(request, reply);
     }
 
     Reply preflight(Request request) {
         if (!isFromAllowedPage(request)) {
-            throw foreignOrigin();
+            throw originNotAllowed();
         }
-        return readableByPage(request, Reply.json(HttpStatus.OK_200, json -> {}))
+        return withCorsHeaders(request, Reply.json(HttpStatus.OK_200, json -> {}))
                 .with("Access-Control-Allow-Methods", "POST")
                 .with("Access-Control-Allow-Headers", "Content-Type")
                 .with("Access-Control-Max-Age", "86400");
@@ -101,10 +103,10 @@ final class EventsEndpoint implements Routes.Endpoint {
         }
         long arrived = clock.millis();
         if (isFromServer(request)) {
-            return intakes.use(validator -> validator.read(body, arrived, BodyValidator.Check.NONE));
+            return validators.use(validator -> validator.read(body, arrived, BodyValidator.EventCheck.NONE));
         }
-        PageLimits limits = new PageLimits(arrived, rate.burst());
-        List<Event> events = intakes.use(validator -> validator.read(body, arrived, limits));
+        PageLimits limits = new PageLimits(arrived, rateLimit.burst());
+        List<Event> events = validators.use(validator -> validator.read(body, arrived, limits));
         if (limits.added() > 1) {
             charge(request, limits.added() - 1);
         }
@@ -112,11 +114,11 @@ final class EventsEndpoint implements Routes.Endpoint {
     }
 
     private void charge(Request request, long cost) {
-        String sender = ClientAddress.of(
+        String client = ClientAddress.of(
                 Request.getRemoteAddr(request),
                 request.getHeaders().getCSV(HttpHeader.X_FORWARDED_FOR, false),
                 settings.proxies());
-        if (!rate.tryCharge(sender, cost, System.nanoTime())) {
+        if (!rateLimit.tryCharge(client, cost, System.nanoTime())) {
             throw new HttpStatusException(
                     HttpStatus.TOO_MANY_REQUESTS_429, "this address may add " + settings.rate() + " a second");
         }
@@ -133,12 +135,12 @@ final class EventsEndpoint implements Routes.Endpoint {
                 && (settings.origins().contains(origin) || settings.origins().contains("*"));
     }
 
-    private static HttpStatusException foreignOrigin() {
+    private static HttpStatusException originNotAllowed() {
         return new HttpStatusException(HttpStatus.FORBIDDEN_403, "this origin is not among the collector's --origin");
     }
 
     /** sendBeacon always asks with credentials, for which a browser takes no wildcard. No cookie is ever read. */
-    private Reply readableByPage(Request request, Reply reply) {
+    private Reply withCorsHeaders(Request request, Reply reply) {
         return isFromAllowedPage(request)
                 ? reply.with("Access-Control-Allow-Origin", request.getHeaders().get(HttpHeader.ORIGIN))
                         .with("Access-Control-Allow-Credentials", "true")
@@ -147,7 +149,7 @@ final class EventsEndpoint implements Routes.Endpoint {
     }
 
     /** How many requests have had each status. */
-    Map<Integer, LongAdder> answers() {
-        return answers;
+    Map<Integer, LongAdder> requestsByStatus() {
+        return requestsByStatus;
     }
 }

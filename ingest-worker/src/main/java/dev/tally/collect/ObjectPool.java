@@ -6,27 +6,27 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Lends out things that are dear to make and not thread-safe. Once all are in use, a caller waits for one. */
+/** Pools objects that are expensive to create and not thread-safe. Once all are in use, a caller waits for one. */
 final class ObjectPool<T> {
-    private final Supplier<T> maker;
+    private final Supplier<T> factory;
     private final Semaphore permits;
-    private final Deque<T> free = new ConcurrentLinkedDeque<>();
+    private final Deque<T> idle = new ConcurrentLinkedDeque<>();
 
-    ObjectPool(int maxSize, Supplier<T> maker) {
-        this.maker = maker;
+    ObjectPool(int maxSize, Supplier<T> factory) {
+        this.factory = factory;
         permits = new Semaphore(maxSize);
-        free.push(maker.get());
+        idle.push(factory.get());
     }
 
     <R> R use(Function<T, R> work) {
         permits.acquireUninterruptibly();
         try {
-            T found = free.poll();
-            T lent = found == null ? maker.get() : found;
+            T pooled = idle.poll();
+            T borrowed = pooled == null ? factory.get() : pooled;
             try {
-                return work.apply(lent);
+                return work.apply(borrowed);
             } finally {
-                free.push(lent);
+                idle.push(borrowed);
             }
         } finally {
             permits.release();

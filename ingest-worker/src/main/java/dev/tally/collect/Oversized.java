@@ -23,8 +23,8 @@ final class Oversized {
     private static final Logger LOG = LoggerFactory.getLogger(Oversized.class);
 
     private static final String DIRECTORY = "oversized";
-    /** Ends the name of a run file that no collector may take yet, as its events may still go with their stretch. */
-    private static final String HELD = ".held";
+    /** Ends the name of a run file that no collector may take yet, as its events may still go with their batch. */
+    private static final String HELD_SUFFIX = ".held";
 
     private Oversized() {}
 
@@ -37,33 +37,33 @@ final class Oversized {
     }
 
     /**
-     * Returns the stretch's events of at most this length, once the others are on disk. What an earlier try set aside
+     * Returns the batch's events of at most this length, once the others are on disk. What an earlier try set aside
      * stays there, as some partitions may have committed that try.
      */
-    static List<Event> setAside(Path spool, Route route, SpoolRun.Stretch stretch, long mostBytes) throws IOException {
+    static List<Event> setAside(Path spool, Route route, SpoolRun.EventBatch batch, long maxBytes) throws IOException {
         Path directory = spool.resolve(DIRECTORY);
-        String id = idOf(route, stretch.start());
-        Path held = directory.resolve(route.id() + "." + stretch.start() + HELD);
+        String id = idOf(route, batch.start());
+        Path held = directory.resolve(route.id() + "." + batch.start() + HELD_SUFFIX);
         Path segment = directory.resolve(id + ".0.events");
-        List<Event> aside = new ArrayList<>();
+        List<Event> alreadySetAside = new ArrayList<>();
         if (Files.exists(held)) {
-            SpoolFrames.decode(Files.readAllBytes(segment), aside);
+            SpoolFrames.decode(Files.readAllBytes(segment), alreadySetAside);
         } else if (Files.exists(segment)) {
-            Files.deleteIfExists(directory.resolve(id + SpoolRunFile.ENDING));
+            Files.deleteIfExists(directory.resolve(id + SpoolRunFile.SUFFIX));
             Files.delete(segment);
             SpoolAppender.syncDirectory(directory);
         }
         List<Event> large = new ArrayList<>();
         List<Event> rest = new ArrayList<>();
-        for (Event event : stretch.events()) {
-            if (!aside.remove(event)) {
-                (event.json().limit() > mostBytes ? large : rest).add(event);
+        for (Event event : batch.events()) {
+            if (!alreadySetAside.remove(event)) {
+                (event.json().limit() > maxBytes ? large : rest).add(event);
             }
         }
         if (large.isEmpty()) {
             return rest;
         }
-        Spool.createDurably(directory);
+        Spool.createDirectoriesDurably(directory);
         try (FileOutputStream out = new FileOutputStream(segment.toFile(), true)) {
             for (Event event : large) {
                 out.write(SpoolFrames.encode(List.of(event)));
@@ -84,19 +84,19 @@ final class Oversized {
         return rest;
     }
 
-    /** Hands over what was set aside from the run's stretches below the position, which Kafka has committed. */
+    /** Hands over what was set aside from the run's batches below the position, which Kafka has committed. */
     static void release(Path spool, Route route, long position) throws IOException {
         Path directory = spool.resolve(DIRECTORY);
         if (!Files.isDirectory(directory)) {
             return;
         }
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route.id() + ".*" + HELD)) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, route.id() + ".*" + HELD_SUFFIX)) {
             for (Path held : files) {
                 long start = SpoolRun.positionIn(held);
                 if (start < position) {
                     Files.move(
                             held,
-                            directory.resolve(idOf(route, start) + SpoolRunFile.ENDING),
+                            directory.resolve(idOf(route, start) + SpoolRunFile.SUFFIX),
                             StandardCopyOption.ATOMIC_MOVE);
                     SpoolAppender.syncDirectory(directory);
                 }
@@ -104,7 +104,7 @@ final class Oversized {
         }
     }
 
-    /** Named by the stretch, so that each try at sending it finds what an earlier one set aside. */
+    /** Named by the batch, so that each try at sending it finds what an earlier one set aside. */
     private static String idOf(Route route, long start) {
         return UUID.nameUUIDFromBytes((route.id() + " " + start).getBytes(UTF_8))
                 .toString();

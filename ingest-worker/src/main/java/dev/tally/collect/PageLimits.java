@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Checks the events of one request from a page, and sums what they add. Anyone can pose as a page. */
-final class PageLimits implements BodyValidator.Check {
+final class PageLimits implements BodyValidator.EventCheck {
     /** What a browser allows a beacon. */
     static final int MAX_BODY_BYTES = 64 * 1024;
     /** Over all of an event's counters, as a list may name one entity many times. */
@@ -30,18 +30,18 @@ final class PageLimits implements BodyValidator.Check {
         for (int i = 0; i < increments.size(); i++) {
             long count = increments.count(i);
             if (count < 0 || count > MAX_ADDED_BY_EVENT) {
-                throw BodyValidator.bad(
+                throw BodyValidator.badRequest(
                         number, "without the token, a count must lie between 0 and " + MAX_ADDED_BY_EVENT);
             }
             if (increments.timeMillis(i) < earliestMillis) {
-                throw BodyValidator.bad(
+                throw BodyValidator.badRequest(
                         number, "without the token, a time may lie at most " + MAX_AGE.toDays() + " days back");
             }
             // A count of 0 is work for the workers too.
             byEvent += Math.max(1, count);
         }
         if (byEvent > MAX_ADDED_BY_EVENT) {
-            throw BodyValidator.bad(
+            throw BodyValidator.badRequest(
                     number,
                     "without the token, an event may add " + MAX_ADDED_BY_EVENT
                             + " over all its counters, and this one adds " + byEvent);

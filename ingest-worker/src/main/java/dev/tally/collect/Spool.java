@@ -2,8 +2,8 @@ package dev.tally.collect;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.publish.producer.Relay.CommittedPosition;
 import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Mark;
 import dev.tally.publish.producer.Relay.Route;
 import dev.tally.support.ThrottledLog;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class Spool implements AutoCloseable {
 
     private final Path directory;
     private final long limit;
-    private final SpoolRun own;
+    private final SpoolRun ownRun;
     private final SpoolAppender appender;
     /** Those taken over come first. */
     private final List<SpoolRun> runs = new CopyOnWriteArrayList<>();
@@ -38,39 +38,40 @@ final class Spool implements AutoCloseable {
 
     private volatile long oversizedBytes;
 
-    Spool(Path place, long limit, String store, String topic) {
+    Spool(Path path, long limit, String store, String topic) {
         this.limit = limit;
         try {
-            directory = createDurably(place.toAbsolutePath().normalize()).toRealPath();
-            adopt();
-            own = new SpoolRun(
+            directory =
+                    createDirectoriesDurably(path.toAbsolutePath().normalize()).toRealPath();
+            adoptOrphanedRuns();
+            ownRun = new SpoolRun(
                     SpoolRunFile.create(directory, new Route(UUID.randomUUID().toString(), store, topic)));
-            runs.add(own);
-            appender = new SpoolAppender(own, this::hasRoomFor);
+            runs.add(ownRun);
+            appender = new SpoolAppender(ownRun, this::hasRoomFor);
         } catch (IOException e) {
             throw new SettingException(
-                    "--spool must be a directory that Tally can write to, but " + place + " is not ("
+                    "--spool must be a directory that Tally can write to, but " + path + " is not ("
                             + e.getClass().getSimpleName() + ": " + e.getMessage() + ")",
                     e);
         }
     }
 
-    static Path createDurably(Path directory) throws IOException {
+    static Path createDirectoriesDurably(Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent != null && !Files.isDirectory(directory)) {
-            createDurably(parent);
+            createDirectoriesDurably(parent);
             Files.createDirectories(directory);
             SpoolAppender.syncDirectory(parent);
         }
         return directory;
     }
 
-    /** Takes over the runs that no living collector has, and notices room that another has freed. */
-    void adopt() throws IOException {
+    /** Takes over the runs that no running collector has locked, and notices room that another has freed. */
+    void adoptOrphanedRuns() throws IOException {
         oversizedBytes = Oversized.bytes(directory);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + SpoolRunFile.ENDING)) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + SpoolRunFile.SUFFIX)) {
             for (Path path : files) {
-                Optional<SpoolRunFile> taken = SpoolRunFile.take(path);
+                Optional<SpoolRunFile> taken = SpoolRunFile.tryLock(path);
                 if (taken.isPresent()) {
                     SpoolRun run = new SpoolRun(taken.get());
                     try {
@@ -113,19 +114,19 @@ final class Spool implements AutoCloseable {
         return unsentBytes() + oversizedBytes + bytes <= limit;
     }
 
-    /** Returns the stretch's events of at most this length. The others go on taking up room. */
-    List<Event> setAside(SpoolRun run, SpoolRun.Stretch stretch, long mostBytes) throws IOException {
-        List<Event> rest = Oversized.setAside(directory, run.route(), stretch, mostBytes);
-        if (rest.size() < stretch.events().size()) {
+    /** Returns the batch's events of at most this length. The others go on taking up room. */
+    List<Event> setAside(SpoolRun run, SpoolRun.EventBatch batch, long maxBytes) throws IOException {
+        List<Event> rest = Oversized.setAside(directory, run.route(), batch, maxBytes);
+        if (rest.size() < batch.events().size()) {
             oversizedBytes = Oversized.bytes(directory);
         }
         return rest;
     }
 
-    /** Kafka has committed the run up to the mark. */
-    void advance(SpoolRun run, Mark mark) throws IOException {
-        Oversized.release(directory, run.route(), mark.position());
-        run.advance(mark);
+    /** Kafka has committed the run up to this position. */
+    void advance(SpoolRun run, CommittedPosition committed) throws IOException {
+        Oversized.release(directory, run.route(), committed.position());
+        run.advance(committed);
     }
 
     long oversizedBytes() {
@@ -134,7 +135,7 @@ final class Spool implements AutoCloseable {
 
     /** After a failed write it tries the disk itself, since a load balancer sends no request that would. */
     boolean isWritable() {
-        if (failedBytes > 0 && own.canWrite(failedBytes)) {
+        if (failedBytes > 0 && ownRun.canWrite(failedBytes)) {
             failedBytes = 0;
         }
         return failedBytes == 0;
@@ -148,8 +149,8 @@ final class Spool implements AutoCloseable {
         return runs.stream().allMatch(SpoolRun::isFinished);
     }
 
-    List<SpoolRun> unsettled() {
-        return runs.stream().filter(run -> !run.isSettled()).toList();
+    List<SpoolRun> runsWithOpenTransaction() {
+        return runs.stream().filter(run -> !run.isTransactionClosed()).toList();
     }
 
     long limit() {
@@ -161,12 +162,12 @@ final class Spool implements AutoCloseable {
     }
 
     /** The run to send from. */
-    SpoolRun first() {
+    SpoolRun nextRunToSend() {
         return runs.get(0);
     }
 
     boolean isOwn(SpoolRun run) {
-        return run.equals(own);
+        return run.equals(ownRun);
     }
 
     /** For a run that was taken over, once Kafka has all of it. */
@@ -188,7 +189,7 @@ final class Spool implements AutoCloseable {
                 }
             }
         } catch (IOException e) {
-            LOG.warn("Cannot tidy the spool in {}: {}", directory, e.getMessage());
+            LOG.warn("Cannot clean up the spool in {}: {}", directory, e.getMessage());
         }
     }
 }

@@ -23,11 +23,11 @@ final class SpoolAppender implements Closeable {
         NO_ROOM
     }
 
-    private record Pending(ByteBuffer frame, CompletableFuture<Outcome> outcome) {}
+    private record PendingFrame(ByteBuffer frame, CompletableFuture<Outcome> outcome) {}
 
     private final SpoolRun run;
     private final LongPredicate hasRoomFor;
-    private final Queue<Pending> waiting = new ConcurrentLinkedQueue<>();
+    private final Queue<PendingFrame> queue = new ConcurrentLinkedQueue<>();
     // Unlike a channel, it is not closed by an interrupt of one of the threads that use it.
     private RandomAccessFile segment;
     private long segmentStart;
@@ -37,7 +37,7 @@ final class SpoolAppender implements Closeable {
         this.run = run;
         this.hasRoomFor = hasRoomFor;
         segment = create(run.segment(0));
-        run.noteSynced(0, 0);
+        run.markSynced(0, 0);
     }
 
     private static RandomAccessFile create(Path path) throws IOException {
@@ -57,37 +57,37 @@ final class SpoolAppender implements Closeable {
 
     /** The result is complete. If it holds an IOException, the frame was not kept. */
     CompletableFuture<Outcome> append(ByteBuffer frame) {
-        Pending pending = new Pending(frame, new CompletableFuture<>());
-        waiting.add(pending);
+        PendingFrame pending = new PendingFrame(frame, new CompletableFuture<>());
+        queue.add(pending);
         synchronized (this) {
             if (!pending.outcome().isDone()) {
-                writeWaiting();
+                writeQueued();
             }
         }
         return pending.outcome();
     }
 
-    private void writeWaiting() {
-        List<Pending> taken = new ArrayList<>();
+    private void writeQueued() {
+        List<PendingFrame> accepted = new ArrayList<>();
         long bytes = 0;
-        for (Pending next = waiting.poll(); next != null; next = waiting.poll()) {
+        for (PendingFrame next = queue.poll(); next != null; next = queue.poll()) {
             if (hasRoomFor.test(bytes + next.frame().limit())) {
                 bytes += next.frame().limit();
-                taken.add(next);
+                accepted.add(next);
             } else {
                 next.outcome().complete(Outcome.NO_ROOM);
             }
         }
         try {
-            if (!taken.isEmpty()) {
+            if (!accepted.isEmpty()) {
                 ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(bytes));
-                taken.forEach(each -> all.put(each.frame().array()));
+                accepted.forEach(each -> all.put(each.frame().array()));
                 write(all.array());
             }
-            taken.forEach(each -> each.outcome().complete(Outcome.SYNCED));
+            accepted.forEach(each -> each.outcome().complete(Outcome.SYNCED));
         } catch (IOException | RuntimeException | Error e) {
             // The requests of other threads wait for these.
-            taken.forEach(each -> each.outcome().completeExceptionally(e));
+            accepted.forEach(each -> each.outcome().completeExceptionally(e));
         }
     }
 
@@ -98,7 +98,7 @@ final class SpoolAppender implements Closeable {
             full.setLength(end - segmentStart);
             segment = create(run.segment(end));
             segmentStart = end;
-            run.noteSynced(end, end);
+            run.markSynced(end, end);
             full.close();
         }
         try {
@@ -111,7 +111,7 @@ final class SpoolAppender implements Closeable {
             throw e;
         }
         end += bytes.length;
-        run.noteSynced(segmentStart, end);
+        run.markSynced(segmentStart, end);
     }
 
     @Override

@@ -7,9 +7,9 @@ import java.util.zip.CRC32C;
 
 /** The spool's bytes: a frame a request, each with its length and checksum. */
 final class SpoolFrames {
-    private static final int HEAD_BYTES = 2 * Integer.BYTES;
-    private static final int EVENT_HEAD_BYTES = 2 * Integer.BYTES;
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int FRAME_HEADER_BYTES = 2 * Integer.BYTES;
+    private static final int EVENT_HEADER_BYTES = 2 * Integer.BYTES;
+    private static final int MAX_FRAME_BYTES = 1 << 20;
 
     private SpoolFrames() {}
 
@@ -17,18 +17,18 @@ final class SpoolFrames {
     static byte[] encode(List<Event> events) {
         int length = Long.BYTES
                 + events.stream()
-                        .mapToInt(event -> EVENT_HEAD_BYTES + event.json().limit())
+                        .mapToInt(event -> EVENT_HEADER_BYTES + event.json().limit())
                         .sum();
-        if (length > MOST_BYTES) {
+        if (length > MAX_FRAME_BYTES) {
             throw new IllegalArgumentException("a frame of " + length + " bytes could not be read again");
         }
         ByteBuffer frame =
-                ByteBuffer.allocate(HEAD_BYTES + length).putInt(length).putInt(0);
+                ByteBuffer.allocate(FRAME_HEADER_BYTES + length).putInt(length).putInt(0);
         frame.putLong(events.get(0).arrivedMillis());
         events.forEach(event -> frame.putInt(event.hash())
                 .putInt(event.json().limit())
                 .put(event.json().array()));
-        return frame.putInt(Integer.BYTES, checksum(frame.slice(HEAD_BYTES, length)))
+        return frame.putInt(Integer.BYTES, checksum(frame.slice(FRAME_HEADER_BYTES, length)))
                 .array();
     }
 
@@ -37,13 +37,13 @@ final class SpoolFrames {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         int skipped = 0;
         for (int at = 0; at < bytes.length; ) {
-            int room = Math.min(bytes.length - at - HEAD_BYTES, MOST_BYTES);
+            int room = Math.min(bytes.length - at - FRAME_HEADER_BYTES, MAX_FRAME_BYTES);
             int length = room > 0 ? in.getInt(at) : 0;
             if (length > Long.BYTES
                     && length <= room
-                    && checksum(in.slice(at + HEAD_BYTES, length)) == in.getInt(at + Integer.BYTES)) {
-                addEvents(in.slice(at + HEAD_BYTES, length), events);
-                at += HEAD_BYTES + length;
+                    && checksum(in.slice(at + FRAME_HEADER_BYTES, length)) == in.getInt(at + Integer.BYTES)) {
+                addEvents(in.slice(at + FRAME_HEADER_BYTES, length), events);
+                at += FRAME_HEADER_BYTES + length;
             } else {
                 at++;
                 skipped++;

@@ -4,8 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tally.publish.producer.Relay.CommittedPosition;
 import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Mark;
 import dev.tally.publish.producer.Relay.Route;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,14 +32,14 @@ import org.slf4j.LoggerFactory;
  */
 final class SpoolRun implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolRun.class);
-    private static final Pattern MARK = Pattern.compile("(\\d{1,18}) (\\S+) (\\d{1,18})\n");
+    private static final Pattern SENT_FILE_FORMAT = Pattern.compile("(\\d{1,18}) (\\S+) (\\d{1,18})\n");
     /** A commit is mostly waiting, so a backlog is sent several segments at a time. */
-    static final int STRETCH_BYTES = 4 * SpoolAppender.SEGMENT_BYTES;
+    static final int BATCH_BYTES = 4 * SpoolAppender.SEGMENT_BYTES;
 
     /** Events, and the positions before and after them. */
-    record Stretch(List<Event> events, long start, long end) {
-        Stretch only(Predicate<Event> wanted) {
-            return new Stretch(events.stream().filter(wanted).toList(), start, end);
+    record EventBatch(List<Event> events, long start, long end) {
+        EventBatch filter(Predicate<Event> wanted) {
+            return new EventBatch(events.stream().filter(wanted).toList(), start, end);
         }
     }
 
@@ -47,8 +47,8 @@ final class SpoolRun implements Closeable {
     /** Where each segment's synced bytes end, by where they begin. */
     private final ConcurrentNavigableMap<Long, Long> segments = new ConcurrentSkipListMap<>();
 
-    private volatile Mark sent = Mark.NONE;
-    private volatile boolean settled = true;
+    private volatile CommittedPosition sent = CommittedPosition.NONE;
+    private volatile boolean transactionClosed = true;
 
     SpoolRun(SpoolRunFile file) {
         this.file = file;
@@ -63,11 +63,13 @@ final class SpoolRun implements Closeable {
                 segments.put(start, start + Files.size(segment));
             }
         }
-        settled = segments.values().stream().allMatch(end -> end == 0);
-        Path hint = sibling("sent");
-        Matcher mark = MARK.matcher(Files.exists(hint) ? Files.readString(hint, StandardCharsets.ISO_8859_1) : "");
-        if (mark.matches()) {
-            sent = new Mark(Long.parseLong(mark.group(1)), mark.group(2), Long.parseLong(mark.group(3)));
+        transactionClosed = segments.values().stream().allMatch(end -> end == 0);
+        Path sentFile = sibling("sent");
+        Matcher fields = SENT_FILE_FORMAT.matcher(
+                Files.exists(sentFile) ? Files.readString(sentFile, StandardCharsets.ISO_8859_1) : "");
+        if (fields.matches()) {
+            sent = new CommittedPosition(
+                    Long.parseLong(fields.group(1)), fields.group(2), Long.parseLong(fields.group(3)));
         }
     }
 
@@ -80,7 +82,7 @@ final class SpoolRun implements Closeable {
         return file.route();
     }
 
-    Mark sent() {
+    CommittedPosition sent() {
         return sent;
     }
 
@@ -88,11 +90,11 @@ final class SpoolRun implements Closeable {
         return sibling(start + ".events");
     }
 
-    private Path sibling(String ending) {
-        return file.path().resolveSibling(route().id() + "." + ending);
+    private Path sibling(String suffix) {
+        return file.path().resolveSibling(route().id() + "." + suffix);
     }
 
-    void noteSynced(long start, long end) {
+    void markSynced(long start, long end) {
         segments.put(start, end);
     }
 
@@ -104,25 +106,25 @@ final class SpoolRun implements Closeable {
     }
 
     /** False while Kafka may hold its last transaction open, which only a sender of this run can close. */
-    boolean isSettled() {
-        return settled;
+    boolean isTransactionClosed() {
+        return transactionClosed;
     }
 
-    void noteSettled(boolean isSettled) {
-        settled = isSettled;
+    void setTransactionClosed(boolean closed) {
+        transactionClosed = closed;
     }
 
     boolean isFinished() {
-        return unsentBytes() == 0 && settled;
+        return unsentBytes() == 0 && transactionClosed;
     }
 
     /** The first unsent events, up to the end of a segment. There must be unsent bytes. */
-    Stretch read() throws IOException {
+    EventBatch read() throws IOException {
         return read(Long.MAX_VALUE);
     }
 
-    /** As {@link #read()}, but a limit other than the greatest is where the stretch ends. */
-    Stretch read(long limit) throws IOException {
+    /** As {@link #read()}, but a limit other than the greatest is where the batch ends. */
+    EventBatch read(long limit) throws IOException {
         Map.Entry<Long, Long> segment = segments.entrySet().stream()
                 .filter(each -> each.getValue() > Math.max(sent.position(), each.getKey()))
                 .findFirst()
@@ -137,17 +139,17 @@ final class SpoolRun implements Closeable {
                     read(each.getKey(), start, end, events);
                 }
             }
-            return new Stretch(events, from, limit);
+            return new EventBatch(events, from, limit);
         }
         long end = segment.getValue();
         read(segment.getKey(), from, end, events);
         // Only into a segment that begins just here, as the one before may have grown since its end was read.
-        while (end - from < STRETCH_BYTES && segments.getOrDefault(end, end) > end) {
+        while (end - from < BATCH_BYTES && segments.getOrDefault(end, end) > end) {
             long start = end;
             end = segments.getOrDefault(start, start);
             read(start, start, end, events);
         }
-        return new Stretch(events, from, end);
+        return new EventBatch(events, from, end);
     }
 
     private void read(long segmentStart, long from, long end, List<Event> events) throws IOException {
@@ -186,22 +188,22 @@ final class SpoolRun implements Closeable {
     }
 
     /** Frees the segments that Kafka has, but for the last, which may still grow. */
-    void advance(Mark mark) throws IOException {
-        sent = mark;
+    void advance(CommittedPosition committed) throws IOException {
+        sent = committed;
         for (Long start : segments.keySet()) {
             // The end is read second, as it is final only once there is a later segment.
-            if (segments.higherKey(start) != null && segments.getOrDefault(start, 0L) <= mark.position()) {
+            if (segments.higherKey(start) != null && segments.getOrDefault(start, 0L) <= committed.position()) {
                 Files.deleteIfExists(segment(start));
                 segments.remove(start);
             }
         }
         try {
-            Path fresh = Files.writeString(
-                    sibling("new"), mark.position() + " " + mark.topicId() + " " + mark.offset() + "\n");
-            Files.move(fresh, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
+            Path temporary = Files.writeString(
+                    sibling("new"), committed.position() + " " + committed.topicId() + " " + committed.offset() + "\n");
+            Files.move(temporary, sibling("sent"), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            // Kafka has the truth, and a full disk is emptied only by sending on.
-            LOG.debug("Cannot note how much is sent", e);
+            // The checkpoint in Kafka is authoritative, and only further sending frees a full disk.
+            LOG.debug("Cannot write the sent position to the spool", e);
         }
     }
 

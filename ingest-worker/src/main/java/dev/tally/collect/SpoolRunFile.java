@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Says where a run's events go. Its lock marks the run as taken, and ends with the process however that ends. */
 record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Closeable {
-    static final String ENDING = ".run";
+    static final String SUFFIX = ".run";
 
     private static final String FORMAT = "tally-spool 1";
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
     /** Closing any descriptor of a file drops the whole process's lock on it, so a held one is never opened again. */
-    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+    private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     static SpoolRunFile create(Path directory, Route route) throws IOException {
-        return createAt(directory.resolve(route.id() + ENDING), route);
+        return createAt(directory.resolve(route.id() + SUFFIX), route);
     }
 
     static SpoolRunFile createAt(Path path, Route route) throws IOException {
-        HELD.add(path);
+        LOCKED.add(path);
         RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
         var unused = file.getChannel().lock();
         file.write((FORMAT + " " + route.store() + " " + route.topic() + "\n").getBytes(UTF_8));
@@ -38,9 +38,9 @@ record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Cl
         return new SpoolRunFile(path, file, route);
     }
 
-    /** Empty if a living collector has the run. */
-    static Optional<SpoolRunFile> take(Path path) throws IOException {
-        if (!HELD.add(path)) {
+    /** Empty if a running collector has locked it. */
+    static Optional<SpoolRunFile> tryLock(Path path) throws IOException {
+        if (!LOCKED.add(path)) {
             return Optional.empty();
         }
         RandomAccessFile file = null;
@@ -51,7 +51,7 @@ record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Cl
             return route == null ? Optional.empty() : Optional.of(new SpoolRunFile(path, file, route));
         } finally {
             if (route == null) {
-                HELD.remove(path);
+                LOCKED.remove(path);
                 if (file != null) {
                     file.close();
                     deleteIfAbandoned(path);
@@ -68,7 +68,7 @@ record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Cl
         }
     }
 
-    /** An empty file is one whose maker has yet to lock it. */
+    /** An empty file is one whose creator has yet to lock it. */
     private static @Nullable Route parse(Path path, @Nullable String line) {
         if (line == null) {
             return null;
@@ -77,7 +77,7 @@ record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Cl
         if (!line.startsWith(FORMAT + " ") || words.length != 4) {
             throw new SettingException(path + " is not of the format " + FORMAT + ": use the Tally that wrote it");
         }
-        return new Route(String.valueOf(path.getFileName()).replace(ENDING, ""), words[2], words[3]);
+        return new Route(String.valueOf(path.getFileName()).replace(SUFFIX, ""), words[2], words[3]);
     }
 
     void delete() throws IOException {
@@ -88,6 +88,6 @@ record SpoolRunFile(Path path, RandomAccessFile file, Route route) implements Cl
     @Override
     public void close() throws IOException {
         file.close();
-        HELD.remove(path);
+        LOCKED.remove(path);
     }
 }

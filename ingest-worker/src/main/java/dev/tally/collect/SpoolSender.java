@@ -13,29 +13,29 @@ import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that empties the spool into Kafka, and waits out every failure. */
+/** The thread that empties the spool into Kafka, and retries after every failure. */
 final class SpoolSender implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolSender.class);
     /** Between transactions, unless much is waiting. */
-    private static final Duration PACE = Duration.ofMillis(100);
+    private static final Duration SEND_INTERVAL = Duration.ofMillis(100);
 
-    private static final Duration RETRY = Duration.ofSeconds(1);
-    private static final Duration ADOPTION = Duration.ofSeconds(5);
-    private static final Duration LAST_CHANCE = Duration.ofSeconds(5);
+    private static final Duration RETRY_BACKOFF = Duration.ofSeconds(1);
+    private static final Duration ADOPTION_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(5);
 
     private final KafkaSettings kafka;
     private final Spool spool;
     private final ThrottledLog throttledLog = new ThrottledLog();
     private final LongAdder sentEvents = new LongAdder();
-    private final Thread thread = new Thread(this::work, "tally-sender");
-    private volatile boolean finishing;
-    private volatile boolean ended;
+    private final Thread thread = new Thread(this::sendLoop, "tally-sender");
+    private volatile boolean closing;
+    private volatile boolean stopped;
     private volatile boolean connected;
-    private boolean ownWasTried;
-    /** Lowered only until the refused stretch is through, so that a raised limit applies at once. */
-    private long mostBytes = Long.MAX_VALUE;
+    private boolean ownRunWasSent;
+    /** Lowered only until the refused batch is sent, so that a raised limit applies at once. */
+    private long maxEventBytes = Long.MAX_VALUE;
 
-    private long adoptedNanos = System.nanoTime();
+    private long lastAdoptionNanos = System.nanoTime();
 
     SpoolSender(KafkaSettings kafka, Spool spool) {
         this.kafka = kafka;
@@ -47,55 +47,55 @@ final class SpoolSender implements AutoCloseable {
         thread.start();
     }
 
-    private void work() {
+    private void sendLoop() {
         while (!isDone()) {
             try {
-                SpoolRun run = spool.first();
-                settleAllBut(run);
+                SpoolRun run = spool.nextRunToSend();
+                closeTransactionsExcept(run);
                 if (!spool.isOwn(run) && run.isFinished()) {
                     spool.remove(run);
                 } else {
-                    Relay.use(kafka, run.route(), relay -> pump(run, relay));
+                    Relay.use(kafka, run.route(), relay -> sendRun(run, relay));
                 }
-            } catch (Relay.TooLarge e) {
-                mostBytes = e.mostBytes();
+            } catch (Relay.EventTooLargeException e) {
+                maxEventBytes = e.maxBytes();
             } catch (TallyException e) {
-                waitOut(String.valueOf(e.getMessage()));
+                backOff(String.valueOf(e.getMessage()));
             } catch (IOException | RuntimeException e) {
                 LOG.debug("The sender failed", e);
-                waitOut(e.toString());
+                backOff(e.toString());
             } catch (Error e) {
-                // The thread's end would leave accepted events in the spool, with no word of it.
-                waitOut(e.toString());
+                // The thread's end would leave accepted events in the spool, silently.
+                backOff(e.toString());
             }
         }
     }
 
     /** A transaction that another run has left open would hide what became of this one's last. */
-    private void settleAllBut(SpoolRun run) {
-        for (SpoolRun other : spool.unsettled()) {
+    private void closeTransactionsExcept(SpoolRun run) {
+        for (SpoolRun other : spool.runsWithOpenTransaction()) {
             if (!other.equals(run)) {
-                Relay.use(kafka, other.route(), relay -> other.noteSettled(true));
+                Relay.use(kafka, other.route(), relay -> other.setTransactionClosed(true));
             }
         }
     }
 
     private boolean isDone() {
-        return ended || (finishing && spool.isFinished());
+        return stopped || (closing && spool.isFinished());
     }
 
-    private void pump(SpoolRun run, Relay relay) {
+    private void sendRun(SpoolRun run, Relay relay) {
         try {
-            run.noteSettled(true);
-            if (!spool.isOwn(run) || ownWasTried) {
-                spool.advance(run, relay.find(run.sent()));
+            run.setTransactionClosed(true);
+            if (!spool.isOwn(run) || ownRunWasSent) {
+                spool.advance(run, relay.recover(run.sent()));
             }
             connected = true;
-            while (!isDone() && spool.first().equals(run) && (spool.isOwn(run) || !run.isFinished())) {
+            while (!isDone() && spool.nextRunToSend().equals(run) && (spool.isOwn(run) || !run.isFinished())) {
                 if (run.unsentBytes() > 0) {
-                    sendSome(run, relay);
+                    sendBatch(run, relay);
                 }
-                if (spool.isOwn(run) && run.unsentBytes() < SpoolRun.STRETCH_BYTES / 2) {
+                if (spool.isOwn(run) && run.unsentBytes() < SpoolRun.BATCH_BYTES / 2) {
                     idle();
                 }
             }
@@ -104,40 +104,40 @@ final class SpoolSender implements AutoCloseable {
         }
     }
 
-    private void sendSome(SpoolRun run, Relay relay) throws IOException {
-        SpoolRun.Stretch stretch = run.read(relay.limit()).only(relay::lacks);
-        ownWasTried |= spool.isOwn(run);
-        List<Relay.Event> events = spool.setAside(run, stretch, mostBytes);
-        run.noteSettled(false);
-        spool.advance(run, relay.send(events, stretch.end()));
-        run.noteSettled(true);
-        mostBytes = Long.MAX_VALUE;
+    private void sendBatch(SpoolRun run, Relay relay) throws IOException {
+        SpoolRun.EventBatch batch = run.read(relay.limit()).filter(relay::isMissing);
+        ownRunWasSent |= spool.isOwn(run);
+        List<Relay.Event> events = spool.setAside(run, batch, maxEventBytes);
+        run.setTransactionClosed(false);
+        spool.advance(run, relay.send(events, batch.end()));
+        run.setTransactionClosed(true);
+        maxEventBytes = Long.MAX_VALUE;
         sentEvents.add(events.size());
         throttledLog.resolve("Sending to Kafka again");
     }
 
     private void idle() {
-        LockSupport.parkNanos(finishing ? 0 : PACE.toNanos());
+        LockSupport.parkNanos(closing ? 0 : SEND_INTERVAL.toNanos());
         adoptIfDue();
     }
 
     private void adoptIfDue() {
-        if (System.nanoTime() - adoptedNanos > ADOPTION.toNanos()) {
-            adoptedNanos = System.nanoTime();
+        if (System.nanoTime() - lastAdoptionNanos > ADOPTION_INTERVAL.toNanos()) {
+            lastAdoptionNanos = System.nanoTime();
             try {
-                spool.adopt();
+                spool.adoptOrphanedRuns();
             } catch (IOException | TallyException e) {
                 LOG.warn("Cannot take over another collector's events: {}", e.getMessage());
             }
         }
     }
 
-    private void waitOut(String trouble) {
+    private void backOff(String problem) {
         connected = false;
-        if (!ended) {
-            throttledLog.warn("Events wait in the spool: " + trouble);
-            LockSupport.parkNanos(RETRY.toNanos());
-            // The trouble may be an ended collector's open transaction.
+        if (!stopped) {
+            throttledLog.warn("Events wait in the spool: " + problem);
+            LockSupport.parkNanos(RETRY_BACKOFF.toNanos());
+            // The cause may be an ended collector's open transaction.
             adoptIfDue();
         }
     }
@@ -150,20 +150,20 @@ final class SpoolSender implements AutoCloseable {
         return sentEvents.sum();
     }
 
-    /** Gives Kafka a few seconds to take the rest. A transaction that is cut here is settled by the next start. */
+    /** Gives Kafka a few seconds to take the rest. A transaction that is cut here is completed or aborted at the next start. */
     @Override
     public void close() {
-        finishing = true;
+        closing = true;
         LockSupport.unpark(thread);
         try {
             if (connected || !spool.isFinished()) {
-                thread.join(LAST_CHANCE.toMillis());
+                thread.join(SHUTDOWN_TIMEOUT.toMillis());
             }
-            ended = true;
+            stopped = true;
             thread.interrupt();
-            thread.join(RETRY.toMillis());
+            thread.join(RETRY_BACKOFF.toMillis());
         } catch (InterruptedException e) {
-            ended = true;
+            stopped = true;
             Thread.currentThread().interrupt();
         }
     }

@@ -17,11 +17,11 @@ import org.slf4j.LoggerFactory;
 /** The store's id ranges, learnt in the background, as a collector may start before the store or while Kafka is down. */
 public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StoreRanges.class);
-    private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
-    private static final Duration RETRY = Duration.ofSeconds(10);
+    private static final Duration STARTUP_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(10);
 
     private final RepeatingTask task;
-    private final CountDownLatch asked = new CountDownLatch(1);
+    private final CountDownLatch firstAttemptDone = new CountDownLatch(1);
     private volatile List<IdRange> ranges;
     private volatile boolean known;
 
@@ -29,11 +29,11 @@ public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable
     public StoreRanges(KafkaSettings kafka, List<IdRange> configured) throws InterruptedException {
         ranges = configured;
         known = !configured.isEmpty();
-        task = new RepeatingTask("tally-ranges", Duration.ZERO, RETRY, () -> ask(kafka));
-        asked.await(FIRST_WAIT.toSeconds(), TimeUnit.SECONDS);
+        task = new RepeatingTask("tally-ranges", Duration.ZERO, RETRY_INTERVAL, () -> fetch(kafka));
+        firstAttemptDone.await(STARTUP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 
-    private void ask(KafkaSettings kafka) {
+    private void fetch(KafkaSettings kafka) {
         try {
             if (!known) {
                 TargetStore.layoutIn(kafka).ifPresent(layout -> {
@@ -44,7 +44,7 @@ public final class StoreRanges implements Supplier<List<IdRange>>, AutoCloseable
         } catch (TallyException | KafkaException e) {
             LOG.debug("The store's id ranges are not known yet: {}", e.getMessage());
         } finally {
-            asked.countDown();
+            firstAttemptDone.countDown();
         }
     }
 

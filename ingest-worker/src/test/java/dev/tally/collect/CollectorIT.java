@@ -132,7 +132,7 @@ class CollectorIT {
         byte[] json = event(1).replace('\'', '"').getBytes(StandardCharsets.UTF_8);
         try {
             for (Spool spool : ended) {
-                SpoolRun run = spool.first();
+                SpoolRun run = spool.nextRunToSend();
                 spool.add(List.of(new Relay.Event(System.currentTimeMillis(), 0, json)));
                 var sender = Topics.producer(
                         shared.kafka(),
@@ -151,7 +151,7 @@ class CollectorIT {
                                 new ProducerRecord<>(positions, json, json)));
                 if (senders.size() == 1) {
                     // This one was killed with nothing left to send.
-                    run.advance(new Relay.Mark(run.unsentBytes(), "-", 0));
+                    run.advance(new Relay.CommittedPosition(run.unsentBytes(), "-", 0));
                 }
                 run.close();
             }

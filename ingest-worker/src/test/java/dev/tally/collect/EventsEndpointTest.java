@@ -65,7 +65,7 @@ class EventsEndpointTest {
                 .isEqualTo("2");
         assertThat(poster.post("[]", TOKEN).at("/accepted")).isEqualTo("0");
 
-        assertThat(spool.first().read().events())
+        assertThat(spool.nextRunToSend().read().events())
                 .extracting(event -> new String(event.json().array(), UTF_8).replace('"', '\''))
                 .containsExactly(odd, VIEW, odd, odd, VIEW);
     }
@@ -79,8 +79,7 @@ class EventsEndpointTest {
         assertThat(poster.send("POST", VIEW.replace('\'', '"').getBytes(UTF_16), TOKEN)
                         .body())
                 .contains("UTF-8");
-        assertThat(poster.post(VIEW.repeat(BodyValidator.MOST_EVENTS + 1), TOKEN)
-                        .status())
+        assertThat(poster.post(VIEW.repeat(BodyValidator.MAX_EVENTS + 1), TOKEN).status())
                 .isEqualTo(413);
         assertThat(poster.post(VIEW, TOKEN[0], TOKEN[1], "Content-Encoding", "gzip")
                         .status())

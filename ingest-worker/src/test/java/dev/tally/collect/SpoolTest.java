@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
+import dev.tally.publish.producer.Relay.CommittedPosition;
 import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Mark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,14 +26,16 @@ class SpoolTest {
         Path segment;
         try (Spool spool = open(1 << 20)) {
             IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 20))));
-            segment = spool.first().segment(0);
+            segment = spool.nextRunToSend().segment(0);
         }
         byte[] bytes = Files.readAllBytes(segment);
         bytes[bytes.length / 4 + 3] ^= 1;
         Files.write(segment, Arrays.copyOf(bytes, bytes.length - 1));
 
         try (Spool spool = open(1 << 20)) {
-            assertThat(spool.first().read().events()).extracting(Event::hash).containsExactly(0, 2);
+            assertThat(spool.nextRunToSend().read().events())
+                    .extracting(Event::hash)
+                    .containsExactly(0, 2);
         }
         assertThat(directory).isDirectoryContaining("glob:**.damaged");
     }
@@ -44,7 +46,7 @@ class SpoolTest {
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 100).parallel().forEach(n -> spool.add(List.of(event(n, 120_000))));
             sendSome(spool, read);
-            assertThat(spool.first().segment(0)).doesNotExist();
+            assertThat(spool.nextRunToSend().segment(0)).doesNotExist();
             assertThat(spool.unsentBytes()).isPositive();
         }
         try (Spool spool = open(1 << 30)) {
@@ -62,11 +64,11 @@ class SpoolTest {
     void aStretchSpansSegmentsButNoGapBetweenThem() throws IOException {
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
-            SpoolRun run = spool.first();
+            SpoolRun run = spool.nextRunToSend();
             assertThat(run.read().events()).extracting(Event::hash).containsExactly(0, 1, 2, 3);
 
             // As a reader sees it that took the first segment's end before its last request came.
-            run.noteSynced(0, run.unsentBytes() / 2);
+            run.markSynced(0, run.unsentBytes() / 2);
             assertThat(run.read().events()).extracting(Event::hash).containsExactly(0, 1);
         }
     }
@@ -76,7 +78,7 @@ class SpoolTest {
         try (Spool first = open(1_000);
                 Spool second = open(1_000)) {
             first.add(List.of(event(0, 600)));
-            second.adopt();
+            second.adoptOrphanedRuns();
             assertThat(second.unsentBytes()).isZero();
         }
         try (Spool spool = open(1_000)) {
@@ -99,9 +101,10 @@ class SpoolTest {
     void freesWhatIsSentThoughNothingCanBeWritten() throws IOException {
         try (Spool spool = open(1 << 30)) {
             IntStream.range(0, 4).forEach(n -> spool.add(List.of(event(n, 800_000))));
-            Files.createDirectory(directory.resolve(spool.first().route().id() + ".new"));
+            Files.createDirectory(
+                    directory.resolve(spool.nextRunToSend().route().id() + ".new"));
             sendSome(spool, new ArrayList<>());
-            assertThat(spool.first().segment(0)).doesNotExist();
+            assertThat(spool.nextRunToSend().segment(0)).doesNotExist();
         }
     }
 
@@ -121,7 +124,7 @@ class SpoolTest {
     void aLaterTryLeavesAsideWhatAnEarlierOneSetAside() throws IOException {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20), event(1, 900)));
-            SpoolRun run = spool.first();
+            SpoolRun run = spool.nextRunToSend();
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
                     .hasSize(1);
             assertThat(Oversized.setAside(directory, run.route(), run.read(), 900))
@@ -139,11 +142,11 @@ class SpoolTest {
             for (int number = 0; number < 5; number++) {
                 spool.add(List.of(event(number, 900_000)));
             }
-            SpoolRun.Stretch first = spool.first().read();
+            SpoolRun.EventBatch first = spool.nextRunToSend().read();
             spool.add(List.of(event(5, 20)));
 
             assertThat(first.events()).extracting(Event::hash).containsExactly(0, 1, 2, 3, 4);
-            assertThat(spool.first().read(first.end())).isEqualTo(first);
+            assertThat(spool.nextRunToSend().read(first.end())).isEqualTo(first);
         }
     }
 
@@ -151,7 +154,7 @@ class SpoolTest {
     void whatIsSetAsideTakesUpRoomUntilItIsSent() throws IOException {
         try (Spool spool = open(1_000)) {
             spool.add(List.of(event(0, 600)));
-            spool.setAside(spool.first(), spool.first().read(), 100);
+            spool.setAside(spool.nextRunToSend(), spool.nextRunToSend().read(), 100);
             sendSome(spool, new ArrayList<>());
             assertThat(spool.oversizedBytes()).isGreaterThan(600);
             assertThatThrownBy(() -> spool.add(List.of(event(1, 600)))).hasMessage("the spool is full");
@@ -159,7 +162,7 @@ class SpoolTest {
             try (Spool aside = new Spool(directory.resolve("oversized"), 1_000, "tally", "events")) {
                 sendSome(aside, new ArrayList<>());
             }
-            spool.adopt();
+            spool.adoptOrphanedRuns();
             spool.add(List.of(event(1, 600)));
         }
     }
@@ -168,18 +171,20 @@ class SpoolTest {
     void whatIsSetAsideCannotBeSentUntilTheRestOfItsStretchIsCommitted() throws IOException {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20), event(1, 900)));
-            spool.setAside(spool.first(), spool.first().read(), 100);
+            spool.setAside(spool.nextRunToSend(), spool.nextRunToSend().read(), 100);
         }
 
         try (Spool spool = open(1 << 20);
                 Spool aside = new Spool(directory.resolve("oversized"), 1_000, "tally", "events")) {
-            spool.advance(spool.first(), Mark.NONE);
-            aside.adopt();
+            spool.advance(spool.nextRunToSend(), CommittedPosition.NONE);
+            aside.adoptOrphanedRuns();
             assertThat(aside.unsentBytes()).isZero();
 
             sendSome(spool, new ArrayList<>());
-            aside.adopt();
-            assertThat(aside.first().read().events()).extracting(Event::hash).containsExactly(1);
+            aside.adoptOrphanedRuns();
+            assertThat(aside.nextRunToSend().read().events())
+                    .extracting(Event::hash)
+                    .containsExactly(1);
         }
     }
 
@@ -188,12 +193,12 @@ class SpoolTest {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20)));
             sendSome(spool, new ArrayList<>());
-            spool.first().noteSettled(false);
+            spool.nextRunToSend().setTransactionClosed(false);
         }
 
         try (Spool spool = open(1 << 20)) {
             assertThat(spool.unsentBytes()).isZero();
-            assertThat(spool.unsettled()).containsExactly(spool.first());
+            assertThat(spool.runsWithOpenTransaction()).containsExactly(spool.nextRunToSend());
         }
     }
 
@@ -202,11 +207,11 @@ class SpoolTest {
     }
 
     private static void sendSome(Spool spool, List<Integer> read) throws IOException {
-        SpoolRun run = spool.first();
-        SpoolRun.Stretch stretch = run.read();
+        SpoolRun run = spool.nextRunToSend();
+        SpoolRun.EventBatch stretch = run.read();
         stretch.events().forEach(event -> read.add(event.hash()));
-        spool.advance(run, new Mark(stretch.end(), "id", 0));
-        run.noteSettled(true);
+        spool.advance(run, new CommittedPosition(stretch.end(), "id", 0));
+        run.setTransactionClosed(true);
     }
 
     private static Event event(int number, int bytes) {

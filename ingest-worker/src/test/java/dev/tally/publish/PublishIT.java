@@ -102,7 +102,7 @@ class PublishIT {
                     FileCheck.of(pipe, site.topic(), mapping.rules(site.topic()), decoder, Long.MAX_VALUE, () -> {});
             LongConsumer shutOut = position -> {
                 // The transaction grows old, so the last record itself makes its commit due.
-                LockSupport.parkNanos(TransactionalSender.LENGTH.toNanos());
+                LockSupport.parkNanos(TransactionalSender.MAX_TRANSACTION_DURATION.toNanos());
                 Topics.get(admin.fenceProducers(
                                 Topics.get(admin.listTransactions().all()).stream()
                                         .map(TransactionListing::transactionalId)

@@ -83,7 +83,9 @@ class RelayIT {
                                             "s" + id,
                                             "view",
                                             "2026-03-04",
-                                            2 * relay.find(Relay.Mark.NONE).position())));
+                                            2
+                                                    * relay.recover(Relay.CommittedPosition.NONE)
+                                                            .position())));
             assertThat(site.expected().total()).isGreaterThanOrEqualTo(2L * commits.get());
             site.catchUp();
             site.assertExact();
@@ -100,7 +102,7 @@ class RelayIT {
         return KafkaAdminCalls.use(settings, brokers -> {
             List<TopicDescription> topics =
                     List.of(brokers.describe(site.topic()).orElseThrow());
-            try (TransactionalSender out = new TransactionalSender(settings, brokers.admin(), id, topics)) {
+            try (TransactionalSender out = new TransactionalSender(settings, brokers.client(), id, topics)) {
                 for (int commits = 0; ; commits++) {
                     out.send(new ProducerRecord<>(site.topic(), 0, null, view(id)));
                     KafkaFailures.await(

@@ -167,7 +167,7 @@ public final class PreviewCommand extends TallyCommand {
         }
 
         @Override
-        public void nothing(String place, Preview.Result result, String detail) {
+        public void notCounted(String place, Preview.Result result, String detail) {
             rows.add(place, label(result), null, null, null, null, null, null, null, detail);
         }
     }

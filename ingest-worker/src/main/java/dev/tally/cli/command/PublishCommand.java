@@ -66,7 +66,7 @@ public final class PublishCommand extends TallyCommand {
         try (ProgressReporter progress = new ProgressReporter("Checking", ProgressReporter.UNKNOWN, err())) {
             check = FileCheck.of(file, topic, rules, decoder, Long.MAX_VALUE, progress::step);
         }
-        check.firstFaults().forEach(fault -> err().println(SafeText.forTerminal(fault)));
+        check.firstErrors().forEach(fault -> err().println(SafeText.forTerminal(fault)));
         reading.checkColumns(file, check, err());
         if (check.bad() > 0 && (!skipBad || check.bad() == check.records())) {
             throw new TallyException(check.bad() + " of " + check.records() + " records are bad, so nothing was sent: "

@@ -16,15 +16,15 @@ import org.apache.kafka.common.header.Headers;
 public record DeadLetterInfo(String reason, String detail, RejectedAt first, RejectedAt last, long timestamp) {
     /** Empty for a record that no worker wrote. */
     static Optional<DeadLetterInfo> of(Headers headers) {
-        List<RejectedAt> places = DeadLetterHeaders.places(headers);
-        if (places.isEmpty()) {
+        List<RejectedAt> origins = DeadLetterHeaders.places(headers);
+        if (origins.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new DeadLetterInfo(
                 DeadLetterHeaders.text(headers, DeadLetterHeaders.REASON),
                 DeadLetterHeaders.text(headers, DeadLetterHeaders.DETAIL),
-                places.get(0),
-                places.get(places.size() - 1),
+                origins.get(0),
+                origins.get(origins.size() - 1),
                 DeadLetterHeaders.originalTimestamp(headers)));
     }
 

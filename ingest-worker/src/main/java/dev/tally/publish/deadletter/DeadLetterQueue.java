@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeadLetterQueue {
     private final KafkaSettings kafka;
-    private final Predicate<DeadLetterInfo> chosen;
+    private final Predicate<DeadLetterInfo> filter;
 
     /** How a replay went. The example is the rejection of one of the letters that are left. */
     public static final class Replay {
@@ -44,16 +44,16 @@ public final class DeadLetterQueue {
         }
     }
 
-    public DeadLetterQueue(KafkaSettings kafka, Predicate<DeadLetterInfo> chosen) {
+    public DeadLetterQueue(KafkaSettings kafka, Predicate<DeadLetterInfo> filter) {
         this.kafka = kafka;
-        this.chosen = chosen;
+        this.filter = filter;
     }
 
     /** Hands over each waiting letter once, with its value. */
     public void list(BiConsumer<DeadLetterInfo, byte[]> visitor) {
-        KafkaAdminCalls.use(kafka, brokers -> {
+        KafkaAdminCalls.use(kafka, admin -> {
             forEachWaiting(
-                    brokers,
+                    admin,
                     (letter, record) -> visitor.accept(letter, record.value() == null ? new byte[0] : record.value()));
             return true;
         });
@@ -61,58 +61,58 @@ public final class DeadLetterQueue {
 
     /** Copies to the replay topic each waiting letter that the decoder accepts. */
     public Replay replay(RecordDecoder decoder) {
-        return KafkaAdminCalls.use(kafka, brokers -> {
+        return KafkaAdminCalls.use(kafka, admin -> {
             Replay replay = new Replay();
             Increments unused = new Increments();
-            require(brokers, kafka.deadTopic());
+            describeOrThrow(admin, kafka.deadTopic());
             List<TopicDescription> target =
-                    brokers.describe(kafka.replayTopic()).stream().toList();
+                    admin.describe(kafka.replayTopic()).stream().toList();
             // Opened before anything is read, so that no other replay can add to what this one finds.
-            try (TransactionalSender out =
-                    new TransactionalSender(kafka, brokers.admin(), kafka.replayTopic(), target)) {
-                forEachWaiting(brokers, (letter, record) -> {
+            try (TransactionalSender sender =
+                    new TransactionalSender(kafka, admin.client(), kafka.replayTopic(), target)) {
+                forEachWaiting(admin, (letter, record) -> {
                     try {
                         if (record.headers().lastHeader(DeadLetterHeaders.OMITTED) != null) {
                             throw new Rejection(
                                     Rejection.Reason.OVER_LIMIT, "the record was too large for " + kafka.deadTopic());
                         }
                         decoder.decode(new ConsumedRecord(record, letter.topic(), letter.timestamp()), unused);
-                        out.send(new ProducerRecord<>(
+                        sender.send(new ProducerRecord<>(
                                 kafka.replayTopic(), null, record.key(), record.value(), record.headers()));
                         replay.sent++;
                     } catch (Rejection e) {
                         replay.left++;
                         replay.example = e;
                     }
-                    if (out.isDue()) {
-                        out.commit();
+                    if (sender.isCommitDue()) {
+                        sender.commit();
                     }
                 });
-                out.commit();
+                sender.commit();
             }
             return replay;
         });
     }
 
     private void forEachWaiting(
-            KafkaAdminCalls brokers, BiConsumer<DeadLetterInfo, ConsumerRecord<byte[], byte[]>> visitor) {
-        TopicDescription dead = require(brokers, kafka.deadTopic());
+            KafkaAdminCalls admin, BiConsumer<DeadLetterInfo, ConsumerRecord<byte[], byte[]>> visitor) {
+        TopicDescription dead = describeOrThrow(admin, kafka.deadTopic());
         // A worker that crashes writes some letters again.
         OffsetSet seen = new OffsetSet();
-        brokers.reader()
+        admin.reader()
                 .scan(
-                        require(brokers, kafka.replayTopic()),
+                        describeOrThrow(admin, kafka.replayTopic()),
                         copy -> DeadLetterInfo.of(copy.headers()).ifPresent(letter -> seen.add(letter.last())));
-        brokers.reader()
+        admin.reader()
                 .scan(
                         dead,
                         record -> DeadLetterInfo.of(record.headers())
-                                .filter(letter -> chosen.test(letter) && seen.add(letter.last()))
+                                .filter(letter -> filter.test(letter) && seen.add(letter.last()))
                                 .ifPresent(letter -> visitor.accept(letter, record)));
     }
 
-    private TopicDescription require(KafkaAdminCalls brokers, String topic) {
-        return brokers.describe(topic)
+    private TopicDescription describeOrThrow(KafkaAdminCalls admin, String topic) {
+        return admin.describe(topic)
                 .orElseThrow(() -> new TallyException(
                         "the topic " + topic + " does not exist: no worker has run with --name " + kafka.name()));
     }

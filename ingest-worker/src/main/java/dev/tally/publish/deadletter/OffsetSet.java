@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A set of places in Kafka. Dead letters come in runs of offsets, so that each costs little more than a bit. */
+/** A set of offsets, by topic and partition. Dead letters come in runs of offsets, so that each costs little more than a bit. */
 final class OffsetSet {
     private static final int PAGE_BITS = 12;
 
@@ -13,11 +13,11 @@ final class OffsetSet {
 
     private final Map<Page, BitSet> pages = new HashMap<>();
 
-    /** Returns whether the place is new to the set. */
-    boolean add(RejectedAt place) {
-        Page key = new Page(place.topicId(), place.partition().number(), place.offset() >> PAGE_BITS);
+    /** Returns whether the offset is new to the set. */
+    boolean add(RejectedAt rejectedAt) {
+        Page key = new Page(rejectedAt.topicId(), rejectedAt.partition().number(), rejectedAt.offset() >> PAGE_BITS);
         BitSet page = pages.computeIfAbsent(key, unused -> new BitSet());
-        int bit = (int) (place.offset() & ((1 << PAGE_BITS) - 1));
+        int bit = (int) (rejectedAt.offset() & ((1 << PAGE_BITS) - 1));
         boolean isNew = !page.get(bit);
         page.set(bit);
         return isNew;

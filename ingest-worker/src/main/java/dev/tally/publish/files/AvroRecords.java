@@ -31,8 +31,8 @@ final class AvroRecords implements FileRecords, AutoCloseable {
     private final Increments unused = new Increments();
     private @Nullable RecordDecoder avroDecoder;
     private ByteBuffer block = ByteBuffer.allocate(0);
-    private BinaryDecoder inBlock = DecoderFactory.get().binaryDecoder(new byte[0], null);
-    private long leftInBlock;
+    private BinaryDecoder blockDecoder = DecoderFactory.get().binaryDecoder(new byte[0], null);
+    private long recordsLeftInBlock;
     private long number;
 
     private record Datum(ByteBuffer value, long timestamp) implements RawRecord {
@@ -58,25 +58,25 @@ final class AvroRecords implements FileRecords, AutoCloseable {
         try {
             container = new DataFileReader<>(file.toFile(), converter);
         } catch (AvroRuntimeException | IOException e) {
-            throw damaged(e);
+            throw corrupt(e);
         }
     }
 
     @Override
     public @Nullable FileRecord next() {
         try {
-            while (leftInBlock == 0 && container.hasNext()) {
-                leftInBlock = container.getBlockCount();
+            while (recordsLeftInBlock == 0 && container.hasNext()) {
+                recordsLeftInBlock = container.getBlockCount();
                 block = container.nextBlock();
-                inBlock = DecoderFactory.get()
+                blockDecoder = DecoderFactory.get()
                         .binaryDecoder(
-                                block.array(), block.arrayOffset() + block.position(), block.remaining(), inBlock);
+                                block.array(), block.arrayOffset() + block.position(), block.remaining(), blockDecoder);
             }
-            if (leftInBlock > 0) {
+            if (recordsLeftInBlock > 0) {
                 return read();
             }
         } catch (AvroRuntimeException | IOException | IndexOutOfBoundsException | UnsupportedOperationException e) {
-            throw damaged(e);
+            throw corrupt(e);
         } catch (NoClassDefFoundError e) {
             throw new TallyException("the Avro codec " + container.getMetaString("avro.codec")
                     + " is not supported: use deflate, snappy, zstandard or bzip2");
@@ -90,20 +90,20 @@ final class AvroRecords implements FileRecords, AutoCloseable {
 
     private FileRecord read() throws IOException {
         int start = positionInBlock();
-        byte[] json = converter.read(null, inBlock);
+        byte[] json = converter.read(null, blockDecoder);
         int end = positionInBlock();
-        if (--leftInBlock == 0 && end != block.limit()) {
+        if (--recordsLeftInBlock == 0 && end != block.limit()) {
             throw new IOException("a block holds more than its records");
         }
-        return FileRecord.record(++number, json, converter.wroteBase64() ? faultAsAvro(start, end) : null);
+        return FileRecord.record(++number, json, converter.wroteBase64() ? rejectionAsAvro(start, end) : null);
     }
 
     private int positionInBlock() throws IOException {
-        return block.limit() - inBlock.inputStream().available();
+        return block.limit() - blockDecoder.inputStream().available();
     }
 
-    /** Base64 would pass for text, so a record that needed it is also judged as a worker would judge its Avro. */
-    private @Nullable Rejection faultAsAvro(int start, int end) {
+    /** Base64 would pass for text, so a record that needed it is also decoded as a worker would decode its Avro. */
+    private @Nullable Rejection rejectionAsAvro(int start, int end) {
         if (avroDecoder == null) {
             var bare = new Mapping(
                     Map.of(Mapping.OTHER_TOPICS, rules),
@@ -121,7 +121,7 @@ final class AvroRecords implements FileRecords, AutoCloseable {
         }
     }
 
-    private TallyException damaged(Exception e) {
+    private TallyException corrupt(Exception e) {
         String cause = e.getMessage() == null ? "it is cut off" : e.getMessage();
         return new TallyException("the Avro container cannot be read after record " + number + ": " + cause, e);
     }

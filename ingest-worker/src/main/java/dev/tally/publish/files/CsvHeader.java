@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A CSV file's columns, matched to the mapping's paths whatever their case and spacing. */
 public final class CsvHeader {
-    private static final int UNREAD_NAMED = 10;
+    private static final int MAX_UNREAD_LISTED = 10;
     private static final Set<String> SPREADSHEET_ERRORS =
             Set.of("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!");
 
@@ -27,17 +27,17 @@ public final class CsvHeader {
     /** For each column, where its cells go in the JSON record; empty for a column that is left out. */
     private final List<List<String>> targets = new ArrayList<>();
 
-    private final BitSet mapped = new BitSet();
+    private final BitSet mappedColumns = new BitSet();
     /** The columns of entities and events, where any text would count. */
-    private final BitSet naming = new BitSet();
+    private final BitSet entityAndEventColumns = new BitSet();
 
-    private final Set<String> plainNames = new HashSet<>();
+    private final Set<String> normalizedNames = new HashSet<>();
 
     CsvHeader(List<String> names, TopicRules rules) {
         this.names = names;
         List<List<String>> paths = paths(rules);
-        paths.forEach(path -> plainNames.add(plain(String.join(".", path))));
-        names.stream().map(CsvHeader::plain).filter(name -> !name.isEmpty()).forEach(plainNames::add);
+        paths.forEach(path -> normalizedNames.add(normalize(String.join(".", path))));
+        names.stream().map(CsvHeader::normalize).filter(name -> !name.isEmpty()).forEach(normalizedNames::add);
         for (String name : names) {
             // An unmapped column must not take the place of a mapped object.
             boolean taken = name.isBlank()
@@ -46,19 +46,19 @@ public final class CsvHeader {
         }
         for (List<String> path : paths) {
             String wanted = String.join(".", path);
-            List<Integer> alike = IntStream.range(0, names.size())
-                    .filter(column -> plain(names.get(column)).equals(plain(wanted)))
+            List<Integer> matchingColumns = IntStream.range(0, names.size())
+                    .filter(column -> normalize(names.get(column)).equals(normalize(wanted)))
                     .boxed()
                     .toList();
-            if (alike.size() > 1 && Collections.frequency(names, wanted) != 1) {
-                throw new TallyException(
-                        "the header has " + alike.size() + " columns named " + wanted + ": rename all but one");
+            if (matchingColumns.size() > 1 && Collections.frequency(names, wanted) != 1) {
+                throw new TallyException("the header has " + matchingColumns.size() + " columns named " + wanted
+                        + ": rename all but one");
             }
-            if (!alike.isEmpty()) {
-                int column = alike.size() == 1 ? alike.get(0) : names.indexOf(wanted);
+            if (!matchingColumns.isEmpty()) {
+                int column = matchingColumns.size() == 1 ? matchingColumns.get(0) : names.indexOf(wanted);
                 targets.set(column, path);
-                mapped.set(column);
-                naming.set(
+                mappedColumns.set(column);
+                entityAndEventColumns.set(
                         column,
                         rules.counters().stream()
                                 .flatMap(rule -> Stream.concat(rule.entity().stream(), rule.event().stream()))
@@ -90,8 +90,8 @@ public final class CsvHeader {
             return null;
         }
         return "has no column for the mapping's " + String.join(", ", absent) + "; it has these that nothing reads: "
-                + String.join(", ", unread.subList(0, Math.min(unread.size(), UNREAD_NAMED)))
-                + (unread.size() > UNREAD_NAMED ? " and more" : "");
+                + String.join(", ", unread.subList(0, Math.min(unread.size(), MAX_UNREAD_LISTED)))
+                + (unread.size() > MAX_UNREAD_LISTED ? " and more" : "");
     }
 
     /** For each value, the sources that may give it. */
@@ -106,13 +106,13 @@ public final class CsvHeader {
 
     /** How many of the mapping's paths these cells name. */
     static long matches(List<String> cells, TopicRules rules) {
-        List<String> plain = cells.stream().map(CsvHeader::plain).toList();
+        List<String> normalized = cells.stream().map(CsvHeader::normalize).toList();
         return paths(rules).stream()
-                .filter(path -> plain.contains(plain(String.join(".", path))))
+                .filter(path -> normalized.contains(normalize(String.join(".", path))))
                 .count();
     }
 
-    public static List<List<String>> paths(TopicRules rules) {
+    static List<List<String>> paths(TopicRules rules) {
         return rules.sources()
                 .map(ValueSource::steps)
                 .filter(steps -> !steps.isEmpty() && !steps.contains(ValueSource.EACH))
@@ -120,25 +120,27 @@ public final class CsvHeader {
                 .toList();
     }
 
-    private static String plain(String name) {
-        StringBuilder plain = new StringBuilder(name.length());
+    private static String normalize(String name) {
+        StringBuilder normalized = new StringBuilder(name.length());
         for (int i = 0; i < name.length(); i++) {
             char next = name.charAt(i);
             if (!Character.isSpaceChar(next) && !Character.isWhitespace(next) && "_-\uFEFF".indexOf(next) < 0) {
-                plain.append(Character.toLowerCase(next));
+                normalized.append(Character.toLowerCase(next));
             }
         }
-        return plain.toString();
+        return normalized.toString();
     }
 
-    Stream<String> mappedAmong(List<String> cells) {
-        return mapped.stream().filter(column -> column < cells.size()).mapToObj(cells::get);
+    Stream<String> mappedCells(List<String> cells) {
+        return mappedColumns.stream().filter(column -> column < cells.size()).mapToObj(cells::get);
     }
 
     /** Null unless a formula that was to give an entity or an event has failed. */
     @Nullable
     String spreadsheetError(List<String> cells) {
-        for (int column = naming.nextSetBit(0); column >= 0; column = naming.nextSetBit(column + 1)) {
+        for (int column = entityAndEventColumns.nextSetBit(0);
+                column >= 0;
+                column = entityAndEventColumns.nextSetBit(column + 1)) {
             if (SPREADSHEET_ERRORS.contains(cells.get(column))) {
                 return "the column " + names.get(column) + " holds the spreadsheet error " + cells.get(column);
             }
@@ -163,15 +165,15 @@ public final class CsvHeader {
     boolean isRepeatedBy(List<String> cells) {
         return cells.size() == names.size()
                 && IntStream.range(0, names.size())
-                        .allMatch(i -> plain(cells.get(i)).equals(plain(names.get(i))));
+                        .allMatch(i -> normalize(cells.get(i)).equals(normalize(names.get(i))));
     }
 
     /** Whether most of the cells are names of columns, and so no data. */
-    boolean resembles(List<String> cells) {
+    boolean looksLikeHeader(List<String> cells) {
         int named = 0;
         int others = 0;
         for (int i = 0; i < cells.size() && 2 * others < cells.size(); i++) {
-            if (plainNames.contains(plain(cells.get(i)))) {
+            if (normalizedNames.contains(normalize(cells.get(i)))) {
                 named++;
             } else {
                 others++;

@@ -14,7 +14,6 @@ import dev.tally.fault.TallyException;
 import dev.tally.mapping.RecordLimits;
 import dev.tally.mapping.TopicRules;
 import dev.tally.metrics.HumanUnits;
-import dev.tally.publish.DateOrder;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -31,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 /** Turns the rows of a CSV file into JSON objects of text, with a member for each column. */
 final class CsvRows implements FileRecords {
     private static final char[] SEPARATORS = {',', ';', '\t', '|'};
-    private static final int HEAD_BYTES = 256 * 1024;
+    private static final int HEADER_SEARCH_BYTES = 256 * 1024;
     /** The header may follow a title and some notes. */
-    private static final int HEAD_ROWS = 30;
+    private static final int HEADER_SEARCH_ROWS = 30;
 
-    private static final int MOST_COLUMNS = 20_000;
-    private static final int LINES_TRIED = 1_000;
+    private static final int MAX_COLUMNS = 20_000;
+    private static final int MAX_LINES_IN_CELL_CHECKED = 1_000;
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final CsvFactory CSV = CsvFactory.builder()
             .enable(CsvParser.Feature.TRIM_SPACES)
@@ -65,12 +64,12 @@ final class CsvRows implements FileRecords {
         this.quotes = quotes;
         ids = new SpreadsheetIds(rules);
         this.quotesGuessed = quotesGuessed;
-        in.mark(HEAD_BYTES);
-        String head = new String(in.readNBytes(HEAD_BYTES), StandardCharsets.UTF_8);
+        in.mark(HEADER_SEARCH_BYTES);
+        String head = new String(in.readNBytes(HEADER_SEARCH_BYTES), StandardCharsets.UTF_8);
         in.reset();
-        Candidate best = new Candidate(',', 0, 0);
+        HeaderCandidate best = new HeaderCandidate(',', 0, 0);
         for (char tried : SEPARATORS) {
-            Candidate candidate = bestRow(head, tried, rules);
+            HeaderCandidate candidate = findHeader(head, tried, rules);
             best = candidate.matches() > best.matches() ? candidate : best;
         }
         if (best.matches() == 0) {
@@ -114,15 +113,15 @@ final class CsvRows implements FileRecords {
                 "the file has headers with different columns, one in line " + line + ": publish each part by itself");
     }
 
-    private record Candidate(char separator, int row, long matches) {}
+    private record HeaderCandidate(char separator, int row, long matches) {}
 
-    private Candidate bestRow(String head, char separator, TopicRules rules) throws IOException {
-        Candidate best = new Candidate(separator, 0, 0);
+    private HeaderCandidate findHeader(String head, char separator, TopicRules rules) throws IOException {
+        HeaderCandidate best = new HeaderCandidate(separator, 0, 0);
         try (CsvParser trial = parser(new StringReader(head), separator)) {
             List<String> cells = readRow(trial);
-            for (int row = 0; cells != null && row < HEAD_ROWS; row++, cells = readRow(trial)) {
+            for (int row = 0; cells != null && row < HEADER_SEARCH_ROWS; row++, cells = readRow(trial)) {
                 long matches = CsvHeader.matches(cells, rules);
-                best = matches > best.matches() ? new Candidate(separator, row, matches) : best;
+                best = matches > best.matches() ? new HeaderCandidate(separator, row, matches) : best;
             }
             return best;
         } catch (JsonProcessingException e) {
@@ -150,8 +149,8 @@ final class CsvRows implements FileRecords {
             }
             cells.add(from.getText());
             length += from.getTextLength();
-            if (cells.size() > MOST_COLUMNS || length > RecordLimits.RECORD_BYTES) {
-                throw new TallyException("line " + line + " is over " + MOST_COLUMNS + " cells or "
+            if (cells.size() > MAX_COLUMNS || length > RecordLimits.RECORD_BYTES) {
+                throw new TallyException("line " + line + " is over " + MAX_COLUMNS + " cells or "
                         + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
             }
         }
@@ -175,12 +174,12 @@ final class CsvRows implements FileRecords {
     }
 
     private FileRecord record(List<String> cells) throws IOException {
-        if (header.resembles(cells)) {
+        if (header.looksLikeHeader(cells)) {
             throw twoHeaders();
         }
-        FileRecord record = fits(cells) ? row(cells) : misfit(cells);
+        FileRecord record = hasHeaderWidth(cells) ? row(cells) : wrongWidth(cells);
         if (quotesGuessed && quotes == Quotes.TEXT) {
-            if (!fits(cells) || header.mappedAmong(cells).anyMatch(QUOTED.asMatchPredicate())) {
+            if (!hasHeaderWidth(cells) || header.mappedCells(cells).anyMatch(QUOTED.asMatchPredicate())) {
                 throw new MisquotedException("the quotes in line " + line + " are no plain text");
             }
         } else if (quotesGuessed && cells.stream().anyMatch(CsvRows::hasLineBreak)) {
@@ -189,25 +188,25 @@ final class CsvRows implements FileRecords {
         return record;
     }
 
-    private boolean fits(List<String> cells) {
+    private boolean hasHeaderWidth(List<String> cells) {
         return cells.size() >= header.namedWidth()
                 && (cells.size() <= header.width() || isBlank(cells.subList(header.width(), cells.size())));
     }
 
     private FileRecord row(List<String> cells) throws IOException {
         String error = header.spreadsheetError(cells);
-        Rejection fault = error == null ? null : new Rejection(Reason.BAD_VALUE, error);
+        Rejection rejection = error == null ? null : new Rejection(Reason.BAD_VALUE, error);
         ObjectNode json = header.toJson(cells);
         dateOrders.forEach(order -> order.apply(json));
         try {
             ids.restore(json);
         } catch (Rejection lost) {
-            fault = lost;
+            rejection = lost;
         }
-        return FileRecord.row(line, JSON.writeValueAsBytes(json), cells, fault);
+        return FileRecord.row(line, JSON.writeValueAsBytes(json), cells, rejection);
     }
 
-    private FileRecord misfit(List<String> cells) {
+    private FileRecord wrongWidth(List<String> cells) {
         return FileRecord.badLine(
                 line,
                 Reason.MALFORMED,
@@ -220,11 +219,11 @@ final class CsvRows implements FileRecords {
                 .map(cell -> hasLineBreak(cell) ? cell : cell.replace(separator, " "))
                 .collect(Collectors.joining(separator));
         List<FileRecord> rows = new ArrayList<>();
-        for (String text : LINE_BREAK.split(unquoted, LINES_TRIED)) {
-            List<String> parts = Arrays.stream(text.split(Pattern.quote(separator), MOST_COLUMNS))
+        for (String text : LINE_BREAK.split(unquoted, MAX_LINES_IN_CELL_CHECKED)) {
+            List<String> parts = Arrays.stream(text.split(Pattern.quote(separator), MAX_COLUMNS))
                     .map(String::strip)
                     .toList();
-            if (fits(parts)) {
+            if (hasHeaderWidth(parts)) {
                 rows.add(row(parts));
             }
         }

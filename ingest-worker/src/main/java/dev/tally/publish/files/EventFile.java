@@ -3,7 +3,6 @@ package dev.tally.publish.files;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.mapping.TopicRules;
-import dev.tally.publish.DateOrder;
 import dev.tally.publish.upload.FileCheck;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -30,7 +29,7 @@ public final class EventFile implements AutoCloseable {
 
     private final String name;
     private final boolean piped;
-    private final List<Path> copies = new ArrayList<>();
+    private final List<Path> temporaryFiles = new ArrayList<>();
     private final Path path;
     private final boolean quotesGuessed;
     private Quotes quotes;
@@ -57,7 +56,7 @@ public final class EventFile implements AutoCloseable {
         }
         piped = isStandardInput || !Files.isRegularFile(given);
         try {
-            path = !piped ? given : copy(isStandardInput ? standardInput : Files.newInputStream(given));
+            path = !piped ? given : copyToTemporaryFile(isStandardInput ? standardInput : Files.newInputStream(given));
         } catch (IOException e) {
             close();
             throw new TallyException(this.name + " cannot be copied to a temporary file: " + e.getMessage(), e);
@@ -74,16 +73,16 @@ public final class EventFile implements AutoCloseable {
     }
 
     /** Returns false, and changes nothing, if the user has said what quotes mean. */
-    public boolean guessQuotesAreText() {
+    public boolean tryQuotesAsText() {
         quotes = quotesGuessed ? Quotes.TEXT : quotes;
         return quotesGuessed;
     }
 
     /** Once the file has been read: whether its dates have shown their order, so that more can be read next time. */
-    public boolean settleDateOrders() {
+    public boolean resolveDateOrders() {
         boolean any = false;
         for (DateOrder order : dateOrders) {
-            any |= order.settle();
+            any |= order.resolve();
         }
         return any;
     }
@@ -92,9 +91,9 @@ public final class EventFile implements AutoCloseable {
         return piped;
     }
 
-    private Path copy(InputStream from) throws IOException {
+    private Path copyToTemporaryFile(InputStream from) throws IOException {
         Path copy = Files.createTempFile("tally-", ".events");
-        copies.add(copy);
+        temporaryFiles.add(copy);
         copy.toFile().deleteOnExit();
         try (from;
                 OutputStream to = Files.newOutputStream(copy)) {
@@ -112,7 +111,7 @@ public final class EventFile implements AutoCloseable {
                     BOMInputStream.builder().setInputStream(plain).get(), BUFFER_BYTES)) {
                 String start = peek(in);
                 if (start.startsWith("Obj\u0001")) {
-                    try (AvroRecords records = new AvroRecords(gzipped ? copy(in) : path, rules)) {
+                    try (AvroRecords records = new AvroRecords(gzipped ? copyToTemporaryFile(in) : path, rules)) {
                         visit(records, visitor);
                     }
                 } else {
@@ -174,6 +173,6 @@ public final class EventFile implements AutoCloseable {
 
     @Override
     public void close() {
-        copies.forEach(copy -> copy.toFile().delete());
+        temporaryFiles.forEach(copy -> copy.toFile().delete());
     }
 }

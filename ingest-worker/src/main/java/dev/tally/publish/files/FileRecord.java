@@ -17,38 +17,39 @@ public final class FileRecord {
     private final long number;
     private final byte[] json;
     private final @Nullable List<String> cells;
-    private final @Nullable Rejection fault;
+    private final @Nullable Rejection rejection;
     private List<FileRecord> linesAsRows = List.of();
 
-    private FileRecord(String unit, long number, byte[] json, @Nullable List<String> cells, @Nullable Rejection fault) {
+    private FileRecord(
+            String unit, long number, byte[] json, @Nullable List<String> cells, @Nullable Rejection rejection) {
         this.unit = unit;
         this.number = number;
         this.json = json;
         this.cells = cells;
-        this.fault = fault;
+        this.rejection = rejection;
     }
 
     static FileRecord line(long number, byte[] json) {
         return new FileRecord("line", number, json, null, null);
     }
 
-    static FileRecord row(long line, byte[] json, List<String> cells, @Nullable Rejection fault) {
-        return new FileRecord("line", line, json, cells, fault);
+    static FileRecord row(long line, byte[] json, List<String> cells, @Nullable Rejection rejection) {
+        return new FileRecord("line", line, json, cells, rejection);
     }
 
     static FileRecord badLine(long number, Reason reason, String detail) {
         return new FileRecord("line", number, EMPTY, null, new Rejection(reason, detail));
     }
 
-    static FileRecord record(long number, byte[] json, @Nullable Rejection fault) {
-        return new FileRecord("record", number, json, null, fault);
+    static FileRecord record(long number, byte[] json, @Nullable Rejection rejection) {
+        return new FileRecord("record", number, json, null, rejection);
     }
 
     static FileRecord badRecord(long number, Reason reason, String detail) {
         return record(number, EMPTY, new Rejection(reason, detail));
     }
 
-    public String place() {
+    public String location() {
         return unit + " " + number;
     }
 
@@ -72,8 +73,8 @@ public final class FileRecord {
 
     /** Decodes the record as a worker would that found it in the topic with this timestamp. */
     public void decode(RecordDecoder decoder, String topic, long timestamp, Increments out) throws Rejection {
-        if (fault != null) {
-            throw fault;
+        if (rejection != null) {
+            throw rejection;
         }
         if (json[0] > ' ' && json[0] != '{' && json[0] != '[') {
             // The decoder's own advice is about Kafka's wire formats.

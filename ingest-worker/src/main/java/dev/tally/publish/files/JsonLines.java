@@ -16,7 +16,7 @@ final class JsonLines implements FileRecords {
     private int position;
     private int limit;
     private long number;
-    private boolean afterReturn;
+    private boolean afterCarriageReturn;
 
     JsonLines(InputStream in) {
         this.in = in;
@@ -50,10 +50,10 @@ final class JsonLines implements FileRecords {
         line.reset();
         number++;
         while (position < limit || fill()) {
-            if (afterReturn && buffer[position] == '\n') {
+            if (afterCarriageReturn && buffer[position] == '\n') {
                 position++;
             }
-            afterReturn = false;
+            afterCarriageReturn = false;
             int start = position;
             int end = start;
             while (end < limit && buffer[end] != '\n' && buffer[end] != '\r') {
@@ -61,7 +61,7 @@ final class JsonLines implements FileRecords {
             }
             position = end;
             if (end < limit) {
-                afterReturn = buffer[position++] == '\r';
+                afterCarriageReturn = buffer[position++] == '\r';
                 if (line.size() == 0) {
                     return Arrays.copyOfRange(buffer, start, end);
                 }

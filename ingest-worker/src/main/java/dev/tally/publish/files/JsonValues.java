@@ -51,12 +51,12 @@ final class JsonValues implements FileRecords {
                 return true;
             }
             int line = head.currentTokenLocation().getLineNr();
-            while (isOn(head, line) && !head.getParsingContext().inRoot()) {
+            while (isOnLine(head, line) && !head.getParsingContext().inRoot()) {
                 head.nextToken();
             }
             // A line that is cut off is followed by the next record's brace, not by more of its own.
-            return isOn(head, line)
-                    ? head.nextToken() != null && isOn(head, line)
+            return isOnLine(head, line)
+                    ? head.nextToken() != null && isOnLine(head, line)
                     : head.currentToken() != JsonToken.START_OBJECT
                             || head.getParsingContext().getParent().inArray();
         } catch (JsonProcessingException e) {
@@ -64,7 +64,7 @@ final class JsonValues implements FileRecords {
         }
     }
 
-    private static boolean isOn(JsonParser parser, int line) {
+    private static boolean isOnLine(JsonParser parser, int line) {
         return parser.currentTokenLocation().getLineNr() == line;
     }
 
@@ -97,11 +97,11 @@ final class JsonValues implements FileRecords {
         if (!parser.currentToken().isStructStart()) {
             return FileRecord.badRecord(++number, Reason.MALFORMED, "the record is not a JSON object");
         }
-        int outside = parser.getParsingContext().getNestingDepth() - 1;
+        int outerDepth = parser.getParsingContext().getNestingDepth() - 1;
         json.reset();
         try (JsonGenerator out = JSON.createGenerator(json)) {
             out.copyCurrentEvent(parser);
-            while (parser.getParsingContext().getNestingDepth() > outside) {
+            while (parser.getParsingContext().getNestingDepth() > outerDepth) {
                 JsonToken token = parser.nextToken();
                 if (json.size() > RecordLimits.RECORD_BYTES) {
                     continue;

@@ -26,7 +26,7 @@ final class SpreadsheetIds {
     /** Not four groups, which may be an IP address. */
     private static final Pattern GROUPED_BY_POINTS = Pattern.compile("[1-9]\\d{0,2}(\\.\\d{3}){1,2}");
     /** From here on, a double no longer holds every whole number. */
-    private static final BigDecimal INEXACT = BigDecimal.valueOf(1L << 53);
+    private static final BigDecimal MIN_INEXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
 
     private final List<List<String>> paths;
 
@@ -55,7 +55,7 @@ final class SpreadsheetIds {
         }
     }
 
-    /** Spares most ids the patterns. */
+    /** A quick test, so that most ids skip the regular expressions. */
     private static boolean mayBeFormatted(String text) {
         for (int i = 1; i < text.length(); i++) {
             if (".,+\u00a0\u202f".indexOf(text.charAt(i)) >= 0) {
@@ -70,26 +70,26 @@ final class SpreadsheetIds {
             return text.replaceAll("\\D", "");
         }
         if (GROUPED_BY_POINTS.matcher(text).matches()) {
-            throw bad(text, path, "may be a number with thousands separators");
+            throw rejection(text, path, "may be a number with thousands separators");
         }
-        return AS_FLOAT.matcher(text).matches() ? whole(text, path) : text;
+        return AS_FLOAT.matcher(text).matches() ? wholeNumber(text, path) : text;
     }
 
-    private static String whole(String text, List<String> path) throws Rejection {
+    private static String wholeNumber(String text, List<String> path) throws Rejection {
         BigDecimal number = new BigDecimal(text.replace(',', '.'));
-        if (number.scale() < 0 || number.abs().compareTo(INEXACT) >= 0) {
-            throw bad(text, path, "may have lost its last digits in a spreadsheet");
+        if (number.scale() < 0 || number.abs().compareTo(MIN_INEXACT_DOUBLE) >= 0) {
+            throw rejection(text, path, "may have lost its last digits in a spreadsheet");
         }
         if (number.stripTrailingZeros().scale() > 0) {
-            throw bad(text, path, "is not clearly a whole number");
+            throw rejection(text, path, "is not clearly a whole number");
         }
         return number.toBigInteger().toString();
     }
 
-    private static Rejection bad(String text, List<String> path, String fault) {
+    private static Rejection rejection(String text, List<String> path, String problem) {
         return new Rejection(
                 Reason.BAD_VALUE,
-                "the id at " + String.join(".", path) + ", " + text + ", " + fault
+                "the id at " + String.join(".", path) + ", " + text + ", " + problem
                         + ": export that column again, as text, or publish JSON if it is meant so");
     }
 }

@@ -35,24 +35,25 @@ public final class Preview {
         REJECTED
     }
 
-    /** Is told of each increment, and of each record that gives none. */
+    /** Receives each increment, and of each record that gives none. */
     public interface Listener {
-        void increment(String place, String entity, Series series, @Nullable String visitor, Instant time, long count);
+        void increment(
+                String location, String entity, Series series, @Nullable String visitor, Instant time, long count);
 
-        void nothing(String place, Result result, String detail);
+        void notCounted(String location, Result result, String detail);
     }
 
     private interface Decoding {
         void run() throws Rejection;
     }
 
-    private record Seen(long position, String place) {}
+    private record SeenId(long position, String location) {}
 
     private final RecordDecoder decoder;
     private final Listener listener;
-    private final Increments out = new Increments();
+    private final Increments increments = new Increments();
     /** Oldest first. */
-    private final LinkedHashMap<String, Seen> ids = new LinkedHashMap<>();
+    private final LinkedHashMap<String, SeenId> recentIds = new LinkedHashMap<>();
 
     private final Map<Result, Long> results = new EnumMap<>(Result.class);
     private long records;
@@ -69,26 +70,26 @@ public final class Preview {
     /** The file's first records, as they would count if it were published to the topic now. */
     public void file(EventFile file, String topic, TopicRules rules, long limit) {
         file.forEach(rules, record -> {
-            show(record.place(), "", () -> record.decode(decoder, topic, System.currentTimeMillis(), out));
+            report(record.location(), "", () -> record.decode(decoder, topic, System.currentTimeMillis(), increments));
             return records < limit;
         });
     }
 
     /** The latest records of each topic. */
     public void topics(KafkaSettings kafka, List<String> topics, int limit) {
-        KafkaAdminCalls.use(kafka, brokers -> {
-            topics.forEach(topic -> topic(brokers, topic, limit));
+        KafkaAdminCalls.use(kafka, admin -> {
+            topics.forEach(topic -> topic(admin, topic, limit));
             return records;
         });
     }
 
-    private void topic(KafkaAdminCalls brokers, String topic, int limit) {
-        TopicDescription found = brokers.describe(topic)
+    private void topic(KafkaAdminCalls admin, String topic, int limit) {
+        TopicDescription found = admin.describe(topic)
                 .orElseThrow(() -> new TallyException("the topic " + topic + " does not exist: check --topic"));
         var latest =
                 new PriorityQueue<>(Comparator.<ConsumerRecord<byte[], byte[]>>comparingLong(ConsumerRecord::timestamp)
                         .thenComparingLong(ConsumerRecord::offset));
-        brokers.reader().scanLatest(found, limit, record -> {
+        admin.reader().scanLatest(found, limit, record -> {
             latest.add(record);
             if (latest.size() > limit) {
                 latest.remove();
@@ -98,65 +99,70 @@ public final class Preview {
             ConsumerRecord<byte[], byte[]> record = latest.remove();
             String partition = topic + "-" + record.partition() + "@";
             if (record.value() == null) {
-                nothing(partition + record.offset(), Result.TOMBSTONE, "it has no value");
+                notCounted(partition + record.offset(), Result.TOMBSTONE, "it has no value");
             } else {
-                show(
+                report(
                         partition + record.offset(),
                         partition,
                         () -> decoder.decode(
                                 new ConsumedRecord(
                                         record, topic, ArrivalHeader.of(record.headers(), record.timestamp())),
-                                out));
+                                increments));
             }
         }
     }
 
-    private void show(String place, String partition, Decoding decoding) {
+    private void report(String location, String partition, Decoding decoding) {
         records++;
         try {
             decoding.run();
         } catch (Rejection e) {
-            nothing(place, Result.REJECTED, String.valueOf(e.getMessage()));
+            notCounted(location, Result.REJECTED, String.valueOf(e.getMessage()));
             return;
         }
-        if (out.size() == 0) {
-            nothing(place, Result.FILTERED, "it meets no counter's where, or its list is empty");
-        } else if (!isRepeat(place, partition)) {
+        if (increments.size() == 0) {
+            notCounted(location, Result.FILTERED, "it meets no counter's where, or its list is empty");
+        } else if (!isRepeat(location, partition)) {
             results.merge(Result.COUNTED, 1L, Long::sum);
-            for (int i = 0; i < out.size(); i++) {
+            for (int i = 0; i < increments.size(); i++) {
                 listener.increment(
-                        place,
-                        new String(out.text(), out.entityStart(i), out.entityLength(i), UTF_8),
-                        Series.parse(new String(out.text(), out.seriesStart(i), out.seriesLength(i), UTF_8)),
-                        out.visitorLength(i) == 0
+                        location,
+                        new String(increments.text(), increments.entityStart(i), increments.entityLength(i), UTF_8),
+                        Series.parse(new String(
+                                increments.text(), increments.seriesStart(i), increments.seriesLength(i), UTF_8)),
+                        increments.visitorLength(i) == 0
                                 ? null
-                                : new String(out.text(), out.visitorStart(i), out.visitorLength(i), UTF_8),
-                        Instant.ofEpochMilli(out.timeMillis(i)),
-                        out.count(i));
+                                : new String(
+                                        increments.text(),
+                                        increments.visitorStart(i),
+                                        increments.visitorLength(i),
+                                        UTF_8),
+                        Instant.ofEpochMilli(increments.timeMillis(i)),
+                        increments.count(i));
             }
         }
     }
 
-    private boolean isRepeat(String place, String partition) {
-        if (out.idLength() == 0) {
+    private boolean isRepeat(String location, String partition) {
+        if (increments.idLength() == 0) {
             return false;
         }
-        var oldest = ids.values().iterator();
+        var oldest = recentIds.values().iterator();
         while (oldest.hasNext() && oldest.next().position() < records - decoder.duplicateWindow()) {
             oldest.remove();
         }
-        String id =
-                partition + out.contentHash() + " " + new String(out.text(), out.idStart(), out.idLength(), ISO_8859_1);
-        Seen earlier = ids.remove(id);
-        ids.put(id, new Seen(records, place));
+        String id = partition + increments.contentHash() + " "
+                + new String(increments.text(), increments.idStart(), increments.idLength(), ISO_8859_1);
+        SeenId earlier = recentIds.remove(id);
+        recentIds.put(id, new SeenId(records, location));
         if (earlier != null) {
-            nothing(place, Result.DUPLICATE, "it has the id of " + earlier.place());
+            notCounted(location, Result.DUPLICATE, "it has the id of " + earlier.location());
         }
         return earlier != null;
     }
 
-    private void nothing(String place, Result result, String detail) {
+    private void notCounted(String location, Result result, String detail) {
         results.merge(result, 1L, Long::sum);
-        listener.nothing(place, result, detail);
+        listener.notCounted(location, result, detail);
     }
 }

@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /** What, besides the mapping, decides how a store's workers judge a record. */
 public record TargetStore(ZoneId zone, List<IdRange> ranges) {
-    /** By the settings, and where they are silent, by the layout of the store if there is one yet. */
+    /** By the settings, and where they are unset, by the layout of the store if there is one yet. */
     public static TargetStore of(StoreSettings settings, Optional<Layout> found) {
         Layout layout = found.orElseGet(() -> Layout.forNewStore(settings));
         return new TargetStore(
@@ -25,7 +25,7 @@ public record TargetStore(ZoneId zone, List<IdRange> ranges) {
                 settings.ranges().isEmpty() ? layout.ranges() : settings.ranges());
     }
 
-    /** As the workers have noted it in Kafka, for commands that run without Redis. */
+    /** As the workers have recorded it in Kafka, for commands that run without Redis. */
     public static Optional<Layout> layoutIn(KafkaSettings kafka) {
         try (KafkaLog log = new KafkaLog(kafka)) {
             return log.storeDescriptor().map(StoreDescriptor::parse).map(StoreDescriptor::layout);

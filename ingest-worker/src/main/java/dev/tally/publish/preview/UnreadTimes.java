@@ -30,13 +30,13 @@ import java.util.stream.Collectors;
 
 /** Looks among records without a time for a field that holds one, as a history would otherwise count today, for good. */
 public final class UnreadTimes {
-    private static final int RECORDS_ALL_SEARCHED = 10_000;
-    private static final int THEN_ONE_IN = 100;
-    private static final int MOST_FIELDS = 2_000;
-    private static final int VALUES_A_FIELD = 200;
-    private static final int LONGEST_TIME = 80;
+    private static final int RECORDS_BEFORE_SAMPLING = 10_000;
+    private static final int SAMPLING_INTERVAL = 100;
+    private static final int MAX_FIELDS = 2_000;
+    private static final int MAX_VALUES_PER_FIELD = 200;
+    private static final int MAX_TIME_LENGTH = 80;
     /** A number that would be an earlier time is more likely an id. */
-    private static final long EARLIEST_NUMBER =
+    private static final long MIN_EPOCH_MILLIS =
             Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
     /** The number that spreadsheets give 1 January 1970. */
     private static final int SPREADSHEET_EPOCH = 25_569;
@@ -55,29 +55,29 @@ public final class UnreadTimes {
             | 20\\d\\d [-/] (0[1-9]|1[0-2] | W\\d\\d) | (0?[1-9]|1[0-2]) / 20\\d\\d
             | 20\\d\\d (0[1-9]|1[0-2]) ([0-2]\\d|3[01]) (\\d\\d){0,3}""");
     /** Under these names any number will do, such as the day of a date that is spread over three columns. */
-    private static final Pattern SAYS_TIME = Pattern.compile("(?i)date|day|period|time|timestamp|datetime|ts");
+    private static final Pattern TIME_FIELD_NAME = Pattern.compile("(?i)date|day|period|time|timestamp|datetime|ts");
 
     private static final JsonFactory JSON = new JsonFactory();
 
-    private static final class Field {
+    private static final class FieldStats {
         int values;
         int times;
         String example = "";
     }
 
-    private final Set<String> read;
-    private final RecordDecoder ownEvents = new Decoders(null).create(Mapping.DEFAULT, ZoneOffset.UTC);
+    private final Set<String> mappedPaths;
+    private final RecordDecoder defaultDecoder = new Decoders(null).create(Mapping.DEFAULT, ZoneOffset.UTC);
     private final Increments increments = new Increments();
-    private final Map<String, Field> fields = new LinkedHashMap<>();
+    private final Map<String, FieldStats> fields = new LinkedHashMap<>();
     private long records;
 
     public UnreadTimes(TopicRules rules) {
-        read = rules.sources()
-                .map(source -> source.steps().stream().reduce("", UnreadTimes::descend))
+        mappedPaths = rules.sources()
+                .map(source -> source.steps().stream().reduce("", UnreadTimes::childPath))
                 .collect(Collectors.toSet());
     }
 
-    private static String descend(String path, String step) {
+    private static String childPath(String path, String step) {
         if (step.equals(ValueSource.EACH)) {
             return path + step;
         }
@@ -89,44 +89,43 @@ public final class UnreadTimes {
 
     /** Takes a good record that has no time. */
     public void add(FileRecord record) {
-        if (++records > RECORDS_ALL_SEARCHED && records % THEN_ONE_IN != 0) {
+        if (++records > RECORDS_BEFORE_SAMPLING && records % SAMPLING_INTERVAL != 0) {
             return;
         }
         try (JsonParser json = JSON.createParser(record.json())) {
             search(json, json.nextToken(), "", record);
         } catch (IOException e) {
-            throw new UncheckedIOException("the decoder has accepted " + record.place(), e);
+            throw new UncheckedIOException("the decoder has accepted " + record.location(), e);
         }
     }
 
     private void search(JsonParser json, JsonToken token, String path, FileRecord record) throws IOException {
         if (token == JsonToken.START_OBJECT) {
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                search(json, json.nextToken(), descend(path, name), record);
+                search(json, json.nextToken(), childPath(path, name), record);
             }
         } else if (token == JsonToken.START_ARRAY) {
-            String items = read.contains(path) ? path : descend(path, ValueSource.EACH);
+            String items = mappedPaths.contains(path) ? path : childPath(path, ValueSource.EACH);
             for (JsonToken item = json.nextToken(); item != JsonToken.END_ARRAY; item = json.nextToken()) {
                 search(json, item, items, record);
             }
-        } else if ((token == JsonToken.VALUE_STRING || token.isNumeric()) && !read.contains(path)) {
-            note(path, json.getText().strip(), record);
+        } else if ((token == JsonToken.VALUE_STRING || token.isNumeric()) && !mappedPaths.contains(path)) {
+            addValue(path, json.getText().strip(), record);
         }
     }
 
-    private void note(String path, String value, FileRecord record) {
-        // Blanks and placeholders such as NULL speak neither for nor against.
-        if (value.chars().noneMatch(Character::isDigit)
-                || (fields.size() == MOST_FIELDS && !fields.containsKey(path))) {
+    private void addValue(String path, String value, FileRecord record) {
+        // Blanks and placeholders such as NULL are no evidence either way.
+        if (value.chars().noneMatch(Character::isDigit) || (fields.size() == MAX_FIELDS && !fields.containsKey(path))) {
             return;
         }
-        Field field = fields.computeIfAbsent(path, unused -> new Field());
-        if (field.values < VALUES_A_FIELD) {
+        FieldStats field = fields.computeIfAbsent(path, unused -> new FieldStats());
+        if (field.values < MAX_VALUES_PER_FIELD) {
             field.values++;
-            if (value.length() <= LONGEST_TIME
-                    && (SAYS_TIME.matcher(path).matches() || isTime(value))
+            if (value.length() <= MAX_TIME_LENGTH
+                    && (TIME_FIELD_NAME.matcher(path).matches() || isTime(value))
                     && field.times++ == 0) {
-                field.example = record.place() + " has no time, but it has " + value + " under " + path;
+                field.example = record.location() + " has no time, but it has " + value + " under " + path;
             }
         }
     }
@@ -140,12 +139,12 @@ public final class UnreadTimes {
         String event = "{\"entity\":1,\"event\":\"e\",\"time\":\""
                 + new String(JsonStringEncoder.getInstance().quoteAsString(value)) + "\"}";
         try {
-            ownEvents.decode(new UnsentRecord("", ByteBuffer.wrap(event.getBytes(UTF_8)), now), increments);
+            defaultDecoder.decode(new UnsentRecord("", ByteBuffer.wrap(event.getBytes(UTF_8)), now), increments);
         } catch (Rejection noTime) {
             return false;
         }
         long millis = increments.timeMillis(0);
-        return millis != now && (!isNumber || millis >= EARLIEST_NUMBER);
+        return millis != now && (!isNumber || millis >= MIN_EPOCH_MILLIS);
     }
 
     private static boolean isSpreadsheetDay(double number, long nowMillis) {
@@ -153,8 +152,8 @@ public final class UnreadTimes {
         return number > tomorrow - SPREADSHEET_DAYS_BACK && number <= tomorrow;
     }
 
-    /** Names the first field most of whose values are times, and the ways out. */
-    public Optional<String> fault() {
+    /** Names the first field most of whose values are times, and how to map it. */
+    public Optional<String> error() {
         return fields.entrySet().stream()
                 .filter(field -> 2 * field.getValue().times > field.getValue().values)
                 .findFirst()

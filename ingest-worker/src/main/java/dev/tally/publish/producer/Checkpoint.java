@@ -25,7 +25,7 @@ public record Checkpoint(long from, long to, String topicId, int partitions, Map
     }
 
     /** Empty if the record holds only a position, as those up to release 0.2.0 do. */
-    static Optional<Checkpoint> in(ConsumerRecord<byte[], byte[]> record) {
+    static Optional<Checkpoint> parse(ConsumerRecord<byte[], byte[]> record) {
         return Optional.ofNullable(record.headers().lastHeader(HEADER)).map(header -> {
             String[] words = new String(header.value(), UTF_8).split("[ :]", -1);
             Map<Integer, Long> offsets = new TreeMap<>();

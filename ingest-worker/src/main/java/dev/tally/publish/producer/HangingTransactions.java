@@ -37,13 +37,13 @@ public final class HangingTransactions {
     private static final Set<TransactionState> COMMITTED =
             Set.of(TransactionState.PREPARE_COMMIT, TransactionState.COMPLETE_COMMIT);
 
-    private static final Duration GLANCE = Duration.ofMillis(5);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
     private final KafkaSettings kafka;
     private final Admin admin;
     private final String transactionalId;
     private final Set<TopicPartition> partitions = new LinkedHashSet<>();
-    private boolean mayRead = true;
+    private boolean hasReadPermission = true;
 
     public HangingTransactions(
             KafkaSettings kafka, Admin admin, String transactionalId, List<TopicDescription> topics) {
@@ -65,10 +65,10 @@ public final class HangingTransactions {
     /**
      * The partitions in which the sender has a transaction open. Ask when it should have none.
      *
-     * @param patience how long Kafka may be away, or busy writing the markers
+     * @param timeout how long Kafka may be away, or busy writing the markers
      */
-    public List<TopicPartition> partitions(Duration patience) {
-        Instant deadline = Instant.now().plus(patience);
+    public List<TopicPartition> partitions(Duration timeout) {
+        Instant deadline = Instant.now().plus(timeout);
         while (true) {
             try {
                 Optional<TransactionDescription> last = describe();
@@ -78,12 +78,14 @@ public final class HangingTransactions {
                 if (ENDING.contains(last.get().state())) {
                     throw new UnavailableException("Kafka at " + kafka + " does not finish a transaction");
                 }
-                return mayRead ? openIn(last.get().producerId(), deadline) : awaitNoneOpen(deadline);
+                return hasReadPermission
+                        ? partitionsWithOpenTransaction(last.get().producerId(), deadline)
+                        : awaitNoneOpen(deadline);
             } catch (UnavailableException e) {
                 if (Instant.now().isAfter(deadline) || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
-                LockSupport.parkNanos(GLANCE.toNanos());
+                LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             }
         }
     }
@@ -102,7 +104,7 @@ public final class HangingTransactions {
         }
     }
 
-    private List<TopicPartition> openIn(long producerId, Instant deadline) {
+    private List<TopicPartition> partitionsWithOpenTransaction(long producerId, Instant deadline) {
         try {
             return KafkaFailures.await(
                             kafka, admin.describeProducers(partitions).all())
@@ -114,30 +116,32 @@ public final class HangingTransactions {
                     .map(Map.Entry::getKey)
                     .toList();
         } catch (SettingException mayNotRead) {
-            mayRead = false;
+            hasReadPermission = false;
             return awaitNoneOpen(deadline);
         }
     }
 
     /** Without Read on the topic Kafka tells neither whose transaction is open, nor what a repair did to it. */
     private List<TopicPartition> awaitNoneOpen(Instant deadline) {
-        Map<TopicPartition, Long> held = ends(IsolationLevel.READ_UNCOMMITTED);
+        Map<TopicPartition, Long> highWatermarks = endOffsets(IsolationLevel.READ_UNCOMMITTED);
         while (true) {
-            Map<TopicPartition, Long> stable = ends(IsolationLevel.READ_COMMITTED);
-            held.entrySet().removeIf(end -> stable.getOrDefault(end.getKey(), 0L) >= end.getValue());
-            if (held.isEmpty()) {
+            Map<TopicPartition, Long> lastStableOffsets = endOffsets(IsolationLevel.READ_COMMITTED);
+            highWatermarks
+                    .entrySet()
+                    .removeIf(end -> lastStableOffsets.getOrDefault(end.getKey(), 0L) >= end.getValue());
+            if (highWatermarks.isEmpty()) {
                 return List.of();
             }
             if (Instant.now().isAfter(deadline)) {
                 throw new SettingException(
-                        "a transaction stays open in " + held.keySet()
+                        "a transaction stays open in " + highWatermarks.keySet()
                                 + ": allow Read on the topic, so that this sender can tell whether it is its own, and close it");
             }
-            LockSupport.parkNanos(4 * GLANCE.toNanos());
+            LockSupport.parkNanos(4 * POLL_INTERVAL.toNanos());
         }
     }
 
-    private Map<TopicPartition, Long> ends(IsolationLevel isolation) {
+    private Map<TopicPartition, Long> endOffsets(IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> latest =
                 partitions.stream().collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest()));
         Map<TopicPartition, Long> ends = new HashMap<>();

@@ -28,7 +28,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** What a short-lived command asks of Kafka. Unlike a worker, it gives up promptly. */
 public final class KafkaAdminCalls {
-    private static final Duration TOPIC_APPEARS = Duration.ofSeconds(10);
+    private static final Duration TOPIC_METADATA_TIMEOUT = Duration.ofSeconds(10);
 
     private final KafkaSettings settings;
     private final Admin admin;
@@ -47,12 +47,12 @@ public final class KafkaAdminCalls {
         }
     }
 
-    static KafkaException rootOf(KafkaException failure) {
-        return failure.getCause() instanceof KafkaException inner ? rootOf(inner) : failure;
+    static KafkaException rootCause(KafkaException failure) {
+        return failure.getCause() instanceof KafkaException inner ? rootCause(inner) : failure;
     }
 
     private static TallyException explain(KafkaException failure, KafkaSettings settings) {
-        KafkaException cause = rootOf(failure);
+        KafkaException cause = rootCause(failure);
         if (cause instanceof ProducerFencedException || cause instanceof InvalidProducerEpochException) {
             return new TallyException(
                     "another run of this command took over, or this one stalled; nothing is sent twice"
@@ -84,15 +84,16 @@ public final class KafkaAdminCalls {
             }
         }
         // Brokers learn of a new topic a moment after the controller has made it.
-        for (long start = System.nanoTime(); found.isEmpty() && System.nanoTime() - start < TOPIC_APPEARS.toNanos(); ) {
+        for (long start = System.nanoTime();
+                found.isEmpty() && System.nanoTime() - start < TOPIC_METADATA_TIMEOUT.toNanos(); ) {
             found = describe(topic);
         }
         return found.orElseThrow(
                 () -> new UnavailableException("the topic " + topic + " was made but does not appear"));
     }
 
-    /** Refuses a topic unfit for events, and returns its max.message.bytes. Without the right to see, any will do. */
-    public long checkForEvents(String topic) {
+    /** Refuses a topic unfit for events, and returns its max.message.bytes. Without DescribeConfigs, any topic passes. */
+    public long checkEventTopic(String topic) {
         Optional<Config> config = config(topic);
         if (config.map(all -> all.get(TopicConfig.CLEANUP_POLICY_CONFIG))
                 .filter(policy -> policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT))
@@ -101,7 +102,7 @@ public final class KafkaAdminCalls {
                     + " counted: use another, or set its cleanup.policy to delete");
         }
         return config.map(all -> all.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
-                .map(most -> Long.parseLong(most.value()))
+                .map(maxBytes -> Long.parseLong(maxBytes.value()))
                 .orElse(Long.MAX_VALUE);
     }
 
@@ -115,7 +116,7 @@ public final class KafkaAdminCalls {
         }
     }
 
-    public Admin admin() {
+    public Admin client() {
         return admin;
     }
 

@@ -16,7 +16,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** Sends a collector's events to a topic, each once. */
 public final class Relay {
-    private static final int NEW_PARTITIONS = 6;
+    private static final int NEW_TOPIC_PARTITIONS = 6;
 
     /** Which sequence goes where. Its positions are kept in the topic {@code <store>.collected}, under its id. */
     public record Route(String id, String store, String topic) {}
@@ -29,74 +29,74 @@ public final class Relay {
     }
 
     /** A committed position and where Kafka holds it, so that a search for a later one can begin there. */
-    public record Mark(long position, String topicId, long offset) {
-        public static final Mark NONE = new Mark(0, "-", 0);
+    public record CommittedPosition(long position, String topicId, long offset) {
+        public static final CommittedPosition NONE = new CommittedPosition(0, "-", 0);
     }
 
-    /** Kafka refused a record for its size, so nothing was committed and the relay is spent. */
-    public static final class TooLarge extends RuntimeException {
+    /** Kafka refused a record for its size, so nothing was committed and this sender cannot be used again. */
+    public static final class EventTooLargeException extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        private final long mostBytes;
+        private final long maxBytes;
 
-        private TooLarge(long mostBytes, KafkaException cause) {
+        private EventTooLargeException(long maxBytes, KafkaException cause) {
             super(cause);
-            this.mostBytes = mostBytes;
+            this.maxBytes = maxBytes;
         }
 
         /** The longest JSON worth trying, which is shorter than the longest just tried. */
-        public long mostBytes() {
-            return mostBytes;
+        public long maxBytes() {
+            return maxBytes;
         }
     }
 
-    private final KafkaAdminCalls brokers;
+    private final KafkaAdminCalls admin;
     private final Route route;
-    private final CheckpointedSender out;
+    private final CheckpointedSender sender;
 
-    private Relay(KafkaAdminCalls brokers, Route route, CheckpointedSender out) {
-        this.brokers = brokers;
+    private Relay(KafkaAdminCalls admin, Route route, CheckpointedSender sender) {
+        this.admin = admin;
         this.route = route;
-        this.out = out;
+        this.sender = sender;
     }
 
-    /** Settles and shuts out any earlier sender of the sequence, then does the work. */
+    /** Fences any earlier sender of the sequence, then does the work. */
     public static void use(KafkaSettings kafka, Route route, Consumer<Relay> work) {
-        KafkaAdminCalls.use(kafka, brokers -> {
-            TopicDescription events = brokers.describeOrCreate(route.topic(), NEW_PARTITIONS, Map.of());
-            brokers.checkForEvents(route.topic());
-            TopicDescription positions = brokers.describeOrCreate(
+        KafkaAdminCalls.use(kafka, admin -> {
+            TopicDescription events = admin.describeOrCreate(route.topic(), NEW_TOPIC_PARTITIONS, Map.of());
+            admin.checkEventTopic(route.topic());
+            TopicDescription checkpoints = admin.describeOrCreate(
                     route.store() + ".collected",
                     1,
                     Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-            try (var out = new CheckpointedSender(kafka, brokers, events, positions, route.id())) {
-                work.accept(new Relay(brokers, route, out));
+            try (var sender = new CheckpointedSender(kafka, admin, events, checkpoints, route.id())) {
+                work.accept(new Relay(admin, route, sender));
             }
             return route;
         });
     }
 
     /** The position to go on from, which is this known one or a later one. */
-    public Mark find(Mark known) {
-        return out.recover(known);
+    public CommittedPosition recover(CommittedPosition known) {
+        return sender.recover(known);
     }
 
     /** The position that the next send may not pass, and must reach unless it is the greatest. */
     public long limit() {
-        return out.limit();
+        return sender.limit();
     }
 
     /** False for an event below the {@link #limit} that an earlier send has committed. */
-    public boolean lacks(Event event) {
-        return out.lacks(event.hash());
+    public boolean isMissing(Event event) {
+        return sender.isMissing(event.hash());
     }
 
-    /** Commits the events together with the position after them. If it throws, only {@link #find} can tell. */
-    public Mark send(List<Event> events, long position) {
+    /** Commits the events together with the position after them. If it throws, only {@link #recover} can tell. */
+    public CommittedPosition send(List<Event> events, long position) {
         try {
             return commit(events, position);
         } catch (KafkaException e) {
-            if (events.isEmpty() || !(KafkaAdminCalls.rootOf(e) instanceof RecordTooLargeException)) {
+            if (events.isEmpty() || !(KafkaAdminCalls.rootCause(e) instanceof RecordTooLargeException)) {
                 throw e;
             }
             // Kafka does not say which record it was, and its limit applies after compression.
@@ -104,7 +104,7 @@ public final class Relay {
                     .mapToInt(event -> event.json().limit())
                     .max()
                     .orElseThrow();
-            throw new TooLarge(Math.min(longest - 1L, brokers.checkForEvents(route.topic())), e);
+            throw new EventTooLargeException(Math.min(longest - 1L, admin.checkEventTopic(route.topic())), e);
         }
     }
 
@@ -114,7 +114,7 @@ public final class Relay {
         return List.of(headers.add(Decoders.JSON_HEADER, new byte[0]).toArray());
     }
 
-    private Mark commit(List<Event> events, long position) {
+    private CommittedPosition commit(List<Event> events, long position) {
         long now = System.currentTimeMillis();
         List<Header> headers = List.of();
         Event previous = null;
@@ -124,8 +124,8 @@ public final class Relay {
                 headers = headers(event.arrivedMillis());
             }
             previous = event;
-            out.send(event.hash(), now, null, event.json().array(), headers);
+            sender.send(event.hash(), now, null, event.json().array(), headers);
         }
-        return out.commit(position);
+        return sender.commit(position);
     }
 }

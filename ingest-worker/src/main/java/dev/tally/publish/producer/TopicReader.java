@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 public final class TopicReader {
 
     /** Longer than a dead producer's transaction stays open by default. */
-    private static final Duration STALL = Duration.ofSeconds(90);
+    private static final Duration STALL_TIMEOUT = Duration.ofSeconds(90);
 
     private final KafkaSettings settings;
     private final Admin admin;
@@ -97,7 +97,7 @@ public final class TopicReader {
     }
 
     private BoundedConsumer open(IsolationLevel isolation) {
-        return new BoundedConsumer(settings, Map.of("isolation.level", isolation.toString()), STALL);
+        return new BoundedConsumer(settings, Map.of("isolation.level", isolation.toString()), STALL_TIMEOUT);
     }
 
     private static List<TopicPartition> partitions(TopicDescription topic) {

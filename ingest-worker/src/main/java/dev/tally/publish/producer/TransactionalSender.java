@@ -23,41 +23,42 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends records in short transactions. Opening it settles and shuts out every earlier sender of the same name. */
+/** Sends records in short transactions. Opening it fences any earlier sender of the same name, and ends its transaction. */
 public final class TransactionalSender implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalSender.class);
     /** Workers cannot read past an open transaction, so none stays open for long. */
-    public static final Duration LENGTH = Duration.ofSeconds(1);
+    public static final Duration MAX_TRANSACTION_DURATION = Duration.ofSeconds(1);
 
     private static final int TIMEOUT_MILLIS = 30_000;
 
     /** Large batches take fewer requests, and one for each of so many partitions fills half the producer's buffer. */
-    private static final int FEW_PARTITIONS = 64;
+    private static final int MAX_PARTITIONS_FOR_LARGE_BATCHES = 64;
 
     private static final int LARGE_BATCH_BYTES = 256 * 1024;
 
     /** A repair can lose its marker too. */
-    private static final int MOST_REPAIRS = 3;
+    private static final int MAX_REPAIRS = 3;
 
     private final KafkaProducer<byte[], byte[]> producer;
-    private final HangingTransactions lost;
-    private final Duration patience;
-    private boolean open;
-    private long openedAt;
+    private final HangingTransactions hangingTransactions;
+    private final Duration maxBlock;
+    private boolean inTransaction;
+    private long beganAtNanos;
 
     /** The topics are all those that it writes to. */
     public TransactionalSender(KafkaSettings settings, Admin admin, String name, List<TopicDescription> topics) {
-        lost = new HangingTransactions(settings, admin, name, topics);
-        boolean committed = lost.wasLastCommitted();
+        hangingTransactions = new HangingTransactions(settings, admin, name, topics);
+        boolean committed = hangingTransactions.wasLastCommitted();
         Map<String, Object> config = settings.producer();
         config.put("transactional.id", name);
         config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
         config.putIfAbsent("max.request.size", 2 * RecordLimits.RECORD_BYTES);
-        patience = Duration.ofMillis(millis(settings, "max.block.ms"));
-        config.put("max.block.ms", patience.toMillis());
+        maxBlock = Duration.ofMillis(millis(settings, "max.block.ms"));
+        config.put("max.block.ms", maxBlock.toMillis());
         int partitions =
                 topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
-        if (partitions <= FEW_PARTITIONS && !settings.overrides().containsKey("batch.size")) {
+        if (partitions <= MAX_PARTITIONS_FOR_LARGE_BATCHES
+                && !settings.overrides().containsKey("batch.size")) {
             config.put("batch.size", LARGE_BATCH_BYTES);
         }
         producer = KafkaFailures.construct(
@@ -82,22 +83,22 @@ public final class TransactionalSender implements AutoCloseable {
     }
 
     /**
-     * Workers pass over a tombstone, and its transaction's marker closes the earlier one too. Aborting is always safe,
+     * Workers skip a tombstone, and its transaction's marker closes the earlier one too. Aborting is always safe,
      * as every sender then looks at what the topic holds. Committing only saves sending the records again.
      */
     private void replaceLostMarkers(boolean committed) {
         for (int repairs = 0; ; repairs++) {
-            List<TopicPartition> stuck = lost.partitions(patience);
-            if (stuck.isEmpty()) {
+            List<TopicPartition> hanging = hangingTransactions.partitions(maxBlock);
+            if (hanging.isEmpty()) {
                 return;
             }
-            if (repairs == MOST_REPAIRS) {
-                throw new UnavailableException("Kafka leaves a transaction open in " + stuck);
+            if (repairs == MAX_REPAIRS) {
+                throw new UnavailableException("Kafka leaves a transaction open in " + hanging);
             }
-            LOG.warn("Kafka left a transaction open in {}: closing it", stuck);
-            stuck.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
+            LOG.warn("Kafka left a transaction open in {}: closing it", hanging);
+            hanging.forEach(each -> send(new ProducerRecord<>(each.topic(), each.partition(), new byte[0], null)));
             producer.flush();
-            end(committed);
+            endTransaction(committed);
         }
     }
 
@@ -107,10 +108,10 @@ public final class TransactionalSender implements AutoCloseable {
     }
 
     public Future<RecordMetadata> sendTracked(ProducerRecord<byte[], byte[]> record) {
-        if (!open) {
+        if (!inTransaction) {
             producer.beginTransaction();
-            open = true;
-            openedAt = System.nanoTime();
+            inTransaction = true;
+            beganAtNanos = System.nanoTime();
         }
         return producer.send(record);
     }
@@ -118,7 +119,7 @@ public final class TransactionalSender implements AutoCloseable {
     /** Negative if the record failed, which a later call reports with its true cause. */
     long offsetOf(Future<RecordMetadata> sent) {
         try {
-            return sent.get(patience.toMillis(), TimeUnit.MILLISECONDS).offset();
+            return sent.get(maxBlock.toMillis(), TimeUnit.MILLISECONDS).offset();
         } catch (ExecutionException failed) {
             return -1;
         } catch (java.util.concurrent.TimeoutException e) {
@@ -130,25 +131,25 @@ public final class TransactionalSender implements AutoCloseable {
 
     int partitions(String topic) {
         int count = producer.partitionsFor(topic).size();
-        lost.watch(topic, count);
+        hangingTransactions.watch(topic, count);
         return count;
     }
 
-    public boolean isDue() {
-        return open && System.nanoTime() - openedAt > LENGTH.toNanos();
+    public boolean isCommitDue() {
+        return inTransaction && System.nanoTime() - beganAtNanos > MAX_TRANSACTION_DURATION.toNanos();
     }
 
     /** Returns once the transaction is committed in every partition. */
     public void commit() {
-        if (open) {
-            end(true);
+        if (inTransaction) {
+            endTransaction(true);
             replaceLostMarkers(true);
         }
     }
 
-    private void end(boolean commit) {
-        // A commit that fails is not aborted: its outcome is unknown, and the next sender's start settles it.
-        open = false;
+    private void endTransaction(boolean commit) {
+        // A commit that fails is not aborted: its outcome is unknown, and the next sender's start resolves it.
+        inTransaction = false;
         if (commit) {
             producer.commitTransaction();
         } else {
@@ -159,11 +160,11 @@ public final class TransactionalSender implements AutoCloseable {
     @Override
     public void close() {
         try {
-            if (open) {
-                end(false);
+            if (inTransaction) {
+                endTransaction(false);
             }
         } finally {
-            producer.close(LENGTH);
+            producer.close(MAX_TRANSACTION_DURATION);
         }
     }
 }

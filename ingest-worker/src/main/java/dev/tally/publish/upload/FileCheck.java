@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a pass over a whole file found, before anything is sent. */
 public final class FileCheck {
-    private static final int FAULTS_NAMED = 20;
+    private static final int MAX_ERRORS_LISTED = 20;
 
     private final EventFile file;
     private final String topic;
@@ -31,35 +31,35 @@ public final class FileCheck {
     /** Null if the mapping asks for the time of sending. */
     private final @Nullable UnreadTimes unreadTimes;
 
-    private final HashStream128 content = Hashing.xxh3_128().hashStream();
-    private final List<String> firstFaults = new ArrayList<>();
-    private final FileFingerprint sample = new FileFingerprint();
+    private final HashStream128 contentHash = Hashing.xxh3_128().hashStream();
+    private final List<String> firstErrors = new ArrayList<>();
+    private final FileFingerprint fingerprint = new FileFingerprint();
     private final RecordKeyCache keys = new RecordKeyCache(HeapBudget.PUBLISH_KEYS);
     private long records;
     private long bad;
     private long undated;
     private long countingNothing;
     private int longestBytes;
-    private String longestPlace = "";
-    private @Nullable String strayQuote;
+    private String longestLocation = "";
+    private @Nullable String strayQuoteLocation;
 
     /**
-     * Reads the file's first records, and settles what its quotes and dates mean.
+     * Reads the file's first records, and detects what its quotes and dates mean.
      *
      * @throws TallyException if the file as a whole cannot be read, or might be read wrongly
      */
     public static FileCheck of(
             EventFile file, String topic, TopicRules rules, RecordDecoder decoder, long limit, Runnable onRecord) {
         Supplier<FileCheck> pass = () -> new FileCheck(file, topic, rules, decoder).read(rules, limit, onRecord);
-        FileCheck check = settleQuotes(file, pass);
-        return file.settleDateOrders() ? pass.get() : check;
+        FileCheck check = detectQuoting(file, pass);
+        return file.resolveDateOrders() ? pass.get() : check;
     }
 
-    private static FileCheck settleQuotes(EventFile file, Supplier<FileCheck> pass) {
+    private static FileCheck detectQuoting(EventFile file, Supplier<FileCheck> pass) {
         try {
             return pass.get();
         } catch (MisquotedException asEnclosing) {
-            if (!file.guessQuotesAreText()) {
+            if (!file.tryQuotesAsText()) {
                 throw asEnclosing;
             }
             try {
@@ -74,9 +74,9 @@ public final class FileCheck {
         this.file = file;
         this.topic = topic;
         this.decoder = decoder;
-        boolean asksForNow =
+        boolean usesRecordTimestamp =
                 rules.counters().stream().anyMatch(rule -> rule.time().get(0).origin() == ValueSource.Origin.TIMESTAMP);
-        unreadTimes = asksForNow ? null : new UnreadTimes(rules);
+        unreadTimes = usesRecordTimestamp ? null : new UnreadTimes(rules);
     }
 
     private FileCheck read(TopicRules rules, long limit, Runnable onRecord) {
@@ -86,12 +86,13 @@ public final class FileCheck {
             return records < limit;
         });
         // Not at once, as a later quote may still show that they are all text.
-        if (strayQuote != null) {
-            throw new TallyException(file.name() + ", " + strayQuote + " opens a quoted cell that takes in other rows:"
-                    + " if its quotes are plain text, give --quotes text; if the cell is meant so, --quotes enclose");
+        if (strayQuoteLocation != null) {
+            throw new TallyException(
+                    file.name() + ", " + strayQuoteLocation + " opens a quoted cell that takes in other rows:"
+                            + " if its quotes are plain text, give --quotes text; if the cell is meant so, --quotes enclose");
         }
         if (unreadTimes != null) {
-            unreadTimes.fault().ifPresent(fault -> {
+            unreadTimes.error().ifPresent(fault -> {
                 throw new SettingException(file.name() + ", " + fault);
             });
         }
@@ -100,16 +101,16 @@ public final class FileCheck {
 
     private void add(FileRecord record) {
         records++;
-        content.putByteArray(record.json());
-        if (strayQuote == null && hidesRows(record)) {
-            strayQuote = record.place();
+        contentHash.putByteArray(record.json());
+        if (strayQuoteLocation == null && quoteSwallowsRows(record)) {
+            strayQuoteLocation = record.location();
         }
         long now = System.currentTimeMillis();
         try {
             record.decode(decoder, topic, now, increments);
         } catch (Rejection e) {
-            if (++bad <= FAULTS_NAMED) {
-                firstFaults.add(file.name() + ", " + record.place() + ": " + e.detail());
+            if (++bad <= MAX_ERRORS_LISTED) {
+                firstErrors.add(file.name() + ", " + record.location() + ": " + e.detail());
             }
             return;
         }
@@ -121,13 +122,13 @@ public final class FileCheck {
             }
         }
         if (increments.size() > 0) {
-            sample.add(record.identity(), dated || increments.idLength() > 0);
+            fingerprint.add(record.identity(), dated || increments.idLength() > 0);
         }
         keys.add(record.json(), RecordPartitioner.key(increments));
         countingNothing += increments.size() == 0 ? 1 : 0;
         if (record.json().length > longestBytes) {
             longestBytes = record.json().length;
-            longestPlace = record.place();
+            longestLocation = record.location();
         }
     }
 
@@ -141,12 +142,12 @@ public final class FileCheck {
     }
 
     /** Whether its lines, each taken by itself, give more good records than it does. */
-    private boolean hidesRows(FileRecord record) {
+    private boolean quoteSwallowsRows(FileRecord record) {
         return !record.linesAsRows().isEmpty()
-                && record.linesAsRows().stream().filter(this::isGood).count() > (isGood(record) ? 1 : 0);
+                && record.linesAsRows().stream().filter(this::isValid).count() > (isValid(record) ? 1 : 0);
     }
 
-    private boolean isGood(FileRecord record) {
+    private boolean isValid(FileRecord record) {
         try {
             record.decode(decoder, topic, System.currentTimeMillis(), increments);
             return true;
@@ -161,24 +162,24 @@ public final class FileCheck {
     }
 
     /** Of the records, so that it is the same under another name, gzipped, or with other line ends. */
-    String fingerprint() {
-        return content.get().toString();
+    String contentDigest() {
+        return contentHash.get().toString();
     }
 
     RecordKeyCache keys() {
         return keys;
     }
 
-    public FileFingerprint sample() {
-        return sample;
+    public FileFingerprint fingerprint() {
+        return fingerprint;
     }
 
     int longestBytes() {
         return longestBytes;
     }
 
-    String longestPlace() {
-        return longestPlace;
+    String longestLocation() {
+        return longestLocation;
     }
 
     public long records() {
@@ -194,7 +195,7 @@ public final class FileCheck {
         return countingNothing;
     }
 
-    public List<String> firstFaults() {
-        return List.copyOf(firstFaults);
+    public List<String> firstErrors() {
+        return List.copyOf(firstErrors);
     }
 }

@@ -5,24 +5,24 @@ import java.nio.ByteBuffer;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** The smallest hashes of a file's records, by which it is recognised after it has been mended or has grown. */
+/** The smallest hashes of a file's records, by which it is recognised after it has been corrected or has grown. */
 public final class FileFingerprint {
-    private static final int SIZE = 256;
+    private static final int MAX_HASHES = 256;
 
     /** Each record shifts the hash of those before it by this much, so that it covers the last 16. */
-    private static final int RUN_SHIFT = 4;
+    private static final int ROLLING_HASH_SHIFT = 4;
 
     private final NavigableSet<Long> hashes = new TreeSet<>();
     private long largest = Long.MAX_VALUE;
-    private long run;
+    private long rollingHash;
     private long records;
 
     static FileFingerprint parse(byte[] bytes) {
-        FileFingerprint sample = new FileFingerprint();
+        FileFingerprint fingerprint = new FileFingerprint();
         for (ByteBuffer in = ByteBuffer.wrap(bytes); in.remaining() >= Long.BYTES; ) {
-            sample.keep(in.getLong());
+            fingerprint.offer(in.getLong());
         }
-        return sample;
+        return fingerprint;
     }
 
     byte[] bytes() {
@@ -34,18 +34,18 @@ public final class FileFingerprint {
     /** A record with neither a time nor an id looks like any later event, so it is known by those before it too. */
     void add(byte[] record, boolean distinctive) {
         long hash = Hashing.xxh3_64().hashBytesToLong(record);
-        run = (run << RUN_SHIFT) + hash;
+        rollingHash = (rollingHash << ROLLING_HASH_SHIFT) + hash;
         records++;
         if (distinctive) {
-            keep(hash);
-        } else if (records >= Long.SIZE / RUN_SHIFT) {
-            keep(Hashing.xxh3_64().hashLongToLong(run));
+            offer(hash);
+        } else if (records >= Long.SIZE / ROLLING_HASH_SHIFT) {
+            offer(Hashing.xxh3_64().hashLongToLong(rollingHash));
         }
     }
 
-    private void keep(long hash) {
-        if (hash < largest && hashes.add(hash) && hashes.size() >= SIZE) {
-            if (hashes.size() > SIZE) {
+    private void offer(long hash) {
+        if (hash < largest && hashes.add(hash) && hashes.size() >= MAX_HASHES) {
+            if (hashes.size() > MAX_HASHES) {
                 hashes.pollLast();
             }
             largest = hashes.last();

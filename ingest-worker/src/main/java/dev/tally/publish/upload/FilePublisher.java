@@ -41,7 +41,7 @@ public final class FilePublisher {
     private static final int RECORD_OVERHEAD_BYTES = 4_096;
 
     /** Ends the key under which a file's {@link FileFingerprint} is kept. */
-    private static final String SAMPLE = ".sample";
+    private static final String FINGERPRINT_KEY_SUFFIX = ".sample";
 
     private final KafkaSettings kafka;
     private final String topic;
@@ -79,55 +79,59 @@ public final class FilePublisher {
 
     /** Sends the good records, telling {@code progress} how far it is, until the end or until it should stop. */
     public Outcome send(FileCheck check, Options options, LongConsumer progress, BooleanSupplier shouldStop) {
-        return KafkaAdminCalls.use(kafka, brokers -> {
-            TopicDescription target = brokers.describeOrCreate(topic, options.partitions(), Map.of());
-            checkLength(brokers.checkForEvents(topic), check);
+        return KafkaAdminCalls.use(kafka, admin -> {
+            TopicDescription target = admin.describeOrCreate(topic, options.partitions(), Map.of());
+            checkLength(admin.checkEventTopic(topic), check);
             String name = kafka.name() + ".published";
-            TopicDescription positions = brokers.describeOrCreate(
+            TopicDescription checkpoints = admin.describeOrCreate(
                     name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             // By its id, as a topic that is made again holds nothing of the file.
-            String key = target.topicId() + "." + check.fingerprint();
-            try (var out = new CheckpointedSender(kafka, brokers, target, positions, key)) {
-                long earlier = out.recover(Relay.Mark.NONE).position();
-                if (earlier == 0) {
-                    Earlier found = earlier(brokers, positions, target.topicId().toString(), check);
-                    earlier = out.limit() == Long.MAX_VALUE ? found.positionWithoutTopicId : 0;
-                    if (earlier == 0 && !file.isPiped()) {
-                        if (found.overlaps && !options.again() && out.limit() == Long.MAX_VALUE) {
+            String key = target.topicId() + "." + check.contentDigest();
+            try (var sender = new CheckpointedSender(kafka, admin, target, checkpoints, key)) {
+                long recoveredPosition =
+                        sender.recover(Relay.CommittedPosition.NONE).position();
+                if (recoveredPosition == 0) {
+                    EarlierRuns found =
+                            findEarlierRuns(admin, checkpoints, target.topicId().toString(), check);
+                    recoveredPosition = sender.limit() == Long.MAX_VALUE ? found.positionWithoutTopicId : 0;
+                    if (recoveredPosition == 0 && !file.isPiped()) {
+                        if (found.overlaps && !options.again() && sender.limit() == Long.MAX_VALUE) {
                             throw new TallyException(
                                     file.name() + " repeats records of a file that was published to " + topic
                                             + " before, so nothing was sent: put the new or mended records in a file of their own,"
                                             + " or count them all with --again");
                         }
-                        out.note(key + SAMPLE, check.sample().bytes());
+                        sender.sendToCheckpointTopic(
+                                key + FINGERPRINT_KEY_SUFFIX,
+                                check.fingerprint().bytes());
                     }
                 }
                 // Piping the same event in twice is the plain way to count it twice.
-                boolean repeats = options.again() || file.isPiped();
-                long from = repeats && earlier == check.records() ? 0 : earlier;
-                out.seek(from);
+                boolean sendsAgain = options.again() || file.isPiped();
+                long from = sendsAgain && recoveredPosition == check.records() ? 0 : recoveredPosition;
+                sender.seek(from);
                 position = 0;
                 committed = from;
                 try {
                     if (from < check.records()) {
                         file.forEach(rules, record -> {
-                            byte[] known = check.keys().take(record.json());
+                            byte[] cachedKey = check.keys().take(record.json());
                             if (++position > from) {
-                                send(record, known, out, check);
-                                if (out.isDue(position)) {
-                                    committed = out.commit(position).position();
+                                send(record, cachedKey, sender, check);
+                                if (sender.isCommitDue(position)) {
+                                    committed = sender.commit(position).position();
                                 }
                             }
                             progress.accept(position);
                             return position < check.records() && !shouldStop.getAsBoolean();
                         });
                     }
-                    // A stretch that is sent again is committed whole or not at all.
-                    if (position > committed && out.limit() == Long.MAX_VALUE) {
-                        committed = out.commit(position).position();
+                    // A transaction that is sent again is committed whole or not at all.
+                    if (position > committed && sender.limit() == Long.MAX_VALUE) {
+                        committed = sender.commit(position).position();
                     }
                 } catch (KafkaException | UnavailableException e) {
-                    throw repeats && position == check.records() ? mayBeComplete(e) : e;
+                    throw sendsAgain && position == check.records() ? outcomeUnknown(e) : e;
                 }
                 return new Outcome(from, committed);
             }
@@ -135,45 +139,46 @@ public final class FilePublisher {
     }
 
     /** Nothing tells a retry of the same command from a wish to count its records once more. */
-    private TallyException mayBeComplete(RuntimeException failure) {
+    private TallyException outcomeUnknown(RuntimeException failure) {
         return new TallyException(
                 "Kafka at " + kafka + " did not confirm the last records, but may have them all, so the same"
                         + " command could count them twice: publish them from a file, without --again, which sends only what is missing",
                 failure);
     }
 
-    private void checkLength(long most, FileCheck check) {
-        if (check.longestBytes() + RECORD_OVERHEAD_BYTES > most) {
-            throw new TallyException(file.name() + ", " + check.longestPlace() + " has " + check.longestBytes()
-                    + " bytes, too many for the topic's max.message.bytes of " + most + "; nothing was sent");
+    private void checkLength(long maxMessageBytes, FileCheck check) {
+        if (check.longestBytes() + RECORD_OVERHEAD_BYTES > maxMessageBytes) {
+            throw new TallyException(file.name() + ", " + check.longestLocation() + " has " + check.longestBytes()
+                    + " bytes, too many for the topic's max.message.bytes of " + maxMessageBytes
+                    + "; nothing was sent");
         }
     }
 
     /** How far runs got with this file before the broker gave topic ids, and whether any sent a file that overlaps it. */
-    private static final class Earlier {
+    private static final class EarlierRuns {
         long positionWithoutTopicId;
         boolean overlaps;
     }
 
-    private static Earlier earlier(
-            KafkaAdminCalls brokers, TopicDescription positions, String topicId, FileCheck check) {
-        Earlier found = new Earlier();
-        FileFingerprint sample = check.sample();
-        String keyWithoutTopicId = MappingHistory.NO_TOPIC_ID + "." + check.fingerprint();
-        brokers.reader().scan(positions, record -> {
-            String of = record.key() == null ? "" : new String(record.key(), UTF_8);
-            if (of.equals(keyWithoutTopicId)) {
+    private static EarlierRuns findEarlierRuns(
+            KafkaAdminCalls admin, TopicDescription checkpoints, String topicId, FileCheck check) {
+        EarlierRuns found = new EarlierRuns();
+        FileFingerprint fingerprint = check.fingerprint();
+        String keyWithoutTopicId = MappingHistory.NO_TOPIC_ID + "." + check.contentDigest();
+        admin.reader().scan(checkpoints, record -> {
+            String recordKey = record.key() == null ? "" : new String(record.key(), UTF_8);
+            if (recordKey.equals(keyWithoutTopicId)) {
                 found.positionWithoutTopicId = Checkpoint.positionIn(record);
-            } else if ((of.startsWith(topicId) || of.startsWith(MappingHistory.NO_TOPIC_ID))
-                    && of.endsWith(SAMPLE)
+            } else if ((recordKey.startsWith(topicId) || recordKey.startsWith(MappingHistory.NO_TOPIC_ID))
+                    && recordKey.endsWith(FINGERPRINT_KEY_SUFFIX)
                     && record.value() != null) {
-                found.overlaps |= sample.overlaps(FileFingerprint.parse(record.value()));
+                found.overlaps |= fingerprint.overlaps(FileFingerprint.parse(record.value()));
             }
         });
         return found;
     }
 
-    private void send(FileRecord record, byte @Nullable [] knownKey, CheckpointedSender out, FileCheck check) {
+    private void send(FileRecord record, byte @Nullable [] knownKey, CheckpointedSender sender, FileCheck check) {
         // Not the event's own time: retention goes by this one, and Kafka refuses one that lies ahead.
         long now = System.currentTimeMillis();
         try {
@@ -182,11 +187,11 @@ public final class FilePublisher {
             }
         } catch (Rejection e) {
             if (check.bad() == 0) {
-                throw new TallyException(file.name() + " changed while it was being sent, at " + record.place());
+                throw new TallyException(file.name() + " changed while it was being sent, at " + record.location());
             }
             return;
         }
         byte[] key = knownKey == null ? RecordPartitioner.key(increments) : knownKey;
-        out.send(RecordPartitioner.hash(key), now, mappingReadsKey ? null : key, record.json(), headers);
+        sender.send(RecordPartitioner.hash(key), now, mappingReadsKey ? null : key, record.json(), headers);
     }
 }

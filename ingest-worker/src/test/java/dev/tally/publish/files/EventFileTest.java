@@ -94,8 +94,8 @@ class EventFileTest {
         FileCheck sent = check(csv, "{kind: listing}");
         FileCheck split = check(csv, "{kind: listing, split: {device: [mobile]}}");
 
-        assertThat(split.sample().overlaps(sent.sample())).isTrue();
-        assertThat(check(other, "{kind: listing}").sample().overlaps(sent.sample()))
+        assertThat(split.fingerprint().overlaps(sent.fingerprint())).isTrue();
+        assertThat(check(other, "{kind: listing}").fingerprint().overlaps(sent.fingerprint()))
                 .isFalse();
     }
 
@@ -260,7 +260,7 @@ class EventFileTest {
             JsonLines records =
                     new JsonLines(new ByteArrayInputStream(text.toString().getBytes(UTF_8)));
             for (FileRecord record = records.next(); record != null; record = records.next()) {
-                split.add(record.place() + new String(record.json(), UTF_8));
+                split.add(record.location() + new String(record.json(), UTF_8));
             }
             assertThat(split).isEqualTo(expected);
         }

@@ -1,19 +1,18 @@
-package dev.tally.publish;
+package dev.tally.publish.files;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.mapping.TimeFormat;
 import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.ValueSource;
-import dev.tally.publish.files.CsvHeader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Whether a CSV column's dates have the day or the month first. A worker sees one record and must reject 02/04/2026,
- * but a 14/03/2026 elsewhere in the column settles it.
+ * but a 14/03/2026 elsewhere in the column resolves it.
  */
-public final class DateOrder {
+final class DateOrder {
     private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/])(\\d\\d?)\\2(\\d{4})(\\s.*)?");
     private static final int MONTHS = 12;
 
@@ -21,14 +20,14 @@ public final class DateOrder {
     private boolean sawDayFirst;
     private boolean sawMonthFirst;
     private boolean sawAmbiguous;
-    private boolean settled;
+    private boolean resolved;
 
     private DateOrder(List<String> path) {
         this.path = path;
     }
 
     /** One for each time whose format is not stated. */
-    public static List<DateOrder> ofTimesIn(TopicRules rules) {
+    static List<DateOrder> ofTimesIn(TopicRules rules) {
         List<List<String>> columns = CsvHeader.paths(rules);
         return rules.counters().stream()
                 .filter(rule -> rule.timeFormat().equals(TimeFormat.AUTO))
@@ -40,8 +39,8 @@ public final class DateOrder {
                 .toList();
     }
 
-    /** Learns from the row's date; or, once the order is settled, puts the year first in an ambiguous one. */
-    public void apply(ObjectNode row) {
+    /** Learns from the row's date; or, once the order is resolved, puts the year first in an ambiguous one. */
+    void apply(ObjectNode row) {
         ObjectNode parent = row;
         for (String step : path.subList(0, path.size() - 1)) {
             if (!(parent.get(step) instanceof ObjectNode inner)) {
@@ -57,23 +56,25 @@ public final class DateOrder {
         int first = Integer.parseInt(date.group(1));
         int second = Integer.parseInt(date.group(3));
         boolean ambiguous = first <= MONTHS && second <= MONTHS && first != second;
-        if (!settled) {
+        if (!resolved) {
             sawDayFirst |= first > MONTHS && second <= MONTHS;
             sawMonthFirst |= second > MONTHS && first <= MONTHS;
             sawAmbiguous |= ambiguous;
         } else if (ambiguous) {
-            String monthAndDay = sawDayFirst ? dashed(second) + dashed(first) : dashed(first) + dashed(second);
+            String monthAndDay = sawDayFirst
+                    ? dashAndTwoDigits(second) + dashAndTwoDigits(first)
+                    : dashAndTwoDigits(first) + dashAndTwoDigits(second);
             parent.put(name, date.group(4) + monthAndDay + date.group().substring(date.end(4)));
         }
     }
 
-    private static String dashed(int number) {
+    private static String dashAndTwoDigits(int number) {
         return (number < 10 ? "-0" : "-") + number;
     }
 
     /** Call after a pass over the file. Returns whether another pass would read more of its dates. */
-    public boolean settle() {
-        settled = sawAmbiguous && sawDayFirst != sawMonthFirst;
-        return settled;
+    boolean resolve() {
+        resolved = sawAmbiguous && sawDayFirst != sawMonthFirst;
+        return resolved;
     }
 }
