@@ -7,7 +7,7 @@ import dev.tally.http.server.HttpStatusException;
 import dev.tally.http.server.Reply;
 import dev.tally.http.server.RequestBody;
 import dev.tally.http.server.Routes;
-import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.CollectedEventSender.Event;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package dev.tally.collect;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.publish.producer.Relay.CommittedPosition;
-import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Route;
+import dev.tally.publish.producer.CollectedEventSender.CommittedPosition;
+import dev.tally.publish.producer.CollectedEventSender.Event;
+import dev.tally.publish.producer.CollectedEventSender.Route;
 import dev.tally.support.ThrottledLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -68,7 +68,7 @@ final class Spool implements AutoCloseable {
 
     /** Takes over the runs that no running collector has locked, and notices room that another has freed. */
     void adoptOrphanedRuns() throws IOException {
-        oversizedBytes = Oversized.bytes(directory);
+        oversizedBytes = OversizedEvents.bytes(directory);
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + SpoolRunFile.SUFFIX)) {
             for (Path path : files) {
                 Optional<SpoolRunFile> taken = SpoolRunFile.tryLock(path);
@@ -116,16 +116,16 @@ final class Spool implements AutoCloseable {
 
     /** Returns the batch's events of at most this length. The others go on taking up room. */
     List<Event> setAside(SpoolRun run, SpoolRun.EventBatch batch, long maxBytes) throws IOException {
-        List<Event> rest = Oversized.setAside(directory, run.route(), batch, maxBytes);
+        List<Event> rest = OversizedEvents.setAside(directory, run.route(), batch, maxBytes);
         if (rest.size() < batch.events().size()) {
-            oversizedBytes = Oversized.bytes(directory);
+            oversizedBytes = OversizedEvents.bytes(directory);
         }
         return rest;
     }
 
     /** Kafka has committed the run up to this position. */
     void advance(SpoolRun run, CommittedPosition committed) throws IOException {
-        Oversized.release(directory, run.route(), committed.position());
+        OversizedEvents.release(directory, run.route(), committed.position());
         run.advance(committed);
     }
 

@@ -1,6 +1,6 @@
 package dev.tally.collect;
 
-import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.CollectedEventSender.Event;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.zip.CRC32C;

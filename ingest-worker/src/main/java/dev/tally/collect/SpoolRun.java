@@ -4,9 +4,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tally.publish.producer.Relay.CommittedPosition;
-import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Route;
+import dev.tally.publish.producer.CollectedEventSender.CommittedPosition;
+import dev.tally.publish.producer.CollectedEventSender.Event;
+import dev.tally.publish.producer.CollectedEventSender.Route;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;

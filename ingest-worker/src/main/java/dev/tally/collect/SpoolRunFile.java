@@ -3,7 +3,7 @@ package dev.tally.collect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.fault.SettingException;
-import dev.tally.publish.producer.Relay.Route;
+import dev.tally.publish.producer.CollectedEventSender.Route;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.tally.collect;
 
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.publish.producer.Relay;
+import dev.tally.publish.producer.CollectedEventSender;
 import dev.tally.support.ThrottledLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,9 +55,9 @@ final class SpoolSender implements AutoCloseable {
                 if (!spool.isOwn(run) && run.isFinished()) {
                     spool.remove(run);
                 } else {
-                    Relay.use(kafka, run.route(), relay -> sendRun(run, relay));
+                    CollectedEventSender.use(kafka, run.route(), sender -> sendRun(run, sender));
                 }
-            } catch (Relay.EventTooLargeException e) {
+            } catch (CollectedEventSender.EventTooLargeException e) {
                 maxEventBytes = e.maxBytes();
             } catch (TallyException e) {
                 backOff(String.valueOf(e.getMessage()));
@@ -75,7 +75,7 @@ final class SpoolSender implements AutoCloseable {
     private void closeTransactionsExcept(SpoolRun run) {
         for (SpoolRun other : spool.runsWithOpenTransaction()) {
             if (!other.equals(run)) {
-                Relay.use(kafka, other.route(), relay -> other.setTransactionClosed(true));
+                CollectedEventSender.use(kafka, other.route(), sender -> other.setTransactionClosed(true));
             }
         }
     }
@@ -84,16 +84,16 @@ final class SpoolSender implements AutoCloseable {
         return stopped || (closing && spool.isFinished());
     }
 
-    private void sendRun(SpoolRun run, Relay relay) {
+    private void sendRun(SpoolRun run, CollectedEventSender sender) {
         try {
             run.setTransactionClosed(true);
             if (!spool.isOwn(run) || ownRunWasSent) {
-                spool.advance(run, relay.recover(run.sent()));
+                spool.advance(run, sender.recover(run.sent()));
             }
             connected = true;
             while (!isDone() && spool.nextRunToSend().equals(run) && (spool.isOwn(run) || !run.isFinished())) {
                 if (run.unsentBytes() > 0) {
-                    sendBatch(run, relay);
+                    sendBatch(run, sender);
                 }
                 if (spool.isOwn(run) && run.unsentBytes() < SpoolRun.BATCH_BYTES / 2) {
                     idle();
@@ -104,12 +104,12 @@ final class SpoolSender implements AutoCloseable {
         }
     }
 
-    private void sendBatch(SpoolRun run, Relay relay) throws IOException {
-        SpoolRun.EventBatch batch = run.read(relay.limit()).filter(relay::isMissing);
+    private void sendBatch(SpoolRun run, CollectedEventSender sender) throws IOException {
+        SpoolRun.EventBatch batch = run.read(sender.limit()).filter(sender::isMissing);
         ownRunWasSent |= spool.isOwn(run);
-        List<Relay.Event> events = spool.setAside(run, batch, maxEventBytes);
+        List<CollectedEventSender.Event> events = spool.setAside(run, batch, maxEventBytes);
         run.setTransactionClosed(false);
-        spool.advance(run, relay.send(events, batch.end()));
+        spool.advance(run, sender.send(events, batch.end()));
         run.setTransactionClosed(true);
         maxEventBytes = Long.MAX_VALUE;
         sentEvents.add(events.size());

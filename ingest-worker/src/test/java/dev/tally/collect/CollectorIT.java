@@ -9,7 +9,7 @@ import dev.tally.it.TallyProcess;
 import dev.tally.it.Topics;
 import dev.tally.local.LocalKafka;
 import dev.tally.local.Ports;
-import dev.tally.publish.producer.Relay;
+import dev.tally.publish.producer.CollectedEventSender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -105,7 +105,7 @@ class CollectorIT {
         try (Spool spool = new Spool(spool(), 1 << 20, shared.name(), shared.topic())) {
             for (int n = 0; n < 10; n++) {
                 byte[] json = event(n).replace('\'', '"').getBytes(StandardCharsets.UTF_8);
-                spool.add(List.of(new Relay.Event(System.currentTimeMillis(), n, json)));
+                spool.add(List.of(new CollectedEventSender.Event(System.currentTimeMillis(), n, json)));
                 shared.expected().add("entity", "" + n, "view", DAY, 1);
             }
         }
@@ -133,7 +133,7 @@ class CollectorIT {
         try {
             for (Spool spool : ended) {
                 SpoolRun run = spool.nextRunToSend();
-                spool.add(List.of(new Relay.Event(System.currentTimeMillis(), 0, json)));
+                spool.add(List.of(new CollectedEventSender.Event(System.currentTimeMillis(), 0, json)));
                 var sender = Topics.producer(
                         shared.kafka(),
                         Map.of(
@@ -151,7 +151,7 @@ class CollectorIT {
                                 new ProducerRecord<>(positions, json, json)));
                 if (senders.size() == 1) {
                     // This one was killed with nothing left to send.
-                    run.advance(new Relay.CommittedPosition(run.unsentBytes(), "-", 0));
+                    run.advance(new CollectedEventSender.CommittedPosition(run.unsentBytes(), "-", 0));
                 }
                 run.close();
             }

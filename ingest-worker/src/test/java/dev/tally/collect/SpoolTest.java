@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.fault.SettingException;
-import dev.tally.publish.producer.Relay.CommittedPosition;
-import dev.tally.publish.producer.Relay.Event;
+import dev.tally.publish.producer.CollectedEventSender.CommittedPosition;
+import dev.tally.publish.producer.CollectedEventSender.Event;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -125,14 +125,14 @@ class SpoolTest {
         try (Spool spool = open(1 << 20)) {
             spool.add(List.of(event(0, 20), event(1, 900)));
             SpoolRun run = spool.nextRunToSend();
-            assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
+            assertThat(OversizedEvents.setAside(directory, run.route(), run.read(), 100))
                     .hasSize(1);
-            assertThat(Oversized.setAside(directory, run.route(), run.read(), 900))
+            assertThat(OversizedEvents.setAside(directory, run.route(), run.read(), 900))
                     .hasSize(1);
-            long once = Oversized.bytes(directory);
-            assertThat(Oversized.setAside(directory, run.route(), run.read(), 100))
+            long once = OversizedEvents.bytes(directory);
+            assertThat(OversizedEvents.setAside(directory, run.route(), run.read(), 100))
                     .hasSize(1);
-            assertThat(Oversized.bytes(directory)).isEqualTo(once).isGreaterThan(900);
+            assertThat(OversizedEvents.bytes(directory)).isEqualTo(once).isGreaterThan(900);
         }
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.publish.producer.Relay.CommittedPosition;
+import dev.tally.publish.producer.CollectedEventSender.CommittedPosition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

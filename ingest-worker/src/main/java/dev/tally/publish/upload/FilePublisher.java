@@ -17,9 +17,9 @@ import dev.tally.publish.files.EventFile;
 import dev.tally.publish.files.FileRecord;
 import dev.tally.publish.producer.Checkpoint;
 import dev.tally.publish.producer.CheckpointedSender;
+import dev.tally.publish.producer.CollectedEventSender;
 import dev.tally.publish.producer.KafkaAdminCalls;
 import dev.tally.publish.producer.RecordPartitioner;
-import dev.tally.publish.producer.Relay;
 import dev.tally.store.format.MappingHistory;
 import java.util.List;
 import java.util.Map;
@@ -88,8 +88,8 @@ public final class FilePublisher {
             // By its id, as a topic that is made again holds nothing of the file.
             String key = target.topicId() + "." + check.contentDigest();
             try (var sender = new CheckpointedSender(kafka, admin, target, checkpoints, key)) {
-                long recoveredPosition =
-                        sender.recover(Relay.CommittedPosition.NONE).position();
+                long recoveredPosition = sender.recover(CollectedEventSender.CommittedPosition.NONE)
+                        .position();
                 if (recoveredPosition == 0) {
                     EarlierRuns found =
                             findEarlierRuns(admin, checkpoints, target.topicId().toString(), check);

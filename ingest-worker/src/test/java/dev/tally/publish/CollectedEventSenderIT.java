@@ -11,9 +11,9 @@ import dev.tally.it.Topics;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.local.LocalKafka;
+import dev.tally.publish.producer.CollectedEventSender;
 import dev.tally.publish.producer.HangingTransactions;
 import dev.tally.publish.producer.KafkaAdminCalls;
-import dev.tally.publish.producer.Relay;
 import dev.tally.publish.producer.TransactionalSender;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -30,7 +30,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
-class RelayIT {
+class CollectedEventSenderIT {
     private static final int SENDERS = 6;
 
     /** With several senders, the shutdown mostly catches one between its commit and its markers. */
@@ -72,19 +72,20 @@ class RelayIT {
                                     2L * survivors.get(id).join()));
 
             // One sender's open transaction would hide the others' positions.
-            IntStream.range(0, SENDERS).forEach(id -> Relay.use(settings, route(site, id), relay -> {}));
             IntStream.range(0, SENDERS)
-                    .forEach(id -> Relay.use(
+                    .forEach(id -> CollectedEventSender.use(settings, route(site, id), sender -> {}));
+            IntStream.range(0, SENDERS)
+                    .forEach(id -> CollectedEventSender.use(
                             settings,
                             route(site, id),
-                            relay -> site.expected()
+                            sender -> site.expected()
                                     .add(
                                             "entity",
                                             "s" + id,
                                             "view",
                                             "2026-03-04",
                                             2
-                                                    * relay.recover(Relay.CommittedPosition.NONE)
+                                                    * sender.recover(CollectedEventSender.CommittedPosition.NONE)
                                                             .position())));
             assertThat(site.expected().total()).isGreaterThanOrEqualTo(2L * commits.get());
             site.catchUp();
@@ -148,17 +149,21 @@ class RelayIT {
         return ("{\"entity\": \"" + entity + "\", \"event\": \"view\", \"time\": \"2026-03-04\"}").getBytes(UTF_8);
     }
 
-    private static Relay.Route route(Site site, int id) {
-        return new Relay.Route("s" + id, site.name(), site.topic());
+    private static CollectedEventSender.Route route(Site site, int id) {
+        return new CollectedEventSender.Route("s" + id, site.name(), site.topic());
     }
 
-    private static void sendUntilCut(KafkaSettings settings, Relay.Route route, AtomicInteger commits) {
+    private static void sendUntilCut(KafkaSettings settings, CollectedEventSender.Route route, AtomicInteger commits) {
         byte[] json = view(route.id());
         long now = System.currentTimeMillis();
         try {
-            Relay.use(settings, route, relay -> {
+            CollectedEventSender.use(settings, route, sender -> {
                 for (long position = 1; ; position++) {
-                    relay.send(List.of(new Relay.Event(now, 0, json), new Relay.Event(now, 1, json)), position);
+                    sender.send(
+                            List.of(
+                                    new CollectedEventSender.Event(now, 0, json),
+                                    new CollectedEventSender.Event(now, 1, json)),
+                            position);
                     commits.incrementAndGet();
                 }
             });

@@ -15,7 +15,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** Sends a collector's events to a topic, each once. */
-public final class Relay {
+public final class CollectedEventSender {
     private static final int NEW_TOPIC_PARTITIONS = 6;
 
     /** Which sequence goes where. Its positions are kept in the topic {@code <store>.collected}, under its id. */
@@ -54,14 +54,14 @@ public final class Relay {
     private final Route route;
     private final CheckpointedSender sender;
 
-    private Relay(KafkaAdminCalls admin, Route route, CheckpointedSender sender) {
+    private CollectedEventSender(KafkaAdminCalls admin, Route route, CheckpointedSender sender) {
         this.admin = admin;
         this.route = route;
         this.sender = sender;
     }
 
     /** Fences any earlier sender of the sequence, then does the work. */
-    public static void use(KafkaSettings kafka, Route route, Consumer<Relay> work) {
+    public static void use(KafkaSettings kafka, Route route, Consumer<CollectedEventSender> work) {
         KafkaAdminCalls.use(kafka, admin -> {
             TopicDescription events = admin.describeOrCreate(route.topic(), NEW_TOPIC_PARTITIONS, Map.of());
             admin.checkEventTopic(route.topic());
@@ -70,7 +70,7 @@ public final class Relay {
                     1,
                     Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             try (var sender = new CheckpointedSender(kafka, admin, events, checkpoints, route.id())) {
-                work.accept(new Relay(admin, route, sender));
+                work.accept(new CollectedEventSender(admin, route, sender));
             }
             return route;
         });

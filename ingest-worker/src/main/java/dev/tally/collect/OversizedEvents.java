@@ -2,8 +2,8 @@ package dev.tally.collect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tally.publish.producer.Relay.Event;
-import dev.tally.publish.producer.Relay.Route;
+import dev.tally.publish.producer.CollectedEventSender.Event;
+import dev.tally.publish.producer.CollectedEventSender.Route;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -19,14 +19,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps events that are too large for the topic in a spool of their own, which a collector can send later. */
-final class Oversized {
-    private static final Logger LOG = LoggerFactory.getLogger(Oversized.class);
+final class OversizedEvents {
+    private static final Logger LOG = LoggerFactory.getLogger(OversizedEvents.class);
 
     private static final String DIRECTORY = "oversized";
     /** Ends the name of a run file that no collector may take yet, as its events may still go with their batch. */
     private static final String HELD_SUFFIX = ".held";
 
-    private Oversized() {}
+    private OversizedEvents() {}
 
     /** What is set aside in this spool, by any collector. */
     static long bytes(Path spool) {
