@@ -16,6 +16,9 @@ final class ScannedShard {
     /** What an entity and a value take in memory besides their bytes, roughly. */
     private static final int ENTITY_BYTES = 160;
 
+    /** The same for an id alone, so that the ids of a shard of 60,000 entities fit in a slice of a 256 MB heap. */
+    private static final int ID_BYTES = 88;
+
     private static final int VALUE_BYTES = 24;
     private static final int LIVE_BYTES = 40;
 
@@ -28,6 +31,9 @@ final class ScannedShard {
         @Nullable
         List<Addend> live;
     }
+
+    /** Stands for every entity whose counts are not kept. */
+    private static final Entity ID_ONLY = new Entity();
 
     final int shard;
     final ShardHashListing listing;
@@ -79,9 +85,9 @@ final class ScannedShard {
     private Entity entity(String id) {
         Entity entity = entities.get(id);
         if (entity == null) {
-            entity = new Entity();
+            entity = withCounts ? new Entity() : ID_ONLY;
             entities.put(id, entity);
-            bytes += ENTITY_BYTES + id.length();
+            bytes += (withCounts ? ENTITY_BYTES : ID_BYTES) + id.length();
         }
         return entity;
     }
@@ -98,12 +104,8 @@ final class ScannedShard {
     /** From now on only entity ids are kept. */
     void dropCounts() {
         withCounts = false;
-        bytes = 0;
-        entities.forEach((id, entity) -> {
-            entity.packed = null;
-            entity.live = null;
-            bytes += ENTITY_BYTES + id.length();
-        });
+        entities.replaceAll((id, entity) -> ID_ONLY);
+        bytes = entities.keySet().stream().mapToLong(id -> ID_BYTES + id.length()).sum();
     }
 
     List<String> entities() {

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -108,7 +109,7 @@ class ScanIT {
         fill(3_000, 40);
 
         // Room for everything, for one shard's counts, for its ids alone, and for a part of those.
-        for (long bytes : List.of(ROOMY, 600_000L, 280_000L, 50_000L)) {
+        for (long bytes : List.of(ROOMY, 600_000L, 280_000L, 30_000L)) {
             assertThat(store.collect(visitor -> scan(TestStore.ALL, visitor, bytes, step -> {})))
                     .isEqualTo(store.expected);
             assertThat(progress).isSorted().last().isEqualTo(1.0);
@@ -175,6 +176,22 @@ class ScanIT {
 
         // Reading by entity would send each id back to Redis, at 12 bytes or more.
         assertThat(bytesReceived() - before).isLessThan(5_000);
+    }
+
+    @Test
+    void aShardOfSixtyThousandEntitiesIsWalkedOnceInASmallHeap() {
+        int entities = 60_000 * store.shards.layout().shards();
+        IntStream.range(0, entities).forEach(id -> store.add(new UUID(0, id).toString(), "view", DAY, 1));
+        store.flush();
+        store.sealAll();
+        long sliceOfSmallHeap = (256 << 20) / 32;
+        store.raw.configResetStat();
+
+        assertThat(totals(sliceOfSmallHeap, step -> {})).hasSize(entities).allSatisfy((id, sum) -> assertThat(sum).isOne());
+
+        // A page has 1,000 fields. The scan's first try, at two shards together, is cut short and comes on top.
+        String calls = store.raw.info("commandstats").replaceFirst("(?s).*cmdstat_hscan:calls=(\\d+).*", "$1");
+        assertThat(Integer.parseInt(calls)).isLessThan(entities / 1_000 * 3 / 2);
     }
 
     private long bytesReceived() {
