@@ -18,7 +18,7 @@ import java.util.Objects;
 /** Makes sure that a feature was at work, by holding the site's views against what the traffic's odds give. */
 record FeatureCheck(CounterSource store, LocalDate day) {
     private static final double TOLERANCE = 0.04;
-    private static final Answer.Room ROOM = new Answer.Room(0, Answer.MAX_COUNTERS);
+    private static final Answer.CounterLimits LIMITS = new Answer.CounterLimits(0, Answer.MAX_COUNTERS);
 
     void check(Workload workload) {
         if (workload.feature().isEmpty()) {
@@ -34,7 +34,7 @@ record FeatureCheck(CounterSource store, LocalDate day) {
             }
         } else {
             Answer visitors = VisitorQuestion.of(store, filter(List.of()), true, List.of(), Instant.now())
-                    .aboutAll(ROOM);
+                    .aboutAll(LIMITS);
             mustBeNear(
                     "Visitors",
                     total(visitors),
@@ -43,7 +43,7 @@ record FeatureCheck(CounterSource store, LocalDate day) {
     }
 
     private double views(List<String> where) {
-        return total(Answer.aboutAll(store, filter(where).on(store, Instant.now()), ROOM));
+        return total(Answer.aboutAll(store, filter(where).on(store, Instant.now()), LIMITS));
     }
 
     private Query.Filter filter(List<String> where) {

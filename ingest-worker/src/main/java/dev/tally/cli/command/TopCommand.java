@@ -41,7 +41,7 @@ public final class TopCommand extends ReadingCommand {
     @Mixin
     private DateOptions span = new DateOptions();
 
-    @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.USUAL_LIMIT)
+    @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.DEFAULT_LIMIT)
     private @Nullable String limit;
 
     @Mixin

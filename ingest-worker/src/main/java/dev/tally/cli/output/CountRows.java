@@ -81,15 +81,15 @@ public final class CountRows implements AutoCloseable {
         explain(source, coverage, IncompleteRange.find(coverage, query.whole(), Instant.now()), err);
     }
 
-    void explain(CounterSource source, Coverage coverage, List<IncompleteRange> shortfalls, PrintWriter err) {
-        explain(empty, query, new EventNames(source).unknown(query, coverage, countedEvents), shortfalls, err);
+    void explain(CounterSource source, Coverage coverage, List<IncompleteRange> incompleteRanges, PrintWriter err) {
+        explain(empty, query, new EventNames(source).unknown(query, coverage, countedEvents), incompleteRanges, err);
     }
 
     public static void explain(
             boolean empty,
             Query query,
             List<EventNames.Unknown> unknown,
-            List<IncompleteRange> shortfalls,
+            List<IncompleteRange> incompleteRanges,
             PrintWriter err) {
         if (empty) {
             // An event's name may hold a comma, so a list is not split for the user.
@@ -98,8 +98,8 @@ public final class CountRows implements AutoCloseable {
                     "tally: no counts match" + (listed ? "; --event takes one name, so repeat it for several" : ""));
         }
         unknown.forEach(event -> err.println("tally: " + SafeText.forTerminal(event.message())));
-        for (IncompleteRange shortfall : shortfalls) {
-            err.println("tally: incomplete: " + SafeText.forTerminal(shortfall.message()));
+        for (IncompleteRange incomplete : incompleteRanges) {
+            err.println("tally: incomplete: " + SafeText.forTerminal(incomplete.message()));
         }
     }
 }

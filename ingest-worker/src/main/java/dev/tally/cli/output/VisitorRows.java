@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** Prints the answer of {@code query --visitors}. */
 public final class VisitorRows {
-    private static final Answer.Room UNLIMITED = new Answer.Room(Integer.MAX_VALUE, Integer.MAX_VALUE);
+    private static final Answer.CounterLimits UNLIMITED =
+            new Answer.CounterLimits(Integer.MAX_VALUE, Integer.MAX_VALUE);
 
     private VisitorRows() {}
 
@@ -33,12 +34,12 @@ public final class VisitorRows {
         }
         if (found.stream().allMatch(entity -> entity.counters().isEmpty())) {
             // The mapping may have a mistyped event.
-            err.println("tally: " + SafeText.forTerminal(question.inForce()));
+            err.println("tally: " + SafeText.forTerminal(question.describeCurrentRules()));
         }
         if (question.widened()) {
             DateRange range = question.query().timeline().range();
             err.println("tally: widened to whole months, " + range + ", since these visitors are kept by month");
         }
-        rows.explain(question.source(), answer.coverage(), question.shortfalls(answer, Instant.now()), err);
+        rows.explain(question.source(), answer.coverage(), question.incompleteRanges(answer, Instant.now()), err);
     }
 }

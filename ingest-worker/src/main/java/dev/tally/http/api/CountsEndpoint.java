@@ -60,23 +60,23 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("sum", 1),
             Map.entry("detail", 1));
 
-    static final int USUAL_DAYS = 30;
+    static final int DEFAULT_DAYS = 30;
     private static final int LARGE_ENTITY_PERIODS = 20_000;
 
     /** A period of a sum of visitors can take 16 KB while it is merged, so a hundred make an answer large. */
     private static final int MERGED_SKETCH_WEIGHT = 200;
 
     /** Redis's replies are held for so many entities at a time, at a guess of this much for each packed month. */
-    private static final int ENTITIES_HELD = 2_000;
+    private static final int ENTITIES_PER_ROUND = 2_000;
 
-    private static final int BYTES_AN_ENTITY_MONTH = 256;
-    private static final int USUAL_MONTHS_STORED = 14;
+    private static final int BYTES_PER_ENTITY_MONTH = 256;
+    private static final int TYPICAL_MONTHS_STORED = 14;
 
     private final CounterSource source;
     private final Clock clock;
     private final EventNames eventNames;
     private final CountsJson json = new CountsJson();
-    // Large answers take turns: together they would run out of memory halfway, and all be refused.
+    // Large answers are queued: together they would run out of memory halfway, and all be refused.
     private final Semaphore largeAnswers = new Semaphore(HeapBudget.REQUESTS < 256 << 20 ? 1 : 2, true);
 
     CountsEndpoint(CounterSource source, Clock clock) {
@@ -95,25 +95,25 @@ final class CountsEndpoint implements Routes.Endpoint {
     }
 
     private Reply answer(Request request, boolean visitors) {
-        Parameters asked = new Parameters(request, PARAMETERS);
-        List<String> ids = Query.checkIds(asked.all("entity"));
-        boolean all = asked.isOn("all", false);
+        Parameters parameters = new Parameters(request, PARAMETERS);
+        List<String> ids = Query.checkIds(parameters.all("entity"));
+        boolean all = parameters.isOn("all", false);
         if (all != ids.isEmpty()) {
             throw new BadParameterException(
                     "entity", all ? "cannot be combined with all" : "is required, unless all is true");
         }
-        boolean summed = asked.isOn("sum", request.getMethod().equals("POST"));
-        Detail wanted = detail(asked.one("detail"));
+        boolean summed = parameters.isOn("sum", request.getMethod().equals("POST"));
+        Detail wanted = detail(parameters.one("detail"));
         Instant now = clock.instant();
-        Query.Filter filter = filter(asked, now);
+        Query.Filter filter = filter(parameters, now);
         Question question = visitors
-                ? VisitorQuestion.of(source, filter, asked.one("step") != null, ids, now)
+                ? VisitorQuestion.of(source, filter, parameters.one("step") != null, ids, now)
                 : new Question.OfCounts(source, filter.on(source, now));
         Query query = question.query();
         long periods = query.whole().size();
         if (periods > MAX_PERIODS) {
             throw new BadParameterException(
-                    asked.one("last") == null ? "from" : "last",
+                    parameters.one("last") == null ? "from" : "last",
                     "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
         }
         int groups = query.splits().groups();
@@ -121,36 +121,38 @@ final class CountsEndpoint implements Routes.Endpoint {
         long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
         if (all) {
             Supplier<Reply> work =
-                    () -> reply(question, question.aboutAll(new Answer.Room(0, ofSum)), Detail.NONE, now);
-            return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+                    () -> reply(question, question.aboutAll(new Answer.CounterLimits(0, ofSum)), Detail.NONE, now);
+            return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
         }
         long entityPeriods = ids.size() * periods;
-        Detail detail = fit(wanted, entityPeriods);
+        Detail detail = chooseDetail(wanted, entityPeriods);
         long share = Math.min(
                 MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
-        Answer.Room room = new Answer.Room(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
+        Answer.CounterLimits limits =
+                new Answer.CounterLimits(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
         boolean withSum = summed || detail != Detail.SERIES;
-        long months = Math.min(USUAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
+        long months = Math.min(TYPICAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
         Supplier<Reply> work = () -> {
-            MemoryBudget.charge(Math.min(ids.size(), ENTITIES_HELD) * months * BYTES_AN_ENTITY_MONTH);
-            return reply(question, question.about(ids, detail, withSum, room), detail, now);
+            MemoryBudget.charge(Math.min(ids.size(), ENTITIES_PER_ROUND) * months * BYTES_PER_ENTITY_MONTH);
+            return reply(question, question.about(ids, detail, withSum, limits), detail, now);
         };
-        return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : inTurn(work);
+        return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
     }
 
-    private Query.Filter filter(Parameters asked, Instant now) {
-        RequestedDates dates = RequestedDates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
-        Granularity step = Granularity.parse(Objects.requireNonNullElse(asked.one("step"), "day"));
+    private Query.Filter filter(Parameters parameters, Instant now) {
+        RequestedDates dates =
+                RequestedDates.parse(parameters.one("from"), parameters.one("to"), parameters.one("last"));
+        Granularity step = Granularity.parse(Objects.requireNonNullElse(parameters.one("step"), "day"));
         Query.Filter filter = new Query.Filter(
-                asked.one("kind"),
-                asked.all("event"),
-                SplitSelection.parse(asked.all("where"), asked.all("by")),
+                parameters.one("kind"),
+                parameters.all("event"),
+                SplitSelection.parse(parameters.all("where"), parameters.all("by")),
                 dates,
                 step,
-                asked.isOn("compare", false),
-                asked.isOn("partial", false));
+                parameters.isOn("compare", false),
+                parameters.isOn("partial", false));
         return filter.with(dates.orLastDays(
-                USUAL_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
+                DEFAULT_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
     }
 
     private static @Nullable Detail detail(@Nullable String text) {
@@ -164,7 +166,7 @@ final class CountsEndpoint implements Routes.Endpoint {
                 };
     }
 
-    private static Detail fit(@Nullable Detail wanted, long entityPeriods) {
+    private static Detail chooseDetail(@Nullable Detail wanted, long entityPeriods) {
         boolean fits = entityPeriods <= MAX_ENTITY_PERIODS;
         if (wanted == Detail.SERIES && !fits) {
             throw new BadParameterException(
@@ -186,7 +188,7 @@ final class CountsEndpoint implements Routes.Endpoint {
         return (int) Math.min(Answer.MAX_COUNTERS * groups, fitting);
     }
 
-    private Reply inTurn(Supplier<Reply> work) {
+    private Reply withLargeAnswerPermit(Supplier<Reply> work) {
         if (largeAnswers.getQueueLength() >= HttpService.MAX_THREADS / 2) {
             throw new HttpStatusException(HttpStatus.SERVICE_UNAVAILABLE_503, "too many large questions are waiting");
         }

@@ -57,7 +57,7 @@ final class CountsJson {
         Query query = question.query();
         Axis axis = axis(query.timeline());
         Axis previous = query.previous() == null ? null : axis(query.previous());
-        List<IncompleteRange> shortfalls = question.shortfalls(answer, now);
+        List<IncompleteRange> incompleteRanges = question.incompleteRanges(answer, now);
         if (question instanceof VisitorQuestion visitors) {
             json.writeBooleanField("estimate", true);
             json.writeNumberField("standardError", Sketch.STANDARD_ERROR);
@@ -66,11 +66,11 @@ final class CountsJson {
         }
         json.writeStringField("zone", zoneOf(query));
         json.writeStringField("step", query.timeline().step().label());
-        writeFreshness(json, answer.coverage().asOf(), now, shortfalls);
-        writeRange(json, axis, shortfalls);
+        writeFreshness(json, answer.coverage().asOf(), now, incompleteRanges);
+        writeRange(json, axis, incompleteRanges);
         if (previous != null) {
             json.writeObjectFieldStart("previous");
-            writeRange(json, previous, shortfalls);
+            writeRange(json, previous, incompleteRanges);
             json.writeEndObject();
         }
         json.writeStringField("detail", detail.name().toLowerCase(Locale.ROOT));
@@ -101,20 +101,20 @@ final class CountsJson {
     }
 
     static void writeFreshness(
-            JsonGenerator json, @Nullable Instant asOf, Instant now, List<IncompleteRange> shortfalls)
+            JsonGenerator json, @Nullable Instant asOf, Instant now, List<IncompleteRange> incompleteRanges)
             throws IOException {
         json.writeObjectField("asOf", asOf == null ? null : asOf.toString());
         json.writeObjectField(
                 "ageSeconds",
                 asOf == null ? null : Math.max(0, Duration.between(asOf, now).toSeconds()));
-        json.writeBooleanField("complete", shortfalls.isEmpty());
+        json.writeBooleanField("complete", incompleteRanges.isEmpty());
         json.writeArrayFieldStart("incomplete");
-        for (IncompleteRange shortfall : shortfalls) {
+        for (IncompleteRange incomplete : incompleteRanges) {
             json.writeStartObject();
-            json.writeStringField("reason", shortfall.reason().label());
-            json.writeStringField("from", shortfall.from().toString());
-            json.writeStringField("to", shortfall.to().toString());
-            json.writeStringField("message", shortfall.message());
+            json.writeStringField("reason", incomplete.reason().label());
+            json.writeStringField("from", incomplete.from().toString());
+            json.writeStringField("to", incomplete.to().toString());
+            json.writeStringField("message", incomplete.message());
             json.writeEndObject();
         }
         json.writeEndArray();
@@ -133,14 +133,16 @@ final class CountsJson {
         }
     }
 
-    private static void writeRange(JsonGenerator json, Axis axis, List<IncompleteRange> shortfalls) throws IOException {
+    private static void writeRange(JsonGenerator json, Axis axis, List<IncompleteRange> incompleteRanges)
+            throws IOException {
         json.writeStringField("from", axis.timeline.range().from().toString());
         json.writeStringField("to", axis.timeline.range().to().toString());
         json.writeFieldName("periods");
         json.writeRawValue(axis.labels);
         json.writeFieldName("incompletePeriods");
-        int[] incomplete =
-                shortfalls.isEmpty() ? new int[0] : IncompleteRange.keys(shortfalls, axis.timeline, axis.keys);
+        int[] incomplete = incompleteRanges.isEmpty()
+                ? new int[0]
+                : IncompleteRange.keys(incompleteRanges, axis.timeline, axis.keys);
         json.writeRawValue(incomplete.length == axis.keys.length ? axis.labels : axis.labels(incomplete));
     }
 

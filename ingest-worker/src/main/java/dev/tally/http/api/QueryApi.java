@@ -40,17 +40,17 @@ public final class QueryApi {
         QueryApi api = new QueryApi(source, clock);
         CountsEndpoint counts = new CountsEndpoint(source, clock);
         return Routes.basic()
-                .get("/v1/counts", explained(counts))
-                .post("/v1/counts", explained(counts))
-                .get("/v1/visitors", explained(counts::answerAboutVisitors))
-                .post("/v1/visitors", explained(counts::answerAboutVisitors))
-                .get("/v1/top", explained(new TopEndpoint(source, clock)))
+                .get("/v1/counts", withCatchingUpReply(counts))
+                .post("/v1/counts", withCatchingUpReply(counts))
+                .get("/v1/visitors", withCatchingUpReply(counts::answerAboutVisitors))
+                .post("/v1/visitors", withCatchingUpReply(counts::answerAboutVisitors))
+                .get("/v1/top", withCatchingUpReply(new TopEndpoint(source, clock)))
                 .get("/v1/splits", new SplitsEndpoint(source))
                 .open(Routes.READY, request -> api.readiness());
     }
 
-    /** Words the refusal of a store that has never caught up for HTTP. */
-    private static Routes.Endpoint explained(Routes.Endpoint endpoint) {
+    /** Answers 503, naming the HTTP parameter, if the store has never caught up. */
+    private static Routes.Endpoint withCatchingUpReply(Routes.Endpoint endpoint) {
         return request -> {
             try {
                 return endpoint.answer(request);

@@ -8,13 +8,13 @@ import java.io.OutputStream;
 
 /** Writes a series past the generator, whose checks on each value cost more than its mostly single digit. */
 final class SeriesWriter {
-    private static final int COUNTS_AT_ONCE = 64;
+    private static final int COUNTS_PER_CHUNK = 64;
     /** A comma, a sign and 19 digits. */
-    private static final int MOST_BYTES_A_COUNT = 21;
+    private static final int MAX_BYTES_PER_COUNT = 21;
 
     private final JsonGenerator json;
-    private final long[] counts = new long[COUNTS_AT_ONCE];
-    private final byte[] text = new byte[COUNTS_AT_ONCE * MOST_BYTES_A_COUNT];
+    private final long[] counts = new long[COUNTS_PER_CHUNK];
+    private final byte[] text = new byte[COUNTS_PER_CHUNK * MAX_BYTES_PER_COUNT];
 
     /** The generator must write to an OutputStream. */
     SeriesWriter(JsonGenerator json) {
@@ -25,11 +25,11 @@ final class SeriesWriter {
         json.writeStartArray();
         if (sums.fitsLongs()) {
             json.flush();
-            for (int from = 0; from < keys.length; from += COUNTS_AT_ONCE) {
-                int size = Math.min(COUNTS_AT_ONCE, keys.length - from);
+            for (int from = 0; from < keys.length; from += COUNTS_PER_CHUNK) {
+                int size = Math.min(COUNTS_PER_CHUNK, keys.length - from);
                 sums.copy(keys, from, size, counts);
                 int start = from == 0 ? 1 : 0;
-                ((OutputStream) json.getOutputTarget()).write(text, start, spell(size) - start);
+                ((OutputStream) json.getOutputTarget()).write(text, start, format(size) - start);
             }
         } else {
             for (int key : keys) {
@@ -40,7 +40,7 @@ final class SeriesWriter {
     }
 
     /** Puts a comma before each count, and returns the length. */
-    private int spell(int size) {
+    private int format(int size) {
         int length = 0;
         for (int i = 0; i < size; i++) {
             long count = counts[i];

@@ -32,7 +32,7 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** GET /v1/top: the leading entities from a kept scan, or how far the scan has come. */
+/** GET /v1/top: the leading entities from a cached scan, or how far the scan has come. */
 final class TopEndpoint implements Routes.Endpoint {
     static final Map<String, Integer> PARAMETERS = Map.of(
             "event",
@@ -55,8 +55,8 @@ final class TopEndpoint implements Routes.Endpoint {
             1);
     static final int MAX_WAIT_SECONDS = 30;
 
-    private static final Duration USUAL_WAIT = Duration.ofSeconds(10);
-    private static final Duration CROWDED_WAIT = Duration.ofSeconds(1);
+    private static final Duration DEFAULT_WAIT = Duration.ofSeconds(10);
+    private static final Duration WAIT_UNDER_LOAD = Duration.ofSeconds(1);
 
     private final CounterSource source;
     private final Clock clock;
@@ -74,17 +74,17 @@ final class TopEndpoint implements Routes.Endpoint {
 
     @Override
     public Reply answer(Request request) {
-        Parameters asked = new Parameters(request, PARAMETERS);
-        int limit = Ranking.parseLimit(asked.one("limit"), TopLists.MAX_LIMIT);
-        Duration wait = parseWait(asked.one("wait"));
-        Query query = query(asked);
+        Parameters parameters = new Parameters(request, PARAMETERS);
+        int limit = Ranking.parseLimit(parameters.one("limit"), TopLists.MAX_LIMIT);
+        Duration wait = parseWait(parameters.one("wait"));
+        Query query = query(parameters);
         TopLists.State state = ask(query, limit, wait);
-        CachedRanking kept = state.kept();
-        List<EventNames.Unknown> unknown = kept == null
+        CachedRanking cached = state.cached();
+        List<EventNames.Unknown> unknown = cached == null
                 ? List.of()
                 : eventNames.unknown(
-                        query, kept.ranking().coverage(), kept.ranking().countedEvents(query));
-        Reply reply = Reply.json(kept == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
+                        query, cached.ranking().coverage(), cached.ranking().countedEvents(query));
+        Reply reply = Reply.json(cached == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
             CountsJson.writeUnknown(json, unknown);
             json.writeStringField("zone", CountsJson.zoneOf(query));
             json.writeStringField("from", query.timeline().range().from().toString());
@@ -92,36 +92,37 @@ final class TopEndpoint implements Routes.Endpoint {
             if (state.progress() != null) {
                 json.writeNumberField("progressPercent", (int) (100 * state.progress()));
             }
-            if (kept != null) {
-                write(json, query, kept, limit);
+            if (cached != null) {
+                write(json, query, cached, limit);
             }
         });
-        return kept == null ? reply.with(HttpHeader.RETRY_AFTER.asString(), "1") : reply;
+        return cached == null ? reply.with(HttpHeader.RETRY_AFTER.asString(), "1") : reply;
     }
 
-    private Query query(Parameters asked) {
+    private Query query(Parameters parameters) {
         // In any order, the same events are the same question.
-        List<String> events = asked.all("event").stream()
+        List<String> events = parameters.all("event").stream()
                 .filter(event -> !event.isEmpty())
                 .sorted()
                 .toList();
-        RequestedDates dates = RequestedDates.parse(asked.one("from"), asked.one("to"), asked.one("last"));
+        RequestedDates dates =
+                RequestedDates.parse(parameters.one("from"), parameters.one("to"), parameters.one("last"));
         Query.Filter filter = new Query.Filter(
-                asked.one("kind"),
+                parameters.one("kind"),
                 events,
-                SplitSelection.parse(asked.all("where"), List.of()),
+                SplitSelection.parse(parameters.all("where"), List.of()),
                 dates,
                 Granularity.TOTAL,
                 false,
-                asked.isOn("partial", false));
+                parameters.isOn("partial", false));
         Instant now = clock.instant();
         LocalDate today = LocalDate.ofInstant(now, source.periods().zone());
-        return filter.with(dates.orLastDays(CountsEndpoint.USUAL_DAYS, today)).on(source, now);
+        return filter.with(dates.orLastDays(CountsEndpoint.DEFAULT_DAYS, today)).on(source, now);
     }
 
     private static Duration parseWait(@Nullable String text) {
         if (text == null) {
-            return USUAL_WAIT;
+            return DEFAULT_WAIT;
         }
         if (!text.matches("\\d{1,2}") || Integer.parseInt(text) > MAX_WAIT_SECONDS) {
             throw new BadParameterException("wait", "must be whole seconds, from 0 to " + MAX_WAIT_SECONDS);
@@ -131,7 +132,7 @@ final class TopEndpoint implements Routes.Endpoint {
 
     private TopLists.State ask(Query query, int limit, Duration wait) {
         if (!longWaits.tryAcquire()) {
-            return lists.ask(query, limit, wait.isZero() ? wait : CROWDED_WAIT);
+            return lists.ask(query, limit, wait.isZero() ? wait : WAIT_UNDER_LOAD);
         }
         try {
             return lists.ask(query, limit, wait);
@@ -140,19 +141,19 @@ final class TopEndpoint implements Routes.Endpoint {
         }
     }
 
-    private void write(JsonGenerator json, Query query, CachedRanking kept, int limit) throws IOException {
-        Coverage coverage = kept.ranking().coverage();
+    private void write(JsonGenerator json, Query query, CachedRanking cached, int limit) throws IOException {
+        Coverage coverage = cached.ranking().coverage();
         Instant now = clock.instant();
-        // As they were at the scan: that a result has been kept a while does not put the workers behind.
+        // As they were at the scan: that a result has been cached a while does not put the workers behind.
         CountsJson.writeFreshness(
-                json, coverage.asOf(), now, IncompleteRange.find(coverage, query.timeline(), kept.started()));
+                json, coverage.asOf(), now, IncompleteRange.find(coverage, query.timeline(), cached.started()));
         json.writeStringField(
-                "scannedAt", kept.started().truncatedTo(ChronoUnit.MILLIS).toString());
+                "scannedAt", cached.started().truncatedTo(ChronoUnit.MILLIS).toString());
         json.writeNumberField(
                 "scanAgeSeconds",
-                Math.max(0, Duration.between(kept.started(), now).toSeconds()));
+                Math.max(0, Duration.between(cached.started(), now).toSeconds()));
         json.writeArrayFieldStart("entities");
-        for (Ranking.Row row : kept.ranking().first(limit)) {
+        for (Ranking.Row row : cached.ranking().first(limit)) {
             json.writeStartObject();
             json.writeStringField("kind", row.kind());
             json.writeStringField("entity", row.entity());

@@ -33,7 +33,7 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     }
 
     /** How many counters are kept of each entity, and of a sum. */
-    public record Room(int each, int sum) {}
+    public record CounterLimits(int each, int sum) {}
 
     /** The events that any entity, or the sum, has counts of. */
     public Set<String> countedEvents() {
@@ -46,24 +46,24 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
 
     /** Takes distinct ids. */
     public static Answer about(
-            CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, Room room) {
+            CounterSource source, Query query, List<String> ids, Detail detail, boolean summed, CounterLimits limits) {
         EntityCounterSet sum = new EntityCounterSet();
         Consumer<EntityCounts> addToSum = entity -> entity.counters().forEach(sum::add);
-        return gather(
+        return collect(
                 query,
                 ids,
                 detail,
-                room,
+                limits,
                 next -> query.read(source, ids, summed ? addToSum.andThen(next) : next),
                 summed ? sum::drain : null);
     }
 
     /** Keeps what is wanted of each entity that the reading gives. The sum, if any, is asked for its parts after that. */
-    public static Answer gather(
+    public static Answer collect(
             Query query,
             List<String> ids,
             Detail detail,
-            Room room,
+            CounterLimits limits,
             Function<Consumer<EntityCounts>, Coverage> reading,
             @Nullable Consumer<Consumer<Collection<SeriesCounts>>> sum) {
         Map<String, EntityCounts> found = new HashMap<>();
@@ -75,14 +75,14 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
                 }
             }
             if (detail != Detail.NONE) {
-                keep(found, entity, query, room.each());
+                keep(found, entity, query, limits.each());
             }
         });
         List<EntityCounts> entities = detail == Detail.NONE
                 ? List.of()
                 : ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
         if (sum != null) {
-            sum.accept(part -> keep(found, EntityCounts.of(SUM, part), query, room.sum()));
+            sum.accept(part -> keep(found, EntityCounts.of(SUM, part), query, limits.sum()));
         }
         EntityCounts total = found.get(SUM);
         String kind = kind(query, total != null ? List.of(total) : entities);
@@ -94,9 +94,9 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
                 coverage);
     }
 
-    public static Answer aboutAll(CounterSource source, Query query, Room room) {
+    public static Answer aboutAll(CounterSource source, Query query, CounterLimits limits) {
         Map<String, EntityCounts> found = new HashMap<>();
-        Coverage coverage = query.readTotals(source, part -> keep(found, part, query, room.sum()));
+        Coverage coverage = query.readTotals(source, part -> keep(found, part, query, limits.sum()));
         EntityCounts total = Objects.requireNonNull(found.get(SUM));
         return new Answer(List.of(), total.with(alwaysListed(query), kind(query, List.of(total))), coverage);
     }

@@ -14,18 +14,18 @@ final class CountAggregator implements CounterSource.Visitor {
     private final List<String> by;
     private final BoundedCache<Series, Series> groups;
     private final int firstPeriod;
-    private final Consumer<EntityCounts> next;
+    private final Consumer<EntityCounts> consumer;
     private EntityCounterSet counters = new EntityCounterSet();
     private String entity = "";
     private @Nullable SeriesCounts recent;
     private @Nullable Series recentSeries;
 
-    CountAggregator(Timeline timeline, List<String> by, Consumer<EntityCounts> next) {
+    CountAggregator(Timeline timeline, List<String> by, Consumer<EntityCounts> consumer) {
         this.timeline = timeline;
         this.firstPeriod = timeline.periods().first(timeline.range().from());
         this.by = by;
         this.groups = new BoundedCache<>(series -> series.groupedBy(by));
-        this.next = next;
+        this.consumer = consumer;
     }
 
     @Override
@@ -42,7 +42,7 @@ final class CountAggregator implements CounterSource.Visitor {
             Series group = groupOf(series);
             counter = counters.of(group);
             if (counter == null) {
-                counters.setAside(group, period < firstPeriod, timeline.key(period), addend);
+                counters.spill(group, period < firstPeriod, timeline.key(period), addend);
                 return;
             }
             recentSeries = series;
@@ -57,6 +57,6 @@ final class CountAggregator implements CounterSource.Visitor {
 
     @Override
     public void endEntity() {
-        counters.drain(part -> next.accept(EntityCounts.of(entity, part)));
+        counters.drain(part -> consumer.accept(EntityCounts.of(entity, part)));
     }
 }

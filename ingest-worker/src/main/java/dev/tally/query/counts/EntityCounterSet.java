@@ -18,29 +18,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The counters of one entity or sum. A counter takes most of a KB, so only the first are held. The addends of further
- * ones, as in a flood of junk names, are set aside as bytes and summed a part at a time.
+ * ones, as in a flood of junk names, are spilled to byte arrays and summed a part at a time.
  */
 final class EntityCounterSet {
-    static final int MAX_HELD = 2_000;
+    static final int MAX_IN_MEMORY = 2_000;
 
     private static final int PARTS = 256;
-    private static final int HELD_BYTES = 1024;
-    /** So many names also fill the memos of whatever reads them. */
-    private static final int FULL_MEMO_BYTES = 3 << 20;
+    private static final int COUNTER_BYTES = 1024;
+    /** So many names also fill the caches of whatever reads them. */
+    private static final int FULL_CACHE_BYTES = 3 << 20;
 
-    private final Map<Series, SeriesCounts> held = new HashMap<>();
-    private @Nullable Map<Integer, ByteArrayOutputStream> aside;
-    private long bytesAside;
+    private final Map<Series, SeriesCounts> counters = new HashMap<>();
+    private @Nullable Map<Integer, ByteArrayOutputStream> spilled;
+    private long spilledBytes;
     private long charged;
 
-    /** Null if there is no room for it: its addends are then to be set aside. */
+    /** Null if there is no room for it: its addends are then to be spilled. */
     @Nullable
     SeriesCounts of(Series series) {
-        SeriesCounts counter = held.get(series);
-        if (counter == null && held.size() < MAX_HELD) {
-            charge(HELD_BYTES);
+        SeriesCounts counter = counters.get(series);
+        if (counter == null && counters.size() < MAX_IN_MEMORY) {
+            charge(COUNTER_BYTES);
             counter = new SeriesCounts(series);
-            held.put(series, counter);
+            counters.put(series, counter);
         }
         return counter;
     }
@@ -56,24 +56,24 @@ final class EntityCounterSet {
         if (sum != null) {
             sum.add(counter);
         } else if (counter.current().fitsLongs() && counter.previous().fitsLongs()) {
-            counter.current().forEachNonZero((count, key) -> setAside(series, false, key, count.longValue()));
-            counter.previous().forEachNonZero((count, key) -> setAside(series, true, key, count.longValue()));
+            counter.current().forEachNonZero((count, key) -> spill(series, false, key, count.longValue()));
+            counter.previous().forEachNonZero((count, key) -> spill(series, true, key, count.longValue()));
         } else {
-            held.computeIfAbsent(series, SeriesCounts::new).add(counter);
+            counters.computeIfAbsent(series, SeriesCounts::new).add(counter);
         }
     }
 
-    void setAside(Series series, boolean previous, int key, long addend) {
-        if (bytesAside > HeapBudget.OVERFLOW_COUNTERS) {
+    void spill(Series series, boolean previous, int key, long addend) {
+        if (spilledBytes > HeapBudget.OVERFLOW_COUNTERS) {
             throw new BadParameterException(
                     "event", "is needed, as this process has too little memory to sum so many event names");
         }
-        if (aside == null) {
-            charge(FULL_MEMO_BYTES);
-            aside = new HashMap<>();
+        if (spilled == null) {
+            charge(FULL_CACHE_BYTES);
+            spilled = new HashMap<>();
         }
-        DataOutputStream out = new DataOutputStream(
-                aside.computeIfAbsent(Math.floorMod(series.hashCode(), PARTS), unused -> new ByteArrayOutputStream()));
+        DataOutputStream out = new DataOutputStream(spilled.computeIfAbsent(
+                Math.floorMod(series.hashCode(), PARTS), unused -> new ByteArrayOutputStream()));
         try {
             out.writeUTF(series.text());
             out.writeBoolean(previous);
@@ -82,18 +82,18 @@ final class EntityCounterSet {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        bytesAside += out.size();
+        spilledBytes += out.size();
         // The streams grow by doubling.
         charge(out.size() * 3L / 2);
     }
 
     /** Gives each counter once, in at least one part. Call it once. */
-    void drain(Consumer<Collection<SeriesCounts>> next) {
-        if (aside != null) {
-            aside.values().forEach(part -> next.accept(sum(part.toByteArray())));
+    void drain(Consumer<Collection<SeriesCounts>> consumer) {
+        if (spilled != null) {
+            spilled.values().forEach(part -> consumer.accept(sum(part.toByteArray())));
         }
         charge(-charged);
-        next.accept(held.values());
+        consumer.accept(counters.values());
     }
 
     private Collection<SeriesCounts> sum(byte[] addends) {
@@ -102,7 +102,7 @@ final class EntityCounterSet {
             while (in.available() > 0) {
                 Series series = Series.parse(in.readUTF());
                 SeriesCounts counter =
-                        (held.containsKey(series) ? held : part).computeIfAbsent(series, SeriesCounts::new);
+                        (counters.containsKey(series) ? counters : part).computeIfAbsent(series, SeriesCounts::new);
                 (in.readBoolean() ? counter.previous() : counter.current()).add(in.readInt(), in.readLong());
             }
         } catch (IOException e) {

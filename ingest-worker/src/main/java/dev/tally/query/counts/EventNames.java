@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * store is asked only about an event that has not been met before, and at most once in a while. Thread-safe.
  */
 public final class EventNames {
-    private static final Duration ABSENCE_KEPT = Duration.ofSeconds(2);
-    private static final long TURN_MILLIS = 100;
-    private static final int MAX_REMEMBERED = 10_000;
+    private static final Duration ABSENCE_TTL = Duration.ofSeconds(2);
+    private static final long LOCK_TIMEOUT_MILLIS = 100;
+    private static final int MAX_CACHED = 10_000;
 
     public record Unknown(String event, String message) {}
 
@@ -40,9 +40,9 @@ public final class EventNames {
     private final Map<Name, Absence> absent = new ConcurrentHashMap<>();
 
     // Guards the three fields after it.
-    private final ReentrantLock looking = new ReentrantLock();
+    private final ReentrantLock lookUpLock = new ReentrantLock();
     private NamedEvents named = new NamedEvents(Set.of(), false);
-    private long namedNanos = System.nanoTime() - ABSENCE_KEPT.toNanos();
+    private long namedNanos = System.nanoTime() - ABSENCE_TTL.toNanos();
     private long failedNanos = namedNanos;
 
     public EventNames(CounterSource source) {
@@ -51,25 +51,25 @@ public final class EventNames {
 
     /** Takes the events that the answer has counts of, which need no look-up. */
     public List<Unknown> unknown(Query query, Coverage coverage, Set<String> counted) {
-        if (seen.size() + absent.size() > MAX_REMEMBERED) {
+        if (seen.size() + absent.size() > MAX_CACHED) {
             seen.clear();
             absent.clear();
         }
-        List<Name> doubtful = new ArrayList<>();
+        List<Name> unseen = new ArrayList<>();
         for (String event : query.events()) {
             Name name = new Name(query.kind(), event);
             if (counted.contains(event)) {
                 seen.add(name);
             } else if (!seen.contains(name)) {
-                doubtful.add(name);
+                unseen.add(name);
             }
         }
         // A first count may have yet to reach the event.
-        if (doubtful.isEmpty() || coverage.neverCaughtUp()) {
+        if (unseen.isEmpty() || coverage.neverCaughtUp()) {
             return List.of();
         }
-        lookUp(doubtful, coverage.floor() != null);
-        return doubtful.stream()
+        lookUp(unseen, coverage.floor() != null);
+        return unseen.stream()
                 .filter(name -> !seen.contains(name))
                 .map(absent::get)
                 .filter(Objects::nonNull)
@@ -77,14 +77,15 @@ public final class EventNames {
                 .toList();
     }
 
-    /** Waits only briefly for another thread's turn, so that a silent server holds up one answer and not all. */
+    /** Waits only briefly for the lock, so that an unresponsive server holds up one answer and not all. */
     private void lookUp(List<Name> names, boolean hasExpired) {
         try {
-            if (names.stream().anyMatch(this::isDue) && looking.tryLock(TURN_MILLIS, TimeUnit.MILLISECONDS)) {
+            if (names.stream().anyMatch(this::needsLookUp)
+                    && lookUpLock.tryLock(LOCK_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
                 try {
-                    askStore(names.stream().filter(this::isDue).toList(), hasExpired);
+                    readStore(names.stream().filter(this::needsLookUp).toList(), hasExpired);
                 } finally {
-                    looking.unlock();
+                    lookUpLock.unlock();
                 }
             }
         } catch (InterruptedException e) {
@@ -92,8 +93,8 @@ public final class EventNames {
         }
     }
 
-    private void askStore(List<Name> due, boolean hasExpired) {
-        if (due.isEmpty() || isRecent(failedNanos)) {
+    private void readStore(List<Name> names, boolean hasExpired) {
+        if (names.isEmpty() || isRecent(failedNanos)) {
             return;
         }
         try {
@@ -101,13 +102,13 @@ public final class EventNames {
                 named = source.namedEvents();
                 namedNanos = System.nanoTime();
             }
-            named.series().forEach(this::see);
+            named.series().forEach(this::markSeen);
             List<String> unnamed =
-                    due.stream().filter(this::isDue).map(Name::event).toList();
+                    names.stream().filter(this::needsLookUp).map(Name::event).toList();
             if (!unnamed.isEmpty() && !named.exhaustive()) {
-                seeTotals(unnamed);
+                markSeenInTotals(unnamed);
             }
-            due.stream()
+            names.stream()
                     .filter(name -> !seen.contains(name))
                     .forEach(name -> absent.put(name, new Absence(describe(name, hasExpired), namedNanos)));
         } catch (UnavailableException e) {
@@ -116,29 +117,29 @@ public final class EventNames {
         }
     }
 
-    private boolean isDue(Name name) {
+    private boolean needsLookUp(Name name) {
         Absence absence = absent.get(name);
         return !seen.contains(name) && (absence == null || !isRecent(absence.foundNanos()));
     }
 
     private static boolean isRecent(long nanos) {
-        return System.nanoTime() - nanos < ABSENCE_KEPT.toNanos();
+        return System.nanoTime() - nanos < ABSENCE_TTL.toNanos();
     }
 
-    private void see(Series series) {
+    private void markSeen(Series series) {
         seen.add(new Name(series.kind(), series.event()));
         seen.add(new Name(null, series.event()));
     }
 
-    private void seeTotals(List<String> events) {
-        Selection ever = new Selection(null, events, Periods.FIRST_DATE, Periods.LAST_DATE);
-        var unused = source.readTotals(ever, new CounterSource.Visitor() {
+    private void markSeenInTotals(List<String> events) {
+        Selection allTime = new Selection(null, events, Periods.FIRST_DATE, Periods.LAST_DATE);
+        var unused = source.readTotals(allTime, new CounterSource.Visitor() {
             @Override
             public void beginEntity(String entity) {}
 
             @Override
             public void add(Series series, int period, long addend) {
-                see(series);
+                markSeen(series);
             }
 
             @Override

@@ -88,8 +88,8 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
                     Reason.OVERFLOW, start, end, coverage.parked() + " increments were parked to avoid an overflow"));
         }
         coverage.unsplit().forEach(unsplit -> all.add(notSplit(unsplit, timeline.periods())));
-        all.replaceAll(shortfall -> shortfall.within(start, end));
-        all.removeIf(shortfall -> shortfall.from.isAfter(shortfall.to));
+        all.replaceAll(incomplete -> incomplete.within(start, end));
+        all.removeIf(incomplete -> incomplete.from.isAfter(incomplete.to));
         return all;
     }
 
@@ -120,10 +120,10 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
                 unsplit.periods());
     }
 
-    /** Those of the timeline's keys whose period a shortfall touches. */
-    public static int[] keys(List<IncompleteRange> shortfalls, Timeline timeline, int[] keys) {
+    /** Those of the timeline's keys whose period an incomplete range touches. */
+    public static int[] keys(List<IncompleteRange> incompleteRanges, Timeline timeline, int[] keys) {
         boolean[] touched = new boolean[keys.length];
-        for (IncompleteRange whole : shortfalls) {
+        for (IncompleteRange whole : incompleteRanges) {
             IncompleteRange part = whole.within(timeline.start(), timeline.end());
             if (!part.only.isEmpty()) {
                 Set<Integer> some = part.only.stream()

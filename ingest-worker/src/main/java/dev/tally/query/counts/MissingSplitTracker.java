@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Notes when counts lack a split field that the question names, or may hide one of its values, as "other". */
 final class MissingSplitTracker implements Visitor {
     /** The counts that lack one field, or were made while it lacked some values. */
-    private static final class Lack {
+    private static final class Occurrences {
         /** From the first period of the range. */
         final BitSet periods = new BitSet();
 
@@ -32,22 +32,23 @@ final class MissingSplitTracker implements Visitor {
     }
 
     /** With no values, the field itself is lacking. */
-    private record Lacking(String field, Set<String> values) {}
+    private record MissingSplit(String field, Set<String> values) {}
 
-    private record Watch(Lack lack, int lastPeriod) {}
+    private record Check(Occurrences occurrences, int lastPeriod) {}
 
-    private record Verdict(boolean wanted, List<Watch> watches) {}
+    private record SeriesPlan(boolean wanted, List<Check> checks) {}
 
     private final SplitSelection splits;
     private final int firstPeriod;
     private final Visitor next;
     private final Periods periods;
     private final Set<String> fields = new TreeSet<>();
-    private final Map<Lacking, Lack> lacks = new TreeMap<>(Comparator.comparing(Lacking::toString));
-    private final BoundedCache<Series, Verdict> verdicts = new BoundedCache<>(this::judge);
+    private final Map<MissingSplit, Occurrences> occurrencesBySplit =
+            new TreeMap<>(Comparator.comparing(MissingSplit::toString));
+    private final BoundedCache<Series, SeriesPlan> plans = new BoundedCache<>(this::planFor);
     // Addends come in runs of one series.
     private @Nullable Series recent;
-    private Verdict verdict = new Verdict(false, List.of());
+    private SeriesPlan plan = new SeriesPlan(false, List.of());
 
     private MissingSplitTracker(SplitSelection splits, Timeline whole, Visitor next) {
         this.splits = splits;
@@ -58,13 +59,13 @@ final class MissingSplitTracker implements Visitor {
         fields.addAll(splits.where().keySet());
     }
 
-    /** A question that names no field is read without a watch. */
+    /** A question that names no field is read without a tracker. */
     static Coverage read(Query query, Visitor visitor, Function<Visitor, Coverage> reading) {
         if (query.splits().isEmpty()) {
             return reading.apply(visitor);
         }
-        MissingSplitTracker watch = new MissingSplitTracker(query.splits(), query.whole(), visitor);
-        return reading.apply(watch).with(watch.found());
+        MissingSplitTracker tracker = new MissingSplitTracker(query.splits(), query.whole(), visitor);
+        return reading.apply(tracker).with(tracker.found());
     }
 
     @Override
@@ -76,44 +77,44 @@ final class MissingSplitTracker implements Visitor {
     public void add(Series series, int period, long addend) {
         if (!series.equals(recent)) {
             recent = series;
-            verdict = verdicts.get(series);
+            plan = plans.get(series);
         }
         if (addend != 0) {
-            for (Watch watch : verdict.watches()) {
-                if (period <= watch.lastPeriod()) {
-                    Lack lack = watch.lack();
-                    lack.periods.set(period - firstPeriod);
-                    if (lack.example == null) {
-                        lack.example = series;
+            for (Check check : plan.checks()) {
+                if (period <= check.lastPeriod()) {
+                    Occurrences occurrences = check.occurrences();
+                    occurrences.periods.set(period - firstPeriod);
+                    if (occurrences.example == null) {
+                        occurrences.example = series;
                     }
                 }
             }
         }
-        if (verdict.wanted()) {
+        if (plan.wanted()) {
             next.add(series, period, addend);
         }
     }
 
-    private Verdict judge(Series series) {
-        Map<String, String> held = series.values();
-        List<Watch> watches = new ArrayList<>();
+    private SeriesPlan planFor(Series series) {
+        Map<String, String> splitValues = series.values();
+        List<Check> checks = new ArrayList<>();
         for (String field : fields) {
-            if (!held.containsKey(field)) {
-                watches.add(new Watch(lack(field, Set.of()), Integer.MAX_VALUE));
+            if (!splitValues.containsKey(field)) {
+                checks.add(new Check(occurrences(field, Set.of()), Integer.MAX_VALUE));
             }
         }
         for (SplitSelection.Unlisted each : splits.unlisted()) {
-            if (each.kind().equals(series.kind()) && Series.OTHER.equals(held.get(each.field()))) {
-                watches.add(new Watch(lack(each.field(), each.values()), lastPeriod(each.until())));
+            if (each.kind().equals(series.kind()) && Series.OTHER.equals(splitValues.get(each.field()))) {
+                checks.add(new Check(occurrences(each.field(), each.values()), lastPeriod(each.until())));
             }
         }
         boolean wanted = splits.where().entrySet().stream()
                 .allMatch(values -> values.getValue().contains(series.valueOf(values.getKey())));
-        return new Verdict(wanted, watches);
+        return new SeriesPlan(wanted, checks);
     }
 
-    private Lack lack(String field, Set<String> values) {
-        return lacks.computeIfAbsent(new Lacking(field, values), unused -> new Lack());
+    private Occurrences occurrences(String field, Set<String> values) {
+        return occurrencesBySplit.computeIfAbsent(new MissingSplit(field, values), unused -> new Occurrences());
     }
 
     private int lastPeriod(@Nullable Instant until) {
@@ -127,13 +128,15 @@ final class MissingSplitTracker implements Visitor {
 
     private List<Coverage.Unsplit> found() {
         List<Coverage.Unsplit> found = new ArrayList<>();
-        lacks.forEach((lacking, lack) -> {
-            if (lack.example != null) {
+        occurrencesBySplit.forEach((missing, occurrences) -> {
+            if (occurrences.example != null) {
                 found.add(new Coverage.Unsplit(
-                        lacking.field(),
-                        lacking.values(),
-                        lack.example,
-                        lack.periods.stream().mapToObj(i -> firstPeriod + i).toList()));
+                        missing.field(),
+                        missing.values(),
+                        occurrences.example,
+                        occurrences.periods.stream()
+                                .mapToObj(i -> firstPeriod + i)
+                                .toList()));
             }
         });
         return found;

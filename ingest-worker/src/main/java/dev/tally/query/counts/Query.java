@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A question fitted to a store's calendar, to be put about any entities.
+ * A filter resolved against a store's calendar and mappings. It can be run for any entities.
  *
  * @param kind null for all
  * @param events empty for all
@@ -120,22 +120,22 @@ public record Query(
     }
 
     public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
-        return collect(next, visitor -> source.scan(selection(), visitor, ScanThrottle.FREE, this::admit));
+        return collect(next, visitor -> source.scan(selection(), visitor, ScanThrottle.FREE, this::requireCaughtUp));
     }
 
     private Coverage collect(Consumer<EntityCounts> next, Function<CounterSource.Visitor, Coverage> reading) {
-        return watch(new CountAggregator(timeline, splits.by(), next), reading);
+        return readInto(new CountAggregator(timeline, splits.by(), next), reading);
     }
 
     /** Reads into the visitor, and gives the coverage with what the splits lack. */
-    public Coverage watch(CounterSource.Visitor visitor, Function<CounterSource.Visitor, Coverage> reading) {
+    public Coverage readInto(CounterSource.Visitor visitor, Function<CounterSource.Visitor, Coverage> reading) {
         Coverage coverage = MissingSplitTracker.read(this, visitor, reading);
-        admit(coverage);
+        requireCaughtUp(coverage);
         return coverage;
     }
 
     /** Throws {@link CatchingUpException} if counts with this coverage must not be given. */
-    public void admit(Coverage coverage) {
+    public void requireCaughtUp(Coverage coverage) {
         if (coverage.neverCaughtUp() && !partial) {
             throw new CatchingUpException();
         }

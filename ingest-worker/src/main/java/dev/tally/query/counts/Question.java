@@ -11,24 +11,24 @@ public interface Question {
     Query query();
 
     /** Takes distinct ids. */
-    Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.Room room);
+    Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.CounterLimits limits);
 
-    Answer aboutAll(Answer.Room room);
+    Answer aboutAll(Answer.CounterLimits limits);
 
     /** Empty if the answer is complete. */
-    default List<IncompleteRange> shortfalls(Answer answer, Instant now) {
+    default List<IncompleteRange> incompleteRanges(Answer answer, Instant now) {
         return IncompleteRange.find(answer.coverage(), query().whole(), now);
     }
 
     record OfCounts(CounterSource source, Query query) implements Question {
         @Override
-        public Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.Room room) {
-            return Answer.about(source, query, ids, detail, summed, room);
+        public Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.CounterLimits limits) {
+            return Answer.about(source, query, ids, detail, summed, limits);
         }
 
         @Override
-        public Answer aboutAll(Answer.Room room) {
-            return Answer.aboutAll(source, query, room);
+        public Answer aboutAll(Answer.CounterLimits limits) {
+            return Answer.aboutAll(source, query, limits);
         }
     }
 }

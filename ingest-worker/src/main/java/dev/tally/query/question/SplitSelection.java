@@ -78,11 +78,11 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
             return this;
         }
         RecordedMappings mappings = source.mappings(
-                held -> held.isRecent() && fault(held.splitFields(), kind).isEmpty());
+                held -> held.isRecent() && validate(held.splitFields(), kind).isEmpty());
         SplitFields known = mappings.splitFields();
-        Optional<BadParameterException> fault = fault(known, kind);
-        if (fault.isPresent()) {
-            throw fault.get();
+        Optional<BadParameterException> error = validate(known, kind);
+        if (error.isPresent()) {
+            throw error.get();
         }
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
         // The cast stops at the greatest int.
@@ -101,7 +101,7 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
                 entry.splitFields()
                         .byKind()
                         .forEach((kind, fields) -> fields.forEach((field, listed) -> {
-                            SortedSet<String> values = toldApart(field, current.valuesIn(kind));
+                            SortedSet<String> values = distinguishedValues(field, current.valuesIn(kind));
                             values.retainAll(ever.valuesIn(kind).getOrDefault(field, listed));
                             values.removeAll(listed);
                             if (!values.isEmpty()) {
@@ -114,7 +114,7 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
     }
 
     /** "Other" means none of the values that are listed now, so asking for it tells all those apart. */
-    private SortedSet<String> toldApart(String field, Map<String, SortedSet<String>> current) {
+    private SortedSet<String> distinguishedValues(String field, Map<String, SortedSet<String>> current) {
         SortedSet<String> values = new TreeSet<>(where.getOrDefault(field, Set.of()));
         if (values.isEmpty() ? by.contains(field) : values.contains(Series.OTHER)) {
             values.addAll(current.getOrDefault(field, Collections.emptySortedSet()));
@@ -135,7 +135,7 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
         return wider;
     }
 
-    private Optional<BadParameterException> fault(SplitFields known, @Nullable String kind) {
+    private Optional<BadParameterException> validate(SplitFields known, @Nullable String kind) {
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
         for (String field : by) {
             if (!listed.containsKey(field)) {

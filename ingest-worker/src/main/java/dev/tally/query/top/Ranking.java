@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The entities with the highest counts, the highest first. Those whose count is zero are left out. */
 public record Ranking(List<Row> rows, Coverage coverage) {
-    public static final int USUAL_LIMIT = 10;
+    public static final int DEFAULT_LIMIT = 10;
 
     /** Ties go by id and then kind, so that a shorter list is always the start of a longer one. */
     static final Comparator<Row> ORDER = Comparator.comparing(Row::count, Ranking::higherFirst)
@@ -25,15 +25,15 @@ public record Ranking(List<Row> rows, Coverage coverage) {
 
     /** Scans the store. An entity's count is the sum of all its counters that the query selects. */
     public static Ranking scan(CounterSource source, Query query, int limit, ScanThrottle throttle) {
-        TopEntities leaders = new TopEntities(limit);
-        Coverage coverage =
-                query.watch(leaders, visitor -> source.scan(query.selection(), visitor, throttle, query::admit));
-        return new Ranking(leaders.inOrder(), coverage);
+        TopEntities top = new TopEntities(limit);
+        Coverage coverage = query.readInto(
+                top, visitor -> source.scan(query.selection(), visitor, throttle, query::requireCaughtUp));
+        return new Ranking(top.inOrder(), coverage);
     }
 
     public static int parseLimit(@Nullable String text, int max) {
         if (text == null) {
-            return USUAL_LIMIT;
+            return DEFAULT_LIMIT;
         }
         int limit = text.strip().matches("\\d{1,9}") ? Integer.parseInt(text.strip()) : 0;
         if (limit < 1 || limit > max) {

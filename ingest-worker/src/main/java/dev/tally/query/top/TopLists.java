@@ -18,32 +18,32 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Answers top questions from kept results, and runs the few scans that renew them. Thread-safe. */
+/** Serves top lists from a cache, and runs the few scans that refresh it. Thread-safe. */
 public final class TopLists {
     public static final int MAX_LIMIT = 10_000;
-    /** Running or waiting for their turn. */
+    /** Running or queued. */
     static final int MAX_SCANS = 64;
     /** More than one, so that a long scan does not hold up every short one. */
-    static final int SCANS_AT_ONCE = 2;
-    /** Over all kept results, each taken at its depth. */
+    static final int MAX_CONCURRENT_SCANS = 2;
+    /** Over all cached results, each taken at its depth. */
     static final int MAX_ROWS = 200_000;
 
     /** A limit is rounded up to one of these, since depth costs a scan nothing. */
     private static final List<Integer> DEPTHS = List.of(100, 1_000, MAX_LIMIT);
-    /** A failure is kept for whoever comes back to ask how the scan is going. */
-    private static final Duration FAILURE_KEPT = Duration.ofSeconds(3);
-    /** A scan that nobody has asked about for this long loses its turn, so that one burst leaves no long queue. */
-    private static final Duration ABANDONED = Duration.ofMinutes(1);
+    /** A failure is cached for clients that poll the scan. */
+    private static final Duration FAILURE_TTL = Duration.ofSeconds(3);
+    /** A scan that nobody has asked about for this long is dropped from the queue, so that one burst leaves no long queue. */
+    private static final Duration ABANDONED_AFTER = Duration.ofMinutes(1);
 
     /** There is a result, or the share done of a scan that is under way, or both. */
     public record State(
-            @Nullable CachedRanking kept, @Nullable Double progress) {}
+            @Nullable CachedRanking cached, @Nullable Double progress) {}
 
-    private record Question(Query query, int depth) {}
+    private record CacheKey(Query query, int depth) {}
 
     private static final class Entry {
         @Nullable
-        CachedRanking kept;
+        CachedRanking cached;
 
         @Nullable
         TopScan scan;
@@ -54,15 +54,15 @@ public final class TopLists {
     private final CounterSource source;
     private final InstantSource clock;
     private final ScanBudget budget = new ScanBudget(System::nanoTime);
-    private final ThreadPoolExecutor scanners = new ThreadPoolExecutor(
-            SCANS_AT_ONCE,
-            SCANS_AT_ONCE,
+    private final ThreadPoolExecutor executor = new ThreadPoolExecutor(
+            MAX_CONCURRENT_SCANS,
+            MAX_CONCURRENT_SCANS,
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),
             new DaemonThreadFactory("tally-top"));
     /** The least recently asked comes first. */
-    private final Map<Question, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<CacheKey, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
 
     private int scans;
     private int rows;
@@ -70,62 +70,62 @@ public final class TopLists {
     public TopLists(CounterSource source, InstantSource clock) {
         this.source = source;
         this.clock = clock;
-        scanners.allowCoreThreadTimeOut(true);
+        executor.allowCoreThreadTimeOut(true);
     }
 
     /**
-     * Gives a live result at once. Without one it waits for a scan, until that has been under way for the patience.
+     * Gives a fresh result at once. Without one it waits for a scan, until the timeout has passed since that was queued.
      *
      * @throws UnavailableException if the scan fails, or too many are waiting
      */
-    public State ask(Query query, int limit, Duration patience) {
-        CachedRanking kept;
+    public State ask(Query query, int limit, Duration timeout) {
+        CachedRanking cached;
         TopScan scan;
         synchronized (this) {
             Instant now = clock.instant();
-            List<Entry> fitting = fitting(query, limit);
-            kept = newest(fitting, now);
-            scan = underWay(fitting);
-            if (scan == null && (kept == null || kept.isDue(now))) {
-                scan = begin(new Question(query, depth(limit)), now);
+            List<Entry> candidates = candidates(query, limit);
+            cached = newest(candidates, now);
+            scan = runningScan(candidates);
+            if (scan == null && (cached == null || cached.needsRefresh(now))) {
+                scan = startScan(new CacheKey(query, depth(limit)), now);
             }
             if (scan != null) {
-                scan.lastWanted = now;
+                scan.lastRequested = now;
             }
-            if (kept != null && (scan == null || kept.isAlive(now))) {
-                return new State(kept, scan == null || scan.result.isDone() ? null : scan.done());
+            if (cached != null && (scan == null || cached.isFresh(now))) {
+                return new State(cached, scan == null || scan.result.isDone() ? null : scan.done());
             }
         }
         if (scan == null) {
             throw new UnavailableException("too many different top lists are waiting for a scan: ask again later");
         }
-        scan.await(patience);
-        return scan.result.isDone() ? new State(scan.outcome(), null) : new State(kept, scan.done());
+        scan.await(timeout);
+        return scan.result.isDone() ? new State(scan.outcome(), null) : new State(cached, scan.done());
     }
 
     private static int depth(int limit) {
         return DEPTHS.stream().filter(depth -> depth >= limit).findFirst().orElseThrow();
     }
 
-    private List<Entry> fitting(Query query, int limit) {
+    private List<Entry> candidates(Query query, int limit) {
         return DEPTHS.stream()
                 .filter(depth -> depth >= limit)
-                .map(depth -> entries.get(new Question(query, depth)))
+                .map(depth -> entries.get(new CacheKey(query, depth)))
                 .filter(Objects::nonNull)
                 .toList();
     }
 
-    private static @Nullable CachedRanking newest(List<Entry> fitting, Instant now) {
-        return fitting.stream()
-                .map(entry -> entry.kept)
+    private static @Nullable CachedRanking newest(List<Entry> candidates, Instant now) {
+        return candidates.stream()
+                .map(entry -> entry.cached)
                 .filter(Objects::nonNull)
-                .filter(kept -> kept.canStandIn(now))
+                .filter(cached -> cached.canServeStale(now))
                 .max(Comparator.comparing(CachedRanking::started))
                 .orElse(null);
     }
 
-    private static @Nullable TopScan underWay(List<Entry> fitting) {
-        return fitting.stream()
+    private static @Nullable TopScan runningScan(List<Entry> candidates) {
+        return candidates.stream()
                 .map(entry -> entry.scan)
                 .filter(scan -> scan != null && !scan.result.isDone())
                 .findFirst()
@@ -133,9 +133,9 @@ public final class TopLists {
     }
 
     /** Gives a scan that has just failed in place of a new one, and null if there is no room. */
-    private @Nullable TopScan begin(Question question, Instant now) {
-        Entry known = entries.get(question);
-        if (known != null && now.isBefore(known.failedAt.plus(FAILURE_KEPT))) {
+    private @Nullable TopScan startScan(CacheKey key, Instant now) {
+        Entry known = entries.get(key);
+        if (known != null && now.isBefore(known.failedAt.plus(FAILURE_TTL))) {
             return known.scan;
         }
         if (scans == MAX_SCANS) {
@@ -146,28 +146,28 @@ public final class TopLists {
         entry.scan = scan;
         scans++;
         if (known == null) {
-            entries.put(question, entry);
-            rows += question.depth();
+            entries.put(key, entry);
+            rows += key.depth();
             evict();
         }
-        scanners.execute(() -> run(question, entry, scan));
+        executor.execute(() -> run(key, entry, scan));
         return scan;
     }
 
-    private void run(Question question, Entry entry, TopScan scan) {
+    private void run(CacheKey key, Entry entry, TopScan scan) {
         synchronized (this) {
-            if (clock.instant().isAfter(scan.lastWanted.plus(ABANDONED))) {
+            if (clock.instant().isAfter(scan.lastRequested.plus(ABANDONED_AFTER))) {
                 scans--;
                 scan.result.completeExceptionally(new UnavailableException("the scan lost its turn: ask again"));
                 return;
             }
         }
         try {
-            CachedRanking kept = scan.run(source, question.query(), question.depth(), clock);
+            CachedRanking cached = scan.run(source, key.query(), key.depth(), clock);
             synchronized (this) {
                 scans--;
-                entry.kept = kept;
-                scan.result.complete(kept);
+                entry.cached = cached;
+                scan.result.complete(cached);
                 evict();
             }
         } catch (RuntimeException | Error e) {
@@ -180,10 +180,10 @@ public final class TopLists {
     }
 
     private void evict() {
-        for (Iterator<Map.Entry<Question, Entry>> oldest = entries.entrySet().iterator();
+        for (Iterator<Map.Entry<CacheKey, Entry>> oldest = entries.entrySet().iterator();
                 rows > MAX_ROWS && oldest.hasNext(); ) {
-            Map.Entry<Question, Entry> each = oldest.next();
-            if (underWay(List.of(each.getValue())) == null) {
+            Map.Entry<CacheKey, Entry> each = oldest.next();
+            if (runningScan(List.of(each.getValue())) == null) {
                 rows -= each.getKey().depth();
                 oldest.remove();
             }

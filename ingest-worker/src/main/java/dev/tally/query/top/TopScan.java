@@ -15,15 +15,15 @@ import java.util.concurrent.locks.LockSupport;
 /** A scan in the background, within the budget, that any number of callers can wait for. */
 final class TopScan implements ScanThrottle {
     private final ScanBudget budget;
-    private final long askedNanos = System.nanoTime();
+    private final long requestedNanos = System.nanoTime();
     private final AtomicLong costNanos = new AtomicLong();
     final CompletableFuture<CachedRanking> result = new CompletableFuture<>();
     private volatile double done;
 
-    volatile Instant lastWanted;
+    volatile Instant lastRequested;
 
     TopScan(ScanBudget budget, Instant now) {
-        lastWanted = now;
+        lastRequested = now;
         this.budget = budget;
     }
 
@@ -48,11 +48,11 @@ final class TopScan implements ScanThrottle {
         return done;
     }
 
-    /** The patience counts from when the scan was first asked for, so a long one soon keeps nobody waiting. */
-    void await(Duration patience) {
-        long left = patience.toNanos() - (System.nanoTime() - askedNanos);
+    /** The timeout runs from when the scan was first requested, so a long one soon keeps nobody waiting. */
+    void await(Duration timeout) {
+        long left = timeout.toNanos() - (System.nanoTime() - requestedNanos);
         if (left > 0) {
-            result.handle((kept, failure) -> true)
+            result.handle((cached, failure) -> true)
                     .completeOnTimeout(false, left, TimeUnit.NANOSECONDS)
                     .join();
         }

@@ -41,7 +41,7 @@ record VisitorGaps(Query query, VisitorRuleHistory ruleHistory) {
                     .forEach(series -> all.addAll(whileOff(rule -> rule.covers(series))));
         }
         return all.stream()
-                .filter(shortfall -> !shortfall.from().isAfter(shortfall.to()))
+                .filter(incomplete -> !incomplete.from().isAfter(incomplete.to()))
                 .distinct()
                 .toList();
     }
@@ -75,10 +75,10 @@ record VisitorGaps(Query query, VisitorRuleHistory ruleHistory) {
         return "visitors were never switched on"
                 + (events.isEmpty() ? "" : " for " + subject)
                 + (query.kind() == null ? "" : " in the kind " + query.kind())
-                + ": " + inForce();
+                + ": " + describeCurrentRules();
     }
 
-    String inForce() {
+    String describeCurrentRules() {
         return ruleHistory.current().isEmpty()
                 ? "uniques in the mapping switches them on"
                 : ruleHistory.current().stream()

@@ -90,36 +90,36 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
     }
 
     @Override
-    public Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.Room room) {
+    public Answer about(List<String> ids, Answer.Detail detail, boolean summed, Answer.CounterLimits limits) {
         if (!isEnabled()) {
-            return nothing(detail == Answer.Detail.NONE ? List.of() : ids, summed);
+            return emptyAnswer(detail == Answer.Detail.NONE ? List.of() : ids, summed);
         }
         MergedVisitors together = new MergedVisitors(query.timeline());
-        return Answer.gather(
+        return Answer.collect(
                 query,
                 ids,
                 detail,
-                room,
+                limits,
                 next -> read(ids, summed ? together : null, next),
                 summed ? parts -> parts.accept(together.estimates()) : null);
     }
 
     @Override
-    public Answer aboutAll(Answer.Room room) {
+    public Answer aboutAll(Answer.CounterLimits limits) {
         if (!isEnabled()) {
-            return nothing(List.of(), true);
+            return emptyAnswer(List.of(), true);
         }
         MergedVisitors site = new MergedVisitors(query.timeline());
-        return Answer.gather(
+        return Answer.collect(
                 query,
                 List.of(),
                 Answer.Detail.NONE,
-                room,
+                limits,
                 next -> readSketches(List.of(), site::add),
                 parts -> parts.accept(site.estimates()));
     }
 
-    private Answer nothing(List<String> ids, boolean summed) {
+    private Answer emptyAnswer(List<String> ids, boolean summed) {
         return new Answer(
                 ids.stream().map(id -> EntityCounts.of(id, List.of())).toList(),
                 summed ? EntityCounts.of(SITE, List.of()) : null,
@@ -127,11 +127,11 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
     }
 
     private Coverage read(List<String> ids, @Nullable MergedVisitors together, Consumer<EntityCounts> next) {
-        Map<String, MergedVisitors> open = new HashMap<>();
+        Map<String, MergedVisitors> byEntity = new HashMap<>();
         return readSketches(ids, new CounterSource.SketchVisitor() {
             @Override
             public void add(SketchName name, Sketch sketch) {
-                open.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query.timeline()))
+                byEntity.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query.timeline()))
                         .add(name, sketch);
                 if (together != null) {
                     together.add(name, sketch);
@@ -140,15 +140,15 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
 
             @Override
             public void endEntity(String entity) {
-                MergedVisitors audience = open.remove(entity);
-                next.accept(EntityCounts.of(entity, audience == null ? List.of() : audience.estimates()));
+                MergedVisitors visitors = byEntity.remove(entity);
+                next.accept(EntityCounts.of(entity, visitors == null ? List.of() : visitors.estimates()));
             }
         });
     }
 
     private Coverage readSketches(List<String> ids, CounterSource.SketchVisitor visitor) {
         Coverage coverage = source.readSketches(ids, query.selection(), visitor);
-        query.admit(coverage);
+        query.requireCaughtUp(coverage);
         return coverage;
     }
 
@@ -158,18 +158,18 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
     }
 
     /** For which kinds and events visitors are on now, in words. */
-    public String inForce() {
-        return new VisitorGaps(query, ruleHistory).inForce();
+    public String describeCurrentRules() {
+        return new VisitorGaps(query, ruleHistory).describeCurrentRules();
     }
 
     @Override
-    public List<IncompleteRange> shortfalls(Answer answer, Instant now) {
+    public List<IncompleteRange> incompleteRanges(Answer answer, Instant now) {
         List<Series> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
                 .flatMap(entity -> entity.counters().stream())
                 .map(SeriesCounts::series)
                 .distinct()
                 .toList();
-        List<IncompleteRange> all = new ArrayList<>(Question.super.shortfalls(answer, now));
+        List<IncompleteRange> all = new ArrayList<>(Question.super.incompleteRanges(answer, now));
         all.addAll(new VisitorGaps(query, ruleHistory).find(found));
         return all;
     }

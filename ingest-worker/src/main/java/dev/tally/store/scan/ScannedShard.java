@@ -105,7 +105,9 @@ final class ScannedShard {
     void dropCounts() {
         withCounts = false;
         entities.replaceAll((id, entity) -> ID_ONLY);
-        bytes = entities.keySet().stream().mapToLong(id -> ID_BYTES + id.length()).sum();
+        bytes = entities.keySet().stream()
+                .mapToLong(id -> ID_BYTES + id.length())
+                .sum();
     }
 
     List<String> entities() {

@@ -64,7 +64,7 @@ class QueryTest {
                     List.of("e0", "e1", "e2"),
                     Answer.Detail.NONE,
                     true,
-                    new Answer.Room(1, Answer.MAX_COUNTERS));
+                    new Answer.CounterLimits(1, Answer.MAX_COUNTERS));
 
             PeriodSums sums = answer.sum().counters().get(0).current();
             Map<String, BigInteger> found = new HashMap<>();
@@ -143,10 +143,12 @@ class QueryTest {
                         UTC_DAYS, RequestedDates.parse("2026-11-30", "2027-01-04", null), Granularity.DAY, false)
                 .timeline();
 
-        List<IncompleteRange> shortfalls = IncompleteRange.find(coverage, timeline, NOW);
+        List<IncompleteRange> incompleteRanges = IncompleteRange.find(coverage, timeline, NOW);
 
-        assertThat(shortfalls).extracting(part -> part.reason().label()).containsExactly("behind", "gap", "expired");
-        assertThat(labels(timeline, IncompleteRange.keys(shortfalls, timeline, timeline.keys())))
+        assertThat(incompleteRanges)
+                .extracting(part -> part.reason().label())
+                .containsExactly("behind", "gap", "expired");
+        assertThat(labels(timeline, IncompleteRange.keys(incompleteRanges, timeline, timeline.keys())))
                 .containsExactly("2026-11-30", "2026-12-09", "2026-12-10", "2027-01-03", "2027-01-04");
     }
 }

@@ -76,21 +76,21 @@ class TopListsTest {
                 .on(counts.periods(), NOW);
     }
 
-    private TopLists.State ask(Duration patience) {
-        return lists.ask(lastDays(1), 10, patience);
+    private TopLists.State ask(Duration timeout) {
+        return lists.ask(lastDays(1), 10, timeout);
     }
 
     @Test
     void equalQuestionsShareOneScanAndHearOfItsProgress() {
         gate.drainPermits();
-        assertThat(ask(Duration.ZERO).kept()).isNull();
+        assertThat(ask(Duration.ZERO).cached()).isNull();
         halfWay.acquireUninterruptibly();
 
         assertThat(IntStream.range(0, 100).parallel().mapToObj(i -> ask(Duration.ofMillis(20))))
                 .containsOnly(new TopLists.State(null, 0.5));
         gate.release();
 
-        assertThat(ask(PATIENT).kept().ranking().rows()).containsExactly(new Ranking.Row("entity", "a", 1L));
+        assertThat(ask(PATIENT).cached().ranking().rows()).containsExactly(new Ranking.Row("entity", "a", 1L));
         assertThat(scans).hasValue(1);
     }
 
@@ -107,18 +107,18 @@ class TopListsTest {
 
     @Test
     void aCheapResultLivesASecond() {
-        CachedRanking first = ask(PATIENT).kept();
+        CachedRanking first = ask(PATIENT).cached();
         counts.add("b", "view", "2027-01-04", 2);
-        assertThat(ask(PATIENT).kept()).isSameAs(first);
+        assertThat(ask(PATIENT).cached()).isSameAs(first);
 
         now = NOW.plusMillis(1_001);
-        assertThat(ask(PATIENT).kept().ranking().rows()).hasSize(2);
+        assertThat(ask(PATIENT).cached().ranking().rows()).hasSize(2);
     }
 
     @Test
     void aDearResultLivesTwentyTimesItsCostAndIsRenewedFromHalfWay() {
         cost = Duration.ofMillis(400);
-        CachedRanking first = ask(PATIENT).kept();
+        CachedRanking first = ask(PATIENT).cached();
         gate.drainPermits();
         halfWay.drainPermits();
 
@@ -126,61 +126,61 @@ class TopListsTest {
         assertThat(ask(PATIENT)).isEqualTo(new TopLists.State(first, null));
 
         now = NOW.plusSeconds(8);
-        assertThat(ask(PATIENT).kept()).isSameAs(first);
+        assertThat(ask(PATIENT).cached()).isSameAs(first);
         halfWay.acquireUninterruptibly();
 
         now = NOW.plusSeconds(9);
         assertThat(ask(Duration.ZERO)).as("it stands in").isEqualTo(new TopLists.State(first, 0.5));
         now = NOW.plusSeconds(81);
-        assertThat(ask(Duration.ZERO).kept()).as("too old for that").isNull();
+        assertThat(ask(Duration.ZERO).cached()).as("too old for that").isNull();
         gate.release();
-        assertThat(ask(PATIENT).kept().started()).isEqualTo(NOW.plusSeconds(8));
+        assertThat(ask(PATIENT).cached().started()).isEqualTo(NOW.plusSeconds(8));
         assertThat(scans).hasValue(2);
     }
 
     @Test
     void differentQuestionsTakeTurnsAndTooManyAreRefused() {
-        CachedRanking kept = ask(PATIENT).kept();
+        CachedRanking cached = ask(PATIENT).cached();
         gate.drainPermits();
         halfWay.drainPermits();
         IntStream.range(0, TopLists.MAX_SCANS).forEach(i -> lists.ask(lastDays(2 + i), 10, Duration.ZERO));
-        halfWay.acquireUninterruptibly(TopLists.SCANS_AT_ONCE);
+        halfWay.acquireUninterruptibly(TopLists.MAX_CONCURRENT_SCANS);
 
         assertThatThrownBy(() -> lists.ask(lastDays(999), 10, PATIENT)).hasMessageContaining("too many");
-        assertThat(scans).hasValue(1 + TopLists.SCANS_AT_ONCE);
+        assertThat(scans).hasValue(1 + TopLists.MAX_CONCURRENT_SCANS);
         now = NOW.plusSeconds(2);
-        assertThat(ask(PATIENT).kept()).isSameAs(kept);
+        assertThat(ask(PATIENT).cached()).isSameAs(cached);
 
         gate.release(PLENTY);
         lists.ask(lastDays(2), 10, PATIENT);
-        assertThat(lists.ask(lastDays(999), 10, PATIENT).kept()).isNotNull();
+        assertThat(lists.ask(lastDays(999), 10, PATIENT).cached()).isNotNull();
     }
 
     @Test
     void aQueuedScanThatNobodyAsksAboutLosesItsTurn() {
         gate.drainPermits();
         IntStream.range(2, 12).forEach(days -> lists.ask(lastDays(days), 10, Duration.ZERO));
-        halfWay.acquireUninterruptibly(TopLists.SCANS_AT_ONCE);
+        halfWay.acquireUninterruptibly(TopLists.MAX_CONCURRENT_SCANS);
         now = NOW.plusSeconds(61);
         ask(Duration.ZERO);
 
         gate.release(PLENTY);
 
-        assertThat(ask(PATIENT).kept()).isNotNull();
-        assertThat(scans).hasValue(TopLists.SCANS_AT_ONCE + 1);
+        assertThat(ask(PATIENT).cached()).isNotNull();
+        assertThat(scans).hasValue(TopLists.MAX_CONCURRENT_SCANS + 1);
     }
 
     @Test
     void theLeastRecentlyAskedResultsMakeRoom() {
-        int fitting = TopLists.MAX_ROWS / TopLists.MAX_LIMIT;
-        for (int days = 2; days <= fitting + 1; days++) {
+        int candidates = TopLists.MAX_ROWS / TopLists.MAX_LIMIT;
+        for (int days = 2; days <= candidates + 1; days++) {
             lists.ask(lastDays(days), TopLists.MAX_LIMIT, PATIENT);
             ask(PATIENT);
         }
-        assertThat(scans).hasValue(fitting + 1);
+        assertThat(scans).hasValue(candidates + 1);
 
         lists.ask(lastDays(2), 1, PATIENT);
-        assertThat(scans).hasValue(fitting + 2);
+        assertThat(scans).hasValue(candidates + 2);
     }
 
     @Test
@@ -193,7 +193,7 @@ class TopListsTest {
         assertThatThrownBy(() -> ask(Duration.ZERO)).hasMessage("down");
 
         now = NOW.plusSeconds(3);
-        assertThat(ask(PATIENT).kept()).isNotNull();
+        assertThat(ask(PATIENT).cached()).isNotNull();
         assertThat(scans).hasValue(2);
     }
 

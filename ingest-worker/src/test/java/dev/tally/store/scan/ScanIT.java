@@ -187,7 +187,9 @@ class ScanIT {
         long sliceOfSmallHeap = (256 << 20) / 32;
         store.raw.configResetStat();
 
-        assertThat(totals(sliceOfSmallHeap, step -> {})).hasSize(entities).allSatisfy((id, sum) -> assertThat(sum).isOne());
+        assertThat(totals(sliceOfSmallHeap, step -> {}))
+                .hasSize(entities)
+                .allSatisfy((id, sum) -> assertThat(sum).isOne());
 
         // A page has 1,000 fields. The scan's first try, at two shards together, is cut short and comes on top.
         String calls = store.raw.info("commandstats").replaceFirst("(?s).*cmdstat_hscan:calls=(\\d+).*", "$1");
