@@ -16,7 +16,7 @@ import picocli.CommandLine.ScopeType;
 
 @Command(
         name = "scripts/benchmark",
-        description = "Measures Tally beside its peers. docs/benchmarks.md gives the method.",
+        description = "Measures Tally beside its peers. docs/reference/benchmarks.md gives the method.",
         mixinStandardHelpOptions = true,
         showDefaultValues = true,
         scope = ScopeType.INHERIT,
