@@ -43,7 +43,7 @@ public final class ArchiveLag {
                 (old, complete) -> offset >= old.end() ? complete : new Entry(offset, old.end(), old.completeAt()));
     }
 
-    void saw(TopicLog.Bounds bounds) {
+    void updateEnds(TopicLog.Bounds bounds) {
         bounds.extents()
                 .forEach((partition, extent) -> entries.computeIfPresent(
                         partition,
@@ -51,7 +51,7 @@ public final class ArchiveLag {
                                 old.archived(), extent.end(), old.records() == 0 ? bounds.time() : old.completeAt())));
     }
 
-    void left(Partition partition) {
+    void remove(Partition partition) {
         entries.remove(partition);
     }
 }

@@ -37,71 +37,67 @@ public final class Archiver {
             KafkaSettings kafka,
             Mapping mapping,
             @Nullable RegistrySettings registry,
-            RollPolicy rolling,
+            RollPolicy rollPolicy,
             boolean untilCaughtUp) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Archiver.class);
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration RETRY = Duration.ofSeconds(1);
-    private static final Duration LOOK_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration RETRY_BACKOFF = Duration.ofSeconds(1);
+    private static final Duration LAG_INTERVAL = Duration.ofSeconds(5);
 
     private final Settings settings;
     private final Place place;
     private final KafkaLog log;
     private final KafkaSource source;
-    private final ArchiveLag backlog;
+    private final ArchiveLag lag;
     private final OpenSegments segments;
     private final Map<Partition, TopicLog.OffsetRange> atStart;
-    private final @Nullable Decoders schemaKeeper;
+    private final @Nullable Decoders schemaArchiver;
     private final ThrottledLog throttledLog = new ThrottledLog();
-    private Instant lookDue = Instant.MIN;
+    private Instant lagUpdateDue = Instant.MIN;
     private long records;
 
-    private Archiver(Settings settings, Place place, KafkaLog log, KafkaSource source, ArchiveLag backlog) {
+    private Archiver(Settings settings, Place place, KafkaLog log, KafkaSource source, ArchiveLag lag) {
         this.settings = settings;
         this.place = place;
         this.log = log;
         this.source = source;
-        this.backlog = backlog;
+        this.lag = lag;
         atStart = log.bounds().extents();
         // This also shows at once whether the place can be written to.
         ArchivedSchemas.keep(place, EventAvro.SCHEMA);
         settings.mapping().schemas().forEach(text -> ArchivedSchemas.keep(place, SchemaFiles.parse(text)));
         RegistrySettings registry = settings.mapping().wire() == WireFormat.AVRO_BARE ? null : settings.registry();
-        schemaKeeper = registry == null ? null : Decoders.readingFrom(ArchivedSchemas.keeping(place, registry));
-        segments = new OpenSegments(place, log, source, settings.rolling(), backlog);
+        schemaArchiver = registry == null ? null : Decoders.readingFrom(ArchivedSchemas.keeping(place, registry));
+        segments = new OpenSegments(place, log, source, settings.rollPolicy(), lag);
     }
 
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
     public static boolean run(
-            Settings given,
-            Supplier<Settings> completed,
-            Place place,
-            ArchiveLag backlog,
-            BooleanSupplier stopRequested) {
+            Settings given, Supplier<Settings> completed, Place place, ArchiveLag lag, BooleanSupplier stopRequested) {
         ThrottledLog throttledLog = new ThrottledLog();
         while (!stopRequested.getAsBoolean()) {
             try {
-                return attempt(completed.get(), place, backlog, stopRequested);
+                return attempt(completed.get(), place, lag, stopRequested);
             } catch (UnavailableException e) {
                 if (e instanceof MissingTopicException && given.untilCaughtUp()) {
                     throw new SettingException(String.valueOf(e.getMessage()), e);
                 }
-                backlog.waiting(true);
+                lag.waiting(true);
                 throttledLog.warn(e.getMessage() + "; waiting");
-                LockSupport.parkNanos(RETRY.toNanos());
+                LockSupport.parkNanos(RETRY_BACKOFF.toNanos());
             }
         }
         return !given.untilCaughtUp();
     }
 
-    private static boolean attempt(Settings settings, Place place, ArchiveLag backlog, BooleanSupplier stopRequested) {
+    private static boolean attempt(Settings settings, Place place, ArchiveLag lag, BooleanSupplier stopRequested) {
         // Archivers to different places must not share out the partitions between them.
         String group = ArchivedOffsets.groupPrefix(settings.kafka())
                 + MappingHistory.idOf(place.toString()).substring(0, 8);
         try (KafkaLog log = new KafkaLog(settings.kafka());
                 KafkaSource source = KafkaSource.inGroup(settings.kafka(), group)) {
-            Archiver archiver = new Archiver(settings, place, log, source, backlog);
+            Archiver archiver = new Archiver(settings, place, log, source, lag);
             LOG.info(
                     "Archiving {} to {}, as the group {}",
                     String.join(", ", settings.kafka().topics()),
@@ -116,15 +112,15 @@ public final class Archiver {
             source.subscribe(segments);
             boolean caughtUp = false;
             while (!caughtUp && !stopRequested.getAsBoolean()) {
-                boolean well = true;
+                boolean healthy = true;
                 try {
-                    caughtUp = attend();
+                    caughtUp = finishSegments();
                 } catch (UnavailableException e) {
                     throttledLog.warn(e.getMessage() + "; waiting");
-                    well = false;
+                    healthy = false;
                 }
-                backlog.waiting(!well || !segments.stops().isEmpty());
-                read(well);
+                lag.waiting(!healthy || !segments.stops().isEmpty());
+                read(healthy);
             }
             writeWhatIsLeft();
             LOG.info("{}. Records archived: {}", caughtUp ? "Caught up" : "Stopped", records);
@@ -133,7 +129,7 @@ public final class Archiver {
     }
 
     /** Writes one file at most, so that the group hears from this member in between. Returns whether to end. */
-    private boolean attend() {
+    private boolean finishSegments() {
         segments.resume();
         for (Segment segment : segments.all()) {
             segment.finishIfOld();
@@ -141,13 +137,13 @@ public final class Archiver {
                 segment.finish();
             }
         }
-        boolean looking = Instant.now().isAfter(lookDue);
-        if (looking) {
-            lookDue = Instant.now().plus(LOOK_INTERVAL);
-            backlog.saw(log.bounds());
+        boolean updatingLag = Instant.now().isAfter(lagUpdateDue);
+        if (updatingLag) {
+            lagUpdateDue = Instant.now().plus(LAG_INTERVAL);
+            lag.updateEnds(log.bounds());
         }
         segments.all().stream().filter(Segment::isFinished).findFirst().ifPresent(this::write);
-        return settings.untilCaughtUp() && isCaughtUp(looking);
+        return settings.untilCaughtUp() && isCaughtUp(updatingLag);
     }
 
     private void read(boolean wanted) {
@@ -155,12 +151,13 @@ public final class Archiver {
                 .filter(segment -> wanted && !segment.isFinished())
                 .map(segment -> segment.partition)
                 .collect(Collectors.toSet());
-        Duration timeout = !wanted ? RETRY : unfinished.size() < segments.all().size() ? Duration.ZERO : POLL;
+        Duration timeout =
+                !wanted ? RETRY_BACKOFF : unfinished.size() < segments.all().size() ? Duration.ZERO : POLL;
         try {
-            for (KafkaPartitionRecords slice : source.fetch(unfinished, timeout)) {
-                Segment segment = segments.of(slice.partition());
+            for (KafkaPartitionRecords batch : source.fetch(unfinished, timeout)) {
+                Segment segment = segments.of(batch.partition());
                 if (segment != null) {
-                    segment.take(slice, schemaKeeper != null);
+                    segment.append(batch, schemaArchiver != null);
                 }
             }
         } catch (UnavailableException e) {
@@ -170,8 +167,8 @@ public final class Archiver {
     }
 
     private void write(Segment segment) {
-        if (schemaKeeper != null) {
-            segment.schemas.fetchAll(schemaKeeper);
+        if (schemaArchiver != null) {
+            segment.schemas.fetchAll(schemaArchiver);
         }
         // A consumer reads on at the same offsets in a topic that was made again.
         if (!segment.topicId.equals(log.topicIds().get(segment.partition.topic()))) {
@@ -207,7 +204,7 @@ public final class Archiver {
     }
 
     private boolean isCaughtUp(boolean mayList) {
-        Map<Partition, ArchiveLag.Entry> own = backlog.entries();
+        Map<Partition, ArchiveLag.Entry> own = lag.entries();
         if (!segments.allResumed()
                 || segments.all().stream().anyMatch(segment -> segment.start < targetOf(segment.partition))) {
             return false;

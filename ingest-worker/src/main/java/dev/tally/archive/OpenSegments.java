@@ -22,19 +22,19 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
     private final Place place;
     private final TopicLog log;
     private final KafkaSource source;
-    private final RollPolicy rolling;
-    private final ArchiveLag backlog;
+    private final RollPolicy rollPolicy;
+    private final ArchiveLag lag;
     private final ThrottledLog throttledLog = new ThrottledLog();
     private final Set<Partition> unresumed = new HashSet<>();
     private final Map<Partition, Segment> open = new HashMap<>();
     private final Map<Partition, String> stopped = new HashMap<>();
 
-    OpenSegments(Place place, TopicLog log, KafkaSource source, RollPolicy rolling, ArchiveLag backlog) {
+    OpenSegments(Place place, TopicLog log, KafkaSource source, RollPolicy rollPolicy, ArchiveLag lag) {
         this.place = place;
         this.log = log;
         this.source = source;
-        this.rolling = rolling;
-        this.backlog = backlog;
+        this.rollPolicy = rollPolicy;
+        this.lag = lag;
     }
 
     List<Segment> all() {
@@ -70,7 +70,7 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
                 unresumed.remove(partition);
             }
         }
-        backlog.saw(bounds);
+        lag.updateEnds(bounds);
     }
 
     private void resume(
@@ -79,7 +79,7 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
             @Nullable ArchiveFile last,
             @Nullable OffsetAndMetadata commit) {
         long start = last == null ? extent.start() : Math.max(last.end(), extent.start());
-        backlog.archived(partition, start);
+        lag.archived(partition, start);
         if (last != null && last.validEnd(log, extent) < last.end()) {
             String why = truncation(last);
             stopped.put(partition, why);
@@ -90,14 +90,14 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
             throttledLog.warn("The archive has a gap: Kafka deleted offsets " + last.end() + " to " + (start - 1)
                     + " of " + partition + " before they were archived");
         }
-        OptionalLong claimedEnd = commit == null
+        OptionalLong pendingEnd = commit == null
                 ? OptionalLong.empty()
                 : PendingFile.in(commit).stream()
-                        .filter(claim -> claim.topicId().equals(extent.topicId()) && claim.start() == start)
+                        .filter(pending -> pending.topicId().equals(extent.topicId()) && pending.start() == start)
                         .mapToLong(PendingFile::end)
                         .filter(end -> end <= extent.end())
                         .findFirst();
-        open.put(partition, new Segment(partition, extent.topicId(), start, claimedEnd, rolling));
+        open.put(partition, new Segment(partition, extent.topicId(), start, pendingEnd, rollPolicy));
         source.seek(partition, start, last != null && last.end() == start ? last.epoch() : -1);
     }
 
@@ -110,9 +110,9 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
     void continueAfter(ArchiveFile file) {
         Partition partition = file.partition();
         close(partition);
-        open.put(partition, new Segment(partition, file.topicId(), file.end(), OptionalLong.empty(), rolling));
+        open.put(partition, new Segment(partition, file.topicId(), file.end(), OptionalLong.empty(), rollPolicy));
         source.seek(partition, file.end(), file.epoch());
-        backlog.archived(partition, file.end());
+        lag.archived(partition, file.end());
     }
 
     /** Drops all that is unwritten, to be read again. */
@@ -132,7 +132,7 @@ final class OpenSegments implements RecordSource.Listener, AutoCloseable {
             close(partition);
             unresumed.remove(partition);
             stopped.remove(partition);
-            backlog.left(partition);
+            lag.remove(partition);
         }
     }
 

@@ -10,12 +10,12 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
  * member that has lost the partition, and the next owner makes the same file, so no two files share an offset.
  */
 record PendingFile(String topicId, long start, long end) {
-    private static final Pattern NOTE = Pattern.compile("(\\S+) (\\d{1,18})");
+    private static final Pattern METADATA = Pattern.compile("(\\S+) (\\d{1,18})");
 
     static Optional<PendingFile> in(OffsetAndMetadata commit) {
-        Matcher note = NOTE.matcher(commit.metadata());
-        return note.matches()
-                ? Optional.of(new PendingFile(note.group(1), commit.offset(), Long.parseLong(note.group(2))))
+        Matcher metadata = METADATA.matcher(commit.metadata());
+        return metadata.matches()
+                ? Optional.of(new PendingFile(metadata.group(1), commit.offset(), Long.parseLong(metadata.group(2))))
                 : Optional.empty();
     }
 

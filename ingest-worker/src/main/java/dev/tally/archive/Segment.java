@@ -31,9 +31,9 @@ final class Segment implements AutoCloseable {
     final long start;
     final ReferencedSchemas schemas = new ReferencedSchemas();
 
-    private final OptionalLong claimedEnd;
-    private final RollPolicy rolling;
-    private final FileChannel spool;
+    private final OptionalLong pendingEnd;
+    private final RollPolicy rollPolicy;
+    private final FileChannel tempFile;
     private final CountingOutputStream written;
     private final DataFileWriter<ConsumerRecord<ByteBuffer, ByteBuffer>> writer;
     private @Nullable LocalDate date;
@@ -45,47 +45,47 @@ final class Segment implements AutoCloseable {
     private long begunNanos;
     private boolean finished;
 
-    /** With a claimed end it stops exactly there, since an earlier owner may yet write that very file. */
-    Segment(Partition partition, String topicId, long start, OptionalLong claimedEnd, RollPolicy rolling) {
+    /** With a {@link PendingFile}'s end it stops exactly there, since an earlier owner may yet write that very file. */
+    Segment(Partition partition, String topicId, long start, OptionalLong pendingEnd, RollPolicy rollPolicy) {
         this.partition = partition;
         this.topicId = topicId;
         this.start = start;
-        this.claimedEnd = claimedEnd;
-        this.rolling = rolling;
+        this.pendingEnd = pendingEnd;
+        this.rollPolicy = rollPolicy;
         end = start;
         try {
-            spool = FileChannel.open(Files.createTempFile("tally-archive", null), READ, WRITE, DELETE_ON_CLOSE);
-            written = new CountingOutputStream(Channels.newOutputStream(spool));
-            writer = RecordFormat.writer(written, topicId, (int) Math.min(BLOCK_BYTES, rolling.bytes()));
+            tempFile = FileChannel.open(Files.createTempFile("tally-archive", null), READ, WRITE, DELETE_ON_CLOSE);
+            written = new CountingOutputStream(Channels.newOutputStream(tempFile));
+            writer = RecordFormat.writer(written, topicId, (int) Math.min(BLOCK_BYTES, rollPolicy.bytes()));
         } catch (IOException e) {
-            throw cannotSpool(e);
+            throw writeFailure(e);
         }
     }
 
     /** Takes records until it is finished. */
-    void take(KafkaPartitionRecords slice, boolean noteSchemas) {
+    void append(KafkaPartitionRecords batch, boolean collectSchemas) {
         if (end == start) {
             begunNanos = System.nanoTime();
         }
-        long limit = claimedEnd.orElse(Long.MAX_VALUE);
-        int laterEpoch = slice.endEpoch();
-        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : slice.records()) {
+        long limit = pendingEnd.orElse(Long.MAX_VALUE);
+        int laterEpoch = batch.endEpoch();
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : batch.records()) {
             LocalDate day = ArchiveFile.dateOf(record.timestamp());
-            boolean rolls = date != null && (day.isAfter(date) || written.getByteCount() >= rolling.bytes());
-            if (record.offset() >= limit || (rolls && claimedEnd.isEmpty())) {
+            boolean rolls = date != null && (day.isAfter(date) || written.getByteCount() >= rollPolicy.bytes());
+            if (record.offset() >= limit || (rolls && pendingEnd.isEmpty())) {
                 limit = Math.min(limit, record.offset());
                 laterEpoch = record.leaderEpoch().orElse(-1);
                 break;
             }
             date = Objects.requireNonNullElse(date, day);
             append(record);
-            if (noteSchemas) {
+            if (collectSchemas) {
                 schemas.note(record);
             }
         }
-        long reached = Math.min(slice.endOffset(), limit);
-        if (reached == slice.endOffset() && reached > end) {
-            epoch = slice.endEpoch();
+        long reached = Math.min(batch.endOffset(), limit);
+        if (reached == batch.endOffset() && reached > end) {
+            epoch = batch.endEpoch();
         } else if (reached > end && epoch != laterEpoch) {
             // Cut after markers, whose epoch is known only if it is the same on both sides of them.
             epoch = -1;
@@ -98,7 +98,7 @@ final class Segment implements AutoCloseable {
         try {
             writer.append(record);
         } catch (IOException e) {
-            throw cannotSpool(e);
+            throw writeFailure(e);
         }
         records++;
         end = record.offset() + 1;
@@ -106,14 +106,14 @@ final class Segment implements AutoCloseable {
     }
 
     void finishIfOld() {
-        if (System.nanoTime() - begunNanos >= rolling.age().toNanos()) {
+        if (System.nanoTime() - begunNanos >= rollPolicy.age().toNanos()) {
             finish();
         }
     }
 
-    /** Does nothing if it covers no offset yet, or has a claimed end to reach. */
+    /** Does nothing if it covers no offset yet, or has a pending end to reach. */
     void finish() {
-        finished |= end > start && claimedEnd.isEmpty();
+        finished |= end > start && pendingEnd.isEmpty();
     }
 
     boolean isFinished() {
@@ -132,14 +132,15 @@ final class Segment implements AutoCloseable {
         try {
             writer.flush();
         } catch (IOException e) {
-            throw cannotSpool(e);
+            throw writeFailure(e);
         }
         place.write(
-                file.name(), out -> Channels.newInputStream(spool.position(0)).transferTo(out));
+                file.name(),
+                out -> Channels.newInputStream(tempFile.position(0)).transferTo(out));
         return file;
     }
 
-    private static TallyException cannotSpool(IOException cause) {
+    private static TallyException writeFailure(IOException cause) {
         return new TallyException(
                 "cannot write a temporary file in " + System.getProperty("java.io.tmpdir") + ": " + cause.getMessage(),
                 cause);
@@ -147,6 +148,6 @@ final class Segment implements AutoCloseable {
 
     @Override
     public void close() {
-        IOUtils.closeQuietly(spool);
+        IOUtils.closeQuietly(tempFile);
     }
 }

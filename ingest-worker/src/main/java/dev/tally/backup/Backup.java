@@ -4,7 +4,6 @@ import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.store.dump.ShardCopier;
 import dev.tally.store.dump.ShardDump;
-import dev.tally.store.format.Layout;
 import dev.tally.store.shard.LastBackup;
 import dev.tally.store.shard.Shards;
 import java.io.IOException;
@@ -38,7 +37,7 @@ public final class Backup {
     private final BackupRepository repository;
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
-    private int format = Layout.PLAIN_FORMAT;
+    private int format;
     private int holes;
     private long missedUntil;
 
@@ -79,11 +78,11 @@ public final class Backup {
             format = Math.max(format, dump.format());
             holes += dump.holes();
             missedUntil = Math.max(missedUntil, dump.missedUntil());
-            noteOffsets(dump, shard == 0);
+            mergeOffsets(dump, shard == 0);
         }
     }
 
-    private void noteOffsets(ShardDump dump, boolean first) {
+    private void mergeOffsets(ShardDump dump, boolean first) {
         Map<String, Manifest.Offset> own = new TreeMap<>();
         dump.positions()
                 .forEach((partition, position) -> own.put(
@@ -110,19 +109,19 @@ public final class Backup {
     }
 
     private int prune(List<String> older, int keep, Instant now) {
-        List<String> doomed = new ArrayList<>(older.subList(0, Math.max(0, older.size() - keep)));
-        if (!doomed.isEmpty()) {
+        List<String> expired = new ArrayList<>(older.subList(0, Math.max(0, older.size() - keep)));
+        if (!expired.isEmpty()) {
             for (String id : repository.lastBeforeEachLoss()) {
-                if (doomed.remove(id)) {
+                if (expired.remove(id)) {
                     LOG.info("Keeping the backup {}, the last from before a loss", id);
                 }
             }
         }
-        doomed.forEach(repository::delete);
+        expired.forEach(repository::delete);
         List<String> finished = repository.ids();
-        repository.begunIds().stream()
+        repository.startedIds().stream()
                 .filter(id -> !finished.contains(id) && BackupIds.time(id).isBefore(now.minus(ABANDONED_AFTER)))
                 .forEach(repository::delete);
-        return doomed.size();
+        return expired.size();
     }
 }

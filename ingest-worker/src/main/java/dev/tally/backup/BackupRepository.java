@@ -63,7 +63,7 @@ public record BackupRepository(Place place, String store) {
     }
 
     /** The data files, which include those of backups that were cut or are still being made. */
-    List<String> begunIds() {
+    List<String> startedIds() {
         return ids(DATA);
     }
 

@@ -22,7 +22,7 @@ import java.util.Optional;
  *
  * @param format the newest that any shard has
  * @param offsets by partition, the lowest of any shard
- * @param holes over all shards, the stretches of records that they lack for good
+ * @param holes over all shards, the ranges of records that they lack for good
  * @param missedUntil the epoch milliseconds up to which records were gone when the store began, or 0
  */
 record Manifest(int format, Map<String, Offset> offsets, int holes, long missedUntil, List<Part> shards) {
@@ -32,7 +32,7 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, long missedU
 
     record Offset(String topicId, long offset) {}
 
-    /** One shard's stretch of the data file. */
+    /** One shard's range of the data file. */
     record Part(int bytes, String sha256) {
         /** The shard's number is summed too, so that no part passes for another. */
         static Part of(int shard, byte[] bytes) {

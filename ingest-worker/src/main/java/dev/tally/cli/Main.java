@@ -110,7 +110,7 @@ public final class Main {
 
     // Only a halt can replace the exit code that the JVM gives a signal.
     private static void finish(StopSignal stop, CompletableFuture<Integer> exitCode) {
-        if (stop.isHeeded() && !exitCode.isDone()) {
+        if (stop.isHandled() && !exitCode.isDone()) {
             stop.request();
             Runtime.getRuntime().halt(awaitExit(exitCode));
         }
@@ -133,37 +133,37 @@ public final class Main {
             OutputStream out,
             OutputStream err,
             StopSignal stop) {
-        PrintWriter results = new PrintWriter(new BufferedWriter(new OutputStreamWriter(new ResultStream(out), UTF_8)));
-        PrintWriter notes = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
+        PrintWriter stdout = new PrintWriter(new BufferedWriter(new OutputStreamWriter(new ResultStream(out), UTF_8)));
+        PrintWriter stderr = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
         try {
             try {
-                ParseResult parsed = parse(args, results, notes);
+                ParseResult parsed = parse(args, stdout, stderr);
                 if (CommandLine.printHelpIfRequested(parsed)) {
                     return ExitCode.OK;
                 }
                 List<CommandLine> path = parsed.asCommandLineList();
                 CommandLine last = path.get(path.size() - 1);
                 if (!(last.getCommand() instanceof TallyCommand command)) {
-                    last.usage(notes);
+                    last.usage(stderr);
                     return ExitCode.USAGE;
                 }
-                Settings.strayVariables(environment).forEach(warning -> notes.println("tally: " + warning));
+                Settings.strayVariables(environment).forEach(warning -> stderr.println("tally: " + warning));
                 Settings settings = new Settings(SettingOptions.read(parsed), environment);
                 Logging.setLevel(settings.logLevel());
-                command.bind(new TallyCommand.Context(settings, environment, in, results, notes, stop));
+                command.bind(new TallyCommand.Context(settings, environment, in, stdout, stderr, stop));
                 Logging.setFormat(settings.logFormat());
                 return command.call();
             } finally {
-                results.flush();
+                stdout.flush();
             }
         } catch (Exception e) {
-            return report(e, notes);
+            return report(e, stderr);
         } finally {
-            notes.flush();
+            stderr.flush();
         }
     }
 
-    private static ParseResult parse(String[] args, PrintWriter results, PrintWriter notes) {
+    private static ParseResult parse(String[] args, PrintWriter stdout, PrintWriter stderr) {
         // Such an id would silently be looked up as another.
         if (Arrays.stream(args).anyMatch(arg -> arg.indexOf('\ufffd') >= 0)
                 && !UTF_8.name().equals(System.getProperty("sun.jnu.encoding"))) {
@@ -173,8 +173,8 @@ public final class Main {
         return commandLine(false)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(results)
-                .setErr(notes)
+                .setOut(stdout)
+                .setErr(stderr)
                 .parseArgs(args);
     }
 
@@ -194,7 +194,7 @@ public final class Main {
         return tally;
     }
 
-    private static int report(Exception failure, PrintWriter notes) {
+    private static int report(Exception failure, PrintWriter stderr) {
         String line;
         if (failure instanceof ParameterException wrongCall) {
             line = UsageError.describe(wrongCall);
@@ -206,10 +206,10 @@ public final class Main {
         } else if (failure instanceof TallyException) {
             line = String.valueOf(failure.getMessage());
         } else {
-            failure.printStackTrace(notes);
+            failure.printStackTrace(stderr);
             return ExitCode.SOFTWARE;
         }
-        notes.println("tally: " + SafeText.forTerminal(line.replaceAll("\\R\\s*", " ")));
+        stderr.println("tally: " + SafeText.forTerminal(line.replaceAll("\\R\\s*", " ")));
         return failure instanceof ParameterException || failure instanceof SettingException
                 ? ExitCode.USAGE
                 : ExitCode.SOFTWARE;

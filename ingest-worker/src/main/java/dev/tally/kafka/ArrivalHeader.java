@@ -12,7 +12,7 @@ public final class ArrivalHeader {
     /** In decimal milliseconds. */
     public static final String HEADER = "tally.arrived";
 
-    private static final int MOST_DIGITS = 18;
+    private static final int MAX_DIGITS = 18;
 
     private ArrivalHeader() {}
 
@@ -24,7 +24,7 @@ public final class ArrivalHeader {
     public static long of(Headers headers, long recordTimestamp) {
         Header header = headers.lastHeader(HEADER);
         byte[] digits = header == null ? null : header.value();
-        if (digits == null || digits.length == 0 || digits.length > MOST_DIGITS) {
+        if (digits == null || digits.length == 0 || digits.length > MAX_DIGITS) {
             return recordTimestamp;
         }
         long millis = 0;

@@ -9,14 +9,14 @@ import java.util.regex.Pattern;
  * What a worker says of itself with each commit, so that the rest of its group can check it without sharing its Redis.
  *
  * @param workerStarted also tells one worker from another
- * @param storeMade the epoch where the store does not record it
+ * @param storeCreated the epoch where the store does not record it
  * @param fullFlushes how many of the worker's flushes have gone to every shard
  * @param inEveryShard every shard in the worker's Redis has been seen at this offset or past it
  */
 public record CommitMetadata(
         Instant time,
         Instant workerStarted,
-        Instant storeMade,
+        Instant storeCreated,
         long fullFlushes,
         long inEveryShard,
         String mappingId,
@@ -25,22 +25,22 @@ public record CommitMetadata(
 
     /** Empty for the commit of an earlier release, or of another tool. */
     static Optional<CommitMetadata> parse(String text) {
-        Matcher words = TEXT.matcher(text);
-        if (!words.matches()) {
+        Matcher fields = TEXT.matcher(text);
+        if (!fields.matches()) {
             return Optional.empty();
         }
         return Optional.of(new CommitMetadata(
-                Instant.ofEpochMilli(Long.parseLong(words.group(1))),
-                Instant.ofEpochMilli(Long.parseLong(words.group(2))),
-                Instant.ofEpochMilli(Long.parseLong(words.group(3))),
-                Long.parseLong(words.group(4)),
-                Long.parseLong(words.group(5)),
-                words.group(6),
-                words.group(7)));
+                Instant.ofEpochMilli(Long.parseLong(fields.group(1))),
+                Instant.ofEpochMilli(Long.parseLong(fields.group(2))),
+                Instant.ofEpochMilli(Long.parseLong(fields.group(3))),
+                Long.parseLong(fields.group(4)),
+                Long.parseLong(fields.group(5)),
+                fields.group(6),
+                fields.group(7)));
     }
 
     public String text() {
-        return "tally " + time.toEpochMilli() + " " + workerStarted.toEpochMilli() + " " + storeMade.toEpochMilli()
+        return "tally " + time.toEpochMilli() + " " + workerStarted.toEpochMilli() + " " + storeCreated.toEpochMilli()
                 + " " + fullFlushes + " " + inEveryShard + " " + mappingId + " " + topicsDigest;
     }
 }

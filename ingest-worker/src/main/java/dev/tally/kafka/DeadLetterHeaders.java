@@ -18,7 +18,7 @@ import org.apache.kafka.common.utils.Utils;
 public final class DeadLetterHeaders {
     public static final String REASON = "tally.reason";
     public static final String DETAIL = "tally.detail";
-    /** The original's, in decimal milliseconds. The letter's own is when it was written, which Kafka always accepts. */
+    /** The original's, in decimal milliseconds. The dead letter's own is when it was written, which Kafka always accepts. */
     public static final String TIMESTAMP = "tally.timestamp";
     /** "topic partition offset topicId", once for each place where the record or a copy was rejected. */
     public static final String ORIGIN = "tally.origin";
@@ -28,29 +28,29 @@ public final class DeadLetterHeaders {
     public static final String OMITTED = "tally.omitted";
 
     private static final Set<String> OWN = Set.of(REASON, DETAIL, TIMESTAMP, ORIGIN, MAPPING, OMITTED);
-    private static final Pattern PLACE = Pattern.compile("(\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)");
+    private static final Pattern ORIGIN_TEXT = Pattern.compile("(\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)");
 
     private DeadLetterHeaders() {}
 
-    static Headers headersOf(DeadLetterSink.Letter letter, boolean whole) {
+    static Headers headersOf(DeadLetterSink.Letter deadLetter, boolean withRecord) {
         Headers headers = new RecordHeaders();
-        if (whole) {
-            letter.headers().stream()
+        if (withRecord) {
+            deadLetter.headers().stream()
                     .filter(header -> !OWN.contains(header.name()))
                     .forEach(header -> headers.add(header.name(), Utils.toNullableArray(header.value())));
         } else {
             add(headers, OMITTED, "the record is too large for this topic");
         }
-        add(headers, REASON, letter.reason().label());
-        add(headers, DETAIL, letter.detail());
-        add(headers, TIMESTAMP, String.valueOf(letter.timestamp()));
-        for (RejectedAt place : letter.places()) {
-            Partition partition = place.partition();
+        add(headers, REASON, deadLetter.reason().label());
+        add(headers, DETAIL, deadLetter.detail());
+        add(headers, TIMESTAMP, String.valueOf(deadLetter.timestamp()));
+        for (RejectedAt origin : deadLetter.places()) {
+            Partition partition = origin.partition();
             add(
                     headers,
                     ORIGIN,
-                    partition.topic() + " " + partition.number() + " " + place.offset() + " " + place.topicId());
-            add(headers, MAPPING, place.mappingId());
+                    partition.topic() + " " + partition.number() + " " + origin.offset() + " " + origin.topicId());
+            add(headers, MAPPING, origin.mappingId());
         }
         return headers;
     }
@@ -61,14 +61,14 @@ public final class DeadLetterHeaders {
         headers.headers(MAPPING).forEach(header -> mappings.add(text(header)));
         List<RejectedAt> places = new ArrayList<>();
         for (Header header : headers.headers(ORIGIN)) {
-            Matcher place = PLACE.matcher(text(header));
-            if (!place.matches()) {
+            Matcher origin = ORIGIN_TEXT.matcher(text(header));
+            if (!origin.matches()) {
                 return List.of();
             }
             places.add(new RejectedAt(
-                    new Partition(place.group(1), Integer.parseInt(place.group(2))),
-                    Long.parseLong(place.group(3)),
-                    place.group(4),
+                    new Partition(origin.group(1), Integer.parseInt(origin.group(2))),
+                    Long.parseLong(origin.group(3)),
+                    origin.group(4),
                     places.size() < mappings.size() ? mappings.get(places.size()) : ""));
         }
         return places;

@@ -5,13 +5,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** What the first records of a slice count, end to end in one buffer of fixed size. */
+/** What the first records of a batch count, end to end in one buffer of fixed size. */
 final class DecodedRecords {
     /** Room for a few increments a record. Records that count more fill the buffer sooner. */
-    private static final int BYTES_A_RECORD = 160;
+    private static final int BYTES_PER_RECORD = 160;
 
     private static final int HEADER_BYTES = 4 * Integer.BYTES;
-    private static final int MOST_BYTES_AN_INCREMENT = 6 * Integer.BYTES + 2 * Long.BYTES + 1;
+    private static final int MAX_INCREMENT_BYTES = 6 * Integer.BYTES + 2 * Long.BYTES + 1;
 
     private final ByteBuffer bytes;
     private final int[] starts;
@@ -19,7 +19,7 @@ final class DecodedRecords {
     private int size;
 
     DecodedRecords(int records) {
-        bytes = ByteBuffer.allocate(records * BYTES_A_RECORD).order(ByteOrder.nativeOrder());
+        bytes = ByteBuffer.allocate(records * BYTES_PER_RECORD).order(ByteOrder.nativeOrder());
         starts = new int[records];
         schemas = new String[records];
     }
@@ -30,7 +30,7 @@ final class DecodedRecords {
 
     /** False if there is no room. All adding comes before any {@link #get}. */
     boolean add(Increments record) {
-        if (bytes.remaining() < HEADER_BYTES + record.textLength() + record.size() * MOST_BYTES_AN_INCREMENT) {
+        if (bytes.remaining() < HEADER_BYTES + record.textLength() + record.size() * MAX_INCREMENT_BYTES) {
             return false;
         }
         schemas[size] = record.registrySchema();

@@ -7,36 +7,36 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
-/** Slices that have been polled and not yet handed to the poll loop. Thread-safe. */
+/** Batches that have been polled and not yet handed to the poll loop. Thread-safe. */
 final class FetchQueue {
 
-    private final List<KafkaPartitionRecords> slices = new ArrayList<>();
+    private final List<KafkaPartitionRecords> batches = new ArrayList<>();
     private long bytes;
 
     synchronized void add(List<KafkaPartitionRecords> more) {
-        slices.addAll(more);
+        batches.addAll(more);
         bytes += bytes(more);
         notifyAll();
     }
 
-    static long bytes(List<KafkaPartitionRecords> slices) {
+    static long bytes(List<KafkaPartitionRecords> batches) {
         long sum = 0;
-        for (KafkaPartitionRecords slice : slices) {
-            sum += slice.bytes();
+        for (KafkaPartitionRecords batch : batches) {
+            sum += batch.bytes();
         }
         return sum;
     }
 
-    /** Nothing while there is room. Once there is none, {@link #takeUnlessFull} leaves the slices to this caller. */
+    /** Nothing while there is room. Once there is none, {@link #takeUnlessFull} leaves the batches to this caller. */
     synchronized List<KafkaPartitionRecords> ifFull() {
-        return bytes < HeapBudget.PREFETCH ? List.of() : List.copyOf(slices);
+        return bytes < HeapBudget.PREFETCH ? List.of() : List.copyOf(batches);
     }
 
-    /** Waits a while for a first slice. */
-    synchronized List<KafkaPartitionRecords> takeUnlessFull(Duration patience) {
-        if (slices.isEmpty()) {
+    /** Waits a while for a first batch. */
+    synchronized List<KafkaPartitionRecords> takeUnlessFull(Duration timeout) {
+        if (batches.isEmpty()) {
             try {
-                TimeUnit.NANOSECONDS.timedWait(this, patience.toNanos());
+                TimeUnit.NANOSECONDS.timedWait(this, timeout.toNanos());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
@@ -45,14 +45,14 @@ final class FetchQueue {
     }
 
     synchronized List<KafkaPartitionRecords> take() {
-        List<KafkaPartitionRecords> all = List.copyOf(slices);
-        slices.clear();
+        List<KafkaPartitionRecords> all = List.copyOf(batches);
+        batches.clear();
         bytes = 0;
         return all;
     }
 
     synchronized void drop(Predicate<KafkaPartitionRecords> unwanted) {
-        slices.removeIf(unwanted);
-        bytes = bytes(slices);
+        batches.removeIf(unwanted);
+        bytes = bytes(batches);
     }
 }

@@ -15,7 +15,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteBufferSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,28 +30,23 @@ public final class KafkaDeadLetters implements DeadLetterSink, AutoCloseable {
         this.admin = admin;
     }
 
-    /** Both keep their records forever: a letter must not vanish, and a recount reads the replayed copies again. */
+    /** Both keep their records forever: a dead letter must not vanish, and a recount reads the replayed copies again. */
     public void ensureTopics() {
         for (String topic : List.of(settings.deadTopic(), settings.replayTopic())) {
-            try {
-                KafkaFailures.await(
-                        settings, admin.describeTopics(List.of(topic)).allTopicNames(), rightOn(topic));
-            } catch (UnavailableException e) {
-                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-                    throw e;
-                }
+            var description = admin.describeTopics(List.of(topic)).allTopicNames();
+            if (KafkaFailures.awaitTopic(settings, description, aclFor(topic)).isEmpty()) {
                 new InternalTopics(settings, admin).create(topic);
             }
         }
     }
 
-    private String rightOn(String topic) {
+    private String aclFor(String topic) {
         return (topic.equals(settings.deadTopic()) ? "Write" : "Read") + " on the topic " + topic;
     }
 
     @Override
-    public void write(List<Letter> letters) {
-        if (letters.isEmpty()) {
+    public void write(List<Letter> deadLetters) {
+        if (deadLetters.isEmpty()) {
             return;
         }
         try {
@@ -60,9 +54,9 @@ public final class KafkaDeadLetters implements DeadLetterSink, AutoCloseable {
                 ensureTopics();
             }
             List<Future<RecordMetadata>> sent = new ArrayList<>();
-            letters.forEach(letter -> sent.add(send(letter, true)));
+            deadLetters.forEach(deadLetter -> sent.add(send(deadLetter, true)));
             for (int i = 0; i < sent.size(); i++) {
-                await(sent.get(i), letters.get(i));
+                await(sent.get(i), deadLetters.get(i));
             }
         } catch (KafkaException e) {
             close();
@@ -74,25 +68,25 @@ public final class KafkaDeadLetters implements DeadLetterSink, AutoCloseable {
         }
     }
 
-    private void await(Future<RecordMetadata> sent, Letter letter) {
+    private void await(Future<RecordMetadata> sent, Letter deadLetter) {
         try {
-            KafkaFailures.await(settings, sent, rightOn(settings.deadTopic()));
+            KafkaFailures.await(settings, sent, aclFor(settings.deadTopic()));
         } catch (UnavailableException e) {
             if (!(e.getCause() instanceof RecordTooLargeException)) {
                 throw e;
             }
-            KafkaFailures.await(settings, send(letter, false));
+            KafkaFailures.await(settings, send(deadLetter, false));
         }
     }
 
-    private Future<RecordMetadata> send(Letter letter, boolean whole) {
+    private Future<RecordMetadata> send(Letter deadLetter, boolean withRecord) {
         return producer()
                 .send(new ProducerRecord<>(
                         settings.deadTopic(),
                         null,
-                        whole ? letter.key() : null,
-                        whole ? letter.value() : null,
-                        DeadLetterHeaders.headersOf(letter, whole)));
+                        withRecord ? deadLetter.key() : null,
+                        withRecord ? deadLetter.value() : null,
+                        DeadLetterHeaders.headersOf(deadLetter, withRecord)));
     }
 
     // Made on first use, as most workers never need one.

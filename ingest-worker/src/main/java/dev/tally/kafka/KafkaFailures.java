@@ -18,11 +18,12 @@ import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
 import org.apache.kafka.common.errors.UnsupportedAssignorException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
-/** Sorts what the Kafka clients throw into what is worth waiting for and what needs a setting mended. */
+/** Sorts what the Kafka clients throw into failures to retry and wrong settings. */
 public final class KafkaFailures {
     private KafkaFailures() {}
 
@@ -58,14 +59,26 @@ public final class KafkaFailures {
         }
     }
 
-    /** As {@link #await}, naming the right that the call needs, which Kafka's refusal mostly does not. */
-    static <T> T await(KafkaSettings settings, Future<T> future, String right) {
+    /** As {@link #await}, naming the ACL that the call needs, which Kafka's refusal mostly does not. */
+    static <T> T await(KafkaSettings settings, Future<T> future, String acl) {
         try {
             return await(settings, future);
         } catch (SettingException e) {
             throw e.getCause() instanceof AuthorizationException
-                    ? new SettingException("Kafka at " + settings + " refuses this user, which needs " + right, e)
+                    ? new SettingException("Kafka at " + settings + " refuses this user, which needs " + acl, e)
                     : e;
+        }
+    }
+
+    /** As {@link #await}, but empty if the topic does not exist. */
+    static <T> Optional<T> awaitTopic(KafkaSettings settings, Future<T> future, String acl) {
+        try {
+            return Optional.of(await(settings, future, acl));
+        } catch (UnavailableException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 

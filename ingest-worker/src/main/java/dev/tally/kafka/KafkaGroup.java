@@ -35,7 +35,7 @@ public final class KafkaGroup {
         KafkaFailures.await(
                         settings,
                         admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata(),
-                        right())
+                        acl())
                 .forEach((partition, commit) -> {
                     if (commit != null) {
                         offsets.put(
@@ -54,7 +54,7 @@ public final class KafkaGroup {
                                     settings,
                                     admin.describeConsumerGroups(List.of(settings.name()))
                                             .all(),
-                                    right())
+                                    acl())
                             .values()
                             .stream()
                             .flatMap(group -> group.members().stream())
@@ -72,7 +72,7 @@ public final class KafkaGroup {
         return new Members(members.size(), owners);
     }
 
-    private String right() {
+    private String acl() {
         return "Read on the group " + settings.name();
     }
 

@@ -1,7 +1,6 @@
 package dev.tally.kafka;
 
 import dev.tally.event.Partition;
-import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.log.TopicLog;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +24,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The site's topics and the replay topic, as Kafka's admin API and a consumer outside the group see them. */
 public final class KafkaLog implements TopicLog, AutoCloseable {
@@ -98,16 +96,12 @@ public final class KafkaLog implements TopicLog, AutoCloseable {
     private List<TopicDescription> describe() {
         List<TopicDescription> found = new ArrayList<>();
         admin.describeTopics(settings.consumedTopics()).topicNameValues().forEach((topic, description) -> {
-            try {
-                found.add(KafkaFailures.await(settings, description, "Read on the topic " + topic));
-            } catch (UnavailableException e) {
-                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-                    throw e;
-                }
-                if (!isReplay(topic)) {
-                    throw new MissingTopicException(settings, topic);
-                }
-            }
+            KafkaFailures.awaitTopic(settings, description, "Read on the topic " + topic)
+                    .ifPresentOrElse(found::add, () -> {
+                        if (!isReplay(topic)) {
+                            throw new MissingTopicException(settings, topic);
+                        }
+                    });
         });
         return found;
     }
@@ -119,11 +113,7 @@ public final class KafkaLog implements TopicLog, AutoCloseable {
 
     @Override
     public boolean hasCommits() {
-        return !KafkaFailures.await(
-                        settings,
-                        admin.listConsumerGroupOffsets(settings.name()).partitionsToOffsetAndMetadata(),
-                        "Read on the group " + settings.name())
-                .isEmpty();
+        return !new KafkaGroup(settings, admin).commits().isEmpty();
     }
 
     @Override

@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** What one poll brought of one partition. */
 public final class KafkaPartitionRecords implements PartitionRecords {
     private static final int RECORD_OVERHEAD = 250;
-    /** Of many records only a sample is weighed. A few may be large, and a sample could miss most of their bytes. */
+    /** Of many records only a sample is measured. A few may be large, and a sample could miss most of their bytes. */
     private static final int MANY_RECORDS = 256;
 
-    private static final int WEIGHED_EVERY = 17;
+    private static final int SAMPLE_STRIDE = 17;
 
     private final Partition partition;
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
@@ -43,7 +43,7 @@ public final class KafkaPartitionRecords implements PartitionRecords {
         this.end = end;
         this.replay = replay;
         long total = 0;
-        int stride = records.size() < MANY_RECORDS ? 1 : WEIGHED_EVERY;
+        int stride = records.size() < MANY_RECORDS ? 1 : SAMPLE_STRIDE;
         for (int i = 0; i < records.size(); i += stride) {
             int size = RECORD_OVERHEAD
                     + records.get(i).serializedKeySize()
@@ -59,7 +59,7 @@ public final class KafkaPartitionRecords implements PartitionRecords {
     }
 
     /** The mean size of a key and value. */
-    long bytesARecord() {
+    long bytesPerRecord() {
         return records.isEmpty() ? 0 : bytes / records.size() - RECORD_OVERHEAD;
     }
 
@@ -161,14 +161,14 @@ public final class KafkaPartitionRecords implements PartitionRecords {
     }
 
     @Override
-    public DeadLetterSink.Letter toDeadLetter(RejectedAt place, Rejection rejection) {
+    public DeadLetterSink.Letter toDeadLetter(RejectedAt origin, Rejection rejection) {
         List<DeadLetterSink.Header> headers = new ArrayList<>();
         for (Header header : record().headers()) {
             byte[] value = header.value();
             headers.add(new DeadLetterSink.Header(header.key(), value == null ? null : ByteBuffer.wrap(value)));
         }
         List<RejectedAt> places = new ArrayList<>(earlierRejections);
-        places.add(place);
+        places.add(origin);
         return new DeadLetterSink.Letter(
                 copy(key()), copy(value()), headers, timestamp(), places, rejection.reason(), rejection.detail());
     }

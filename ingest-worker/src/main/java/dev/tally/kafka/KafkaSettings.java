@@ -80,9 +80,9 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
      * turning to another partition and closing wait for it.
      */
     public KafkaSettings toTheEnd() {
-        Map<String, String> brisk = new HashMap<>(overrides);
-        brisk.putIfAbsent("fetch.max.wait.ms", "20");
-        return new KafkaSettings(brokers, name, topics, brisk);
+        Map<String, String> shortWait = new HashMap<>(overrides);
+        shortWait.putIfAbsent("fetch.max.wait.ms", "20");
+        return new KafkaSettings(brokers, name, topics, shortWait);
     }
 
     public Map<String, Object> admin() {
@@ -110,7 +110,7 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return config;
     }
 
-    /** For a short look at a topic. With a shared {@code client.id}, its MBeans would displace the main consumer's. */
+    /** For a short-lived consumer. With a shared {@code client.id}, its MBeans would displace the main consumer's. */
     public Map<String, Object> sideReader() {
         Map<String, Object> config = toTheEnd().reader();
         config.put(

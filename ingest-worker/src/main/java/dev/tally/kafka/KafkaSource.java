@@ -31,13 +31,13 @@ import org.slf4j.LoggerFactory;
 /** The worker's consumer. Kafka decides which partitions it has, and the store where it reads them. */
 public final class KafkaSource implements RecordSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final KafkaSettings settings;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     // The client's own assignment can change on another thread between two calls.
     private final Set<TopicPartition> owned = new HashSet<>();
-    private final Set<Partition> flowing = new HashSet<>();
+    private final Set<Partition> resumed = new HashSet<>();
 
     private Function<Partition, String> metadata = partition -> "";
 
@@ -71,7 +71,7 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
         KafkaSource source = new KafkaSource(settings, settings.reader());
         partitions.forEach(partition -> source.owned.add(KafkaLog.topicPartitionOf(partition)));
         source.consumer.assign(source.owned);
-        source.park(source.owned);
+        source.pauseAndReset(source.owned);
         return source;
     }
 
@@ -81,8 +81,8 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
             @Override
             public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
                 owned.addAll(partitions);
-                park(partitions);
-                listener.assigned(ours(partitions));
+                pauseAndReset(partitions);
+                listener.assigned(toPartitions(partitions));
             }
 
             @Override
@@ -97,17 +97,17 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
 
             private void leave(Collection<TopicPartition> partitions, boolean orderly) {
                 partitions.forEach(owned::remove);
-                ours(partitions).forEach(flowing::remove);
-                listener.revoked(ours(partitions), orderly);
+                toPartitions(partitions).forEach(resumed::remove);
+                listener.revoked(toPartitions(partitions), orderly);
             }
         });
     }
 
     // Even a paused partition needs a position, and one without an epoch is never checked against the log.
-    private void park(Collection<TopicPartition> partitions) {
+    private void pauseAndReset(Collection<TopicPartition> partitions) {
         consumer.pause(partitions);
         partitions.forEach(partition -> consumer.seek(partition, 0));
-        ours(partitions).forEach(flowing::remove);
+        toPartitions(partitions).forEach(resumed::remove);
     }
 
     @Override
@@ -118,26 +118,26 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
     /** As {@link #poll}. */
     public List<KafkaPartitionRecords> fetch(Set<Partition> wanted, Duration timeout) {
         try {
-            if (!flowing.equals(wanted)) {
+            if (!resumed.equals(wanted)) {
                 consumer.pause(owned);
                 consumer.resume(wanted.stream().map(KafkaLog::topicPartitionOf).toList());
-                flowing.clear();
-                flowing.addAll(wanted);
+                resumed.clear();
+                resumed.addAll(wanted);
             }
             ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(timeout);
-            List<KafkaPartitionRecords> slices = new ArrayList<>();
+            List<KafkaPartitionRecords> batches = new ArrayList<>();
             records.nextOffsets()
-                    .forEach((partition, next) -> slices.add(new KafkaPartitionRecords(
+                    .forEach((partition, next) -> batches.add(new KafkaPartitionRecords(
                             KafkaLog.partitionOf(partition),
                             records.records(partition),
                             next,
                             partition.topic().equals(settings.replayTopic()))));
-            return slices;
+            return batches;
         } catch (KafkaException e) {
             if (e.getCause() instanceof TallyException fromListener) {
                 throw fromListener;
             }
-            park(owned);
+            pauseAndReset(owned);
             throw KafkaFailures.explain(settings, e);
         }
     }
@@ -156,7 +156,7 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
                 KafkaLog.topicPartitionOf(partition), new OffsetAndMetadata(offset, metadata.apply(partition))));
         try {
             if (wait) {
-                consumer.commitSync(commits, PATIENCE);
+                consumer.commitSync(commits, TIMEOUT);
             } else {
                 consumer.commitAsync(commits, (committed, failure) -> {
                     if (failure != null) {
@@ -192,7 +192,7 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
         return commits;
     }
 
-    private static List<Partition> ours(Collection<TopicPartition> partitions) {
+    private static List<Partition> toPartitions(Collection<TopicPartition> partitions) {
         return partitions.stream().map(KafkaLog::partitionOf).toList();
     }
 
@@ -200,7 +200,7 @@ public final class KafkaSource implements RecordSource, AutoCloseable {
     @Override
     public void close() {
         try {
-            consumer.close(CloseOptions.timeout(PATIENCE));
+            consumer.close(CloseOptions.timeout(TIMEOUT));
         } catch (KafkaException e) {
             LOG.debug("The consumer did not close cleanly", e);
         }

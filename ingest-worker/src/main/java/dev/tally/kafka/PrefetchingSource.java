@@ -23,24 +23,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PrefetchingSource implements RecordSource, AutoCloseable {
     /** A smaller poll is not worth the hand-over. */
-    private static final int WORTH_BYTES = 512 * 1024;
+    private static final int MIN_PREFETCH_BYTES = 512 * 1024;
 
     /** Handing over what a smaller record counts costs about as much as decoding it. */
-    private static final int WORTH_DECODING_BYTES = 128;
+    private static final int MIN_DECODE_AHEAD_BYTES = 128;
 
     private static final Duration POLL = Duration.ofMillis(2);
-    /** After this long without a slice, the backlog has ended or the second thread waits for the caller. */
-    private static final Duration PATIENCE = Duration.ofMillis(10);
+    /** After this long without a batch, the backlog has ended or the second thread waits for the caller. */
+    private static final Duration TAKE_TIMEOUT = Duration.ofMillis(10);
 
     private final KafkaSource consumer;
     private final SharedDecoder decoder;
-    private final ExecutorService thread =
-            Executors.newSingleThreadExecutor(new DaemonThreadFactory("tally-read-ahead"));
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new DaemonThreadFactory("tally-prefetch"));
     private final List<Runnable> deferred = new ArrayList<>();
     private final FetchQueue fetched = new FetchQueue();
-    private @Nullable CompletableFuture<Void> ahead;
+    private @Nullable CompletableFuture<Void> prefetch;
     private CompletableFuture<Boolean> callerWaits = CompletableFuture.completedFuture(true);
-    private Set<Partition> wantedAhead = Set.of();
+    private Set<Partition> prefetchedPartitions = Set.of();
     private boolean rebalanced;
 
     public PrefetchingSource(KafkaSource consumer, SharedDecoder decoder) {
@@ -60,7 +59,7 @@ public final class PrefetchingSource implements RecordSource, AutoCloseable {
             @Override
             public void revoked(Collection<Partition> partitions, boolean orderly) {
                 beforeRebalance();
-                fetched.drop(slice -> partitions.contains(slice.partition()));
+                fetched.drop(batch -> partitions.contains(batch.partition()));
                 listener.revoked(partitions, orderly);
             }
         });
@@ -74,52 +73,53 @@ public final class PrefetchingSource implements RecordSource, AutoCloseable {
 
     @Override
     public List<PartitionRecords> poll(Set<Partition> wanted, Duration timeout) {
-        boolean runsOn = ahead != null && !ahead.isDone() && deferred.isEmpty() && wanted.equals(wantedAhead);
-        List<KafkaPartitionRecords> ready = runsOn ? fetched.takeUnlessFull(PATIENCE) : List.of();
-        return List.copyOf(ready.isEmpty() ? pollAfresh(wanted, timeout) : ready);
+        boolean prefetching =
+                prefetch != null && !prefetch.isDone() && deferred.isEmpty() && wanted.equals(prefetchedPartitions);
+        List<KafkaPartitionRecords> ready = prefetching ? fetched.takeUnlessFull(TAKE_TIMEOUT) : List.of();
+        return List.copyOf(ready.isEmpty() ? pollDirectly(wanted, timeout) : ready);
     }
 
-    private List<KafkaPartitionRecords> pollAfresh(Set<Partition> wanted, Duration timeout) {
+    private List<KafkaPartitionRecords> pollDirectly(Set<Partition> wanted, Duration timeout) {
         try {
-            if (ahead == null) {
+            if (prefetch == null) {
                 fetched.add(consumer.fetch(wanted, timeout));
             } else {
-                awaitConsumer(ahead);
+                awaitConsumer(prefetch);
             }
         } catch (RuntimeException e) {
-            fetched.drop(slice -> true);
+            fetched.drop(batch -> true);
             deferred.clear();
             throw e;
         }
-        List<KafkaPartitionRecords> slices = fetched.take();
-        if (FetchQueue.bytes(slices) >= WORTH_BYTES && !wanted.isEmpty() && !rebalanced) {
-            wantedAhead = wanted;
+        List<KafkaPartitionRecords> batches = fetched.take();
+        if (FetchQueue.bytes(batches) >= MIN_PREFETCH_BYTES && !wanted.isEmpty() && !rebalanced) {
+            prefetchedPartitions = wanted;
             callerWaits = new CompletableFuture<>();
-            ahead = CompletableFuture.runAsync(() -> fetchAhead(wanted), thread);
+            prefetch = CompletableFuture.runAsync(() -> fetchAhead(wanted), thread);
         }
         rebalanced = false;
-        return slices;
+        return batches;
     }
 
     private void fetchAhead(Set<Partition> wanted) {
         List<KafkaPartitionRecords> surplus;
         do {
-            List<KafkaPartitionRecords> slices = consumer.fetch(wanted, POLL);
-            if (!slices.isEmpty()) {
-                fetched.add(slices);
+            List<KafkaPartitionRecords> batches = consumer.fetch(wanted, POLL);
+            if (!batches.isEmpty()) {
+                fetched.add(batches);
             }
             surplus = fetched.ifFull();
         } while (surplus.isEmpty() && !callerWaits.isDone());
-        for (KafkaPartitionRecords slice : surplus) {
-            if (slice.bytesARecord() >= WORTH_DECODING_BYTES && !callerWaits.isDone()) {
-                decoder.decodeAhead(slice, callerWaits::isDone);
+        for (KafkaPartitionRecords batch : surplus) {
+            if (batch.bytesPerRecord() >= MIN_DECODE_AHEAD_BYTES && !callerWaits.isDone()) {
+                decoder.decodeAhead(batch, callerWaits::isDone);
             }
         }
     }
 
     private void awaitConsumer(CompletableFuture<Void> polling) {
         callerWaits.complete(true);
-        ahead = null;
+        prefetch = null;
         try {
             polling.join();
         } catch (CompletionException e) {
@@ -130,18 +130,18 @@ public final class PrefetchingSource implements RecordSource, AutoCloseable {
 
     @Override
     public void seek(Partition partition, long offset, int epoch) {
-        whenFree(() -> {
-            fetched.drop(slice -> slice.partition().equals(partition));
+        runOrDefer(() -> {
+            fetched.drop(batch -> batch.partition().equals(partition));
             consumer.seek(partition, offset, epoch);
         });
     }
 
     @Override
     public void commit(Map<Partition, Long> offsets, boolean wait) {
-        whenFree(() -> consumer.commit(offsets, wait));
+        runOrDefer(() -> consumer.commit(offsets, wait));
     }
 
-    private void whenFree(Runnable call) {
+    private void runOrDefer(Runnable call) {
         deferred.add(call);
         if (callerWaits.isDone()) {
             runDeferred();
@@ -158,8 +158,8 @@ public final class PrefetchingSource implements RecordSource, AutoCloseable {
     public void close() {
         try (consumer) {
             callerWaits.complete(true);
-            if (ahead != null) {
-                ahead.exceptionally(noLongerMatters -> null).join();
+            if (prefetch != null) {
+                prefetch.exceptionally(ignored -> null).join();
             }
             runDeferred();
         } finally {

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 
 /** How many replicas a topic gets that Tally makes. Kafka's own default is one, however large the cluster. */
 public final class Replication {
-    private static final int USUAL = 3;
+    private static final int DEFAULT_FACTOR = 3;
 
     private Replication() {}
 
@@ -16,7 +16,7 @@ public final class Replication {
     public static short factorFor(String topic, KafkaSettings settings, Admin admin) {
         int brokers =
                 KafkaFailures.await(settings, admin.describeCluster().nodes()).size();
-        return (short) Math.max(Math.min(USUAL, brokers), brokersDefault(topic, admin));
+        return (short) Math.max(Math.min(DEFAULT_FACTOR, brokers), brokersDefault(topic, admin));
     }
 
     // A dry run tells it without a right on the cluster. Whatever makes it fail, the real request will name.

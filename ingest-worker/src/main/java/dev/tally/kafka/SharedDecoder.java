@@ -13,21 +13,21 @@ import java.util.function.Supplier;
  * a result depends on the record alone.
  */
 public final class SharedDecoder implements RecordDecoder {
-    private final RecordDecoder ofPollLoop;
-    private final RecordDecoder ofReadAhead;
+    private final RecordDecoder pollLoopDecoder;
+    private final RecordDecoder prefetchDecoder;
     private final Increments decodedAhead = new Increments();
 
     public SharedDecoder(Supplier<RecordDecoder> decoders) {
-        ofPollLoop = decoders.get();
-        ofReadAhead = decoders.get();
+        pollLoopDecoder = decoders.get();
+        prefetchDecoder = decoders.get();
     }
 
-    /** Decodes the first records of a slice that the poll loop has not been given yet, until told to stop. */
-    void decodeAhead(KafkaPartitionRecords slice, BooleanSupplier stop) {
-        DecodedRecords decoded = new DecodedRecords(slice.records().size());
+    /** Decodes the first records of a batch that the poll loop has not been given yet, until told to stop. */
+    void decodeAhead(KafkaPartitionRecords batch, BooleanSupplier stop) {
+        DecodedRecords decoded = new DecodedRecords(batch.records().size());
         try {
-            while (!stop.getAsBoolean() && slice.advance()) {
-                ofReadAhead.decode(slice, decodedAhead);
+            while (!stop.getAsBoolean() && batch.advance()) {
+                prefetchDecoder.decode(batch, decodedAhead);
                 if (!decoded.add(decodedAhead)) {
                     break;
                 }
@@ -35,23 +35,23 @@ public final class SharedDecoder implements RecordDecoder {
         } catch (Rejection | TallyException leftToThePollLoop) {
             // It meets the same record, and alone knows what to do about it.
         }
-        slice.rewind(decoded);
+        batch.rewind(decoded);
     }
 
     @Override
     public void decode(RawRecord record, Increments out) throws Rejection {
-        if (!(record instanceof KafkaPartitionRecords slice && slice.takeDecoded(out))) {
-            ofPollLoop.decode(record, out);
+        if (!(record instanceof KafkaPartitionRecords batch && batch.takeDecoded(out))) {
+            pollLoopDecoder.decode(record, out);
         }
     }
 
     @Override
     public int duplicateWindow() {
-        return ofPollLoop.duplicateWindow();
+        return pollLoopDecoder.duplicateWindow();
     }
 
     @Override
     public boolean comparesContentOfRepeats() {
-        return ofPollLoop.comparesContentOfRepeats();
+        return pollLoopDecoder.comparesContentOfRepeats();
     }
 }

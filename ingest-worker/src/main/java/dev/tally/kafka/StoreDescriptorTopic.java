@@ -1,7 +1,6 @@
 package dev.tally.kafka;
 
 import dev.tally.fault.SettingException;
-import dev.tally.fault.UnavailableException;
 import dev.tally.mapping.StoredMapping;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -15,7 +14,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -51,13 +49,8 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
         }
     }
 
-    /** Leaves the mapping as it is. */
-    public boolean keep(String text) {
-        return keep(text, Optional.empty());
-    }
-
-    /** Returns whether Kafka holds them now. */
-    public boolean keep(String text, Optional<StoredMapping> mapping) {
+    /** Writes only what has changed. Without a mapping, the stored one stays. */
+    public void write(String text, Optional<StoredMapping> mapping) {
         try {
             Optional<Descriptor> last = Optional.empty();
             if (exists()) {
@@ -67,7 +60,7 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
             }
             Descriptor wanted = new Descriptor(text, mapping.isPresent() ? mapping : last.flatMap(Descriptor::mapping));
             if (last.equals(Optional.of(wanted))) {
-                return true;
+                return;
             }
             Map<String, Object> config = settings.producer();
             config.putIfAbsent("max.request.size", InternalTopics.MAX_RECORD_BYTES);
@@ -75,13 +68,12 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
                     settings, () -> new KafkaProducer<>(config, new StringSerializer(), new StringSerializer()))) {
                 KafkaFailures.await(settings, producer.send(recordOf(wanted)));
             }
-            return true;
+
         } catch (SettingException notAllowed) {
             LOG.warn(
                     "The store's zone, start and mapping would be lost with Redis: allow Create, Read and Write on the topic {}. {}",
                     settings.storeTopic(),
                     notAllowed.getMessage());
-            return false;
         }
     }
 
@@ -108,17 +100,9 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
     }
 
     private boolean exists() {
-        try {
-            KafkaFailures.await(
-                    settings,
-                    admin.describeTopics(List.of(settings.storeTopic())).allTopicNames());
-            return true;
-        } catch (UnavailableException e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                return false;
-            }
-            throw e;
-        }
+        var description = admin.describeTopics(List.of(settings.storeTopic())).allTopicNames();
+        return KafkaFailures.awaitTopic(settings, description, "Read on the topic " + settings.storeTopic())
+                .isPresent();
     }
 
     private Optional<Descriptor> last() {

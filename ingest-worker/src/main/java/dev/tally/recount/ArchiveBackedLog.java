@@ -22,15 +22,15 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** Kafka as it would be had it kept what the archive has, so that the pipeline needs no notion of an archive. */
 public final class ArchiveBackedLog implements TopicLog {
     final ArchiveCatalog catalog;
-    final ReplayPlan route;
+    final ReplayPlan plan;
 
     private final TopicLog kafka;
     private final List<ShardState> shards;
 
-    private ArchiveBackedLog(TopicLog kafka, ArchiveCatalog catalog, ReplayPlan route, List<ShardState> shards) {
+    private ArchiveBackedLog(TopicLog kafka, ArchiveCatalog catalog, ReplayPlan plan, List<ShardState> shards) {
         this.kafka = kafka;
         this.catalog = catalog;
-        this.route = route;
+        this.plan = plan;
         this.shards = shards;
     }
 
@@ -48,7 +48,7 @@ public final class ArchiveBackedLog implements TopicLog {
 
     /** Whether every partition leads into Kafka. */
     public boolean isLive() {
-        return route.isLive();
+        return plan.isLive();
     }
 
     @Override
@@ -56,20 +56,20 @@ public final class ArchiveBackedLog implements TopicLog {
         Bounds present = kafka.bounds();
         Instant time = present.time();
         Map<Partition, OffsetRange> extents = new HashMap<>();
-        for (Map.Entry<Partition, ContiguousRange> entry : route.stretches().entrySet()) {
+        for (Map.Entry<Partition, ContiguousRange> entry : plan.ranges().entrySet()) {
             Partition partition = entry.getKey();
-            ContiguousRange stretch = entry.getValue();
+            ContiguousRange range = entry.getValue();
             OffsetRange extent = present.extents().get(partition);
-            if (extent != null && extent.topicId().equals(stretch.topicId())) {
+            if (extent != null && extent.topicId().equals(range.topicId())) {
                 // Kafka may have deleted more since the archive was listed.
-                boolean parted = stretch.live() && extent.start() > stretch.filesEnd();
-                long start = parted ? extent.start() : stretch.start();
+                boolean hasGap = range.live() && extent.start() > range.filesEnd();
+                long start = hasGap ? extent.start() : range.start();
                 extents.put(partition, new OffsetRange(extent.topicId(), start, extent.end(), extent.epoch()));
-            } else if (!stretch.live()) {
-                List<ArchiveCatalog.Run> runs = catalog.runs(partition, stretch.topicId());
+            } else if (!range.live()) {
+                List<ArchiveCatalog.Run> runs = catalog.runs(partition, range.topicId());
                 ArchiveCatalog.Run last = runs.get(runs.size() - 1);
-                long end = Math.max(last.end(), furthest(partition, stretch.topicId()));
-                extents.put(partition, new OffsetRange(stretch.topicId(), stretch.start(), end, Position.NO_EPOCH));
+                long end = Math.max(last.end(), furthest(partition, range.topicId()));
+                extents.put(partition, new OffsetRange(range.topicId(), range.start(), end, Position.NO_EPOCH));
                 time = last.written().isBefore(time) ? last.written() : time;
             } else if (extent != null) {
                 extents.put(partition, extent);
@@ -114,29 +114,26 @@ public final class ArchiveBackedLog implements TopicLog {
     @Override
     public OptionalLong offsetAt(Partition partition, Instant time) {
         LocalDate date = ArchiveFile.dateOf(time.toEpochMilli());
-        ContiguousRange stretch = stretch(partition);
-        return first(stretch, file -> !file.date().isBefore(date), record -> record.timestamp() >= time.toEpochMilli())
+        ContiguousRange range = range(partition);
+        return first(range, file -> !file.date().isBefore(date), record -> record.timestamp() >= time.toEpochMilli())
                 .map(record -> OptionalLong.of(record.offset()))
-                .orElseGet(() -> stretch.live() ? kafka.offsetAt(partition, time) : OptionalLong.of(stretch.end()));
+                .orElseGet(() -> range.live() ? kafka.offsetAt(partition, time) : OptionalLong.of(range.end()));
     }
 
     @Override
     public Instant timeAt(Partition partition, long offset) {
-        ContiguousRange stretch = stretch(partition);
-        return first(
-                        stretch,
-                        file -> file.end() > offset,
-                        record -> record.offset() >= offset && record.timestamp() >= 0)
+        ContiguousRange range = range(partition);
+        return first(range, file -> file.end() > offset, record -> record.offset() >= offset && record.timestamp() >= 0)
                 .map(record -> Instant.ofEpochMilli(record.timestamp()))
                 .orElseGet(() ->
-                        stretch.live() ? kafka.timeAt(partition, Math.max(offset, stretch.filesEnd())) : Instant.now());
+                        range.live() ? kafka.timeAt(partition, Math.max(offset, range.filesEnd())) : Instant.now());
     }
 
     private Optional<ConsumerRecord<ByteBuffer, ByteBuffer>> first(
-            ContiguousRange stretch,
+            ContiguousRange range,
             Predicate<ArchiveFile> mayHold,
             Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>> wanted) {
-        for (ArchiveFile file : stretch.files().stream().filter(mayHold).toList()) {
+        for (ArchiveFile file : range.files().stream().filter(mayHold).toList()) {
             try (ArchiveFileReader reader = catalog.open(file)) {
                 for (var records = reader.next(0); !records.isEmpty(); records = reader.next(0)) {
                     var found = records.stream().filter(wanted).findFirst();
@@ -153,11 +150,11 @@ public final class ArchiveBackedLog implements TopicLog {
     public OptionalLong divergence(Partition partition, long offset, int epoch) {
         OffsetRange extent = kafka.bounds().extents().get(partition);
         boolean inKafka =
-                extent != null && extent.topicId().equals(stretch(partition).topicId()) && offset >= extent.start();
+                extent != null && extent.topicId().equals(range(partition).topicId()) && offset >= extent.start();
         return inKafka ? kafka.divergence(partition, offset, epoch) : OptionalLong.empty();
     }
 
-    ContiguousRange stretch(Partition partition) {
-        return Objects.requireNonNull(route.stretches().get(partition));
+    ContiguousRange range(Partition partition) {
+        return Objects.requireNonNull(plan.ranges().get(partition));
     }
 }

@@ -19,77 +19,77 @@ import java.util.concurrent.locks.LockSupport;
 /** Reads all of a {@link ArchiveBackedLog}'s partitions, outside any group. */
 public final class ArchiveBackedSource implements RecordSource, AutoCloseable {
     private final KafkaSource kafka;
-    private final Map<Partition, PartitionReader> feeds = new HashMap<>();
-    private final Set<Partition> handedOver = new HashSet<>();
+    private final Map<Partition, PartitionReader> readers = new HashMap<>();
+    private final Set<Partition> readingKafka = new HashSet<>();
 
     public ArchiveBackedSource(ArchiveBackedLog log, KafkaSettings settings) {
-        Map<Partition, ContiguousRange> stretches = log.route.stretches();
-        stretches.keySet().forEach(partition -> feeds.put(partition, new PartitionReader(partition, log)));
+        Map<Partition, ContiguousRange> ranges = log.plan.ranges();
+        ranges.keySet().forEach(partition -> readers.put(partition, new PartitionReader(partition, log)));
         kafka = KafkaSource.outsideGroups(
                 settings.toTheEnd(),
-                feeds.keySet().stream().filter(each -> log.stretch(each).live()).toList());
+                readers.keySet().stream().filter(each -> log.range(each).live()).toList());
     }
 
     /** The offset that reading will not pass, as far as is known yet. */
-    public long halt(Partition partition) {
-        return feed(partition).halt();
+    public long stopOffset(Partition partition) {
+        return reader(partition).stopOffset();
     }
 
-    void haltAt(Partition partition, long offset) {
-        feed(partition).haltAt(offset);
+    void stopAt(Partition partition, long offset) {
+        reader(partition).stopAt(offset);
     }
 
     @Override
     public void subscribe(Listener listener) {
-        listener.assigned(feeds.keySet());
+        listener.assigned(readers.keySet());
     }
 
     @Override
     public List<PartitionRecords> poll(Set<Partition> wanted, Duration timeout) {
         Set<Partition> fromKafka = new HashSet<>();
-        List<PartitionRecords> slices = new ArrayList<>();
+        List<PartitionRecords> batches = new ArrayList<>();
         for (Partition partition : wanted) {
-            PartitionReader feed = feed(partition);
-            if (feed.isHungry() && feed.isInFiles()) {
-                feed.readFromFiles();
-            } else if (feed.isHungry()) {
+            PartitionReader reader = reader(partition);
+            if (reader.needsRecords() && reader.isInFiles()) {
+                reader.readFromFiles();
+            } else if (reader.needsRecords()) {
                 fromKafka.add(partition);
-                if (handedOver.add(partition)) {
-                    kafka.seek(partition, feed.next(), feed.epoch());
+                if (readingKafka.add(partition)) {
+                    kafka.seek(partition, reader.next(), reader.epoch());
                 }
             }
-            feed.deliver().ifPresent(slices::add);
+            reader.deliver().ifPresent(batches::add);
         }
-        Duration wait = slices.isEmpty() ? timeout : Duration.ZERO;
+        Duration wait = batches.isEmpty() ? timeout : Duration.ZERO;
         if (fromKafka.isEmpty()) {
             LockSupport.parkNanos(wait.toNanos());
-            return slices;
+            return batches;
         }
         for (KafkaPartitionRecords fetched : kafka.fetch(fromKafka, wait)) {
-            PartitionReader feed = feed(fetched.partition());
-            feed.hold(fetched.records(), fetched.endOffset(), fetched.endEpoch());
-            feed.deliver().ifPresent(slices::add);
+            PartitionReader reader = reader(fetched.partition());
+            reader.buffer(fetched.records(), fetched.endOffset(), fetched.endEpoch());
+            reader.deliver().ifPresent(batches::add);
         }
-        return slices;
+        return batches;
     }
 
     @Override
     public void seek(Partition partition, long offset, int epoch) {
-        handedOver.remove(partition);
-        feed(partition).seek(offset, epoch);
+        readingKafka.remove(partition);
+        reader(partition).seek(offset, epoch);
     }
 
     /** The group's offsets are its workers' to commit. */
     @Override
     public void commit(Map<Partition, Long> offsets, boolean wait) {}
 
-    private PartitionReader feed(Partition partition) {
-        return Objects.requireNonNull(feeds.get(partition));
+    private PartitionReader reader(Partition partition) {
+        return Objects.requireNonNull(readers.get(partition));
     }
 
     @Override
     public void close() {
-        feeds.values().forEach(PartitionReader::close);
+        readers.values().forEach(PartitionReader::close);
         kafka.close();
     }
 }

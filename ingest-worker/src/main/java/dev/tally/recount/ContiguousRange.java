@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /**
  * Offsets of one partition that can be read without a gap: from files up to {@code filesEnd}, and then from Kafka if
- * the stretch is live.
+ * the range is live.
  */
 record ContiguousRange(String topicId, long start, long filesEnd, boolean live, List<ArchiveFile> files) {
 
@@ -22,18 +22,18 @@ record ContiguousRange(String topicId, long start, long filesEnd, boolean live, 
     /** Those of a partition in Kafka, the last being live. */
     static List<ContiguousRange> leadingUpTo(
             TopicLog kafka, TopicLog.OffsetRange extent, ArchiveCatalog catalog, Partition partition) {
-        List<ContiguousRange> stretches = new ArrayList<>();
+        List<ContiguousRange> ranges = new ArrayList<>();
         ContiguousRange live = new ContiguousRange(extent.topicId(), extent.start(), extent.start(), true, List.of());
         for (ArchiveCatalog.Run run : catalog.runs(partition, extent.topicId())) {
             if (run.end() < extent.start()) {
-                stretches.add(of(run));
+                ranges.add(of(run));
             } else if (run.start() <= extent.start()) {
                 long end = Math.max(extent.start(), run.last().validEnd(kafka, extent));
                 live = new ContiguousRange(run.topicId(), run.start(), end, true, run.files());
             }
         }
-        stretches.add(live);
-        return stretches;
+        ranges.add(live);
+        return ranges;
     }
 
     /** The offset that reading cannot pass. */

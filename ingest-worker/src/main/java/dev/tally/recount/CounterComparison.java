@@ -20,31 +20,31 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets what the store holds against a recount. Each entity is read at one instant together with its shard's offsets,
+ * Compares what the store holds with a recount. Each entity is read at one instant together with its shard's offsets,
  * and is given only the records below those, so that workers may run meanwhile.
  */
 final class CounterComparison implements OffsetVisitor {
     /** An entity, or with an empty one a shard's totals. */
     record Subject(int shard, String entity) {}
 
-    private record Cell(Series series, int period) {}
+    private record CounterKey(Series series, int period) {}
 
-    /** The balance is a weighted sum of all the counters' differences, so that a subject takes little memory. */
-    private static final class Account {
+    /** A weighted sum of all the counters' differences, so that a subject takes little memory. */
+    private static final class Checksum {
         final Map<Partition, Long> offsets;
-        long balance;
+        long difference;
         /** The store also lists entities whose counts all lie on other days of the month. */
         boolean hasCounts;
 
-        Account(Map<Partition, Long> offsets) {
+        Checksum(Map<Partition, Long> offsets) {
             this.offsets = offsets;
         }
     }
 
     private final IntPredicate inRange;
-    private final Map<Subject, Account> accounts = new HashMap<>();
-    /** Each counter as stored and as recounted, for the subjects that are itemised. */
-    private final Map<Subject, Map<Cell, long[]>> items = new HashMap<>();
+    private final Map<Subject, Checksum> checksums = new HashMap<>();
+    /** Each counter as stored and as recounted, for the subjects that are listed in detail. */
+    private final Map<Subject, Map<CounterKey, long[]>> details = new HashMap<>();
     /** An entity that the store does not list had no counts when its shard was first read. */
     private final Map<Integer, Map<Partition, Long>> firstOffsets = new HashMap<>();
 
@@ -54,10 +54,10 @@ final class CounterComparison implements OffsetVisitor {
     private Map<Partition, Long> offsets = Map.of();
     private String entity = "";
 
-    /** With subjects to itemise, it passes over all others. */
-    CounterComparison(IntPredicate inRange, List<Subject> itemised) {
+    /** Given subjects to list in detail, it skips all others. */
+    CounterComparison(IntPredicate inRange, List<Subject> detailed) {
         this.inRange = inRange;
-        itemised.forEach(subject -> items.put(subject, new HashMap<>()));
+        detailed.forEach(subject -> details.put(subject, new HashMap<>()));
     }
 
     @Override
@@ -72,17 +72,17 @@ final class CounterComparison implements OffsetVisitor {
     public void beginEntity(String name) {
         entity = name;
         if (!name.isEmpty()) {
-            accounts.put(new Subject(shard, name), new Account(offsets));
+            checksums.put(new Subject(shard, name), new Checksum(offsets));
         }
     }
 
     @Override
     public void add(Series series, int period, long addend) {
         Subject subject = new Subject(shard, entity);
-        enter(
+        addToChecksum(
                 subject,
-                accounts.computeIfAbsent(subject, unused -> new Account(offsets)),
-                new Cell(series, period),
+                checksums.computeIfAbsent(subject, unused -> new Checksum(offsets)),
+                new CounterKey(series, period),
                 addend,
                 0);
     }
@@ -95,12 +95,12 @@ final class CounterComparison implements OffsetVisitor {
         return allOffsets;
     }
 
-    /** Takes the sums of records that lie between this cut and the one before. */
-    void recounted(Batch batch, Partition partition, long cut) {
+    /** Takes the sums of records that lie between the previous end offset and this one. */
+    void recounted(Batch batch, Partition partition, long endOffset) {
         try {
             for (int each : firstOffsets.keySet()) {
                 if (batch.size(each) > 0) {
-                    batch.visit(each, period -> true, new Sums(each, partition, cut));
+                    batch.visit(each, period -> true, new Sums(each, partition, endOffset));
                 }
             }
         } catch (IOException e) {
@@ -108,15 +108,15 @@ final class CounterComparison implements OffsetVisitor {
         }
     }
 
-    private void enter(Subject subject, Account account, Cell cell, long stored, long recounted) {
+    private void addToChecksum(Subject subject, Checksum checksum, CounterKey key, long stored, long recounted) {
         long series = seriesHashes.computeIfAbsent(
-                cell.series(), each -> Hashing.xxh3_64().hashCharsToLong(each.text()));
+                key.series(), each -> Hashing.xxh3_64().hashCharsToLong(each.text()));
         // An odd weight lets no change to a single counter go unseen.
-        account.balance += (stored - recounted) * (Hashing.xxh3_64().hashLongLongToLong(series, cell.period()) | 1);
-        account.hasCounts |= stored != 0 || recounted != 0;
-        Map<Cell, long[]> cells = items.get(subject);
-        if (cells != null) {
-            long[] sides = cells.computeIfAbsent(cell, unused -> new long[2]);
+        checksum.difference += (stored - recounted) * (Hashing.xxh3_64().hashLongLongToLong(series, key.period()) | 1);
+        checksum.hasCounts |= stored != 0 || recounted != 0;
+        Map<CounterKey, long[]> counters = details.get(subject);
+        if (counters != null) {
+            long[] sides = counters.computeIfAbsent(key, unused -> new long[2]);
             sides[0] += stored;
             sides[1] += recounted;
         }
@@ -124,25 +124,25 @@ final class CounterComparison implements OffsetVisitor {
 
     /** Those with counts in the range. */
     long entities() {
-        return accounts.entrySet().stream()
+        return checksums.entrySet().stream()
                 .filter(each ->
                         each.getValue().hasCounts && !each.getKey().entity().isEmpty())
                 .count();
     }
 
-    List<Subject> unbalanced() {
-        return accounts.entrySet().stream()
-                .filter(account -> account.getValue().balance != 0)
+    List<Subject> differing() {
+        return checksums.entrySet().stream()
+                .filter(checksum -> checksum.getValue().difference != 0)
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
     List<CounterDifference> differences() {
         List<CounterDifference> found = new ArrayList<>();
-        items.forEach((subject, cells) -> cells.forEach((cell, sides) -> {
+        details.forEach((subject, counters) -> counters.forEach((key, sides) -> {
             if (sides[0] != sides[1]) {
                 found.add(new CounterDifference(
-                        subject.shard(), subject.entity(), cell.series(), cell.period(), sides[0], sides[1]));
+                        subject.shard(), subject.entity(), key.series(), key.period(), sides[0], sides[1]));
             }
         }));
         return found;
@@ -151,40 +151,40 @@ final class CounterComparison implements OffsetVisitor {
     private final class Sums implements Batch.Visitor {
         private final int ofShard;
         private final Partition partition;
-        private final long cut;
-        private @Nullable Cell cell;
+        private final long endOffset;
+        private @Nullable CounterKey key;
         private long total;
 
-        Sums(int ofShard, Partition partition, long cut) {
+        Sums(int ofShard, Partition partition, long endOffset) {
             this.ofShard = ofShard;
             this.partition = partition;
-            this.cut = cut;
+            this.endOffset = endOffset;
         }
 
         @Override
         public void beginGroup(int period, byte[] series) {
-            cell = inRange.test(period) ? new Cell(Series.parse(new String(series, UTF_8)), period) : null;
+            key = inRange.test(period) ? new CounterKey(Series.parse(new String(series, UTF_8)), period) : null;
             total = 0;
         }
 
         @Override
         public void add(byte[] text, int start, int length, long sum) {
             total += sum;
-            credit(new String(text, start, length, UTF_8), sum);
+            addRecounted(new String(text, start, length, UTF_8), sum);
         }
 
         @Override
         public void endGroup() {
-            credit("", total);
+            addRecounted("", total);
         }
 
-        private void credit(String name, long sum) {
+        private void addRecounted(String name, long sum) {
             Subject subject = new Subject(ofShard, name);
-            if (cell != null && (items.isEmpty() || items.containsKey(subject))) {
-                Account account = accounts.computeIfAbsent(
-                        subject, unused -> new Account(Objects.requireNonNull(firstOffsets.get(ofShard))));
-                if (cut <= account.offsets.getOrDefault(partition, 0L)) {
-                    enter(subject, account, cell, 0, sum);
+            if (key != null && (details.isEmpty() || details.containsKey(subject))) {
+                Checksum checksum = checksums.computeIfAbsent(
+                        subject, unused -> new Checksum(Objects.requireNonNull(firstOffsets.get(ofShard))));
+                if (endOffset <= checksum.offsets.getOrDefault(partition, 0L)) {
+                    addToChecksum(subject, checksum, key, 0, sum);
                 }
             }
         }

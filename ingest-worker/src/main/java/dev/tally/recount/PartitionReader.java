@@ -17,38 +17,38 @@ final class PartitionReader implements AutoCloseable {
     final Partition partition;
 
     private final ArchiveBackedLog log;
-    private final ContiguousRange stretch;
+    private final ContiguousRange range;
     private final boolean replay;
     private @Nullable ArchiveFileReader reader;
-    private List<ConsumerRecord<ByteBuffer, ByteBuffer>> held = List.of();
+    private List<ConsumerRecord<ByteBuffer, ByteBuffer>> buffered = List.of();
     private long delivered;
     private long next;
     private int epoch;
-    private long halt;
+    private long stopOffset;
 
     PartitionReader(Partition partition, ArchiveBackedLog log) {
         this.partition = partition;
         this.log = log;
-        stretch = log.stretch(partition);
+        range = log.range(partition);
         replay = log.isReplay(partition.topic());
-        halt = stretch.end();
+        stopOffset = range.end();
     }
 
     void seek(long offset, int epochBefore) {
         close();
-        held = List.of();
+        buffered = List.of();
         delivered = offset;
         next = offset;
         epoch = epochBefore;
     }
 
     /** The offset that is not delivered, nor any after it. */
-    long halt() {
-        return halt;
+    long stopOffset() {
+        return stopOffset;
     }
 
-    void haltAt(long offset) {
-        halt = offset;
+    void stopAt(long offset) {
+        stopOffset = offset;
     }
 
     /** The offset to be read next, from wherever. */
@@ -60,67 +60,67 @@ final class PartitionReader implements AutoCloseable {
         return epoch;
     }
 
-    /** Whether it has nothing in hand, and wants more. */
-    boolean isHungry() {
-        return delivered == next && next < halt;
+    /** Whether it has delivered all that it read, and may read on. */
+    boolean needsRecords() {
+        return delivered == next && next < stopOffset;
     }
 
     boolean isInFiles() {
-        return next < stretch.filesEnd();
+        return next < range.filesEnd();
     }
 
     void readFromFiles() {
         if (reader == null) {
-            reader = log.catalog.open(stretch.fileAt(next).orElseThrow());
+            reader = log.catalog.open(range.fileAt(next).orElseThrow());
         }
         ArchiveFile file = reader.file();
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = reader.next(next);
         if (records.isEmpty()) {
-            hold(records, file.end(), file.epoch());
+            buffer(records, file.end(), file.epoch());
             close();
         } else {
             ConsumerRecord<ByteBuffer, ByteBuffer> last = records.get(records.size() - 1);
-            hold(records, last.offset() + 1, last.leaderEpoch().orElse(-1));
+            buffer(records, last.offset() + 1, last.leaderEpoch().orElse(-1));
         }
         // Kafka was truncated here, and has other records from here on.
-        if (next > stretch.filesEnd()) {
-            hold(held.subList(0, countBelow(stretch.filesEnd())), stretch.filesEnd(), -1);
+        if (next > range.filesEnd()) {
+            buffer(buffered.subList(0, countBelow(range.filesEnd())), range.filesEnd(), -1);
             close();
         }
     }
 
-    void hold(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long end, int endEpoch) {
-        held = records;
+    void buffer(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long end, int endEpoch) {
+        buffered = records;
         next = end;
         epoch = endEpoch;
         if (replay) {
             // Whether a replayed copy counts depends on its original, which must be counted first.
             records.stream()
                     .filter(copy ->
-                            DeadLetterHeaders.places(copy.headers()).stream().anyMatch(log.route::endsBefore))
+                            DeadLetterHeaders.places(copy.headers()).stream().anyMatch(log.plan::endsBefore))
                     .findFirst()
-                    .ifPresent(copy -> halt = Math.min(halt, copy.offset()));
+                    .ifPresent(copy -> stopOffset = Math.min(stopOffset, copy.offset()));
         }
     }
 
-    /** What is in hand, as far as the halt. */
+    /** What is buffered, as far as the stop offset. */
     Optional<KafkaPartitionRecords> deliver() {
-        long end = Math.min(next, halt);
+        long end = Math.min(next, stopOffset);
         if (end <= delivered) {
             return Optional.empty();
         }
         int count = countBelow(end);
         Optional<Integer> endEpoch = end == next && epoch >= 0 ? Optional.of(epoch) : Optional.empty();
-        KafkaPartitionRecords slice = new KafkaPartitionRecords(
-                partition, held.subList(0, count), new OffsetAndMetadata(end, endEpoch, ""), replay);
-        held = held.subList(count, held.size());
+        KafkaPartitionRecords batch = new KafkaPartitionRecords(
+                partition, buffered.subList(0, count), new OffsetAndMetadata(end, endEpoch, ""), replay);
+        buffered = buffered.subList(count, buffered.size());
         delivered = end;
-        return Optional.of(slice);
+        return Optional.of(batch);
     }
 
     private int countBelow(long offset) {
-        int count = held.size();
-        while (count > 0 && held.get(count - 1).offset() >= offset) {
+        int count = buffered.size();
+        while (count > 0 && buffered.get(count - 1).offset() >= offset) {
             count--;
         }
         return count;

@@ -17,14 +17,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The stretch of each partition that is read next. Only a gap in the archive, or a topic that was made again, gives a
+ * The range of each partition that is read next. Only a gap in the archive, or a topic that was made again, gives a
  * partition more than one.
  *
  * @param laterTopicIds those of the topics that replaced the ones read
  */
-record ReplayPlan(Map<Partition, ContiguousRange> stretches, Set<String> laterTopicIds) {
+record ReplayPlan(Map<Partition, ContiguousRange> ranges, Set<String> laterTopicIds) {
 
-    /** The stretches that end in Kafka. */
+    /** The ranges that end in Kafka. */
     static ReplayPlan live(TopicLog kafka, ArchiveCatalog catalog) {
         Map<Partition, ContiguousRange> live = new HashMap<>();
         kafka.bounds().extents().forEach((partition, extent) -> {
@@ -34,21 +34,21 @@ record ReplayPlan(Map<Partition, ContiguousRange> stretches, Set<String> laterTo
         return new ReplayPlan(live, Set.of());
     }
 
-    /** The first stretches that hold records which these shards lack. Without shards, the very first. */
+    /** The first ranges that hold records which these shards lack. Without shards, the very first. */
     static ReplayPlan after(List<ShardState> shards, TopicLog kafka, ArchiveCatalog catalog) {
         Map<Partition, TopicLog.OffsetRange> extents = kafka.bounds().extents();
         Map<String, String> presentIds = new HashMap<>();
         extents.forEach((partition, extent) -> presentIds.put(partition.topic(), extent.topicId()));
-        ReplayPlan route = new ReplayPlan(new HashMap<>(), new HashSet<>());
+        ReplayPlan plan = new ReplayPlan(new HashMap<>(), new HashSet<>());
         presentIds.forEach((topic, presentId) -> {
             List<String> ids = new ArrayList<>(catalog.topicIds(topic));
             ids.remove(presentId);
             ids.add(presentId);
             for (int i = reached(shards, topic, ids); i < ids.size() - 1; i++) {
-                Map<Partition, ContiguousRange> old = lackedOf(ids.get(i), shards, catalog);
+                Map<Partition, ContiguousRange> old = missingRanges(ids.get(i), shards, catalog);
                 if (!old.isEmpty()) {
-                    route.stretches.putAll(old);
-                    route.laterTopicIds.addAll(ids.subList(i + 1, ids.size()));
+                    plan.ranges.putAll(old);
+                    plan.laterTopicIds.addAll(ids.subList(i + 1, ids.size()));
                     return;
                 }
             }
@@ -56,79 +56,79 @@ record ReplayPlan(Map<Partition, ContiguousRange> stretches, Set<String> laterTo
                 if (partition.topic().equals(topic)) {
                     long lowest = lowest(shards, partition, presentId);
                     ContiguousRange.leadingUpTo(kafka, extent, catalog, partition).stream()
-                            .filter(stretch -> stretch.end() > lowest)
+                            .filter(range -> range.end() > lowest)
                             .findFirst()
-                            .ifPresent(stretch -> route.stretches.put(partition, stretch));
+                            .ifPresent(range -> plan.ranges.put(partition, range));
                 }
             });
         });
-        return route;
+        return plan;
     }
 
     /** The latest of a topic's ids that any shard stands in, since no shard may be taken back to an earlier one. */
     private static int reached(List<ShardState> shards, String topic, List<String> ids) {
-        List<String> held = shards.stream()
-                .flatMap(shard -> standings(shard).entrySet().stream())
-                .filter(standing -> standing.getKey().topic().equals(topic))
-                .map(standing -> standing.getValue().topicId())
+        List<String> stored = shards.stream()
+                .flatMap(shard -> positions(shard).entrySet().stream())
+                .filter(position -> position.getKey().topic().equals(topic))
+                .map(position -> position.getValue().topicId())
                 .distinct()
                 .toList();
-        int latest = held.stream().mapToInt(ids::indexOf).max().orElse(0);
+        int latest = stored.stream().mapToInt(ids::indexOf).max().orElse(0);
         return latest < 0 ? ids.size() - 1 : latest;
     }
 
     /** A former topic's partitions, or none if the shards have all that the archive does. */
-    private static Map<Partition, ContiguousRange> lackedOf(
+    private static Map<Partition, ContiguousRange> missingRanges(
             String topicId, List<ShardState> shards, ArchiveCatalog catalog) {
         Map<Partition, ContiguousRange> all = new HashMap<>();
-        Set<Partition> lacking = new HashSet<>();
+        Set<Partition> behind = new HashSet<>();
         for (ArchiveCatalog.Run run : catalog.runs()) {
-            if (run.topicId().equals(topicId) && !lacking.contains(run.partition())) {
+            if (run.topicId().equals(topicId) && !behind.contains(run.partition())) {
                 all.put(run.partition(), ContiguousRange.of(run));
                 if (run.end() > lowest(shards, run.partition(), topicId)) {
-                    lacking.add(run.partition());
+                    behind.add(run.partition());
                 }
             }
         }
-        return lacking.isEmpty() ? Map.of() : all;
+        return behind.isEmpty() ? Map.of() : all;
     }
 
     private static long lowest(List<ShardState> shards, Partition partition, String topicId) {
         List<StoreOrigin> origins =
                 shards.stream().map(ShardState::origin).filter(Objects::nonNull).toList();
-        Stream<StoreOrigin.Entry> standings = shards.stream()
+        Stream<StoreOrigin.Entry> positions = shards.stream()
                 // A lost shard is made again at the store's start.
                 .map(shard -> shard.exists() || origins.isEmpty()
-                        ? standings(shard)
+                        ? positions(shard)
                         : origins.get(0).starts())
                 .map(all -> all.getOrDefault(partition, new StoreOrigin.Entry(topicId, 0)));
         TopicAliases aliases = new TopicAliases(shards);
-        return standings
-                .mapToLong(standing ->
-                        aliases.latest(partition, standing.topicId()).equals(topicId) ? standing.offset() : 0)
+        return positions
+                .mapToLong(position ->
+                        aliases.latest(partition, position.topicId()).equals(topicId) ? position.offset() : 0)
                 .min()
                 .orElse(0);
     }
 
-    private static Map<Partition, StoreOrigin.Entry> standings(ShardState shard) {
+    private static Map<Partition, StoreOrigin.Entry> positions(ShardState shard) {
         StoreOrigin origin = Objects.requireNonNullElse(shard.origin(), StoreOrigin.UNKNOWN);
-        Map<Partition, StoreOrigin.Entry> standings = new HashMap<>(origin.starts());
-        for (Map.Entry<Partition, Position> held : shard.positions().entrySet()) {
-            Position position = held.getValue();
-            standings.put(
-                    held.getKey(), new StoreOrigin.Entry(position.history().topicId(), position.offset()));
+        Map<Partition, StoreOrigin.Entry> positions = new HashMap<>(origin.starts());
+        for (Map.Entry<Partition, Position> stored : shard.positions().entrySet()) {
+            Position position = stored.getValue();
+            positions.put(
+                    stored.getKey(), new StoreOrigin.Entry(position.history().topicId(), position.offset()));
         }
-        return standings;
+        return positions;
     }
 
     boolean isLive() {
-        return stretches.values().stream().allMatch(ContiguousRange::live);
+        return ranges.values().stream().allMatch(ContiguousRange::live);
     }
 
-    /** Whether a dead letter's original lies further on than this route leads. */
-    boolean endsBefore(RejectedAt place) {
-        ContiguousRange stretch = stretches.get(place.partition());
-        return laterTopicIds.contains(place.topicId())
-                || (stretch != null && stretch.topicId().equals(place.topicId()) && place.offset() >= stretch.end());
+    /** Whether a dead letter's original lies further on than this plan leads. */
+    boolean endsBefore(RejectedAt origin) {
+        ContiguousRange range = ranges.get(origin.partition());
+        return laterTopicIds.contains(origin.topicId())
+                || (range != null && range.topicId().equals(origin.topicId()) && origin.offset() >= range.end());
     }
 }

@@ -18,24 +18,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets some shards' sketches against a recount, register by register. As in {@link CounterComparison}, each is given only the
+ * Compares some shards' sketches with a recount, register by register. As in {@link CounterComparison}, each is given only the
  * records below the offsets that it was read with.
  */
 final class SketchComparison {
-    /** For the name, the account and the map's entry. */
-    private static final int ACCOUNT_BYTES = 400;
+    /** For the name, the pair and the map's entry. */
+    private static final int PAIR_BYTES = 400;
 
     private static final int MAX_SKETCH_BYTES = 16 << 10;
 
     /** The estimate is null for a sketch that is missing or unreadable. */
-    private record Account(
+    private record SketchPair(
             Map<Partition, Long> offsets,
             long digest,
             @Nullable Long estimate,
             Sketch recounted) {}
 
-    private static final class Ledger {
-        final Map<SketchName, Account> accounts = new HashMap<>();
+    private static final class ShardSketches {
+        final Map<SketchName, SketchPair> pairs = new HashMap<>();
         /** A sketch that no page has did not exist when the first was read. */
         @Nullable
         Map<Partition, Long> firstOffsets;
@@ -45,7 +45,7 @@ final class SketchComparison {
     }
 
     private final Selection days;
-    private final Map<Integer, Ledger> ledgers = new HashMap<>();
+    private final Map<Integer, ShardSketches> byShard = new HashMap<>();
     private final Set<Map<Partition, Long>> allOffsets = new HashSet<>();
     private long bytes;
 
@@ -54,22 +54,22 @@ final class SketchComparison {
     }
 
     void stored(int shard, SketchReader.Page page) {
-        Ledger ledger = ledgers.computeIfAbsent(shard, unused -> new Ledger());
-        if (ledger.firstOffsets == null) {
-            ledger.firstOffsets = page.offsets();
+        ShardSketches sketches = byShard.computeIfAbsent(shard, unused -> new ShardSketches());
+        if (sketches.firstOffsets == null) {
+            sketches.firstOffsets = page.offsets();
         }
-        ledger.floor = page.floor();
+        sketches.floor = page.floor();
         allOffsets.add(page.offsets());
         page.sketches().forEach((name, sketch) -> {
             Optional<Long> estimate = sketch.map(Sketch::estimate);
-            ledger.accounts.put(
+            sketches.pairs.put(
                     name,
-                    new Account(
+                    new SketchPair(
                             page.offsets(),
                             sketch.map(Sketch::digest).orElse(0L),
                             estimate.orElse(null),
                             new Sketch()));
-            bytes += ACCOUNT_BYTES + Math.min(MAX_SKETCH_BYTES, 4L * Integer.BYTES * estimate.orElse(0L));
+            bytes += PAIR_BYTES + Math.min(MAX_SKETCH_BYTES, 4L * Integer.BYTES * estimate.orElse(0L));
         });
     }
 
@@ -82,41 +82,41 @@ final class SketchComparison {
         return allOffsets;
     }
 
-    /** Takes the visitors of records that lie between this cut and the one before. */
-    void recounted(Batch batch, Partition partition, long cut) {
-        ledgers.forEach((shard, ledger) -> batch.visitSketches(shard, (date, subject, marks) -> {
+    /** Takes the visitors of records that lie between the previous end offset and this one. */
+    void recounted(Batch batch, Partition partition, long endOffset) {
+        byShard.forEach((shard, sketches) -> batch.visitSketches(shard, (date, subject, registers) -> {
             SketchName name = SketchName.of(date, subject);
-            Map<Partition, Long> first = ledger.firstOffsets;
+            Map<Partition, Long> first = sketches.firstOffsets;
             if (first == null
                     || name.firstDay().isBefore(days.from())
                     || name.lastDay().isAfter(days.to())) {
                 return;
             }
-            Account account = ledger.accounts.get(name);
-            if (cut <= (account == null ? first : account.offsets()).getOrDefault(partition, 0L)) {
-                Sketch recounted = ledger.accounts
-                        .computeIfAbsent(name, unused -> new Account(first, 0, null, new Sketch()))
+            SketchPair pair = sketches.pairs.get(name);
+            if (endOffset <= (pair == null ? first : pair.offsets()).getOrDefault(partition, 0L)) {
+                Sketch recounted = sketches.pairs
+                        .computeIfAbsent(name, unused -> new SketchPair(first, 0, null, new Sketch()))
                         .recounted();
-                Arrays.stream(marks).forEach(recounted::add);
+                Arrays.stream(registers).forEach(recounted::add);
             }
         }));
     }
 
     long sketches() {
-        return ledgers.values().stream()
-                .mapToLong(ledger -> ledger.accounts.size())
+        return byShard.values().stream()
+                .mapToLong(sketches -> sketches.pairs.size())
                 .sum();
     }
 
     List<SketchDifference> differences() {
-        return ledgers.entrySet().stream()
+        return byShard.entrySet().stream()
                 .flatMap(each -> differences(each.getKey(), each.getValue()))
                 .toList();
     }
 
-    private static Stream<SketchDifference> differences(int shard, Ledger ledger) {
-        YearMonth floor = ledger.floor;
-        return ledger.accounts.entrySet().stream()
+    private static Stream<SketchDifference> differences(int shard, ShardSketches sketches) {
+        YearMonth floor = sketches.floor;
+        return sketches.pairs.entrySet().stream()
                 .filter(each -> floor == null || !each.getKey().month().isBefore(floor))
                 .filter(each -> each.getValue().estimate() == null
                         || each.getValue().digest()

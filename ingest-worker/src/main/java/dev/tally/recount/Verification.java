@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 public record Verification(
         DateRange days,
         Timeline timeline,
-        Verifier.Result counters,
-        Verifier.SketchResult sketches,
+        Verifier.Result<CounterDifference> counters,
+        Verifier.Result<SketchDifference> sketches,
         List<String> knownCauses) {
     public boolean differs() {
         return counters.differing() > 0 || sketches.differing() > 0;
@@ -26,40 +26,38 @@ public record Verification(
     /** The outcome in words: one line if anything differs, else one for counters and one for any sketches. */
     public String summary() {
         if (differs()) {
-            return Stream.of(counters.differing() > 0 ? summary(counters, days) : "", summary(sketches))
+            return Stream.of(counters.differing() > 0 ? counterSummary() : "", sketchSummary())
                     .filter(part -> !part.isEmpty())
                     .collect(Collectors.joining("; "));
         }
-        return "Every counter of " + counters.entities() + (counters.entities() == 1 ? " entity" : " entities")
-                + " is right " + describe(days) + "."
-                + (sketches.sketches() > 0
-                        ? System.lineSeparator() + "So is every sketch of visitors: " + sketches.sketches() + " in all."
+        return "Every counter of " + counters.compared() + (counters.compared() == 1 ? " entity" : " entities")
+                + " is right " + describeDays() + "."
+                + (sketches.compared() > 0
+                        ? System.lineSeparator() + "So is every sketch of visitors: " + sketches.compared() + " in all."
                         : "");
     }
 
-    private static String summary(Verifier.Result result, DateRange days) {
-        int listed = result.differences().size();
+    private String counterSummary() {
+        int listed = counters.differences().size();
         if (listed == 0) {
             return "counters differed at the first reading, but not at the second: run it again";
         }
-        return result.differing() > Verifier.MAX_ITEMISED
-                ? result.differing() + " entities or totals differ " + describe(days) + ", of which "
-                        + Verifier.MAX_ITEMISED + " are listed"
-                : listed + (listed == 1 ? " counter differs " : " counters differ ") + describe(days);
+        return counters.differing() > Verifier.MAX_LISTED
+                ? counters.differing() + " entities or totals differ " + describeDays() + ", of which "
+                        + Verifier.MAX_LISTED + " are listed"
+                : listed + (listed == 1 ? " counter differs " : " counters differ ") + describeDays();
     }
 
-    private static String summary(Verifier.SketchResult visitors) {
-        long differing = visitors.differing();
+    private String sketchSummary() {
+        long differing = sketches.differing();
         return differing == 0
                 ? ""
                 : differing
                         + (differing == 1 ? " sketch of visitors differs" : " sketches of visitors differ")
-                        + (differing > Verifier.MAX_ITEMISED
-                                ? ", of which " + Verifier.MAX_ITEMISED + " are listed"
-                                : "");
+                        + (differing > Verifier.MAX_LISTED ? ", of which " + Verifier.MAX_LISTED + " are listed" : "");
     }
 
-    private static String describe(DateRange days) {
+    private String describeDays() {
         if (days.equals(DateRange.ALL)) {
             return "in all of history";
         }

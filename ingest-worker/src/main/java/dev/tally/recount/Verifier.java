@@ -42,19 +42,16 @@ import java.util.function.Consumer;
 
 /** Recounts some days under the mappings that the store has recorded, and compares every counter and sketch. Writes nothing. */
 public final class Verifier {
-    /** Of the entities and shards' totals that differ, the differences list {@link #MAX_ITEMISED} at most. */
-    public record Result(long entities, long differing, List<CounterDifference> differences) {}
-
-    /** Of the sketches that differ, the differences list {@link #MAX_ITEMISED} at most. */
-    public record SketchResult(long sketches, long differing, List<SketchDifference> differences) {}
+    /** How many entities or sketches were compared and differ. At most {@link #MAX_LISTED} of those are listed. */
+    public record Result<D>(long compared, long differing, List<D> differences) {}
 
     private interface Sink {
-        void recounted(Batch batch, Partition partition, long cut);
+        void recounted(Batch batch, Partition partition, long endOffset);
     }
 
-    static final int MAX_ITEMISED = 1_000;
+    static final int MAX_LISTED = 1_000;
 
-    private static final Duration AHEAD = Duration.ofHours(RecordLimits.HOURS_AHEAD);
+    private static final Duration MAX_CLOCK_SKEW = Duration.ofHours(RecordLimits.HOURS_AHEAD);
 
     private final Shards shards;
     private final StoreReader store;
@@ -140,8 +137,8 @@ public final class Verifier {
                 .filter(offsets -> !offsets.reachesBackToOrigin())
                 .map(offsets -> log.timeAt(offsets.partition(), offsets.extent().start()))
                 .max(Comparator.naturalOrder())
-                .map(time ->
-                        LocalDate.ofInstant(time.plus(AHEAD), periods.zone()).plusDays(1));
+                .map(time -> LocalDate.ofInstant(time.plus(MAX_CLOCK_SKEW), periods.zone())
+                        .plusDays(1));
     }
 
     /** The first day that retention has left in every shard, if it has removed any. */
@@ -154,106 +151,106 @@ public final class Verifier {
     }
 
     /** Reads the records a second time only if something differs, to find out what. */
-    private Result verifyCounters(LocalDate from, LocalDate to) {
+    private Result<CounterDifference> verifyCounters(LocalDate from, LocalDate to) {
         Selection days = new Selection(null, List.of(), from, to);
-        CounterComparison all = audit(days, List.of(), audit -> store.scan(days, audit));
-        List<CounterComparison.Subject> unbalanced = all.unbalanced();
-        if (unbalanced.isEmpty()) {
-            return new Result(all.entities(), 0, List.of());
+        CounterComparison all = compareCounters(days, List.of(), comparison -> store.scan(days, comparison));
+        List<CounterComparison.Subject> differing = all.differing();
+        if (differing.isEmpty()) {
+            return new Result<>(all.entities(), 0, List.of());
         }
-        List<CounterComparison.Subject> itemised = unbalanced.stream()
+        List<CounterComparison.Subject> detailed = differing.stream()
                 .sorted(Comparator.comparing(subject -> subject.entity().isEmpty()))
-                .limit(MAX_ITEMISED)
+                .limit(MAX_LISTED)
                 .toList();
-        List<String> entities = itemised.stream()
+        List<String> entities = detailed.stream()
                 .map(CounterComparison.Subject::entity)
                 .filter(entity -> !entity.isEmpty())
                 .toList();
-        CounterComparison some = audit(days, itemised, audit -> store.read(entities, days, audit));
+        CounterComparison some = compareCounters(days, detailed, comparison -> store.read(entities, days, comparison));
         List<CounterDifference> differences = some.differences().stream()
                 .sorted(Comparator.comparing(CounterDifference::entity)
                         .thenComparing(CounterDifference::period)
                         .thenComparing(difference -> difference.series().text()))
                 .toList();
-        return new Result(all.entities(), unbalanced.size(), differences);
+        return new Result<>(all.entities(), differing.size(), differences);
     }
 
-    private CounterComparison audit(
-            Selection days, List<CounterComparison.Subject> itemised, Consumer<CounterComparison> readEntities) {
+    private CounterComparison compareCounters(
+            Selection days, List<CounterComparison.Subject> detailed, Consumer<CounterComparison> readEntities) {
         int first = periods.first(days.from());
         int last = periods.last(days.to());
-        CounterComparison audit = new CounterComparison(period -> period >= first && period <= last, itemised);
-        store.readTotals(days, audit);
-        readEntities.accept(audit);
+        CounterComparison comparison = new CounterComparison(period -> period >= first && period <= last, detailed);
+        store.readTotals(days, comparison);
+        readEntities.accept(comparison);
 
-        recount(days.from(), audit.offsets(), audit::recounted);
-        return audit;
+        recount(days.from(), comparison.offsets(), comparison::recounted);
+        return comparison;
     }
 
     /**
      * Compares the sketches of those days, and of their months as far as the records reach. It reads the records once
      * for each share of the shards that fits the heap, and again for shards that differ, as one may have gone back.
      */
-    private SketchResult verifySketches(LocalDate from, LocalDate to) {
+    private Result<SketchDifference> verifySketches(LocalDate from, LocalDate to) {
         StoreSnapshot snapshot = snapshot();
         if (snapshot.states().stream().allMatch(state -> state.ruleHistory().equals(VisitorRuleHistory.NONE))) {
-            return new SketchResult(0, 0, List.of());
+            return new Result<>(0, 0, List.of());
         }
         LocalDate monthStart = from.withDayOfMonth(1);
         LocalDate first = firstWholeDay(snapshot).filter(monthStart::isBefore).isPresent() ? from : monthStart;
         Selection days =
                 new Selection(null, List.of(), first, YearMonth.from(to).atEndOfMonth());
-        Deque<Integer> open = new ArrayDeque<>(
+        Deque<Integer> pending = new ArrayDeque<>(
                 snapshot.states().stream().map(ShardState::shard).toList());
         long sketches = 0;
         long differing = 0;
         List<SketchDifference> listed = new ArrayList<>();
-        while (!open.isEmpty()) {
-            SketchComparison audit = auditSketches(days, open);
-            sketches += audit.sketches();
-            Deque<Integer> suspect = new ArrayDeque<>(audit.differences().stream()
+        while (!pending.isEmpty()) {
+            SketchComparison comparison = compareSketches(days, pending);
+            sketches += comparison.sketches();
+            Deque<Integer> suspect = new ArrayDeque<>(comparison.differences().stream()
                     .map(SketchDifference::shard)
                     .distinct()
                     .toList());
             while (!suspect.isEmpty()) {
-                List<SketchDifference> found = auditSketches(days, suspect).differences();
+                List<SketchDifference> found = compareSketches(days, suspect).differences();
                 differing += found.size();
-                found.stream().limit(MAX_ITEMISED - (long) listed.size()).forEach(listed::add);
+                found.stream().limit(MAX_LISTED - (long) listed.size()).forEach(listed::add);
             }
         }
         listed.sort(Comparator.comparing(
                 SketchDifference::name, Comparator.comparing(SketchName::entity).thenComparing(SketchName::period)));
-        return new SketchResult(sketches, differing, listed);
+        return new Result<>(sketches, differing, listed);
     }
 
     /** Takes as many of the shards as fit. */
-    private SketchComparison auditSketches(Selection days, Deque<Integer> open) {
-        SketchComparison audit = new SketchComparison(days);
+    private SketchComparison compareSketches(Selection days, Deque<Integer> pending) {
+        SketchComparison comparison = new SketchComparison(days);
         SketchReader reader = store.sketches(days);
-        while (!open.isEmpty() && audit.bytes() < HeapBudget.VERIFY_SKETCHES) {
-            int shard = open.removeFirst();
-            reader.scan(shard, page -> audit.stored(shard, page));
+        while (!pending.isEmpty() && comparison.bytes() < HeapBudget.VERIFY_SKETCHES) {
+            int shard = pending.removeFirst();
+            reader.scan(shard, page -> comparison.stored(shard, page));
         }
-        recount(days.from(), audit.offsets(), audit::recounted);
-        return audit;
+        recount(days.from(), comparison.offsets(), comparison::recounted);
+        return comparison;
     }
 
     /** No batch reaches across one of the offsets. */
     private void recount(LocalDate from, Set<Map<Partition, Long>> offsets, Sink sink) {
         // Taken last, so that its history of mappings covers every offset that was read.
         StoreSnapshot snapshot = snapshot();
-        Instant since = from.atStartOfDay(periods.zone()).toInstant().minus(AHEAD);
+        Instant since = from.atStartOfDay(periods.zone()).toInstant().minus(MAX_CLOCK_SKEW);
         try (ArchiveBackedSource source = new ArchiveBackedSource(log, records.kafka())) {
             Recounter recount = new Recounter(snapshot, shards.layout(), log, source, mappings);
             for (Partition partition : snapshot.partitions()) {
                 Recounter.Pass pass = recount.begin(partition, since);
-                for (long cut : offsets.stream()
+                for (long endOffset : offsets.stream()
                         .mapToLong(each -> each.getOrDefault(partition, 0L))
                         .distinct()
                         .sorted()
                         .toArray()) {
-                    source.haltAt(partition, cut);
-                    pass.readTo(cut, batch -> sink.recounted(batch, partition, cut));
+                    source.stopAt(partition, endOffset);
+                    pass.readTo(endOffset, batch -> sink.recounted(batch, partition, endOffset));
                 }
             }
         }

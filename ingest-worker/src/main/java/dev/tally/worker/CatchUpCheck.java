@@ -19,7 +19,7 @@ final class CatchUpCheck {
     private final Shards shards;
     private final TopicLog log;
     private final TopicLog.Bounds target;
-    private long askedNanos = System.nanoTime() - INTERVAL.toNanos();
+    private long lastCheckNanos = System.nanoTime() - INTERVAL.toNanos();
 
     CatchUpCheck(Shards shards, TopicLog log, TopicLog.Bounds target) {
         this.shards = shards;
@@ -29,7 +29,7 @@ final class CatchUpCheck {
 
     /** Throws if all that is left lies in partitions that are stopped */
     boolean isReached() {
-        if (System.nanoTime() - askedNanos < INTERVAL.toNanos()) {
+        if (System.nanoTime() - lastCheckNanos < INTERVAL.toNanos()) {
             return false;
         }
         List<StopReason> stops = new ArrayList<>();
@@ -47,10 +47,10 @@ final class CatchUpCheck {
                     return false;
                 }
             }
-        } catch (UnavailableException willBeAskedAgain) {
+        } catch (UnavailableException retriedLater) {
             return false;
         } finally {
-            askedNanos = System.nanoTime();
+            lastCheckNanos = System.nanoTime();
         }
         if (!stops.isEmpty()) {
             throw new TallyException(stops.get(0).advice());

@@ -38,7 +38,7 @@ final class CountingLoop implements AutoCloseable {
     private final MaintenanceScheduler maintenance;
     private final RepeatingTask maintenanceThread;
     private final ThrottledLog maintenanceFailures = new ThrottledLog();
-    private boolean finished;
+    private boolean endedCaughtUp;
 
     CountingLoop(WorkerSettings settings, Shards shards, IngestMeters meters, WorkerLiveness liveness) {
         this.settings = settings;
@@ -48,7 +48,7 @@ final class CountingLoop implements AutoCloseable {
         writer = new WriterThread(liveness);
         maintenance = new MaintenanceScheduler(shards, InstantSource.system());
         maintenanceThread = new RepeatingTask(
-                "tally-upkeep", MAINTENANCE_INTERVAL, MAINTENANCE_INTERVAL, () -> maintain(maintenance::tick));
+                "tally-maintenance", MAINTENANCE_INTERVAL, MAINTENANCE_INTERVAL, () -> maintain(maintenance::tick));
     }
 
     /** Counts until either condition holds, then flushes. Returns whether it caught up. */
@@ -90,7 +90,7 @@ final class CountingLoop implements AutoCloseable {
                 maintenance.stop();
             }
             loop.finish();
-            finished = caughtUp;
+            endedCaughtUp = caughtUp;
             return caughtUp;
         } finally {
             liveness.loopEnded();
@@ -116,7 +116,7 @@ final class CountingLoop implements AutoCloseable {
     public void close() {
         try (maintenanceThread) {
             writer.close();
-            if (finished) {
+            if (endedCaughtUp) {
                 maintain(maintenance::finish);
             }
             maintenance.stop();

@@ -26,36 +26,36 @@ import org.slf4j.LoggerFactory;
 final class GroupWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupWatch.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
-    /** A quick rolling restart is not worth a line. */
-    private static final Duration QUIET = Duration.ofSeconds(15);
-    /** After this a worker never gives way, so that one stray worker on an old copy cannot end a whole group. */
-    private static final Duration PROBATION = Duration.ofMinutes(2);
-    /** For reading every shard, once the probation is over. */
-    private static final Duration SURVEY_INTERVAL = Duration.ofMinutes(1);
+    /** A quick rolling restart is not worth a warning. */
+    private static final Duration MISMATCH_GRACE = Duration.ofSeconds(15);
+    /** After this a worker only warns, so that one stray worker on an old copy cannot end a whole group. */
+    private static final Duration STARTUP_PERIOD = Duration.ofMinutes(2);
+    /** For reading every shard, once the startup period is over. */
+    private static final Duration SNAPSHOT_INTERVAL = Duration.ofMinutes(1);
 
     private final KafkaGroup group;
     private final Shards shards;
     private final TopicLog log;
     private final SecondStoreGuard guard;
-    private final Instant storeMade;
+    private final Instant storeCreated;
     private final Instant started = Instant.now();
-    private final ThrottledLog disagreements = new ThrottledLog();
-    private final ThrottledLog otherStores = new ThrottledLog();
+    private final ThrottledLog mismatchLog = new ThrottledLog();
+    private final ThrottledLog secondStoreLog = new ThrottledLog();
     private final RepeatingTask task;
-    private Instant agreed = started;
-    private Instant surveyed = started;
-    private volatile @Nullable SettingException refusal;
+    private Instant lastConsistent = started;
+    private Instant lastSnapshot = started;
+    private volatile @Nullable SettingException failure;
 
-    GroupWatch(KafkaGroup group, Shards shards, TopicLog log, SecondStoreGuard guard, Instant storeMade) {
+    GroupWatch(KafkaGroup group, Shards shards, TopicLog log, SecondStoreGuard guard, Instant storeCreated) {
         this.group = group;
         this.shards = shards;
         this.log = log;
         this.guard = guard;
-        this.storeMade = storeMade;
-        task = new RepeatingTask("tally-group-watch", INTERVAL, INTERVAL, this::look);
+        this.storeCreated = storeCreated;
+        task = new RepeatingTask("tally-group-watch", INTERVAL, INTERVAL, this::checkGroup);
     }
 
-    /** What the others check this worker by. */
+    /** The commit metadata by which the other workers check this one. */
     Function<Partition, CommitMetadata> metadata(
             List<String> topics, MappingDecoders mappings, WorkerLiveness liveness) {
         String topicsDigest =
@@ -63,7 +63,7 @@ final class GroupWatch implements AutoCloseable {
         return partition -> new CommitMetadata(
                 Instant.now(),
                 started,
-                storeMade,
+                storeCreated,
                 liveness.progress().fullFlushes(),
                 liveness.progress().inEveryShard(partition),
                 mappings.id(),
@@ -72,22 +72,22 @@ final class GroupWatch implements AutoCloseable {
 
     /** Throws if this worker has turned out to be on a second store. */
     void check() {
-        SettingException found = refusal;
+        SettingException found = failure;
         if (found != null) {
             throw found;
         }
     }
 
-    private void look() {
+    private void checkGroup() {
         try {
             KafkaGroup.Members members = group.members();
             Map<Partition, KafkaGroup.Commit> commits = members.count() > 1 ? group.commits() : Map.of();
             Instant now = Instant.now();
             report(WorkerMismatch.among(members, commits, now), now);
-            boolean onProbation = now.isBefore(started.plus(PROBATION));
-            if (!commits.isEmpty() && (onProbation || now.isAfter(surveyed.plus(SURVEY_INTERVAL)))) {
-                surveyed = now;
-                compareWithRedis(commits, onProbation);
+            boolean startingUp = now.isBefore(started.plus(STARTUP_PERIOD));
+            if (!commits.isEmpty() && (startingUp || now.isAfter(lastSnapshot.plus(SNAPSHOT_INTERVAL)))) {
+                lastSnapshot = now;
+                compareWithRedis(commits, startingUp);
             }
         } catch (TallyException e) {
             LOG.debug("The group was not checked", e);
@@ -96,24 +96,24 @@ final class GroupWatch implements AutoCloseable {
 
     private void report(List<WorkerMismatch> found, Instant now) {
         if (found.isEmpty()) {
-            agreed = now;
-            disagreements.resolve("The workers have one configuration again");
-        } else if (now.isAfter(agreed.plus(QUIET))) {
-            found.forEach(each -> disagreements.warn(each.message()));
+            lastConsistent = now;
+            mismatchLog.resolve("The workers have one configuration again");
+        } else if (now.isAfter(lastConsistent.plus(MISMATCH_GRACE))) {
+            found.forEach(each -> mismatchLog.warn(each.message()));
         }
     }
 
-    private void compareWithRedis(Map<Partition, KafkaGroup.Commit> commits, boolean onProbation) {
+    private void compareWithRedis(Map<Partition, KafkaGroup.Commit> commits, boolean startingUp) {
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         guard.flushedElsewhere(
                         commits,
                         (partition, offset) -> snapshot.has(partition)
                                 && snapshot.offsets(partition).lowest() < offset)
                 .ifPresent(other -> {
-                    if (onProbation && other.storeMade().isBefore(storeMade)) {
-                        refusal = guard.refusalOfSecondStore();
+                    if (startingUp && other.storeCreated().isBefore(storeCreated)) {
+                        failure = guard.secondStoreError();
                     } else {
-                        otherStores.warn(guard.warning());
+                        secondStoreLog.warn(guard.warning());
                     }
                 });
     }

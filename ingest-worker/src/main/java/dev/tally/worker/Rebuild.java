@@ -73,7 +73,7 @@ public final class Rebuild {
             Shards shards =
                     StoreOpener.open(redis, settings.store(), ArchiveBackedLog.after(List.of(), kafka, catalog), start);
             new StoreDescriptorTopic(settings.kafka(), kafka.admin())
-                    .keep(StoreDescriptor.of(shards).text());
+                    .write(StoreDescriptor.of(shards).text(), Optional.empty());
             warnOfEarlierRecords(shards, catalog, kafka);
             while (!stopRequested.getAsBoolean()) {
                 ArchiveBackedLog log = ArchiveBackedLog.after(ShardState.ofAll(shards), kafka, catalog);
@@ -132,21 +132,21 @@ public final class Rebuild {
     /** Reports the progress, and flushes to every shard once no offset is left. */
     private boolean isFlushedUpTo(TopicLog.Bounds target, ArchiveBackedSource source, PollLoop loop) {
         Map<Partition, Long> confirmed = loop.progress().confirmed();
-        long left = left(target, source, confirmed);
+        long remaining = remaining(target, source, confirmed);
         if (Instant.now().isAfter(reportDue)) {
-            LOG.info("Offsets to go: {}", left);
+            LOG.info("Offsets to go: {}", remaining);
             reportDue = Instant.now().plus(REPORT_INTERVAL);
         }
-        if (left > 0 || !confirmed.keySet().containsAll(target.extents().keySet())) {
+        if (remaining > 0 || !confirmed.keySet().containsAll(target.extents().keySet())) {
             return false;
         }
         loop.finish();
         return true;
     }
 
-    private static long left(TopicLog.Bounds target, ArchiveBackedSource source, Map<Partition, Long> confirmed) {
+    private static long remaining(TopicLog.Bounds target, ArchiveBackedSource source, Map<Partition, Long> confirmed) {
         return target.extents().entrySet().stream()
-                .mapToLong(end -> Math.min(end.getValue().end(), source.halt(end.getKey()))
+                .mapToLong(end -> Math.min(end.getValue().end(), source.stopOffset(end.getKey()))
                         - confirmed.getOrDefault(end.getKey(), end.getValue().start()))
                 .filter(offsets -> offsets > 0)
                 .sum();
@@ -157,8 +157,8 @@ public final class Rebuild {
                 .filter(end -> snapshot.has(end.getKey()))
                 .allMatch(end -> {
                     Partition partition = end.getKey();
-                    return source.halt(partition) < end.getValue().end()
-                            ? snapshot.offsets(partition).lowest() >= source.halt(partition)
+                    return source.stopOffset(partition) < end.getValue().end()
+                            ? snapshot.offsets(partition).lowest() >= source.stopOffset(partition)
                             : snapshot.isCountedUpTo(partition, end.getValue().end());
                 });
     }

@@ -21,16 +21,16 @@ import java.util.function.BooleanSupplier;
 /** Tells a Redis that has lost data, which the group's workers heal, from one that they do not write to at all. */
 final class SecondStoreGuard {
     /** Longer than Kafka keeps a dead member by default, and than a live one takes to notice a loss. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-    private static final Duration LOOK_INTERVAL = Duration.ofMillis(500);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
     /** The first may have been under way as this Redis lost its data. */
     private static final int FLUSHES_AS_PROOF = 2;
 
     private final ScriptRunner redis;
     private final StoreSettings store;
     /** For each partition, the first of an unbroken run of one worker's commits that this Redis lacked. */
-    private final Map<Partition, CommitMetadata> firstLacked = new HashMap<>();
+    private final Map<Partition, CommitMetadata> firstMissing = new HashMap<>();
 
     SecondStoreGuard(ScriptRunner redis, StoreSettings store) {
         this.redis = redis;
@@ -39,24 +39,24 @@ final class SecondStoreGuard {
 
     /** Returns once Redis holds every shard, or no worker is running that could have them elsewhere. */
     void awaitStoreOrEmptyGroup(KafkaGroup group, BooleanSupplier stopRequested) {
-        firstLacked.clear();
+        firstMissing.clear();
         ThrottledLog throttledLog = new ThrottledLog();
         long began = System.nanoTime();
         Map<Partition, KafkaGroup.Commit> commits = Map.of();
         while (!holdsEveryShard() && group.members().count() > 0) {
             if (flushedElsewhere(commits, (partition, offset) -> true).isPresent()
-                    || System.nanoTime() - began > PATIENCE.toNanos()) {
-                throw refusal("lacks");
+                    || System.nanoTime() - began > TIMEOUT.toNanos()) {
+                throw error("lacks");
             }
-            throttledLog.warn(place() + " lacks the store " + store.name()
+            throttledLog.warn(redisName() + " lacks the store " + store.name()
                     + ", whose group has workers; waiting for them to make it again, or to leave");
-            LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+            LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
             if (stopRequested.getAsBoolean()) {
                 throw new CancellationException();
             }
             commits = group.commits();
         }
-        firstLacked.clear();
+        firstMissing.clear();
     }
 
     private boolean holdsEveryShard() {
@@ -72,14 +72,14 @@ final class SecondStoreGuard {
      */
     Optional<CommitMetadata> flushedElsewhere(
             Map<Partition, KafkaGroup.Commit> commits, BiPredicate<Partition, Long> lacks) {
-        Map<Partition, CommitMetadata> lacked = new HashMap<>();
+        Map<Partition, CommitMetadata> missing = new HashMap<>();
         commits.forEach((partition, commit) -> commit.metadata()
                 .filter(metadata -> lacks.test(partition, metadata.inEveryShard()))
-                .ifPresent(metadata -> lacked.put(partition, metadata)));
-        firstLacked.keySet().retainAll(lacked.keySet());
-        for (Map.Entry<Partition, CommitMetadata> entry : lacked.entrySet()) {
+                .ifPresent(metadata -> missing.put(partition, metadata)));
+        firstMissing.keySet().retainAll(missing.keySet());
+        for (Map.Entry<Partition, CommitMetadata> entry : missing.entrySet()) {
             CommitMetadata latest = entry.getValue();
-            CommitMetadata first = firstLacked.merge(
+            CommitMetadata first = firstMissing.merge(
                     entry.getKey(), latest, (old, now) -> old.workerStarted().equals(now.workerStarted()) ? old : now);
             if (latest.fullFlushes() - first.fullFlushes() >= FLUSHES_AS_PROOF) {
                 return Optional.of(latest);
@@ -88,22 +88,22 @@ final class SecondStoreGuard {
         return Optional.empty();
     }
 
-    SettingException refusalOfSecondStore() {
-        return refusal("holds a second copy of");
+    SettingException secondStoreError() {
+        return error("holds a second copy of");
     }
 
     String warning() {
-        return "Other workers of the store " + store.name() + " do not write to " + place()
+        return "Other workers of the store " + store.name() + " do not write to " + redisName()
                 + ", so each Redis lacks some counts: give them all the same --redis";
     }
 
-    private SettingException refusal(String relation) {
-        return new SettingException(place() + " " + relation + " the store " + store.name()
+    private SettingException error(String relation) {
+        return new SettingException(redisName() + " " + relation + " the store " + store.name()
                 + ", whose workers are running on another Redis. Check --redis. To move the store here, stop them"
                 + " first; for a store of its own, use another --name");
     }
 
-    private String place() {
+    private String redisName() {
         return "Redis at " + String.join(", ", redis.deployments());
     }
 }

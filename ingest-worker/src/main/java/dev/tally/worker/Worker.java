@@ -49,9 +49,9 @@ import org.slf4j.LoggerFactory;
 /** One worker, from waiting for Kafka and Redis to leaving its group. */
 public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
-    private static final Duration RETRY = Duration.ofMillis(500);
+    private static final Duration RETRY_BACKOFF = Duration.ofMillis(500);
 
-    private static final Duration NOTE_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration DESCRIPTOR_TIMEOUT = Duration.ofSeconds(5);
 
     private volatile WorkerSettings settings;
     private final ScriptRunner redis;
@@ -80,7 +80,7 @@ public final class Worker {
         try {
             if (!settings.given().isComplete()) {
                 retrying(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
-                        .ifPresent(this::takeFromStore);
+                        .ifPresent(this::adoptStoredMapping);
             }
             return openAndCount();
         } catch (CancellationException stoppedWhileWaiting) {
@@ -88,7 +88,7 @@ public final class Worker {
         }
     }
 
-    private void takeFromStore(StoredMapping stored) {
+    private void adoptStoredMapping(StoredMapping stored) {
         Mapping given = settings.mapping();
         settings = settings.completedBy(stored);
         if (!settings.mapping().toJson().equals(given.toJson())) {
@@ -111,36 +111,42 @@ public final class Worker {
                 guard.awaitStoreOrEmptyGroup(group, stopRequested);
                 return StoreOpener.open(redis, settings.store(), log, settings.start());
             });
-            Instant storeMade = retrying(() -> CreationTime.of(shards));
+            Instant storeCreated = retrying(() -> CreationTime.of(shards));
             LOG.info(
                     "Counting {} into the store {} at {}",
                     String.join(", ", settings.kafka().topics()),
                     settings.store().name(),
                     String.join(", ", redis.deployments()));
-            StoredMapping own = new StoredMapping(
+            StoredMapping ownMapping = new StoredMapping(
                     settings.mapping().toJson(), settings.kafka().topics());
             // Counting need not wait for it.
-            CompletableFuture<Void> noted = CompletableFuture.runAsync(
-                            () -> retrying(() -> new StoreDescriptorTopic(settings.kafka(), log.admin())
-                                    .keep(StoreDescriptor.of(shards).text(), Optional.of(own))),
-                            task -> new DaemonThreadFactory("tally-note")
+            CompletableFuture<Void> descriptorWritten = CompletableFuture.runAsync(
+                            () -> retrying(() -> {
+                                new StoreDescriptorTopic(settings.kafka(), log.admin())
+                                        .write(StoreDescriptor.of(shards).text(), Optional.of(ownMapping));
+                                return true;
+                            }),
+                            task -> new DaemonThreadFactory("tally-descriptor")
                                     .newThread(task)
                                     .start())
-                    .exceptionally(Worker::noteFailed);
+                    .exceptionally(Worker::descriptorFailed);
             boolean caughtUp;
-            try (GroupWatch watch = new GroupWatch(group, shards, log, guard, storeMade)) {
+            try (GroupWatch watch = new GroupWatch(group, shards, log, guard, storeCreated)) {
                 caughtUp = count(log, deadLetters, shards, new CatchUpCheck(shards, log, atStart), watch);
             }
-            noted.completeOnTimeout(null, NOTE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            descriptorWritten
+                    .completeOnTimeout(null, DESCRIPTOR_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             LOG.info("{}. {}", caughtUp ? "Caught up" : "Stopped", summary());
             return caughtUp || !settings.untilCaughtUp();
         }
     }
 
-    private static @Nullable Void noteFailed(Throwable failure) {
+    private static @Nullable Void descriptorFailed(Throwable failure) {
         if (!(failure.getCause() instanceof CancellationException)) {
-            LOG.warn("The store's note in Kafka is left to the next start: {}", String.valueOf(failure.getCause()));
+            LOG.warn(
+                    "Cannot write the store's descriptor to Kafka; the next start tries again: {}",
+                    String.valueOf(failure.getCause()));
         }
         return null;
     }
@@ -188,7 +194,7 @@ public final class Worker {
                     throw new SettingException(String.valueOf(e.getMessage()), e);
                 }
                 throttledLog.warn(e.getMessage() + "; waiting");
-                LockSupport.parkNanos(RETRY.toNanos());
+                LockSupport.parkNanos(RETRY_BACKOFF.toNanos());
             }
         }
         throw new CancellationException();

@@ -43,7 +43,7 @@ class SegmentTest {
 
     private int epochOf(OptionalLong claim, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long end, int epoch) {
         try (Segment segment = new Segment(PARTITION, "id", 0, claim, new RollPolicy(1 << 20, Duration.ofHours(1)))) {
-            segment.take(
+            segment.append(
                     new KafkaPartitionRecords(
                             PARTITION, records, new OffsetAndMetadata(end, Optional.of(epoch), ""), false),
                     false);

@@ -110,14 +110,14 @@ class BackupIT {
         String second = repository().ids().get(1);
         backUp("--keep", "2");
         List<String> kept = repository().ids();
-        assertThat(kept).hasSize(2).startsWith(second).isEqualTo(repository().begunIds());
+        assertThat(kept).hasSize(2).startsWith(second).isEqualTo(repository().startedIds());
         assertThat(foreign).exists();
 
         deleteStore();
         site.call("backup", directory.toString()).assertFailure(1, "holds no store");
         site.set("--topic", site.topic() + "-quiet").createTopic(1).catchUp();
         site.call("backup", directory.toString(), "--keep", "1").assertFailure(1, "counted less");
-        assertThat(repository().begunIds()).isEqualTo(kept);
+        assertThat(repository().startedIds()).isEqualTo(kept);
         backUp("--keep", "1", "--even-if-behind");
         assertThat(repository().ids()).hasSize(1).doesNotContainAnyElementsOf(kept);
     }

@@ -20,7 +20,7 @@ class KafkaPartitionRecordsTest {
 
     @Test
     void manyRecordsOfOneSizeHaveThatMean() {
-        assertThat(slice(IntStream.generate(() -> 40).limit(1_000)).bytesARecord())
+        assertThat(slice(IntStream.generate(() -> 40).limit(1_000)).bytesPerRecord())
                 .isEqualTo(40);
     }
 

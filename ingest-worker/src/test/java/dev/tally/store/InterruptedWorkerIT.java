@@ -63,7 +63,7 @@ class InterruptedWorkerIT {
 
         whileWorking(
                 call -> {
-                    if (Thread.currentThread().getName().equals("tally-upkeep") && !happened.getAndSet(true)) {
+                    if (Thread.currentThread().getName().equals("tally-maintenance") && !happened.getAndSet(true)) {
                         throw new OutOfMemoryError("thrown by the test");
                     }
                 },

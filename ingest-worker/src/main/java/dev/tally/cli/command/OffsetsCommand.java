@@ -88,7 +88,7 @@ public final class OffsetsCommand extends TallyCommand {
     }
 
     private void show(StoreSnapshot snapshot) {
-        Set<String> notes = new LinkedHashSet<>();
+        Set<String> warnings = new LinkedHashSet<>();
         try (Rows rows = format.open(out(), "topic", "partition", "offset", "end", "lag", "state")) {
             for (Partition partition : snapshot.partitions()) {
                 PartitionOffsets offsets = snapshot.offsets(partition);
@@ -102,17 +102,17 @@ public final class OffsetsCommand extends TallyCommand {
                         Math.max(0, end - offsets.lowest()),
                         stop.map(why -> why.kind().name().toLowerCase(Locale.ROOT))
                                 .orElse("ok"));
-                stop.ifPresent(why -> notes.add(why.advice()));
+                stop.ifPresent(why -> warnings.add(why.advice()));
             }
         }
         out().flush();
-        snapshot.states().forEach(state -> state.holeCauses().forEach(cause -> notes.add("On record: " + cause)));
+        snapshot.states().forEach(state -> state.holeCauses().forEach(cause -> warnings.add("On record: " + cause)));
         long parked = snapshot.states().stream()
                 .mapToLong(state -> state.inventory().parked())
                 .sum();
         if (parked > 0) {
-            notes.add(parked + " increments are parked: `tally offsets --settle` counts them");
+            warnings.add(parked + " increments are parked: `tally offsets --settle` counts them");
         }
-        notes.forEach(note -> err().println(SafeText.forTerminal(note)));
+        warnings.forEach(warning -> err().println(SafeText.forTerminal(warning)));
     }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 /** Asks a long-running command to finish its work and return: on SIGTERM or Ctrl-C, or from a test. */
 public final class StopSignal {
     private final CountDownLatch requested = new CountDownLatch(1);
-    private volatile boolean heeded;
+    private volatile boolean handled;
 
     public void request() {
         requested.countDown();
@@ -27,19 +27,19 @@ public final class StopSignal {
     }
 
     /** Returns once a stop is requested, or the time is up. */
-    public void await(Duration longest) {
+    public void await(Duration timeout) {
         try {
-            var unused = requested.await(longest.toNanos(), TimeUnit.NANOSECONDS);
+            var unused = requested.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             request();
         }
     }
 
-    void heed() {
-        heeded = true;
+    void markHandled() {
+        handled = true;
     }
 
-    public boolean isHeeded() {
-        return heeded;
+    public boolean isHandled() {
+        return handled;
     }
 }

@@ -34,7 +34,7 @@ public abstract class TallyCommand implements Callable<Integer> {
         return context().settings();
     }
 
-    /** Settings that give no mapping take the store's. A Redis that is down is left for the command to meet. */
+    /** Settings that give no mapping take the store's. A Redis that is down is left for the command to report. */
     final void takeMappingFrom(Redis redis) {
         try {
             settings()
@@ -70,14 +70,14 @@ public abstract class TallyCommand implements Callable<Integer> {
         return context().out();
     }
 
-    /** For notes and progress. */
+    /** For messages and progress. */
     final PrintWriter err() {
         return context().err();
     }
 
     /** From this call on, SIGTERM waits for the command to return and the process takes its exit code. */
     final StopSignal stopSignal() {
-        context().stop().heed();
+        context().stop().markHandled();
         return context().stop();
     }
 

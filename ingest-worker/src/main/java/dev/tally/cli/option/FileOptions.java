@@ -28,13 +28,13 @@ public final class FileOptions {
     }
 
     /** A missing filter, visitor, split or second entity rejects no record, so the counts would just be wrong. */
-    public void checkColumns(EventFile file, FileCheck check, PrintWriter notes) {
+    public void checkColumns(EventFile file, FileCheck check, PrintWriter err) {
         file.columnMismatch().ifPresent(mismatch -> {
             if (!allowMissingColumns && check.bad() < check.records()) {
                 throw new SettingException(
                         mismatch + ". Rename the column that is meant, or go without by --allow-missing-columns");
             }
-            notes.println("tally: " + SafeText.forTerminal(mismatch));
+            err.println("tally: " + SafeText.forTerminal(mismatch));
         });
     }
 }

@@ -13,10 +13,10 @@ import picocli.CommandLine.Help.Ansi;
 public final class ProgressReporter implements AutoCloseable {
     public static final long UNKNOWN = -1;
 
-    private static final Duration QUIET = Duration.ofMillis(500);
+    private static final Duration INITIAL_DELAY = Duration.ofMillis(500);
     private static final int PERCENT = 100;
     private static final int WIDTH = 79;
-    private static final int STEPS_PER_LOOK = 1_024;
+    private static final int STEPS_PER_UPDATE = 1_024;
 
     private final String task;
     private final long total;
@@ -49,7 +49,7 @@ public final class ProgressReporter implements AutoCloseable {
 
     public void stepTo(long steps) {
         done = steps;
-        if (steps % STEPS_PER_LOOK == 0) {
+        if (steps % STEPS_PER_UPDATE == 0) {
             show(steps);
         }
     }
@@ -57,7 +57,7 @@ public final class ProgressReporter implements AutoCloseable {
     private void show(long steps) {
         if (bar != null) {
             bar.stepTo(steps);
-        } else if (System.nanoTime() - start > QUIET.toNanos()) {
+        } else if (System.nanoTime() - start > INITIAL_DELAY.toNanos()) {
             bar = new ProgressBarBuilder()
                     .setTaskName(task)
                     .setInitialMax(total)

@@ -18,7 +18,7 @@ public final class AccessControl {
     public static void check(Request request, HttpSettings settings) {
         String token = settings.token();
         if (token != null) {
-            if (!carries(request, token)) {
+            if (!hasToken(request, token)) {
                 throw new HttpStatusException(
                         HttpStatus.UNAUTHORIZED_401, "send the token as Authorization: Bearer TOKEN");
             }
@@ -33,7 +33,7 @@ public final class AccessControl {
         }
     }
 
-    private static boolean carries(Request request, String token) {
+    private static boolean hasToken(Request request, String token) {
         String header = request.getHeaders().get(HttpHeader.AUTHORIZATION);
         return header != null
                 && header.regionMatches(true, 0, BEARER, 0, BEARER.length())

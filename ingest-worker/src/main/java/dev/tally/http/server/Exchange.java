@@ -23,7 +23,7 @@ final class Exchange {
 
     private static final int HEADER_OVERHEAD_BYTES = 128;
     /** A parser holds a text as chars, and then as a String. */
-    private static final int PARSED_BYTES_A_BYTE = 3;
+    private static final int PARSED_SIZE_FACTOR = 3;
 
     private final Request request;
     private final Response response;
@@ -75,7 +75,7 @@ final class Exchange {
 
     private Reply answer(Routes.Endpoint endpoint) {
         try {
-            memory.add((long) PARSED_BYTES_A_BYTE * RequestBody.of(request).length);
+            memory.add((long) PARSED_SIZE_FACTOR * RequestBody.of(request).length);
             Reply reply = memory.call(() -> endpoint.answer(request));
             memory.resize(headBytes + Math.max(0, reply.length() - BASE_BYTES / 2));
             return reply;
@@ -114,7 +114,7 @@ final class Exchange {
     }
 
     void send(Reply reply) {
-        body.forget();
+        body.clear();
         if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
             response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
         } else if (reply.status() == HttpStatus.SERVICE_UNAVAILABLE_503

@@ -37,7 +37,7 @@ public final class RequestBody {
         return ended;
     }
 
-    void read(int maxBytes, Runnable onWhole, Consumer<RuntimeException> onFailure) {
+    void read(int maxBytes, Runnable onComplete, Consumer<RuntimeException> onFailure) {
         if (request.getLength() > maxBytes) {
             onFailure.accept(tooLarge(maxBytes));
             return;
@@ -45,13 +45,13 @@ public final class RequestBody {
         Runnable publish = () -> {
             request.setAttribute(ATTRIBUTE, bytes.length == received ? bytes : Arrays.copyOf(bytes, (int) received));
             bytes = EMPTY;
-            onWhole.run();
+            onComplete.run();
         };
         consume(chunk -> append(chunk, maxBytes), publish, onFailure);
     }
 
     /** Lets go of what was read. */
-    void forget() {
+    void clear() {
         bytes = EMPTY;
         request.removeAttribute(ATTRIBUTE);
     }

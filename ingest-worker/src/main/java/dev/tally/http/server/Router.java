@@ -18,10 +18,10 @@ import org.eclipse.jetty.util.Callback;
 final class Router extends Handler.Abstract {
     private static final Duration RECENT = Duration.ofMinutes(1);
     private static final List<String> PROBES = List.of(Routes.LIVE, Routes.READY, "/metrics");
-    private static final int THREADS_A_PROBE = 4;
+    private static final int THREADS_PER_PROBE = 4;
 
     static final int API_THREADS = 64;
-    static final int THREADS = API_THREADS + PROBES.size() * THREADS_A_PROBE;
+    static final int THREADS = API_THREADS + PROBES.size() * THREADS_PER_PROBE;
 
     private final HttpSettings settings;
     private final Map<String, Map<String, Routes.Route>> routes;
@@ -37,7 +37,7 @@ final class Router extends Handler.Abstract {
         this.routes = routes.byPath();
 
         api = new Bulkhead(API_THREADS, HeapBudget.REQUESTS, pool);
-        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_A_PROBE, HeapBudget.PROBE, pool)));
+        PROBES.forEach(path -> probes.put(path, new Bulkhead(THREADS_PER_PROBE, HeapBudget.PROBE, pool)));
     }
 
     /** From now on readiness fails and each reply closes its connection. Requests are still answered. */
@@ -59,7 +59,7 @@ final class Router extends Handler.Abstract {
         Routes.Route route;
         try {
             route = route(path, request, response);
-            if (route.guarded()) {
+            if (route.needsToken()) {
                 AccessControl.check(request, settings);
             }
         } catch (HttpStatusException e) {

@@ -10,7 +10,9 @@ public final class Routes {
     public static final String LIVE = "/health/live";
     public static final String READY = "/health/ready";
 
-    /** {@code admit} and {@code answer} may throw a Refusal, a BadParameter (400) or any other TallyException (503). */
+    /** {@code admit} and {@code answer} may throw an HttpStatusException. A BadParameterException is a 400,
+     * and any other TallyException a 503.
+     */
     public interface Endpoint {
         /** Judges a request by its headers, without blocking, and returns how many bytes its body may have. */
         default int admit(Request request) {
@@ -26,7 +28,7 @@ public final class Routes {
         }
     }
 
-    record Route(Endpoint endpoint, boolean guarded) {}
+    record Route(Endpoint endpoint, boolean needsToken) {}
 
     private final Map<String, Map<String, Route>> byPath = new TreeMap<>();
 

@@ -8,7 +8,7 @@ import java.time.Duration;
  */
 record TransferDeadline(long startNanos) {
     private static final Duration GRACE = Duration.ofSeconds(30);
-    private static final int MIN_BYTES_A_SECOND = 64 * 1024;
+    private static final int MIN_BYTES_PER_SECOND = 64 * 1024;
 
     static TransferDeadline fromNow() {
         return new TransferDeadline(System.nanoTime());
@@ -16,6 +16,6 @@ record TransferDeadline(long startNanos) {
 
     boolean isMissed(long bytesSoFar) {
         return System.nanoTime() - startNanos
-                > GRACE.plusSeconds(bytesSoFar / MIN_BYTES_A_SECOND).toNanos();
+                > GRACE.plusSeconds(bytesSoFar / MIN_BYTES_PER_SECOND).toNanos();
     }
 }
