@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -38,18 +39,23 @@ public final class AvroPlan {
     final @Nullable AvroLogicalType logical;
     /** A record's fields, a union's branches, a list's item, or a map's unmapped value and then its mapped ones. */
     final AvroPlan[] parts;
-    /** An enum's symbols, or the keys of a map's mapped values. */
+    /** An enum's symbols, the keys of a map's mapped values, or the field names of a record that is kept whole. */
     final byte[][] names;
     /** The shapes that a {@link #SKIP} passes: its own, then those of the plain, unmapped fields right after it. */
     final byte[] skipped;
 
     public static AvroPlan compile(Schema schema, Field root) {
-        return of(schema, root, new IdentityHashMap<>());
+        return of(schema, root, new HashMap<>());
     }
 
-    private static AvroPlan of(Schema schema, @Nullable Field field, Map<Schema, AvroPlan> skips) {
-        AvroPlan known = field == null ? skips.get(schema) : null;
-        return known != null ? known : new AvroPlan(List.of(schema), field, skips);
+    private static AvroPlan of(Schema schema, @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
+        AvroPlan known = plansOf(field, made).get(schema);
+        return known != null ? known : new AvroPlan(List.of(schema), field, made);
+    }
+
+    private static Map<Schema, AvroPlan> plansOf(
+            @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
+        return made.computeIfAbsent(Optional.ofNullable(field), unused -> new IdentityHashMap<>());
     }
 
     private static boolean isSkipped(Schema schema, @Nullable Field field) {
@@ -57,11 +63,11 @@ public final class AvroPlan {
     }
 
     /** A record's fields, with each run of skipped ones together. */
-    private static List<List<Schema.Field>> runs(Schema record, Map<String, Field> members) {
+    private static List<List<Schema.Field>> runs(Schema record, Map<String, Field> members, @Nullable Field others) {
         List<List<Schema.Field>> runs = new ArrayList<>();
         boolean skipping = false;
         for (Schema.Field member : record.getFields()) {
-            boolean skipped = isSkipped(member.schema(), members.get(member.name()));
+            boolean skipped = isSkipped(member.schema(), members.getOrDefault(member.name(), others));
             if (!(skipping && skipped)) {
                 runs.add(new ArrayList<>());
             }
@@ -72,7 +78,7 @@ public final class AvroPlan {
     }
 
     /** There is one value, or a run of skipped ones. */
-    private AvroPlan(List<Schema> values, @Nullable Field field, Map<Schema, AvroPlan> skips) {
+    private AvroPlan(List<Schema> values, @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
         this.schema = values.get(0);
         this.skipped = new byte[values.size()];
         for (int i = 0; i < skipped.length; i++) {
@@ -86,9 +92,13 @@ public final class AvroPlan {
         this.numberType = logical == null ? Cells.WHOLE : logical.cellType;
         Map<String, Field> members = field == null ? new HashMap<>() : field.members;
         List<String> keys = List.copyOf(members.keySet());
-        this.names = (type == Schema.Type.ENUM ? schema.getEnumSymbols() : keys)
+        Field others = field == null ? null : field.otherMembers;
+        List<String> named = type == Schema.Type.RECORD && others != null
+                ? schema.getFields().stream().map(Schema.Field::name).toList()
+                : keys;
+        this.names = (type == Schema.Type.ENUM ? schema.getEnumSymbols() : named)
                 .stream().map(name -> name.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
-        List<List<Schema.Field>> runs = type == Schema.Type.RECORD ? runs(schema, members) : List.of();
+        List<List<Schema.Field>> runs = type == Schema.Type.RECORD ? runs(schema, members, others) : List.of();
         this.parts = switch (type) {
             case RECORD -> new AvroPlan[runs.size()];
             case UNION -> new AvroPlan[schema.getTypes().size()];
@@ -97,21 +107,24 @@ public final class AvroPlan {
             default -> NO_PARTS;
         };
         // Before the parts, as a schema may hold itself.
-        if (field == null && values.size() == 1) {
-            skips.put(schema, this);
+        if (values.size() == 1) {
+            plansOf(field, made).put(schema, this);
         }
         for (int i = 0; i < parts.length; i++) {
             parts[i] = switch (type) {
                 case RECORD -> {
                     List<Schema.Field> run = runs.get(i);
                     yield run.size() == 1
-                            ? of(run.get(0).schema(), members.get(run.get(0).name()), skips)
+                            ? of(
+                                    run.get(0).schema(),
+                                    members.getOrDefault(run.get(0).name(), others),
+                                    made)
                             : new AvroPlan(
-                                    run.stream().map(Schema.Field::schema).toList(), null, skips);
+                                    run.stream().map(Schema.Field::schema).toList(), null, made);
                 }
-                case UNION -> of(schema.getTypes().get(i), field, skips);
-                case ARRAY -> of(schema.getElementType(), field == null ? null : field.item, skips);
-                default -> of(schema.getValueType(), i == 0 ? null : members.get(keys.get(i - 1)), skips);
+                case UNION -> of(schema.getTypes().get(i), field, made);
+                case ARRAY -> of(schema.getElementType(), field == null ? null : field.item, made);
+                default -> of(schema.getValueType(), i == 0 ? others : members.get(keys.get(i - 1)), made);
             };
         }
     }

@@ -1,6 +1,7 @@
 package dev.tally.decode.avro;
 
 import dev.tally.decode.field.Cells;
+import dev.tally.decode.field.Field;
 import dev.tally.decode.field.RejectionMessages;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Avro bodies into cells. No declared length or count is trusted beyond the bytes that are there. Each step takes
@@ -28,7 +30,7 @@ public final class AvroReader {
         itemsLeft = (long) end - start + RecordLimits.LIST_ITEMS;
         in.reset(bytes, end);
         try {
-            int after = plan.type == Schema.Type.RECORD
+            int after = plan.type == Schema.Type.RECORD && otherMembers(plan) == null
                     ? read(start, plan.parts, 0, plan.parts.length, Cells.ROOT, 1)
                     : read(start, new AvroPlan[] {plan}, 0, 1, Cells.ROOT, 0);
             if (after == end) {
@@ -134,9 +136,31 @@ public final class AvroReader {
         if (plan.field != null) {
             cells.set(row + plan.field.cell, Cells.OBJECT, 0);
         }
-        return plan.type == Schema.Type.RECORD
+        if (plan.type == Schema.Type.MAP) {
+            return readMap(at, plan, row, depth);
+        }
+        Field others = otherMembers(plan);
+        return others == null
                 ? read(at, plan.parts, 0, plan.parts.length, row, depth)
-                : readMap(at, plan, row, depth);
+                : readWholeRecord(at, plan, others, row, depth);
+    }
+
+    private static @Nullable Field otherMembers(AvroPlan plan) {
+        return plan.field == null ? null : plan.field.otherMembers;
+    }
+
+    private int readWholeRecord(int start, AvroPlan plan, Field others, int row, int depth)
+            throws IOException, Rejection {
+        int at = start;
+        int link = row + plan.cell;
+        for (int i = 0; i < plan.parts.length; i++) {
+            boolean unnamed = plan.parts[i].field == others;
+            if (unnamed) {
+                link = cells.addMember(link, others, plan.names[i], 0, plan.names[i].length);
+            }
+            at = read(at, plan.parts, i, i + 1, unnamed ? link : row, depth);
+        }
+        return at;
     }
 
     private int readList(int start, AvroPlan plan, int row, int depth) throws IOException, Rejection {
@@ -159,6 +183,8 @@ public final class AvroReader {
     }
 
     private int readMap(int start, AvroPlan plan, int row, int depth) throws IOException, Rejection {
+        Field others = otherMembers(plan);
+        int link = row + plan.cell;
         int at = start;
         for (long items = blockItemCount(at); items > 0; items = blockItemCount(at)) {
             for (at = skipBlockHeader(at); items > 0; items--) {
@@ -168,7 +194,12 @@ public final class AvroReader {
                 while (part > 0 && !isAt(plan.names[part - 1], key, value)) {
                     part--;
                 }
-                at = read(value, plan.parts, part, part + 1, row, depth);
+                if (part == 0 && others != null) {
+                    link = cells.addMember(link, others, in.bytes(), key, value - key);
+                    at = read(value, plan.parts, 0, 1, link, depth);
+                } else {
+                    at = read(value, plan.parts, part, part + 1, row, depth);
+                }
             }
         }
         return in.skipNumber(at);

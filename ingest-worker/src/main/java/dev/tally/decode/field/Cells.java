@@ -29,12 +29,19 @@ public final class Cells {
     /** The first item's row. */
     public static final byte LIST = 7;
 
+    /** The first row of the members that no path names, if the field is kept whole. */
     public static final byte OBJECT = 8;
+
+    /** Where the row of such a member holds its name. */
+    public static final int MEMBER_NAME = 2;
 
     /** A row's first cell holds its flags and the index of the next item's row. */
     public static final int ROW_HEADER = 1;
     /** The record's own row. No list contains it, so it also serves as the end of a list. */
     public static final int ROOT = 0;
+
+    /** Reads as {@link #ABSENT}: only expressions tell the two apart. */
+    private static final byte EMPTY_TEXT = Byte.MIN_VALUE;
 
     private static final double EXACT_DOUBLES = 0x1p53;
     private static final int SHOWN_CHARS = 60;
@@ -70,6 +77,13 @@ public final class Cells {
         return row;
     }
 
+    /** As {@link #addItem}, for one of an object's {@link Field#otherMembers}. The first link is the object's cell. */
+    public int addMember(int link, Field member, byte[] name, int start, int length) throws Rejection {
+        int row = addItem(link, member);
+        setText(row + MEMBER_NAME, name, start, length);
+        return row;
+    }
+
     private int addRow(int width) {
         int row = size;
         size += width;
@@ -101,7 +115,7 @@ public final class Cells {
     }
 
     public void setText(int cell, byte[] source, int start, int length) {
-        set(cell, length == 0 ? ABSENT : TEXT, range(out.appendText(source, start, length), length));
+        set(cell, length == 0 ? EMPTY_TEXT : TEXT, range(out.appendText(source, start, length), length));
     }
 
     public void setText(int cell, String text) {
@@ -117,8 +131,16 @@ public final class Cells {
         }
     }
 
+    public void copy(int from, int to) {
+        set(to, types[from], values[from]);
+    }
+
     public byte type(int cell) {
-        return types[cell];
+        return (byte) (types[cell] & ~EMPTY_TEXT);
+    }
+
+    public boolean isEmptyText(int cell) {
+        return types[cell] == EMPTY_TEXT;
     }
 
     public long value(int cell) {

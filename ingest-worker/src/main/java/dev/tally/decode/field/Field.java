@@ -21,6 +21,13 @@ public final class Field {
     public final int cell;
     /** What is kept of each item, if this is a list. */
     public @Nullable Field item;
+    /**
+     * What is kept of the members that no path names. Null unless this field is kept whole; a reader then puts each such
+     * member in a row from {@link Cells#addMember}, and keeps texts at any length.
+     */
+    public @Nullable Field otherMembers;
+
+    private boolean keptWhole;
     /** The number of cells in a row. Only an owner's is used. */
     int width = Cells.ROW_HEADER;
 
@@ -37,7 +44,7 @@ public final class Field {
         return new Field(null, 0);
     }
 
-    int addCell() {
+    public int addCell() {
         return width++;
     }
 
@@ -54,6 +61,32 @@ public final class Field {
         for (int i = 1; i <= steps.size(); i++) {
             descend(steps.subList(0, i)).tolerant = tolerant;
         }
+    }
+
+    /** Asks for all that lies in this field. It takes effect with {@link #finish}. */
+    public void keepWhole() {
+        keptWhole = true;
+    }
+
+    /** Call on the root, once the tree has every path and before a reader sees it. */
+    public void finish() {
+        Field anything = new Field(null, 0);
+        // The cell of a member's name.
+        anything.addCell();
+        anything.item = anything;
+        anything.otherMembers = anything;
+        finish(false, anything);
+    }
+
+    private void finish(boolean inWhole, Field anything) {
+        boolean whole = inWhole || keptWhole;
+        members.values().forEach(member -> member.finish(whole, anything));
+        if (item != null) {
+            item.finish(whole, anything);
+        } else if (whole) {
+            item = anything;
+        }
+        otherMembers = whole ? anything : null;
     }
 
     public Field each() {

@@ -104,13 +104,20 @@ public final class JsonReader {
         cells.set(row + field.cell, Cells.OBJECT, 0);
         MemberNamePredictor order = field.names;
         MemberNamePredictor.Name name = order.first(json);
+        Field others = field.otherMembers;
+        int link = row + field.cell;
         if (name != null && name.isUnionBranch && unwrapsUnions) {
+            String branch = json.currentName();
             read(json, json.nextToken(), field, row);
             name = order.after(name, json);
             if (name != null) {
                 // A union has one member, so this is an ordinary object.
                 clearMembers(field, row);
-                cells.set(row + field.cell, Cells.OBJECT, 0);
+                if (others != null) {
+                    link = keepAsMember(link, others, branch);
+                } else {
+                    cells.set(link, Cells.OBJECT, 0);
+                }
             }
         }
         for (; name != null; name = order.after(name, json)) {
@@ -118,10 +125,28 @@ public final class JsonReader {
             JsonToken token = json.nextToken();
             if (member != null) {
                 read(json, token, member, row);
+            } else if (others != null) {
+                link = addMember(link, others, json.currentName());
+                read(json, token, others, link);
             } else if (token.isStructStart()) {
                 json.skipChildren();
             }
         }
+    }
+
+    private int addMember(int link, Field member, String name) throws Rejection {
+        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        return cells.addMember(link, member, bytes, 0, bytes.length);
+    }
+
+    /** Makes the cell an object whose first member is the value that it holds now. Returns that member's row. */
+    private int keepAsMember(int cell, Field member, String name) throws Rejection {
+        byte type = cells.type(cell);
+        long value = cells.value(cell);
+        cells.set(cell, Cells.OBJECT, 0);
+        int row = addMember(cell, member, name);
+        cells.set(row + member.cell, type, value);
+        return row;
     }
 
     private void clearMembers(Field field, int row) {
@@ -145,6 +170,10 @@ public final class JsonReader {
     }
 
     private void readText(JsonParser json, Field field, int cell) throws IOException, Rejection {
+        if (json.getTextLength() > KEPT_CHARS && field.otherMembers != null) {
+            keepWholeText(json.getText(), cell);
+            return;
+        }
         char[] chars = json.getTextCharacters();
         int start = json.getTextOffset();
         int length = Math.min(json.getTextLength(), KEPT_CHARS);
@@ -162,6 +191,10 @@ public final class JsonReader {
             if (utf8.reset()
                     .encode(CharBuffer.wrap(chars, start, length), target, true)
                     .isError()) {
+                if (field.otherMembers != null) {
+                    keepWholeText(json.getText(), cell);
+                    return;
+                }
                 if (!field.tolerant) {
                     throw new Rejection(Reason.BAD_VALUE, "a mapped text holds half of a surrogate pair");
                 }
@@ -170,6 +203,15 @@ public final class JsonReader {
             length = target.position();
         }
         cells.setText(cell, bytes, 0, length);
+    }
+
+    /** Half of a surrogate pair is kept as invalid UTF-8, so that only what uses this text fails. */
+    private void keepWholeText(String text, int cell) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        if (!utf8.reset().canEncode(text)) {
+            bytes[0] = (byte) 0xFF;
+        }
+        cells.setText(cell, bytes, 0, bytes.length);
     }
 
     private static Rejection rejection(IOException e) {
