@@ -4,15 +4,17 @@ WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
     mvn --batch-mode --quiet -Dmaven.test.skip -DskipRelease --projects ingest-worker --also-make package \
-    && mkdir /data
+    && mkdir /data /plugins
 
 # No shell or package manager. It has glibc, which Kafka's compression libraries need.
-FROM gcr.io/distroless/java17-debian12:nonroot
+FROM gcr.io/distroless/java17-debian13:nonroot
 COPY --from=build /source/ingest-worker/target/tally.jar /tally.jar
+COPY --from=build /plugins /plugins
 # A volume mounted here takes this owner.
 COPY --from=build --chown=65532:65532 /data /data
 ENV LANG=C.UTF-8
 USER 65532:65532
 EXPOSE 8080
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=65", "-XX:+ExitOnOutOfMemoryError", "-jar", "/tally.jar"]
+ENTRYPOINT ["java", "-XX:MaxRAMPercentage=65", "-XX:+ExitOnOutOfMemoryError", \
+    "-cp", "/tally.jar:/plugins/*", "dev.tally.cli.Main"]
 CMD ["run"]

@@ -22,13 +22,14 @@ PATH=$PWD/.tools/usr/bin:$PATH
 LD_LIBRARY_PATH=$PWD/.tools/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export LD_LIBRARY_PATH
 
-# unpack_debian_package WHAT PACKAGE: with what it needs. Unlike installing, this takes no root and starts no service.
+# unpack_debian_package WHAT PACKAGE [APT_OPTION...]: with what it needs. Unlike installing, this takes no root and
+# starts no service.
 unpack_debian_package() {
   have apt-get || return 1
   echo "$1 is missing: unpacking the system's package into .tools." >&2
   local state=$PWD/.tools/apt package
   local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=true
-    -o "APT::Sandbox::User=$(id -un)")
+    -o "APT::Sandbox::User=$(id -un)" "${@:3}")
   mkdir -p "$state/lists/partial" "$state/archives/partial"
   "${apt[@]}" update >&2 &&
     "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "$2" >&2 || return 1
@@ -70,7 +71,28 @@ install_redis() {
   have_redis || fail "the system's Redis is older than 7: put a newer redis-server or valkey-server on PATH"
 }
 
+# Debian 12 has Valkey only among its backports, which come from the mirror that the system uses.
+unpack_backported_valkey() {
+  local release mirror
+  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  # shellcheck disable=SC2016 # apt's own placeholder
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" | sed -n 1p)
+  { cat /etc/apt/sources.list 2>/dev/null || true; echo "deb $mirror $release-backports main"; } >.tools/apt/backports.list
+  unpack_debian_package "Valkey" valkey-server -o "Dir::Etc::SourceList=$PWD/.tools/apt/backports.list"
+}
+
+need_valkey() {
+  have valkey-server && return
+  if have apt-get; then
+    unpack_debian_package Valkey valkey-server || unpack_backported_valkey
+  else
+    install_package Valkey valkey-server valkey valkey
+  fi
+  have valkey-server || fail "could not fetch Valkey: put valkey-server on PATH"
+}
+
 need_redis() {
+  if [[ ${TEST_REDIS_SERVER:-} == valkey-server ]]; then need_valkey; fi
   if [[ ${TEST_CONTAINERS:-} == true ]] || have_redis; then
     return
   fi
@@ -94,10 +116,12 @@ try_debian_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${@:2}" >&2
 }
 
-# For the tests of the dashboard and of docker/, which are skipped without them.
+# For the tests of the dashboard, of the collector's browser call and of docker/, which are skipped without them.
 want_operations_tools() {
   { have chromium && have chromedriver; } || try_debian_packages Chromium chromium chromium-driver ||
     echo "Without chromium and chromedriver on PATH, the dashboard is not tested." >&2
+  have firefox || have firefox-esr || try_debian_packages Firefox firefox-esr ||
+    echo "Without firefox or firefox-esr on PATH, no event is sent from Firefox." >&2
   # Later releases keep promtool in a package of its own.
   { { have prometheus || unpack_debian_package Prometheus prometheus; } &&
     { have promtool || unpack_debian_package promtool promtool; }; } ||

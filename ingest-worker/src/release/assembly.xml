@@ -27,6 +27,15 @@
     </file>
   </files>
   <fileSets>
+    <!-- An empty folder. -->
+    <fileSet>
+      <directory>src/release</directory>
+      <outputDirectory>plugins</outputDirectory>
+      <directoryMode>0755</directoryMode>
+      <excludes>
+        <exclude>*/**</exclude>
+      </excludes>
+    </fileSet>
     <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>

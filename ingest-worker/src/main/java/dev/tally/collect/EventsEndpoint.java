@@ -31,6 +31,7 @@ final class EventsEndpoint implements Routes.Endpoint {
     private final InstantSource clock;
     private final RateLimit rateLimit;
     private final ObjectPool<BodyValidator> validators;
+    private final RefusedOrigins refusedOrigins;
     private final Map<Integer, LongAdder> requestsByStatus = new ConcurrentHashMap<>();
 
     EventsEndpoint(
@@ -45,6 +46,7 @@ final class EventsEndpoint implements Routes.Endpoint {
         this.clock = clock;
         this.validators = new ObjectPool<>(MAX_VALIDATORS, validators);
         rateLimit = new RateLimit(settings.rate());
+        refusedOrigins = new RefusedOrigins(clock);
     }
 
     @Override
@@ -56,7 +58,7 @@ final class EventsEndpoint implements Routes.Endpoint {
             // Before the body, so that a refusal costs no decoding and a bad request is not free.
             charge(request, 1);
         } else {
-            throw originNotAllowed();
+            throw refusedOrigins.refuse(request.getHeaders().get(HttpHeader.ORIGIN));
         }
         String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
@@ -88,7 +90,7 @@ final class EventsEndpoint implements Routes.Endpoint {
 
     Reply preflight(Request request) {
         if (!isFromAllowedPage(request)) {
-            throw originNotAllowed();
+            throw refusedOrigins.refuse(request.getHeaders().get(HttpHeader.ORIGIN));
         }
         return withCorsHeaders(request, Reply.json(HttpStatus.OK_200, json -> {}))
                 .with("Access-Control-Allow-Methods", "POST")
@@ -133,10 +135,6 @@ final class EventsEndpoint implements Routes.Endpoint {
         String origin = request.getHeaders().get(HttpHeader.ORIGIN);
         return origin != null
                 && (settings.origins().contains(origin) || settings.origins().contains("*"));
-    }
-
-    private static HttpStatusException originNotAllowed() {
-        return new HttpStatusException(HttpStatus.FORBIDDEN_403, "this origin is not among the collector's --origin");
     }
 
     /** sendBeacon always asks with credentials, for which a browser takes no wildcard. No cookie is ever read. */

@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -63,11 +64,14 @@ public final class LocalKafka extends LocalServer {
     }
 
     /** With a second listener, named after its protocol: SSL, SASL_PLAINTEXT or SASL_SSL. */
-    public static LocalKafka startSecure(String protocol, Map<String, String> config) {
+    public static LocalKafka startSecure(String protocol, Map<String, String> config, String... jvmOptions) {
         if (Containers.requested()) {
             throw Containers.needsProcess("a secure listener");
         }
-        return startProcess(withDefaults(config), QUICK_JVM, protocol);
+        return startProcess(
+                withDefaults(config),
+                Stream.concat(QUICK_JVM.stream(), Stream.of(jvmOptions)).toList(),
+                protocol);
     }
 
     /** Another broker of this one's cluster, for the caller to close first. */

@@ -23,6 +23,7 @@ import redis.clients.jedis.exceptions.JedisException;
 public final class LocalRedis extends LocalServer {
     private static final List<String> DEFAULTS =
             List.of("--save", "", "--appendonly", "yes", "--repl-diskless-sync-delay", "0");
+    private static final String SERVER_VARIABLE = "TEST_REDIS_SERVER";
     private static final int TIMEOUT_MILLIS = 30_000;
 
     private LocalRedis(int port, Path directory, List<String> command) {
@@ -146,9 +147,20 @@ public final class LocalRedis extends LocalServer {
         return Stream.concat(DEFAULTS.stream(), Stream.of(options)).toList();
     }
 
+    /** The program that {@code TEST_REDIS_SERVER} names, which must exist, or else either kind. */
     private static Optional<Path> executable() {
+        String chosen = System.getenv().getOrDefault(SERVER_VARIABLE, "");
+        if (chosen.isEmpty()) {
+            return findOnPath(List.of("redis-server", "valkey-server"));
+        }
+        return Optional.of(findOnPath(List.of(chosen))
+                .orElseThrow(
+                        () -> new IllegalStateException(SERVER_VARIABLE + " is " + chosen + ", which is not on PATH")));
+    }
+
+    private static Optional<Path> findOnPath(List<String> names) {
         String path = System.getenv().getOrDefault("PATH", "");
-        return Stream.of("redis-server", "valkey-server")
+        return names.stream()
                 .flatMap(name ->
                         Pattern.compile(File.pathSeparator).splitAsStream(path).map(dir -> Path.of(dir, name)))
                 .filter(Files::isExecutable)
