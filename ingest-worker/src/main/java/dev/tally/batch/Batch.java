@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sums of one micro-batch. Adding to it allocates nothing, and it is cleared and reused after its flush. */
 public final class Batch {
-    /** Takes a shard's non-zero sums, one group after another. A counter whose sum overflowed comes in parts. */
+    /** Takes a shard's non-zero sums, one group after another, by period. A counter whose sum overflowed comes in parts. */
     public interface Visitor {
         void beginGroup(int period, byte[] series) throws IOException;
 

@@ -6,6 +6,7 @@ import dev.tally.event.LittleEndian;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -188,7 +189,10 @@ final class ShardTable {
     void visit(IntPredicate chosenPeriods, Batch.Visitor visitor) throws IOException {
         int[] first = new int[groups.length()];
         int[] next = chainByGroup(first);
-        for (int group = groups.nextSetBit(0); group >= 0; group = groups.nextSetBit(group + 1)) {
+        for (int group : groups.stream()
+                .boxed()
+                .sorted(Comparator.comparingInt(names::period))
+                .toList()) {
             if (first[group] != 0 && chosenPeriods.test(names.period(group))) {
                 visitor.beginGroup(names.period(group), names.series(group));
                 visitChain(first[group], next, visitor);

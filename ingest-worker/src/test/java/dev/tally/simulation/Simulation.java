@@ -23,9 +23,11 @@ import java.time.InstantSource;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import redis.clients.jedis.Jedis;
@@ -338,8 +340,28 @@ final class Simulation {
         return keys.length == 0 || raw.exists(keys) == keys.length;
     }
 
+    /** With the leases' offsets in place of the positions that they supersede, as the format's reference has it. */
     private Map<String, String> meta(int shard) {
-        return raw.hgetAll(metaKeys.get(shard));
+        Map<String, String> meta = new HashMap<>(raw.hgetAll(metaKeys.get(shard)));
+        Set<String> leased = new HashSet<>();
+        for (String line : meta.getOrDefault("leases", "").lines().toList()) {
+            String[] words = line.split(" ", -1);
+            String offsets = meta.get("offsets:" + words[0]);
+            assertThat(meta).containsKey("sequence:" + words[0]);
+            for (int i = 1; i < words.length; i++) {
+                String partition = words[i].split("=", -1)[0];
+                assertThat(leased.add(partition))
+                        .as("%s is in one lease of %s", partition, meta)
+                        .isTrue();
+                if (offsets != null) {
+                    meta.put("position:" + partition, offsets.split(" ", -1)[i - 1].replace(':', ' '));
+                }
+            }
+        }
+        assertThat(meta.keySet().stream().filter(field -> field.startsWith("sequence:")))
+                .as("no lease outlives its line")
+                .hasSize((int) meta.getOrDefault("leases", "").lines().count());
+        return meta;
     }
 
     private Map<String, Long> counts(int shard) {

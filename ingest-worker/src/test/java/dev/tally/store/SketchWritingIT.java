@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.store.format.KeyNames;
-import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.maintenance.Retention;
 import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.maintenance.SketchMaintenance;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
-import dev.tally.store.write.ShardTransaction;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
@@ -57,7 +55,7 @@ class SketchWritingIT {
         assertThat(store.counts.raw.keys("*uv*")).isEmpty();
         assertThat(store.counts.raw.hkeys(store.shards.key(0, KeyNames.META)))
                 .noneMatch(field -> field.startsWith("uv"));
-        assertThat(store.counts.raw.info("commandstats")).doesNotContain("cmdstat_pf", "cmdstat_z", "cmdstat_hget:");
+        assertThat(store.counts.raw.info("commandstats")).doesNotContain("cmdstat_pf", "cmdstat_z");
     }
 
     @Test
@@ -72,7 +70,7 @@ class SketchWritingIT {
         store.visitEach(2_500, DAY);
         StoreKeys.metaKeys(store.shards).forEach(store.counts.raw::del);
         store.expected.asMap().clear();
-        remake();
+        store.counts.create();
         store.visitEach(3, DAY.plusDays(1));
         store.upkeep();
         store.assertExact();
@@ -109,7 +107,7 @@ class SketchWritingIT {
     void aShardThatIsRecountedBeforeTheSweepKeepsItsNewSketches() {
         store.visitEach(20, DAY);
         ShardRepairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
-        remake();
+        store.counts.create();
         store.visitEach(20, DAY);
         store.upkeep();
         store.assertExact();
@@ -120,12 +118,8 @@ class SketchWritingIT {
         store.visitEach(1, DAY);
         store.counts.raw.del(store.januaryKey("e0"));
         store.visit("e0", DAY.plusDays(1), false, "next");
-        ShardTransaction transaction = new ShardTransaction(
-                store.shards, store.shards.layout().sharding().shardOf("e0"));
-        transaction.count(store.counts.batch);
 
-        assertThat(ShardTransaction.applyAll(store.shards, List.of(transaction)).refused())
-                .isOne();
+        assertThat(store.counts.tryFlush(null).refused()).isOne();
         assertThat(store.missingKeys()).containsExactly("uvlost:202701");
         assertThat(store.counts.raw.keys("*live:20270103")).isEmpty();
     }
@@ -171,13 +165,5 @@ class SketchWritingIT {
         store.assertExact();
         store.counts.assertExact();
         assertThat(store.counts.raw.keys("*uv:2019*")).isEmpty();
-    }
-
-    private void remake() {
-        ShardTransaction.applyAll(
-                store.shards,
-                store.shards.all().stream()
-                        .map(shard -> ShardTransaction.create(store.shards, shard, StoreOrigin.UNKNOWN))
-                        .toList());
     }
 }

@@ -3,6 +3,7 @@ package dev.tally.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
 import dev.tally.query.counts.Query;
@@ -12,12 +13,10 @@ import dev.tally.store.dump.ShardCopier;
 import dev.tally.store.dump.ShardDump;
 import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.format.KeyNames;
-import dev.tally.store.format.MappingHistory;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardInventory;
-import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.write.ShardTransaction;
 import java.math.BigInteger;
@@ -154,23 +153,21 @@ class StoreIT {
         String text = Mapping.DEFAULT.toJson();
         ShardTransaction relying = new ShardTransaction(store.shards, 0);
         relying.expectMapping("id", text);
-        assertThat(ShardTransaction.applyAll(store.shards, List.of(relying)).refused())
-                .isOne();
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(relying))).isOne();
 
         ShardTransaction recording = new ShardTransaction(store.shards, 0);
         recording.recordMapping("id", text);
-        assertThat(ShardTransaction.applyAll(store.shards, List.of(recording, relying))
-                        .refused())
+        assertThat(ShardTransaction.applyAll(store.shards, List.of(recording, relying)))
                 .isZero();
     }
 
     @Test
     void aNewerFormatIsRefused() {
-        StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "3 something new"));
+        StoreKeys.metaKeys(store.shards).forEach(meta -> store.raw.hset(meta, "layout", "4 something new"));
 
         assertThatThrownBy(store.reader::periods)
                 .isInstanceOf(SettingException.class)
-                .hasMessageContaining("format version 3");
+                .hasMessageContaining("format version 4");
     }
 
     @Test
@@ -198,38 +195,24 @@ class StoreIT {
     }
 
     @Test
-    void aShardHasFormatTwoOnceItRecordsSplitsOrVisitorsAndWorksBesideThoseOfFormatOne() {
-        String plain = Mapping.DEFAULT.toJson();
-        record(0, plain);
-        record(1, plain.replace("\"where\":[]", "\"where\":[{\"split\":[\"uniques\"]}]"));
-        assertThat(layouts()).containsExactly("1 2 Z day", "1 2 Z day");
-
-        record(0, plain.replace("\"allowed-events\":[]", "\"split\":{\"device\":[\"tv\"]}"));
-        record(0, plain);
-        assertThat(layouts()).containsExactly("2 2 Z day", "1 2 Z day");
+    void shardsOfEarlierFormatsAreReadAndRestoredAsTheyAreAndMigratedByAClaim() {
         IntStream.range(0, 9).forEach(i -> store.add("e" + i, "view", DAY, 1));
         store.flush();
-        store.sealAll();
+        store.raw.hset(store.shards.key(0, KeyNames.META), "layout", "2 2 Z day");
+        store.raw.hset(store.shards.key(1, KeyNames.META), "layout", "1 2 Z day");
         store.assertExact();
-        assertThat(store.raw.keys("*live*")).isEmpty();
-        assertThat(ShardState.ofAll(store.shards)).allMatch(ShardState::exists);
 
-        List<ShardDump> images = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
-        record(1, plain.replace("\"allowed-events\":[]", "\"uniques\":true"));
-        assertThat(layouts()).containsExactly("2 2 Z day", "2 2 Z day");
+        List<ShardDump> dumps = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
+        store.claim(store.shards, List.of(new Partition("events", 0)));
+        assertThat(layouts()).containsExactly("3 2 Z day", "3 2 Z day");
+        store.assertExact();
+
         ShardInstaller installer =
-                new ShardInstaller(store.redis, store.shards.settings(), images.get(0), Instant.now(), true);
-        store.shards.all().forEach(shard -> installer.install(shard, images.get(shard)));
+                new ShardInstaller(store.redis, store.shards.settings(), dumps.get(0), Instant.now(), true);
+        store.shards.all().forEach(shard -> installer.install(shard, dumps.get(shard)));
         installer.checkWhole();
         assertThat(layouts()).containsExactly("2 2 Z day", "1 2 Z day");
         store.assertExact();
-    }
-
-    private void record(int shard, String mapping) {
-        ShardTransaction transaction = new ShardTransaction(store.shards, shard);
-        transaction.recordMapping(MappingHistory.idOf(mapping), mapping);
-        assertThat(ShardTransaction.applyAll(store.shards, List.of(transaction)).refused())
-                .isZero();
     }
 
     private Stream<String> layouts() {

@@ -15,29 +15,39 @@ import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.format.Layout;
+import dev.tally.store.format.MappingHistory;
+import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.read.StoreReader;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.ShardInventory;
+import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.BackfillWriter;
+import dev.tally.store.write.FlushOutcome;
+import dev.tally.store.write.Lease;
 import dev.tally.store.write.ShardTransaction;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import redis.clients.jedis.Jedis;
 
 /** A two-shard store on a Redis of its own, written without Kafka, with an independent count of what went in. */
 public final class TestStore implements AutoCloseable {
     public static final CounterSource.Selection ALL =
             new CounterSource.Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
+
+    public static final Position START = new Position(0, Position.NO_EPOCH, MappingHistory.of("topic"));
+    private static final Partition FLUSHED = new Partition("flushed", 0);
+    private static final Partition BACKFILLED = new Partition("backfilled", 0);
 
     public final LocalRedis server = LocalRedis.start("--appendonly", "no");
     public final Jedis raw = server.connect();
@@ -48,18 +58,47 @@ public final class TestStore implements AutoCloseable {
     public final StoreReader reader;
 
     private final Increments record = new Increments();
+    private Lease lease;
 
     public TestStore(Integer retentionMonths) {
         StoreSettings settings = new StoreSettings("tally", null, Resolution.DAY, 2, List.of(), retentionMonths);
         shards = new Shards(redis, settings, Layout.forNewStore(settings));
         batch = new Batch(shards.layout().periods(), 2, Integer.MAX_VALUE, Long.MAX_VALUE);
         reader = new StoreReader(redis, settings);
-        apply(shard -> {
-            ShardTransaction transaction = ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN);
-            transaction.awaitPartition(new Partition("events", 0));
-            transaction.markFresh(new Partition("events", 0), Instant.now());
-            return transaction;
-        });
+        create();
+    }
+
+    /** Makes the shards, as caught up. The next flush claims anew, so a test may replace them first. */
+    public void create() {
+        assertThat(ShardTransaction.applyAll(
+                        shards,
+                        shards.all().stream()
+                                .map(shard -> ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN))
+                                .toList()))
+                .isZero();
+        flush(claim(shards, List.of(FLUSHED)), null);
+        lease = null;
+    }
+
+    /** From wherever each shard stands. */
+    public Lease claim(Shards through, List<Partition> partitions) {
+        Map<Partition, List<Position>> positions = new LinkedHashMap<>();
+        List<ShardState> states = ShardState.ofAll(shards);
+        for (Partition partition : partitions) {
+            states.stream()
+                    .filter(state -> !state.positions().containsKey(partition))
+                    .forEach(state -> {
+                        ShardTransaction start = new ShardTransaction(shards, state.shard());
+                        start.move(partition, null, START);
+                        ShardTransaction.applyAll(shards, List.of(start));
+                    });
+            positions.put(
+                    partition,
+                    states.stream()
+                            .map(state -> state.positions().getOrDefault(partition, START))
+                            .toList());
+        }
+        return Lease.claim(through, positions).orElseThrow();
     }
 
     public void add(String entity, String event, LocalDate day, long count) {
@@ -75,33 +114,40 @@ public final class TestStore implements AutoCloseable {
 
     /** Returns how many increments were parked. */
     public long flush() {
-        long parked = apply(shard -> {
-            ShardTransaction transaction = new ShardTransaction(shards, shard);
-            transaction.count(batch);
-            return transaction;
-        });
+        FlushOutcome outcome = tryFlush(null);
+        assertThat(outcome.refused()).isZero();
         batch.clear();
-        return parked;
+        return outcome.parked();
+    }
+
+    /** Leaves the batch as it is. */
+    public FlushOutcome tryFlush(IntPredicate backfilled) {
+        Lease current = lease == null ? claim(shards, List.of(FLUSHED)) : lease;
+        lease = null;
+        FlushOutcome outcome = flush(current, backfilled);
+        lease = outcome.refused() == 0 ? current : null;
+        return outcome;
     }
 
     /** Flushes as a backfill does, with every period taken for old. Returns how many sums it sealed. */
     public long backfill(Shards through) {
-        List<ShardTransaction> steps = shards.all().stream()
-                .map(shard -> new ShardTransaction(shards, shard))
-                .toList();
-        steps.forEach(transaction -> transaction.count(batch));
-        ShardTransaction.Outcome outcome = BackfillWriter.applyAll(through, steps, batch, period -> true);
+        return backfill(claimForBackfill(through));
+    }
+
+    public Lease claimForBackfill(Shards through) {
+        return claim(through, List.of(BACKFILLED));
+    }
+
+    public long backfill(Lease under) {
+        FlushOutcome outcome = flush(under, period -> true);
         assertThat(outcome.refused()).isZero();
         assertThat(outcome.parked()).isZero();
         batch.clear();
         return outcome.sealed();
     }
 
-    private long apply(Function<Integer, ShardTransaction> steps) {
-        ShardTransaction.Outcome outcome = ShardTransaction.applyAll(
-                shards, shards.all().stream().map(steps).toList());
-        assertThat(outcome.refused()).isZero();
-        return outcome.parked();
+    private FlushOutcome flush(Lease under, IntPredicate backfilled) {
+        return under.flush(batch, new Lease.Progress(List.of(START), Instant.now(), true), backfilled);
     }
 
     public void sealAll() {

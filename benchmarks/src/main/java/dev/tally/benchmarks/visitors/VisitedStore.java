@@ -3,6 +3,7 @@ package dev.tally.benchmarks.visitors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.batch.Batch;
+import dev.tally.benchmarks.harness.DirectWriter;
 import dev.tally.benchmarks.harness.RedisGauges;
 import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.event.HllRegisters;
@@ -12,16 +13,13 @@ import dev.tally.ingest.flush.BatchLimits;
 import dev.tally.local.LocalRedis;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.Sketch;
-import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.ShardTransaction;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 
 /** A store on a Redis of its own, which is given visitors by the worker's batch and steps, without Kafka. */
@@ -37,6 +35,7 @@ final class VisitedStore implements AutoCloseable {
     private final TallyStore store = new TallyStore(server, "tally");
     private final Jedis redis = server.connect();
     private final Shards shards;
+    private final DirectWriter writer;
     private final Sharding sharding;
     private final Batch batch;
     private final Increments record = new Increments();
@@ -49,11 +48,7 @@ final class VisitedStore implements AutoCloseable {
         sharding = shards.layout().sharding();
         BatchLimits limits = BatchLimits.within(HEAP_BYTES, shardCount, Duration.ZERO, Duration.ZERO);
         batch = new Batch(shards.layout().periods(), shardCount, limits.shardLimit(), limits.textLimit());
-        ShardTransaction.applyAll(
-                shards,
-                IntStream.range(0, shardCount)
-                        .mapToObj(shard -> ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN))
-                        .toList());
+        writer = new DirectWriter(shards);
         emptyBytes = RedisGauges.read(redis).usedMemory();
     }
 
@@ -90,13 +85,7 @@ final class VisitedStore implements AutoCloseable {
     }
 
     void flush() {
-        List<ShardTransaction> steps = IntStream.range(0, batch.shards())
-                .mapToObj(shard -> new ShardTransaction(shards, shard))
-                .toList();
-        steps.forEach(transaction -> transaction.count(batch));
-        if (ShardTransaction.applyAll(shards, steps).refused() > 0) {
-            throw new IllegalStateException("A shard refused its step");
-        }
+        writer.flush(batch);
         batch.clear();
     }
 

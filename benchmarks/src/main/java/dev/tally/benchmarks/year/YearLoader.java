@@ -1,20 +1,17 @@
 package dev.tally.benchmarks.year;
 
 import dev.tally.batch.Batch;
+import dev.tally.benchmarks.harness.DirectWriter;
 import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.event.Increments;
-import dev.tally.event.Partition;
 import dev.tally.event.Series;
 import dev.tally.event.Sharding;
 import dev.tally.store.format.Layout;
-import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.seal.SealedMonthWriter;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.ShardTransaction;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.time.YearMonth;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -33,28 +30,17 @@ public final class YearLoader {
 
     private final Year year;
     private final Shards shards;
+    private final DirectWriter writer;
 
     private YearLoader(Year year, Shards shards) {
         this.year = year;
         this.shards = shards;
-    }
-
-    /** Readers refuse a store that has never caught up. */
-    private static ShardTransaction caughtUp(ShardTransaction transaction) {
-        Partition loaded = new Partition("year", 0);
-        transaction.awaitPartition(loaded);
-        transaction.markFresh(loaded, Instant.now());
-        return transaction;
+        writer = new DirectWriter(shards);
     }
 
     /** Makes the store if need be, reads some listings back, and returns the number of non-zero counters. */
     public static long load(Year year, TallyStore store) {
         Shards shards = new Shards(store.redis(), store.settings(), Layout.forNewStore(store.settings()));
-        ShardTransaction.applyAll(
-                shards,
-                IntStream.range(0, shards.layout().shards())
-                        .mapToObj(shard -> caughtUp(ShardTransaction.create(shards, shard, StoreOrigin.UNKNOWN)))
-                        .toList());
         Sharding sharding = shards.layout().sharding();
         Map<Integer, List<Integer>> byShard = IntStream.range(0, year.listings())
                 .boxed()
@@ -103,11 +89,7 @@ public final class YearLoader {
             }
         }
         months.values().forEach(SealedMonthWriter::finish);
-        ShardTransaction flush = new ShardTransaction(shards, shard);
-        flush.count(live);
-        if (ShardTransaction.applyAll(shards, List.of(flush)).refused() > 0) {
-            throw new IllegalStateException("Shard " + shard + " refused the live day");
-        }
+        writer.flush(live);
         return counters;
     }
 

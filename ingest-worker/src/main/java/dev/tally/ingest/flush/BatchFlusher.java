@@ -7,14 +7,15 @@ import dev.tally.ingest.log.FencedException;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.store.format.Position;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.BackfillWriter;
-import dev.tally.store.write.ShardTransaction;
+import dev.tally.store.write.FlushOutcome;
+import dev.tally.store.write.Lease;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes one batch after another: its dead letters first, then one step for each shard. */
+/** Writes one batch after another: its dead letters first, then one script for each shard. */
 public final class BatchFlusher {
     private static final Logger LOG = LoggerFactory.getLogger(BatchFlusher.class);
     private static final Duration BOUNDS_INTERVAL = Duration.ofSeconds(1);
@@ -38,6 +39,8 @@ public final class BatchFlusher {
     /** Letters whose flush then failed. Without this, a long outage would write them again on every try. */
     private final Set<DeadLetterSink.Letter> writtenLetters = new HashSet<>();
 
+    private @Nullable Lease lease;
+    private List<ShardPositions> leased = List.of();
     private Instant boundsDue = Instant.MIN;
     private boolean boundsFailed;
 
@@ -59,34 +62,31 @@ public final class BatchFlusher {
     }
 
     /**
-     * Returns the offsets to commit. If it throws, any of the shards may have taken its step.
+     * Returns the offsets to commit. If it throws, any of the shards may have been written.
      *
      * @param toEveryShard also to those that the batch has nothing for, which would otherwise pin the resume point
      */
     public Map<Partition, Long> write(MicroBatch batch, List<ReadPosition> progress, boolean toEveryShard) {
         TopicLog.Bounds bounds = checkTopics(progress, toEveryShard);
+        Lease current =
+                leaseOn(progress.stream().map(ReadPosition::shardPositions).toList());
         writeLetters(batch.letters);
         maintenance.beforeFlush(batch.sums);
 
         long started = System.nanoTime();
-        ShardTransaction[] steps = new ShardTransaction[shards.layout().shards()];
-        List<ShardTransaction> wanted = new ArrayList<>();
-        for (int shard = 0; shard < steps.length; shard++) {
-            if (toEveryShard || batch.sums.size(shard) > 0 || batch.sums.hasVisits(shard)) {
-                steps[shard] = new ShardTransaction(shards, shard);
-                steps[shard].count(batch.sums);
-                wanted.add(steps[shard]);
-            }
-        }
         Map<Partition, Long> confirmed = new HashMap<>();
+        List<Position> ends = new ArrayList<>();
+        Instant freshAsOf = Instant.MAX;
         for (ReadPosition read : progress) {
-            move(steps, read, read.shardPositions().freshAsOf(read.next(), bounds), toEveryShard);
-            confirmed.put(read.shardPositions().partition, read.shardPositions().confirmed(read.next()));
+            ShardPositions positions = read.shardPositions();
+            confirmed.put(positions.partition, positions.confirmed(read.next()));
+            ends.add(positions.atResume.get(0).at(read.next(), read.epoch()).withRefusals(read.refusals()));
+            freshAsOf = earlier(freshAsOf, positions.freshAsOf(read.next(), bounds));
         }
-        ShardTransaction.Outcome outcome = maintenance
-                .backfilled(batch.sums, backfillSums)
-                .map(old -> BackfillWriter.applyAll(shards, wanted, batch.sums, old))
-                .orElseGet(() -> ShardTransaction.applyAll(shards, wanted));
+        FlushOutcome outcome = current.flush(
+                batch.sums,
+                new Lease.Progress(ends, freshAsOf, toEveryShard),
+                maintenance.backfilled(batch.sums, backfillSums).orElse(null));
         if (outcome.parked() > 0) {
             LOG.error("{} increments met a value that is no count, and were parked", outcome.parked());
         }
@@ -108,24 +108,25 @@ public final class BatchFlusher {
         writtenLetters.addAll(letters);
     }
 
-    // The positions move ahead of the reply: after any failure they are thrown away.
-    private static void move(
-            @Nullable ShardTransaction[] steps, ReadPosition read, @Nullable Instant freshAsOf, boolean evenIfStill) {
-        ShardPositions shardPositions = read.shardPositions();
-        Position end = shardPositions.positions[0].at(read.next(), read.epoch()).withRefusals(read.refusals());
-        for (int shard = 0; shard < steps.length; shard++) {
-            ShardTransaction transaction = steps[shard];
-            Position held = shardPositions.positions[shard];
-            boolean advances = held.offset() < end.offset();
-            if (transaction != null && (advances || evenIfStill)) {
-                shardPositions.positions[shard] = advances ? end : held;
-                transaction.move(shardPositions.partition, held, shardPositions.positions[shard]);
-                if (freshAsOf != null && !freshAsOf.equals(shardPositions.markedFresh[shard])) {
-                    shardPositions.markedFresh[shard] = freshAsOf;
-                    transaction.markFresh(shardPositions.partition, freshAsOf);
-                }
-            }
+    /** A new lease replaces the last whenever a partition has been resumed or has left, as all have after a failure. */
+    private Lease leaseOn(List<ShardPositions> wanted) {
+        Lease last = lease;
+        if (last != null && wanted.equals(leased)) {
+            return last;
         }
+        Map<Partition, List<Position>> positions = new LinkedHashMap<>();
+        for (ShardPositions each : wanted) {
+            positions.put(
+                    each.partition,
+                    last != null && leased.contains(each) ? last.positions(each.partition) : each.atResume);
+        }
+        lease = Lease.claim(shards, positions).orElseThrow(FencedException::new);
+        leased = wanted;
+        return lease;
+    }
+
+    private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
+        return one == null || other == null ? null : one.isBefore(other) ? one : other;
     }
 
     /** A consumer reads on at the same offsets in a topic that was made again, so this is asked after the reading. */

@@ -14,8 +14,12 @@ import java.time.Duration;
  */
 public record BatchLimits(
         Duration flushInterval, Duration maxFlushInterval, int shardLimit, long textLimit, long windowLimit) {
-    /** Costs Redis less than 5,000 plain HINCRBYs do, and just fits a table of 8,192 slots. */
-    private static final int MAX_SHARD_LIMIT = 6_000;
+    /** The sums of a full batch. The more it holds, the more events share one. */
+    private static final int BATCH_SUMS = 256 * 6_000;
+    /** These two just fit tables of 8,192 and 131,072 slots. The larger holds Redis for about a tenth of a second. */
+    private static final int LEAST_SHARD_LIMIT = 6_000;
+
+    private static final int MOST_SHARD_LIMIT = 96_000;
     /** A batch is a backfill's if its old sums are over one part in so many of what it could hold. */
     private static final int BACKFILL_SHARE = 64;
 
@@ -24,7 +28,8 @@ public record BatchLimits(
 
     /** Gives the two batches' tables at most three eighths of the heap and their long ids an eighth. */
     public static BatchLimits within(long heapBytes, int shards, Duration flushInterval, Duration maxFlushInterval) {
-        long sums = Math.max(16, Math.min(MAX_SHARD_LIMIT, heapBytes * 3 / 8 / BYTES_A_SUM / shards));
+        int wanted = Math.max(LEAST_SHARD_LIMIT, Math.min(MOST_SHARD_LIMIT, BATCH_SUMS / shards));
+        long sums = Math.max(16, Math.min(wanted, heapBytes * 3 / 8 / BYTES_A_SUM / shards));
         long batchBytes = sums * shards * BYTES_A_SUM;
         return new BatchLimits(
                 flushInterval, maxFlushInterval, (int) sums, heapBytes / 16, heapBytes * 5 / 8 - batchBytes);

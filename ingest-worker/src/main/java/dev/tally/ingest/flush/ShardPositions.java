@@ -7,15 +7,15 @@ import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.Position;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a worker last read from or wrote to each shard for one partition. One flush at a time changes it. */
+/** Where each shard stood in one partition at its resume, and how fresh a flush may call it. One flush at a time uses it. */
 public final class ShardPositions {
     final Partition partition;
     final String topicId;
-    final Position[] positions;
-    final @Nullable Instant[] markedFresh;
+    final List<Position> atResume;
 
     private final long lowestAtResume;
     // The partition ended at this offset at this time, so a shard that gets there is fresh as of then.
@@ -28,10 +28,9 @@ public final class ShardPositions {
         partition = offsets.partition();
         topicId = history.topicId();
         Map<Position, Position> amended = new HashMap<>();
-        positions = offsets.positions().stream()
+        atResume = offsets.positions().stream()
                 .map(position -> amended.computeIfAbsent(position, old -> old.withHistory(history)))
-                .toArray(Position[]::new);
-        markedFresh = new Instant[positions.length];
+                .toList();
         lowestAtResume = offsets.lowest();
         markedEnd = offsets.extent().end();
         markedAt = snapshotTime;

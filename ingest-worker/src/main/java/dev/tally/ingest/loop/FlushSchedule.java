@@ -7,18 +7,16 @@ final class FlushSchedule {
     /** Quiet shards are advanced this often, which is also how soon an idle worker notices a rollback. */
     private static final long ADVANCE_MILLIS = 3_000;
 
-    private static final long MAX_ADVANCE_MILLIS = 15_000;
     /** An interval stretches to this many times what its work took. */
     private static final int FLUSH_STRETCH = 2;
 
-    private static final int IDLE_STRETCH = 50;
     private static final long FIRST_RETRY_MILLIS = 50;
     private static final long MAX_RETRY_MILLIS = 2_000;
 
     private final long shortest;
     private final long longest;
     private long interval;
-    private long advanceInterval = ADVANCE_MILLIS;
+
     private long flushedAt;
     private long advancedAt;
     private long resumeAt;
@@ -38,7 +36,7 @@ final class FlushSchedule {
     }
 
     boolean isAdvanceDue(long now) {
-        return now - advancedAt >= advanceInterval;
+        return now - advancedAt >= ADVANCE_MILLIS;
     }
 
     void flushStarted(long now, boolean toEveryShard) {
@@ -48,9 +46,7 @@ final class FlushSchedule {
 
     /** The cost of a large batch, grown or full, says nothing about the next one's. */
     void flushEnded(long tookMillis, boolean idle, boolean large) {
-        if (idle) {
-            advanceInterval = Math.max(ADVANCE_MILLIS, Math.min(MAX_ADVANCE_MILLIS, IDLE_STRETCH * tookMillis));
-        } else {
+        if (!idle) {
             retryMillis = 0;
             // By halves, so that one slow flush does not delay the next for long.
             long wanted = large ? shortest : (interval + FLUSH_STRETCH * tookMillis) / 2;

@@ -40,9 +40,7 @@ public final class LossAcceptance {
             snapshot.damaged().forEach(state -> ShardRepairs.acceptLostKeys(shards, state.inventory()));
         }
         points.forEach((partition, point) -> {
-            if (ShardTransaction.applyAll(shards, rejoin(shards, log, snapshot, partition, point))
-                            .refused()
-                    > 0) {
+            if (ShardTransaction.applyAll(shards, rejoin(shards, log, snapshot, partition, point)) > 0) {
                 throw new UnavailableException("The store changed meanwhile: run the command again");
             }
         });

@@ -101,7 +101,7 @@ public final class Resumer {
         if (creations.isEmpty()) {
             return snapshot;
         }
-        if (ShardTransaction.applyAll(shards, creations).refused() < creations.size()) {
+        if (ShardTransaction.applyAll(shards, creations) < creations.size()) {
             LOG.warn("{} of the store's shards are missing from Redis: recounting them from the log", creations.size());
         }
         StoreSnapshot again = new StoreSnapshot(shards, log);
@@ -153,7 +153,7 @@ public final class Resumer {
             ruleRecorder.record(ruleRecorder.to(mappings.text(), former), steps, log::hasCommits);
         }
         steps.removeIf(ShardTransaction::isEmpty);
-        if (ShardTransaction.applyAll(shards, steps).refused() > 0) {
+        if (ShardTransaction.applyAll(shards, steps) > 0) {
             throw new FencedException();
         }
     }

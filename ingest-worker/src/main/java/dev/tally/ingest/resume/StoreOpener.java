@@ -48,7 +48,7 @@ public final class StoreOpener {
             }
             // Of workers that start together, the one that makes shard 0 decides.
             ShardTransaction first = CreationTime.recordedBy(ShardTransaction.create(shards, 0, origin), Instant.now());
-            if (ShardTransaction.applyAll(shards, List.of(first)).refused() == 0) {
+            if (ShardTransaction.applyAll(shards, List.of(first)) == 0) {
                 ShardTransaction.applyAll(
                         shards,
                         IntStream.range(1, shards.layout().shards())

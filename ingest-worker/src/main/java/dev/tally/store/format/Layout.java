@@ -15,18 +15,17 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What is fixed when a store is made. Every shard holds it, and every step compares it. */
+/** What is fixed when a store is made. Every shard holds it, and every transaction compares it. */
 public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution resolution) {
-    /** That of a shard which release 0.1.0 can use too. */
-    public static final int PLAIN_FORMAT = 1;
+    /** What every shard is written in. Shards of earlier formats are read as they are, until a worker migrates them. */
+    public static final int NEWEST_FORMAT = 3;
 
-    /** That of a shard which has recorded a mapping with splits or visitors. */
-    public static final int NEWEST_FORMAT = 2;
-
-    private static final int DEFAULT_SHARDS = 256;
+    /** A caught-up worker pays for each shard in every flush, so there are few. */
+    private static final int DEFAULT_SHARDS = 16;
 
     public static Layout forNewStore(StoreSettings settings) {
-        int shards = Objects.requireNonNullElse(settings.shards(), DEFAULT_SHARDS);
+        int shards = Objects.requireNonNullElse(
+                settings.shards(), Math.max(DEFAULT_SHARDS, settings.ranges().size()));
         if (settings.ranges().size() > shards) {
             throw new SettingException("ranges: there are more ranges than the " + shards + " shards");
         }
@@ -56,9 +55,8 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
 
     /** 0 if it is unknown. */
     public static int formatOf(String text) {
-        return text.startsWith(PLAIN_FORMAT + " ")
-                ? PLAIN_FORMAT
-                : text.startsWith(NEWEST_FORMAT + " ") ? NEWEST_FORMAT : 0;
+        int format = text.indexOf(' ') == 1 ? text.charAt(0) - '0' : 0;
+        return format >= 1 && format <= NEWEST_FORMAT ? format : 0;
     }
 
     /** The same layout in another format. The text of an unknown format stays as it is. */
@@ -67,7 +65,7 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
     }
 
     public String text() {
-        return PLAIN_FORMAT + " " + shards + " " + zone.getId() + " " + word(resolution)
+        return NEWEST_FORMAT + " " + shards + " " + zone.getId() + " " + word(resolution)
                 + ranges.stream().map(range -> " " + range).collect(Collectors.joining());
     }
 

@@ -2,6 +2,7 @@ package dev.tally.store.seal;
 
 import dev.tally.event.Periods;
 import dev.tally.redis.Resp;
+import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
@@ -9,7 +10,6 @@ import dev.tally.store.format.SeriesNames;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.IncrementEncoder;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -83,7 +83,7 @@ final class MonthSealer {
     }
 
     private void buffer(String key, int slot, String field, String value) {
-        int seriesEnd = field.indexOf(IncrementEncoder.BEFORE_ENTITY);
+        int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
         String entity = field.substring(seriesEnd + 1);
         if (seriesEnd <= 0 || oversized.contains(entity) || !seen.add(Map.entry(key, field))) {
             return;

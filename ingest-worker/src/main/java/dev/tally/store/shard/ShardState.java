@@ -4,6 +4,7 @@ import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.Layout;
+import dev.tally.store.format.LeaseFields;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.VisitorRuleHistory;
@@ -93,15 +94,13 @@ public record ShardState(
                         .add(Position.parseWhole(value));
             }
         });
-        Map<Partition, Long> fresh = new HashMap<>();
-        inspection.fresh().forEach((name, millis) -> fresh.put(Partition.parse(name), Long.parseLong(millis)));
         return new ShardState(
                 inventory,
                 origins.computeIfAbsent(meta.getOrDefault("origin", ""), StoreOrigin::parse),
                 positions(meta, known),
                 former,
                 mappings,
-                fresh,
+                LeaseFields.freshMillis(meta, inspection.fresh()),
                 Holes.causes(meta.getOrDefault("holes", "")),
                 VisitorRuleHistory.parse(meta.getOrDefault(VisitorRuleHistory.FIELD, "")),
                 AnswerMarks.parse(meta));
@@ -120,6 +119,9 @@ public record ShardState(
                                 value + " " + refused, unused -> Position.parse(value, history, refused)));
             }
         });
+        LeaseFields.leasedOffsets(meta)
+                .forEach((partition, leased) -> positions.computeIfPresent(
+                        partition, (unused, claimed) -> claimed.at(leased.offset(), leased.epoch())));
         return positions;
     }
 

@@ -33,7 +33,7 @@ public final class Shards {
         this.redis = redis;
         this.settings = settings;
         this.layout = layout;
-        this.layoutText = Layout.inFormat(Layout.PLAIN_FORMAT, layoutText);
+        this.layoutText = Layout.inFormat(Layout.NEWEST_FORMAT, layoutText);
         prefixes = KeyNames.prefixes(settings.name(), layout.shards());
         deployments = redis.deployments().size();
     }
@@ -132,7 +132,7 @@ public final class Shards {
         return settings;
     }
 
-    /** As scripts compare it: in the plain format, whichever each shard has. */
+    /** As scripts compare it: in the newest format, whichever each shard has. */
     public String layoutText() {
         return layoutText;
     }
@@ -140,7 +140,7 @@ public final class Shards {
     /** Whether a shard that holds this layout is one of these. */
     public boolean matches(String heldLayout) {
         return heldLayout.equals(layoutText)
-                || Layout.inFormat(Layout.PLAIN_FORMAT, heldLayout).equals(layoutText);
+                || Layout.inFormat(Layout.NEWEST_FORMAT, heldLayout).equals(layoutText);
     }
 
     public int deployments() {

@@ -59,12 +59,12 @@ final class BackfillSums {
     }
 
     /** Takes the replies to its {@link #fetches}, and uses up the sums. */
-    ShardTransaction.Packed pack(Iterator<Object> replies) {
+    ShardFlush.Packed pack(Iterator<Object> replies) {
         List<SealedValues> held = months.keySet().stream()
                 .map(month -> SealedValues.parse(replies.next()))
                 .toList();
         if (!held.stream().allMatch(SealedValues::isWhole)) {
-            return ShardTransaction.Packed.NOTHING;
+            return ShardFlush.Packed.NOTHING;
         }
         Iterator<SealedValues> each = held.iterator();
         List<byte[]> arguments = new ArrayList<>();
@@ -72,9 +72,9 @@ final class BackfillSums {
             months.forEach((month, entities) -> pack(month, entities, each.next(), arguments));
         } catch (TallyException damagedValue) {
             // Counting need not stop for it. The sealer and the readers report it.
-            return ShardTransaction.Packed.NOTHING;
+            return ShardFlush.Packed.NOTHING;
         }
-        return new ShardTransaction.Packed(
+        return new ShardFlush.Packed(
                 chosen, months.keySet().stream().map(KeyNames::sealed).toList(), arguments, sums);
     }
 

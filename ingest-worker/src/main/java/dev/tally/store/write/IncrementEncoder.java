@@ -3,39 +3,52 @@ package dev.tally.store.write;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.tally.batch.Batch;
-import dev.tally.event.Periods;
-import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.HashFields;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
 
-/** Writes a shard's sums as {@code shard-transaction.lua} takes them. Counts go as text, as Lua's numbers are doubles. */
-public final class IncrementEncoder implements Batch.Visitor {
-    public static final char BEFORE_ENTITY = '\n';
+/**
+ * Writes a shard's sums as {@code flush.lua} takes them: for each live hash its fields, with the series' totals last,
+ * and their counts. Counts go as text, as Lua's numbers are doubles.
+ */
+final class IncrementEncoder implements Batch.Visitor {
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Total(byte[] field, long sum) {}
 
     private final JsonGenerator json;
-    private final Periods periods;
+    private final IntFunction<String> liveKey;
+    private final List<Integer> periods = new ArrayList<>();
+    private final List<Total> totals = new ArrayList<>();
     private final byte[] digits = new byte[24];
     private byte[] field = new byte[256];
     private int entityStart;
     private long[] sums = new long[64];
     private int size;
+    private long total;
+    private boolean splitTotals;
 
-    IncrementEncoder(JsonGenerator json, Periods periods) {
+    IncrementEncoder(JsonGenerator json, IntFunction<String> liveKey) {
         this.json = json;
-        this.periods = periods;
+        this.liveKey = liveKey;
     }
 
     @Override
     public void beginGroup(int period, byte[] series) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("key", KeyNames.live(periods, period));
-        json.writeFieldName("series");
-        json.writeUTF8String(series, 0, series.length);
-        json.writeArrayFieldStart("fields");
+        if (periods.isEmpty() || periods.get(periods.size() - 1) != period) {
+            endHash();
+            periods.add(period);
+            json.writeStartObject();
+            json.writeStringField("key", liveKey.apply(period));
+            json.writeArrayFieldStart("fields");
+        }
         entityStart = series.length + 1;
         put(series, 0, series.length, 0);
-        field[series.length] = BEFORE_ENTITY;
-        size = 0;
+        field[series.length] = HashFields.BEFORE_ENTITY;
+        total = 0;
     }
 
     @Override
@@ -46,6 +59,13 @@ public final class IncrementEncoder implements Batch.Visitor {
             sums = Arrays.copyOf(sums, 2 * size);
         }
         sums[size++] = sum;
+        try {
+            total = Math.addExact(total, sum);
+        } catch (ArithmeticException overflow) {
+            endGroup();
+            total = sum;
+            splitTotals = true;
+        }
     }
 
     private void put(byte[] source, int start, int length, int at) {
@@ -56,26 +76,40 @@ public final class IncrementEncoder implements Batch.Visitor {
     }
 
     @Override
-    public void endGroup() throws IOException {
+    public void endGroup() {
+        totals.add(new Total(Arrays.copyOf(field, entityStart), total));
+    }
+
+    /** Call after the last group too. */
+    void endHash() throws IOException {
+        if (totals.isEmpty()) {
+            return;
+        }
+        for (Total each : totals) {
+            json.writeUTF8String(each.field(), 0, each.field().length);
+        }
         json.writeEndArray();
+        json.writeNumberField("firstTotal", size + 1);
         json.writeArrayFieldStart("counts");
         for (int i = 0; i < size; i++) {
             writeCount(sums[i]);
         }
-        json.writeEndArray();
-        json.writeArrayFieldStart("total");
-        long total = 0;
-        for (int i = 0; i < size; i++) {
-            try {
-                total = Math.addExact(total, sums[i]);
-            } catch (ArithmeticException overflow) {
-                writeCount(total);
-                total = sums[i];
-            }
+        for (Total each : totals) {
+            writeCount(each.sum());
         }
-        writeCount(total);
         json.writeEndArray();
         json.writeEndObject();
+        totals.clear();
+        size = 0;
+    }
+
+    List<Integer> periods() {
+        return periods;
+    }
+
+    /** Whether a total overflowed, and so comes in parts. */
+    boolean hasSplitTotals() {
+        return splitTotals;
     }
 
     private void writeCount(long count) throws IOException {

@@ -3,11 +3,12 @@
 -- The shard must still be as its caller saw it: damaged, if ARGV[1] says so, and with the given values in meta.
 -- Returns 1 if there are any, else 0; or -1 if it changed nothing.
 --#include shard/common.lua
+--#include shard/leases.lua
 --#include shard/sketch-index.lua
 
 local wasDamaged, count = nextArg() == 'true', tonumber(nextArg())
 local fields = nextArgs(count)
-if not fieldsEqual(meta, fields, nextArgs(count)) or (wasDamaged and allKeysExist()) then
+if not metaEquals(fields, nextArgs(count)) or (wasDamaged and allKeysExist()) then
   return -1
 end
 requirePermissions({'UNLINK', meta})

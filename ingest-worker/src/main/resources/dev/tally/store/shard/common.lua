@@ -84,10 +84,8 @@ if head.err then
 end
 local layout, floor, discards, orphanScanCursor =
   head[1] or '', tonumber(head[3]) or 0, head[4] or '', head[5] or ''
--- Format 2 only shuts out earlier releases. Shards reach it one by one, so layouts are compared as of format 1.
-if string.sub(layout, 1, 2) == '2 ' then
-  layout = '1' .. string.sub(layout, 2)
-end
+-- Shards are migrated one by one, so layouts are compared as of the newest format.
+layout = string.gsub(layout, '^[12] ', '3 ')
 -- The shard's own keys, without the prefix. A key that is not listed is never read.
 local names = split(head[2], '%S+')
 local listed = asSet(names)

@@ -3,6 +3,7 @@
 -- shard has caught up before. It changes no count or position, and is safe to repeat.
 --#include shard/common.lua
 --#include shard/freshness.lua
+--#include shard/leases.lua
 
 if layout == '' then
   return 0
@@ -15,7 +16,7 @@ end
 for _ = 1, tonumber(nextArg()) do
   local partition, position = nextArg(), nextArg()
   -- If the position has moved since the worker looked, the partition has gone on.
-  if fieldsEqual(meta, {'position:' .. partition}, {position}) then
+  if metaEquals({'position:' .. partition}, {position}) then
     stopped[partition] = true
   end
 end

@@ -1,146 +1,90 @@
 #!lua
--- Compares a shard's positions and, only if they are as expected, applies its increments and moves them.
--- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
+-- Compares some of a shard's positions and, only if they are as expected, changes its meta. It ends the leases on those
+-- partitions, which fences their holders, and may claim a new one. Returns 0, or -1 if it changed nothing.
 --#include shard/common.lua
---#include shard/live-counters.lua
---#include shard/sealed-months.lua
---#include write/backfill.lua
---#include shard/sketch-index.lua
---#include write/add-visitors.lua
+--#include shard/leases.lua
 
--- From this size one HMGET and one HSET cost half as much as a HINCRBY each.
-local BULK_FROM = 32
--- Lua's doubles hold the sum of two such numbers exactly.
-local EXACT_DIGITS = 15
-
-local step = cjson.decode(nextArg())
-if layout ~= step.layout or not fieldsEqual(meta, step.fields, step.expected) or not allKeysExist() then
+local transaction = cjson.decode(ARGV[1])
+if layout ~= transaction.layout or not metaEquals(transaction.fields, transaction.expected) or not allKeysExist() then
   return -1
 end
 
 requirePermissions({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireWritable('fresh')
+requireSlotNotMigrating()
 
-local groups, lives = {}, {}
-for _, group in ipairs(step.groups) do
-  if monthOf(group.key) >= floor then
-    local live = lives[group.key]
-    if not live then
-      local held = requireWritable(group.key)
-      live = {names = split(listed[group.key] and held, '[^\n]+')}
-      live.named = asSet(live.names)
-      lives[group.key] = live
-    end
-    if not live.named[group.series] then
-      if #live.names < MAX_SERIES_NAMES then
-        live.names[#live.names + 1], live.changed = group.series, true
-      else
-        group.rare = true
-        requireWritable(rareKeyOf(group.key))
-      end
-    end
-    groups[#groups + 1] = group
+local function freshTime(field)
+  return listed.fresh and redis.call('HGET', prefix .. 'fresh', field)
+end
+
+local leasesChanged = false
+
+-- Gives the lease's offsets and time back to its partitions.
+local function endLease(lease)
+  local fields, positions, times, leaseTime = {}, {}, {}, freshTime('lease:' .. lease.id)
+  for i, partition in ipairs(lease.partitions) do
+    fields[i] = 'position:' .. partition
   end
-end
-if #groups > 0 then
-  requirePermissions({'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
-  requireWritable('parked')
-end
-
-local writeMonths = step.months > 0 and prepareBackfill(step.months)
-if step.months > 0 and not writeMonths then
-  return -2
-end
-
-if argsRead < #ARGV then
-  local addVisits = prepareVisits(argsRead + 1)
-  if not addVisits then
-    return -1
+  for i, stored in ipairs(hmgetInChunks(meta, fields)) do
+    local partition = lease.partitions[i]
+    positions[2 * i - 1], positions[2 * i] = fields[i], currentValue(fields[i], stored)
+    local isLater = leaseTime and tonumber(leaseTime) > tonumber(lease.times[partition])
+    times[2 * i - 1], times[2 * i] = partition, isLater and leaseTime or lease.times[partition]
+    leaseOf[partition] = nil
   end
-  addVisits()
-end
-if writeMonths then
-  writeMonths()
-end
-
-local parked = 0
-
-local function increment(name, field, count)
-  if not addCount(prefix .. name, field, count) then
-    redis.call('RPUSH', registerKey('parked'), name .. ' ' .. count .. ' ' .. field)
-    parked = parked + 1
+  callInChunks('HSET', meta, positions)
+  redis.call('HDEL', meta, 'sequence:' .. lease.id, 'offsets:' .. lease.id)
+  -- Without its time, the hash was lost and its loss accepted.
+  if leaseTime then
+    callInChunks('HSET', prefix .. 'fresh', times)
+    redis.call('HDEL', prefix .. 'fresh', 'lease:' .. lease.id)
   end
+  lease.line, leasesChanged = nil, true
 end
 
--- Most counts are the same few small numbers, and looking one up costs far less than converting it again.
-local function remembering(convert)
-  return setmetatable({}, {__index = function(known, from)
-    known[from] = convert(from)
-    return known[from]
-  end})
+-- One time stands for all the lease's partitions, so that neither a flush nor a reader pays for each.
+local function claimLease(id, partitions)
+  local words, oldest = {id}, nil
+  for i, partition in ipairs(partitions) do
+    local time = freshTime(partition) or '0'
+    words[i + 1], oldest = partition .. '=' .. time, oldest and tonumber(oldest) < tonumber(time) and oldest or time
+  end
+  redis.call('HSET', registerKey('fresh'), 'lease:' .. id, oldest)
+  callInChunks('HDEL', prefix .. 'fresh', partitions)
+  redis.call('HSET', meta, 'sequence:' .. id, '0')
+  leases[#leases + 1], leasesChanged = {line = table.concat(words, ' ')}, true
 end
 
-local exactNumberOf = remembering(function(text)
-  local value = #text <= EXACT_DIGITS and tonumber(text)
-  return value and value % 1 == 0 and value or false
-end)
-local textOf = remembering(function(number) return string.format('%d', number) end)
-
-local function incrementInBulk(name, fields, counts)
-  local before = hmgetInChunks(prefix .. name, fields)
-  local writes, size = {}, 0
-  for i = 1, #fields do
-    local held, sum = before[i], counts[i]
-    if held then
-      local old, added = exactNumberOf[held], exactNumberOf[sum]
-      sum = old and added and textOf[old + added]
-    end
-    if sum then
-      writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
-    else
-      increment(name, fields[i], counts[i])
+for _, partitions in ipairs({transaction.moved, transaction.retired}) do
+  for _, partition in ipairs(partitions) do
+    if leaseOf[partition] then
+      endLease(leaseOf[partition])
     end
   end
-  callInChunks('HSET', prefix .. name, writes)
 end
 
-for name, live in pairs(lives) do
-  if live.changed then
-    redis.call('HSET', registerKey(name), SERIES_NAMES_FIELD, table.concat(live.names, '\n'))
-  end
+callInChunks('HSET', meta, transaction.updates)
+if transaction.holes ~= '' then
+  redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. transaction.holes)
 end
-
-for _, group in ipairs(groups) do
-  local fields, counts, totalField = group.fields, group.counts, group.series .. '\n'
-  if #fields >= BULK_FROM and step.distinct then
-    incrementInBulk(group.key, fields, counts)
-  else
-    for i = 1, #fields do
-      increment(group.key, fields[i], counts[i])
-    end
+for _, partition in ipairs(transaction.awaited) do
+  if not (leaseOf[partition] and freshTime('lease:' .. leaseOf[partition].id)) then
+    redis.call('HSETNX', registerKey('fresh'), partition, '0')
   end
-  for _, part in ipairs(group.total) do
-    increment(group.key, totalField, part)
-  end
-  if group.rare then
-    local members = {'0', rareMember(totalField)}
-    for i = 1, #fields do
-      members[2 * i + 1], members[2 * i + 2] = '0', rareMember(fields[i])
-    end
-    callInChunks('ZADD', registerKey(rareKeyOf(group.key)), members)
-  end
-end
-
-callInChunks('HSET', meta, step.updates)
-if step.holes ~= '' then
-  redis.call('HSET', meta, 'holes', (hmgetInChunks(meta, {'holes'})[1] or '') .. step.holes)
-end
-for _, partition in ipairs(step.awaited) do
-  redis.call('HSETNX', registerKey('fresh'), partition, '0')
 end
 if listed.fresh then
-  callInChunks('HSET', prefix .. 'fresh', step.fresh)
-  callInChunks('HDEL', prefix .. 'fresh', step.retired)
+  callInChunks('HDEL', prefix .. 'fresh', transaction.retired)
+end
+if transaction.lease ~= '' then
+  claimLease(transaction.lease, transaction.moved)
+end
+
+if leasesChanged then
+  local lines = {}
+  for _, lease in ipairs(leases) do
+    lines[#lines + 1] = lease.line
+  end
+  redis.call('HSET', meta, 'leases', table.concat(lines, '\n'))
 end
 saveKeyList()
-return parked
+return 0

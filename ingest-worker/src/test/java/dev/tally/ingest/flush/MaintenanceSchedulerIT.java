@@ -3,13 +3,10 @@ package dev.tally.ingest.flush;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.store.TestStore;
-import dev.tally.store.write.BackfillWriter;
-import dev.tally.store.write.ShardTransaction;
+import dev.tally.store.write.FlushOutcome;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -58,16 +55,9 @@ class MaintenanceSchedulerIT {
         store.add("1", "view", TODAY.minusDays(2), 1);
         store.add("2", "view", TODAY.minusDays(2), 1);
         store.add("2", "view", TODAY.minusDays(1), 1);
-        List<ShardTransaction> steps = IntStream.range(0, store.shards.layout().shards())
-                .mapToObj(shard -> new ShardTransaction(store.shards, shard))
-                .toList();
-        steps.forEach(transaction -> transaction.count(store.batch));
 
-        ShardTransaction.Outcome outcome = BackfillWriter.applyAll(
-                store.shards,
-                steps,
-                store.batch,
-                maintenance.backfilled(store.batch, 0).orElseThrow());
+        FlushOutcome outcome =
+                store.tryFlush(maintenance.backfilled(store.batch, 0).orElseThrow());
         maintenance.afterFlush(store.batch, outcome.sealed());
 
         assertThat(maintenance.backlog()).isOne();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.Intercepted;
 import dev.tally.store.TestStore;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
@@ -77,10 +78,11 @@ class BackfillIT {
         store.add("1", "view", DAY, 5);
         store.backfill(store.shards);
         String month = store.raw.keys("*:sealed:*").iterator().next();
+        Lease lease = store.claimForBackfill(afterTheFetch(() -> store.raw.rename("away", month)));
         store.raw.rename(month, "away");
         store.add("1", "view", DAY, 7);
 
-        store.backfill(afterTheFetch(() -> store.raw.rename("away", month)));
+        store.backfill(lease);
 
         store.assertExact();
     }
@@ -91,15 +93,16 @@ class BackfillIT {
         store.backfill(store.shards);
         String month = store.raw.keys("*:sealed:*").iterator().next();
         String meta = month.replaceFirst("sealed:.*", "meta");
+        Lease lease = store.claimForBackfill(afterTheFetch(() -> {
+            store.raw.rename("away", month);
+            store.raw.rename("replica", meta);
+        }));
         store.raw.copy(meta, "replica", false);
         store.raw.rename(month, "away");
         ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
         store.add("1", "view", DAY, 7);
 
-        store.backfill(afterTheFetch(() -> {
-            store.raw.rename("away", month);
-            store.raw.rename("replica", meta);
-        }));
+        store.backfill(lease);
 
         store.assertExact();
     }
@@ -130,8 +133,7 @@ class BackfillIT {
 
         store.add("1", "e0", DAY, 1);
         AtomicInteger runsOfSteps = new AtomicInteger();
-        assertThat(store.backfill(intercepted(
-                        call -> runsOfSteps.addAndGet(call.script().equals(ShardTransaction.SCRIPT) ? 1 : 0))))
+        assertThat(store.backfill(intercepted(call -> runsOfSteps.addAndGet(isFlushOfEntityOne(call) ? 1 : 0))))
                 .isZero();
         assertThat(runsOfSteps).hasValue(1);
 
@@ -143,10 +145,15 @@ class BackfillIT {
     private Shards afterTheFetch(Runnable meddling) {
         AtomicBoolean done = new AtomicBoolean();
         return intercepted(call -> {
-            if (call.script().equals(ShardTransaction.SCRIPT) && !done.getAndSet(true)) {
+            if (isFlushOfEntityOne(call) && !done.getAndSet(true)) {
                 meddling.run();
             }
         });
+    }
+
+    private boolean isFlushOfEntityOne(ScriptCall call) {
+        int shard = store.shards.layout().sharding().shardOf("1");
+        return call.script().equals(ShardFlush.SCRIPT) && call.keys().contains(store.shards.key(shard, KeyNames.META));
     }
 
     private Shards intercepted(Consumer<ScriptCall> action) {

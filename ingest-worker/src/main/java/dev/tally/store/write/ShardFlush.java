@@ -1,0 +1,134 @@
+package dev.tally.store.write;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tally.batch.Batch;
+import dev.tally.event.Periods;
+import dev.tally.redis.Resp;
+import dev.tally.redis.Script;
+import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.LeaseFields;
+import dev.tally.store.shard.LuaSource;
+import dev.tally.store.shard.Shards;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** One shard's part of a flush, as {@code flush.lua} takes it. The only way that counts grow. */
+final class ShardFlush {
+    /** The sums of some periods, already added to the sealed months with these keys. */
+    record Packed(IntPredicate periods, List<String> keys, List<byte[]> arguments, long sums) {
+        static final Packed NOTHING = new Packed(period -> false, List.of(), List.of(), 0);
+    }
+
+    static final Script SCRIPT = LuaSource.load("write/flush.lua");
+    private static final JsonFactory JSON = new JsonFactory();
+
+    final int shard;
+    private final Shards shards;
+    private final Batch batch;
+    private final String leaseId;
+    private final Set<Integer> knownPeriods;
+    /** The expected sequence number, then fields of meta with their values. */
+    private final List<byte[]> leaseArguments;
+
+    private @Nullable Instant freshAsOf;
+    private int keyWindow = -1;
+    private List<Integer> livePeriods = List.of();
+
+    /**
+     * The batch must stay as it is until the flush has been applied.
+     *
+     * @param knownPeriods those whose live hashes are no leftovers, as an earlier flush under this lease has made sure
+     */
+    ShardFlush(Shards shards, int shard, Batch batch, String leaseId, long sequence, Set<Integer> knownPeriods) {
+        this.knownPeriods = knownPeriods;
+        this.shards = shards;
+        this.shard = shard;
+        this.batch = batch;
+        this.leaseId = leaseId;
+        leaseArguments = Resp.arguments(sequence, LeaseFields.sequence(leaseId), sequence + 1);
+    }
+
+    void set(String metaField, String value) {
+        leaseArguments.addAll(Resp.arguments(metaField, value));
+    }
+
+    void markFresh(Instant asOf) {
+        freshAsOf = asOf;
+    }
+
+    /** Has the flush refused if a key is lost. Each window covers some of the shard's keys, and they wrap around. */
+    void checkKeys(int window) {
+        keyWindow = window;
+    }
+
+    /** The periods whose live hashes it wrote, once it has been sent. */
+    List<Integer> livePeriods() {
+        return livePeriods;
+    }
+
+    ScriptCall call(Packed packed) {
+        List<String> written = new ArrayList<>(freshAsOf == null ? List.of() : List.of(KeyNames.FRESH));
+        written.addAll(packed.keys());
+        Periods periods = shards.layout().periods();
+        for (int period : batch.periods(shard)) {
+            if (!packed.periods().test(period)) {
+                written.add(KeyNames.live(periods, period));
+            }
+        }
+        return shards.call(shard, SCRIPT, written, () -> arguments(packed));
+    }
+
+    private List<byte[]> arguments(Packed packed) {
+        List<byte[]> arguments = new ArrayList<>(List.of(json(packed)));
+        arguments.addAll(leaseArguments);
+        arguments.addAll(packed.arguments());
+        if (batch.hasVisits(shard)) {
+            batch.visitSketches(shard, new SketchUpdateEncoder(arguments));
+        }
+        return arguments;
+    }
+
+    // Redis decodes each member, so those that say nothing are left out.
+    private byte[] json(Packed packed) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(512 + 32 * batch.size(shard));
+        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+            json.writeStartObject();
+            json.writeNumberField("lastMetaArg", 1 + leaseArguments.size());
+
+            if (freshAsOf != null) {
+                json.writeFieldName("fresh");
+                json.writeArray(
+                        new String[] {LeaseFields.time(leaseId), String.valueOf(freshAsOf.toEpochMilli())}, 0, 2);
+            }
+            if (keyWindow >= 0) {
+                json.writeNumberField("window", keyWindow);
+            }
+            if (!packed.keys().isEmpty()) {
+                json.writeNumberField("months", packed.keys().size());
+            }
+            IncrementEncoder increments = new IncrementEncoder(
+                    json,
+                    period -> shards.key(shard, KeyNames.live(shards.layout().periods(), period)));
+            json.writeArrayFieldStart("lives");
+            batch.visit(shard, packed.periods().negate(), increments);
+            increments.endHash();
+            json.writeEndArray();
+            livePeriods = increments.periods();
+            json.writeBooleanField("keysKnown", knownPeriods.containsAll(livePeriods));
+            json.writeBooleanField("distinct", !batch.hasSplitSums(shard) && !increments.hasSplitTotals());
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+}

@@ -1,0 +1,196 @@
+#!lua
+-- Applies a batch's increments to a shard and moves a lease's offsets, if the lease has the expected sequence number.
+-- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
+-- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; packed months; visitors.
+--
+-- A usual flush adds small numbers to series that its live hashes already name. It writes by HSET alone, so it needs no
+-- check of permissions, and it returns above the includes, whose cost grows with the shard's keys.
+
+-- Lua's doubles hold the sum of two such numbers exactly.
+local EXACT_DIGITS = 15
+-- Fields in one command. Their pairs stay below the 8,000 values that unpack can give.
+local FIELDS_AT_ONCE = 3000
+-- About 60 key names.
+local KEY_LIST_WINDOW = 960
+
+if redis.pcall('HGET', KEYS[1], ARGV[3]) ~= ARGV[2] then
+  return -1
+end
+local flush = cjson.decode(ARGV[1])
+
+-- Looks for lost keys in one window of the shard's list. Each flush to every shard asks for the next.
+if flush.window then
+  local list = ' ' .. (redis.call('HGET', KEYS[1], 'keys') or '') .. ' '
+  local from, keys = flush.window % math.ceil(#list / KEY_LIST_WINDOW) * KEY_LIST_WINDOW, {KEYS[1]}
+  for name in string.gmatch(string.sub(list, from + 1, from + KEY_LIST_WINDOW + 64), ' ([^ ]+)%f[ ]') do
+    keys[#keys + 1] = string.sub(KEYS[1], 1, -5) .. name
+  end
+  if redis.call('EXISTS', unpack(keys)) < #keys then
+    return -1
+  end
+end
+
+-- Most counts are the same few small numbers, and looking one up costs far less than converting it again.
+local numbers, texts = {}, {}
+
+local function toExactNumber(text)
+  local value = #text <= EXACT_DIGITS and tonumber(text)
+  numbers[text] = value and value % 1 == 0 and value or nil
+  return numbers[text]
+end
+
+-- Works out the new values of a live hash, and writes nothing. It sets live.writes, a list of argument lists for HSET,
+-- and live.inexact, the places of the fields that need HINCRBY. Returns the hash's series names, if it has any.
+local function computeSums(live, isEmpty)
+  local fields, counts, seriesNames = live.fields, live.counts, nil
+  live.writes, live.inexact = {}, nil
+  for first = 1, #fields, FIELDS_AT_ONCE do
+    local last = math.min(first + FIELDS_AT_ONCE - 1, #fields)
+    local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', unpack(fields, first, last))
+    local writes, size, shift = {}, 0, 2 - first
+    for i = first, last do
+      local old, sum = held[i + shift], flush.distinct and counts[i]
+      if old and sum then
+        local a, b = numbers[old] or toExactNumber(old), numbers[sum] or toExactNumber(sum)
+        sum = a and b and texts[a + b]
+        if a and b and not sum then
+          sum = string.format('%d', a + b)
+          texts[a + b] = sum
+        end
+      end
+      if sum then
+        writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
+      else
+        live.inexact = live.inexact or {}
+        live.inexact[#live.inexact + 1] = i
+      end
+    end
+    live.writes[#live.writes + 1], seriesNames = size > 0 and writes or nil, held[1]
+  end
+  return seriesNames
+end
+
+local function writeSumsAndLease(lives)
+  for i = 1, #lives do
+    local live = lives[i]
+    for j = 1, #live.writes do
+      redis.call('HSET', live.key, unpack(live.writes[j]))
+    end
+  end
+  for first = 3, flush.lastMetaArg, 2 * FIELDS_AT_ONCE do
+    redis.call('HSET', KEYS[1], unpack(ARGV, first, math.min(first + 2 * FIELDS_AT_ONCE - 1, flush.lastMetaArg)))
+  end
+  if flush.fresh then
+    redis.call('HSET', KEYS[2], unpack(flush.fresh))
+  end
+end
+
+local function isUsual(live)
+  local seriesNames = computeSums(live, false)
+  if not seriesNames or live.inexact then
+    return false
+  end
+  -- A total's field is its series and a line feed.
+  seriesNames = '\n' .. seriesNames .. '\n'
+  for i = live.firstTotal, #live.fields do
+    if not string.find(seriesNames, '\n' .. live.fields[i], 1, true) then
+      return false
+    end
+  end
+  return true
+end
+
+local hasLeaseTime = not flush.fresh or type(redis.pcall('HGET', KEYS[2], flush.fresh[1])) == 'string'
+local usual = flush.keysKnown and hasLeaseTime and #ARGV == flush.lastMetaArg
+for i = 1, #flush.lives do
+  usual = usual and isUsual(flush.lives[i])
+end
+if usual then
+  writeSumsAndLease(flush.lives)
+  return 0
+end
+
+--#include shard/common.lua
+--#include shard/live-counters.lua
+--#include shard/sealed-months.lua
+--#include write/backfill.lua
+--#include shard/sketch-index.lua
+--#include write/add-visitors.lua
+
+if not allKeysExist() or not hasLeaseTime then
+  return -1
+end
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta},
+  {'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
+requireWritable('parked')
+
+-- Names the series that there is room for. The fields of the others go into live.rareMembers, as arguments for ZADD.
+local function nameSeries(live, heldNames)
+  local seriesNames, rare = split(heldNames, '[^\n]+'), {}
+  local named, known = asSet(seriesNames), #seriesNames
+  for i = live.firstTotal, #live.fields do
+    local series = string.sub(live.fields[i], 1, -2)
+    if not named[series] and #seriesNames < MAX_SERIES_NAMES then
+      seriesNames[#seriesNames + 1], named[series] = series, true
+    elseif not named[series] then
+      rare[series] = true
+    end
+  end
+  live.seriesNames = #seriesNames > known and table.concat(seriesNames, '\n')
+  if next(rare) then
+    requireWritable(rareKeyOf(live.name))
+    local members = {}
+    for _, field in ipairs(live.fields) do
+      if rare[string.match(field, '^[^\n]*')] then
+        members[#members + 1], members[#members + 2] = '0', rareMember(field)
+      end
+    end
+    live.rareMembers = members
+  end
+end
+
+local lives = {}
+for _, live in ipairs(flush.lives) do
+  live.name = string.sub(live.key, #prefix + 1)
+  if monthOf(live.name) >= floor then
+    local heldNames = requireWritable(live.name)
+    nameSeries(live, listed[live.name] and heldNames)
+    computeSums(live, not listed[live.name])
+    lives[#lives + 1] = live
+  end
+end
+
+argsRead = flush.lastMetaArg
+local writeMonths = flush.months and prepareBackfill(flush.months)
+if flush.months and not writeMonths then
+  return -2
+end
+if argsRead < #ARGV then
+  local addVisits = prepareVisits(argsRead + 1)
+  if not addVisits then
+    return -1
+  end
+  addVisits()
+end
+if writeMonths then
+  writeMonths()
+end
+
+local parked = 0
+for _, live in ipairs(lives) do
+  if live.seriesNames then
+    redis.call('HSET', registerKey(live.name), SERIES_NAMES_FIELD, live.seriesNames)
+  end
+  if live.rareMembers then
+    callInChunks('ZADD', registerKey(rareKeyOf(live.name)), live.rareMembers)
+  end
+  for _, i in ipairs(live.inexact or {}) do
+    if not addCount(live.key, live.fields[i], live.counts[i]) then
+      redis.call('RPUSH', registerKey('parked'), live.name .. ' ' .. live.counts[i] .. ' ' .. live.fields[i])
+      parked = parked + 1
+    end
+  end
+end
+writeSumsAndLease(lives)
+saveKeyList()
+return parked
