@@ -2,7 +2,9 @@ package dev.tally.event;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ public final class Increments {
     private int idStart;
     private int idLength;
     private @Nullable String registrySchema;
+    private final List<Rejection> optionalFaults = new ArrayList<>();
+    private @Nullable List<String> explanation;
 
     public void clear() {
         textLength = 0;
@@ -34,6 +38,34 @@ public final class Increments {
         visited = 0;
         idLength = 0;
         registrySchema = null;
+        if (!optionalFaults.isEmpty()) {
+            optionalFaults.clear();
+        }
+        if (explanation != null) {
+            explanation.clear();
+        }
+    }
+
+    /** Takes back the increments from this index on, which an optional counter made before its fault. */
+    public void dropOptional(int from, Rejection fault) {
+        size = from;
+        visited = Math.min(visited, from);
+        optionalFaults.add(fault);
+    }
+
+    /** One for each optional counter that could not count the record. */
+    public List<Rejection> optionalFaults() {
+        return optionalFaults;
+    }
+
+    /** From now on, decoders say what each expression gave and which condition failed. That is slow. */
+    public void startExplaining() {
+        explanation = new ArrayList<>();
+    }
+
+    /** Decoders add to it. Null unless {@link #startExplaining} was called. */
+    public @Nullable List<String> explanation() {
+        return explanation;
     }
 
     /** Appends to the text and returns where the bytes begin. */

@@ -13,6 +13,7 @@ public final class Rejection extends Exception {
         MISSING_FIELD,
         BAD_VALUE,
         BAD_TIME,
+        BAD_EXPRESSION,
         OVER_LIMIT,
         OUT_OF_RANGE;
 
