@@ -20,7 +20,6 @@ import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource;
-import dev.tally.store.read.StoreReader;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;

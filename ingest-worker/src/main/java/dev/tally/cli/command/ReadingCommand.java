@@ -1,8 +1,8 @@
 package dev.tally.cli.command;
 
 import dev.tally.redis.Redis;
+import dev.tally.store.StoreReader;
 import dev.tally.store.read.CounterSource;
-import dev.tally.store.read.StoreReader;
 import java.util.function.Consumer;
 
 /** A command that needs only the store's counts. */

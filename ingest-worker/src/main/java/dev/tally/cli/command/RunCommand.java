@@ -8,7 +8,7 @@ import dev.tally.http.server.HttpService;
 import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.metrics.WorkerMonitor;
 import dev.tally.redis.Redis;
-import dev.tally.store.read.StoreReader;
+import dev.tally.store.StoreReader;
 import dev.tally.worker.Worker;
 import dev.tally.worker.WorkerSettings;
 import picocli.CommandLine.Command;

@@ -5,10 +5,10 @@ import dev.tally.event.Periods;
 import dev.tally.fault.TallyException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.SeriesNames;
-import dev.tally.store.read.StoreReader;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
 import java.io.IOException;
@@ -117,7 +117,7 @@ final class BackfillSums {
         public void beginGroup(int period, byte[] name) {
             YearMonth month = periods.month(period);
             entities = months.computeIfAbsent(month, unused -> new HashMap<>());
-            totals = countsOf(StoreReader.TOTAL);
+            totals = countsOf(HashFields.TOTAL);
             series = Resp.text(name);
             slot = period - periods.first(month.atDay(1));
         }

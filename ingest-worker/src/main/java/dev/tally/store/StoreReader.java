@@ -1,4 +1,4 @@
-package dev.tally.store.read;
+package dev.tally.store;
 
 import dev.tally.event.Periods;
 import dev.tally.redis.ScriptRunner;
@@ -6,7 +6,14 @@ import dev.tally.store.format.Coverage;
 import dev.tally.store.format.HashFields;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.read.CounterReader;
 import dev.tally.store.read.CounterReader.Scope;
+import dev.tally.store.read.CounterSource;
+import dev.tally.store.read.NamedEvents;
+import dev.tally.store.read.RecordedMappings;
+import dev.tally.store.read.ShardEntities;
+import dev.tally.store.read.SketchReader;
+import dev.tally.store.read.StoreHandle;
 import dev.tally.store.scan.EntityScan;
 import dev.tally.store.shard.ScanThrottle;
 import dev.tally.store.shard.Shards;
@@ -17,8 +24,6 @@ import java.util.function.Predicate;
 
 /** Reads a store from Redis alone, and finds it when first asked. */
 public final class StoreReader implements CounterSource {
-    public static final String TOTAL = HashFields.TOTAL;
-
     private final StoreHandle store;
 
     public StoreReader(ScriptRunner redis, StoreSettings settings) {
