@@ -44,7 +44,7 @@ public final class Broker implements AutoCloseable {
                         "-Dcom.sun.management.jmxremote.ssl=false"));
         jmx = JMXConnectorFactory.connect(
                 new JMXServiceURL("service:jmx:rmi:///jndi/rmi://" + Ports.HOST + ":" + jmxPort + "/jmxrmi"));
-        topics = new BacklogTopics(kafka.address(), directory, LocalDate.now(ZoneOffset.UTC));
+        topics = new BacklogTopics(kafka, directory, LocalDate.now(ZoneOffset.UTC));
     }
 
     public String address() {

@@ -2,6 +2,7 @@ package dev.tally.benchmarks.workload;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.local.LocalKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +14,13 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Fills each topic once. A note in the directory marks it as complete and says what it should count. */
-public record BacklogTopics(String brokers, Path directory, LocalDate day) {
+public record BacklogTopics(LocalKafka kafka, Path directory, LocalDate day) {
     public record Backlog(String topic, long records, long events, Checksum.Value counts) {}
 
     private static final int CHUNK_RECORDS = 10_000;
@@ -45,12 +44,10 @@ public record BacklogTopics(String brokers, Path directory, LocalDate day) {
     }
 
     /** Makes an empty topic under a new name, as an interrupted call may have left half of one behind. */
-    public String create(String prefix, int partitions) throws ExecutionException, InterruptedException {
+    public String create(String prefix, int partitions) {
         String name = uniqueName(prefix);
-        try (Admin admin = Admin.create(settings().admin())) {
-            NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(Map.of("retention.ms", "-1"));
-            admin.createTopics(List.of(topic)).all().get();
-        }
+        // This waits for the leaders. A producer that starts before them can stall until its records expire.
+        kafka.createTopic(name, partitions, Map.of("retention.ms", "-1"));
         return name;
     }
 
@@ -69,7 +66,7 @@ public record BacklogTopics(String brokers, Path directory, LocalDate day) {
     }
 
     private KafkaSettings settings() {
-        return new KafkaSettings(brokers, "generator", List.of(), Map.of());
+        return new KafkaSettings(kafka.address(), "generator", List.of(), Map.of());
     }
 
     private Checksum.Value fill(WorkloadRecords traffic) throws IOException {
