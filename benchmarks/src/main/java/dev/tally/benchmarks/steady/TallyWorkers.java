@@ -24,7 +24,7 @@ final class TallyWorkers implements AutoCloseable {
 
     TallyWorkers(int count, LocalDate day, IntFunction<Jvm> startOnPort) {
         int port = Ports.free();
-        countsUrl = "http://%s:%d/v1/counts?partial=true&from=%s&to=%s".formatted(Ports.HOST, port, day, day);
+        countsUrl = "http://%s:%d/v1/counts?from=%s&to=%s".formatted(Ports.HOST, port, day, day);
         for (int worker = 0; worker < count; worker++) {
             jvms.add(startOnPort.apply(worker == 0 ? port : Ports.free()));
         }
