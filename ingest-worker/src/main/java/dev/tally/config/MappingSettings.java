@@ -1,5 +1,6 @@
 package dev.tally.config;
 
+import dev.tally.decode.expression.Expressions;
 import dev.tally.decode.schema.RegistrySettings;
 import dev.tally.decode.schema.SchemaFiles;
 import dev.tally.fault.SettingException;
@@ -7,6 +8,7 @@ import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.GivenMapping.Part;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RulesReader;
+import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.WireFormat;
 import dev.tally.support.Tls;
 import java.net.URI;
@@ -50,8 +52,10 @@ final class MappingSettings {
         if (wire == WireFormat.AVRO_BARE && files.size() != 1) {
             errors.add("--wire avro-bare needs exactly one --schema");
         }
+        Map<String, TopicRules> topics = RulesReader.read(sources.section("topics"), "topics", errors::add);
+        Expressions.check(topics, Set.of(), errors::add);
         return new Mapping(
-                RulesReader.read(sources.section("topics"), "topics", errors::add),
+                topics,
                 wire,
                 SchemaFiles.read(files, errors::add),
                 sources.isSet(Setting.REGISTRY),

@@ -10,9 +10,12 @@ import org.jspecify.annotations.Nullable;
  * One kind of increment that a record gives. In each list of sources, the first that has a value is used.
  *
  * @param timeZone for times without an offset; null for the store's
+ * @param scale the power of ten by which a decimal count is multiplied; null if counts must be whole
+ * @param conditions expressions that must all be true, the topic's first
  * @param allowedEvents empty if any name is allowed
  * @param splits sorted by field
  * @param uniques null if distinct visitors are not counted
+ * @param optional whether a fault of this counter leaves the record to the others
  */
 public record CounterRule(
         String kind,
@@ -22,11 +25,16 @@ public record CounterRule(
         TimeFormat timeFormat,
         @Nullable ZoneId timeZone,
         List<ValueSource> count,
+        @Nullable Integer scale,
         List<ValueSource> visitor,
         List<Filter> where,
+        List<ValueSource> conditions,
         List<String> allowedEvents,
         List<Split> splits,
-        @Nullable Uniques uniques) {
+        @Nullable Uniques uniques,
+        boolean optional) {
+    /** The key of a condition. */
+    public static final String IF = "if";
 
     /** The sources that make up an increment. */
     public Stream<ValueSource> incrementSources() {
@@ -36,7 +44,7 @@ public record CounterRule(
     /** The sources that decide whether and what the rule counts. */
     Stream<ValueSource> countingSources() {
         return Stream.concat(
-                Stream.of(entity, event, time, count).flatMap(List::stream),
+                Stream.of(entity, event, time, count, conditions).flatMap(List::stream),
                 where.stream().map(Filter::source));
     }
 
@@ -49,7 +57,33 @@ public record CounterRule(
 
     CounterRule withoutSplitsAndUniques() {
         return new CounterRule(
-                kind, entity, event, time, timeFormat, timeZone, count, visitor, where, allowedEvents, List.of(), null);
+                kind,
+                entity,
+                event,
+                time,
+                timeFormat,
+                timeZone,
+                count,
+                scale,
+                visitor,
+                where,
+                conditions,
+                allowedEvents,
+                List.of(),
+                null,
+                false);
+    }
+
+    Stream<ExpressionUse> expressions() {
+        return Stream.of(
+                        ExpressionUse.among(conditions, IF),
+                        ExpressionUse.among(entity, "entity"),
+                        ExpressionUse.among(event, "event"),
+                        ExpressionUse.among(time, "time"),
+                        ExpressionUse.among(count, "count"),
+                        ExpressionUse.among(visitor, "visitor"),
+                        splits.stream().flatMap(split -> ExpressionUse.among(split.sources(), "split")))
+                .flatMap(uses -> uses);
     }
 
     /** The steps to the list for each of whose items the rule counts; empty if it counts once a record. */

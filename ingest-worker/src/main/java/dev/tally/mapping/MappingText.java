@@ -43,9 +43,17 @@ final class MappingText {
             out.put("time-zone", rule.timeZone().getId());
         }
         write(rule.count(), out.putArray("count"));
+        if (rule.scale() != null) {
+            out.put("scale", rule.scale());
+        }
         write(rule.visitor(), out.putArray("visitor"));
         ArrayNode where = out.putArray("where");
         rule.where().forEach(filter -> write(filter, where.addObject()));
+        rule.conditions()
+                .forEach(condition -> out.withArrayProperty(CounterRule.IF).add(condition.text()));
+        if (rule.optional()) {
+            out.put("optional", true);
+        }
         rule.allowedEvents().forEach(out.putArray("allowed-events")::add);
         for (Split split : rule.splits()) {
             ObjectNode field = out.withObjectProperty("split").putObject(split.field());
@@ -77,6 +85,8 @@ final class MappingText {
         for (ValueSource source : sources) {
             if (source.origin() == ValueSource.Origin.CONSTANT) {
                 out.addObject().put("const", source.text());
+            } else if (source.origin() == ValueSource.Origin.EXPRESSION) {
+                out.addObject().put("expr", source.text());
             } else {
                 out.add(source.text());
             }

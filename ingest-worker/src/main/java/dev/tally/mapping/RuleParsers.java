@@ -30,10 +30,45 @@ final class RuleParsers {
         if (node.isObject() && node.size() == 1 && node.has("const")) {
             return ValueSource.constant(text(node.path("const")));
         }
+        if (node.isObject() && node.size() == 1 && node.has("expr")) {
+            return expression(node.path("expr"));
+        }
+        if (node.isObject() && node.has("expr")) {
+            throw new SettingException(
+                    "must have its expression in quotes, as in {expr: \"record.a + record.b\"}, and no key beside it");
+        }
         if (node.isContainerNode()) {
-            throw new SettingException("must be a path, {const: VALUE}, $key, $header.NAME or a list of these");
+            throw new SettingException(
+                    "must be a path, {const: VALUE}, {expr: EXPRESSION}, $key, $header.NAME or a list of these");
         }
         return ValueSource.path(text(node));
+    }
+
+    static List<ValueSource> conditions(JsonNode node) {
+        return items(node).stream()
+                .map(item -> expression(item.size() == 1 && item.has("expr") ? item.path("expr") : item))
+                .toList();
+    }
+
+    private static ValueSource expression(JsonNode node) {
+        if (!isText(node)) {
+            throw new SettingException("must be an expression in quotes, such as \"record.status < 400\"");
+        }
+        return ValueSource.expression(node.asText());
+    }
+
+    static int scale(JsonNode node) {
+        if (!node.asText().matches("-?(1[0-8]|\\d)")) {
+            throw new SettingException("must be a power of ten from -18 to 18, such as 2 to count hundredths");
+        }
+        return Integer.parseInt(node.asText());
+    }
+
+    static boolean flag(JsonNode node) {
+        if (!node.isBoolean()) {
+            throw new SettingException("must be true or false");
+        }
+        return node.asBoolean();
     }
 
     static List<Filter> filters(JsonNode node) {

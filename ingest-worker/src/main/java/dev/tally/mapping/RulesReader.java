@@ -27,8 +27,11 @@ public final class RulesReader {
             "time-format",
             "time-zone",
             "count",
+            "scale",
             "visitor",
             "where",
+            CounterRule.IF,
+            "optional",
             "allowed-events",
             "split",
             "uniques",
@@ -84,6 +87,11 @@ public final class RulesReader {
         if (topic.node().findValue("uniques-by") != null && topic.node().findValue("uniques") == null) {
             faults.accept(topic.place() + " has uniques-by, which does nothing without uniques");
         }
+        if (topic.node().has("scale")
+                && counters.stream().allMatch(rule -> rule.scale() == null)
+                && topic.node().findValue("count") == null) {
+            faults.accept(topic.place() + " has scale, which does nothing without count");
+        }
         boolean own = counters.stream().allMatch(rule -> rule.entity().equals(OWN_ENTITY));
         List<ValueSource> id = value(topic, "id", RuleParsers::sources).orElse(own ? paths("id") : List.of());
         if (id.stream()
@@ -100,6 +108,14 @@ public final class RulesReader {
         boolean own = entity.equals(OWN_ENTITY);
         ZoneId zone = inherit(counter, "time-zone", RuleParsers::zone).orElse(null);
         boolean byDay = inherit(counter, "uniques-by", RuleParsers::isByDay).orElse(false);
+        Optional<List<ValueSource>> count = inherit(counter, "count", RuleParsers::someSources);
+        if (count.isEmpty() && !own && counter.node().has("scale")) {
+            faults.accept(counter.place() + " has scale, which does nothing without count");
+        }
+        // A topic's scale must not multiply the 1 of a counter that names no count.
+        Integer scale = inherit(counter, "scale", RuleParsers::scale)
+                .filter(power -> count.isPresent() || own)
+                .orElse(null);
         CounterRule rule = new CounterRule(
                 inherit(counter, "kind", RuleParsers::name).orElse(Series.DEFAULT_KIND),
                 entity,
@@ -107,19 +123,24 @@ public final class RulesReader {
                 inherit(counter, "time", RuleParsers::someSources).orElse(paths("time", "$timestamp")),
                 inherit(counter, "time-format", RuleParsers::timeFormat).orElse(TimeFormat.AUTO),
                 zone,
-                inherit(counter, "count", RuleParsers::someSources)
-                        .orElse(own ? List.of(ValueSource.path("count"), ONE) : List.of(ONE)),
+                count.orElse(own ? List.of(ValueSource.path("count"), ONE) : List.of(ONE)),
+                scale,
                 inherit(counter, "visitor", RuleParsers::sources).orElse(own ? paths("visitor") : List.of()),
                 Stream.of(topic, counter)
                         .flatMap(section -> value(section, "where", RuleParsers::filters).stream())
                         .flatMap(List::stream)
                         .sorted(Comparator.comparing(filter -> filter.source().text()))
                         .toList(),
+                Stream.of(topic, counter)
+                        .flatMap(section -> value(section, CounterRule.IF, RuleParsers::conditions).stream())
+                        .flatMap(List::stream)
+                        .toList(),
                 inherit(counter, "allowed-events", RuleParsers::names).orElse(List.of()),
                 inherit(counter, "split", node -> SplitParser.splits(node, own)).orElse(List.of()),
                 inherit(counter, "uniques", RuleParsers::uniqueEvents)
                         .flatMap(events -> events.map(names -> new Uniques(names, byDay)))
-                        .orElse(null));
+                        .orElse(null),
+                inherit(counter, "optional", RuleParsers::flag).orElse(false));
         check(rule, counter.place());
         return rule;
     }
@@ -139,8 +160,9 @@ public final class RulesReader {
             faults.accept(
                     place + ", event must be up to " + RecordLimits.NAME_BYTES + " bytes, with no control characters");
         }
-        if (!constants(rule.count()).allMatch(count -> count.matches("-?\\d{1,18}"))) {
-            faults.accept(place + ", count must be a whole number");
+        String number = rule.scale() == null ? "-?\\d{1,18}" : "-?\\d{1,18}(\\.\\d{1,18})?";
+        if (!constants(rule.count()).allMatch(count -> count.matches(number))) {
+            faults.accept(place + ", count must be a whole number, or with scale a decimal");
         }
     }
 

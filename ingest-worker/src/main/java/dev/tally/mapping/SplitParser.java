@@ -43,6 +43,9 @@ final class SplitParser {
     }
 
     private static Split split(String key, JsonNode node, boolean ownEvent) {
+        if (node.size() == 2 && node.has("expr") && node.has("values")) {
+            return new Split(field(key), RuleParsers.conditions(node.path("expr")), values(key, node.path("values")));
+        }
         if (node.isObject()) {
             if (node.size() != 2 || !node.has("path") || !node.has("values")) {
                 throw new SettingException(key + " must have a list of values, or be written " + LONG_FORM);

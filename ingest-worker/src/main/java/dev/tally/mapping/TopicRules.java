@@ -14,7 +14,13 @@ public record TopicRules(List<ValueSource> id, List<CounterRule> counters) {
         return sources().anyMatch(source -> source.steps().indexOf(ValueSource.EACH) == 0);
     }
 
-    /** Every source that the rules read. */
+    public List<ExpressionUse> expressions() {
+        return Stream.concat(counters.stream().flatMap(CounterRule::expressions), ExpressionUse.among(id, "id"))
+                .distinct()
+                .toList();
+    }
+
+    /** Every source that the rules name. An expression is one source, whatever it reads. */
     public Stream<ValueSource> sources() {
         return Stream.concat(
                 countingSources(),

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /**
  * Where a value comes from.
  *
- * @param text the path as typed, or the constant
+ * @param text the path as typed, the constant or the expression
  */
 public record ValueSource(Origin origin, String text) {
     /** The step of a path that goes into every item of a list. */
@@ -21,6 +21,7 @@ public record ValueSource(Origin origin, String text) {
     public enum Origin {
         FIELD,
         CONSTANT,
+        EXPRESSION,
         KEY,
         HEADER,
         TIMESTAMP
@@ -28,6 +29,10 @@ public record ValueSource(Origin origin, String text) {
 
     public static ValueSource constant(String text) {
         return new ValueSource(Origin.CONSTANT, text);
+    }
+
+    public static ValueSource expression(String text) {
+        return new ValueSource(Origin.EXPRESSION, text.strip());
     }
 
     public static ValueSource path(String text) {

@@ -149,7 +149,22 @@ public final class PreviewCommand extends TallyCommand {
         return result.name().toLowerCase(Locale.ROOT);
     }
 
-    private record Printer(Rows rows, ZoneId zone) implements Preview.Listener {
+    private static final class Printer implements Preview.Listener {
+        private final Rows rows;
+        private final ZoneId zone;
+        /** Goes into the record's first row. */
+        private @Nullable String explanation;
+
+        Printer(Rows rows, ZoneId zone) {
+            this.rows = rows;
+            this.zone = zone;
+        }
+
+        @Override
+        public void explanation(String detail) {
+            explanation = detail;
+        }
+
         @Override
         public void increment(
                 String place, String entity, Series series, @Nullable String visitor, Instant time, long count) {
@@ -163,7 +178,8 @@ public final class PreviewCommand extends TallyCommand {
                     visitor,
                     LocalDate.ofInstant(time, zone),
                     count,
-                    null);
+                    explanation);
+            explanation = null;
         }
 
         @Override

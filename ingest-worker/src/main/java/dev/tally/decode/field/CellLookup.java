@@ -7,6 +7,8 @@ import dev.tally.mapping.ValueSource;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,24 +26,42 @@ public final class CellLookup {
     private final String header;
     private final byte[] constant;
     private final @Nullable Long wholeConstant;
+    private final @Nullable ComputedValue computed;
     private final @Nullable CellLookup otherwise;
 
+    /** For a source that is no expression. */
+    public CellLookup(ValueSource source, Field root) {
+        this(List.of(source), root, expression -> {
+            throw new IllegalArgumentException(expression);
+        });
+    }
+
     /** There must be at least one source. */
-    public CellLookup(List<ValueSource> sources, Field root) {
+    CellLookup(List<ValueSource> sources, Field root, Function<String, ComputedValue> compiler) {
         ValueSource source = sources.get(0);
         name = sources.stream()
-                .filter(named -> named.equals(source) || named.origin() == ValueSource.Origin.FIELD)
-                .map(ValueSource::text)
+                .filter(named -> named.equals(source)
+                        || named.origin() == ValueSource.Origin.FIELD
+                        || named.origin() == ValueSource.Origin.EXPRESSION)
+                .map(named -> named.origin() == ValueSource.Origin.EXPRESSION
+                        ? RejectionMessages.quote(named.text())
+                        : named.text())
                 .collect(Collectors.joining(" or "));
         origin = source.origin();
         readsKey = sources.stream().anyMatch(any -> any.origin() == ValueSource.Origin.KEY);
         Field field = root.descend(source.steps());
         level = field.level;
-        offset = origin == ValueSource.Origin.FIELD ? field.cell : root.addCell();
+        computed = origin == ValueSource.Origin.EXPRESSION ? compiler.apply(source.text()) : null;
+        offset = origin == ValueSource.Origin.FIELD ? field.cell : computed != null ? computed.cell() : root.addCell();
         header = origin == ValueSource.Origin.HEADER ? source.header() : "";
         constant = source.text().getBytes(StandardCharsets.UTF_8);
         wholeConstant = source.text().matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(source.text()) : null;
-        otherwise = sources.size() > 1 ? new CellLookup(sources.subList(1, sources.size()), root) : null;
+        otherwise = sources.size() > 1 ? new CellLookup(sources.subList(1, sources.size()), root, compiler) : null;
+    }
+
+    /** The first source's cell, whether or not it has a value. */
+    public int firstCell(int[] rows) {
+        return rows[level] + offset;
     }
 
     /** {@code rows} holds the current rows at each level of lists. */
@@ -64,8 +84,8 @@ public final class CellLookup {
         return cell;
     }
 
-    /** For a value that a count does not depend on: a source that cannot be read has none. */
-    public int findReadable(Cells cells, int[] rows, RawRecord record) {
+    /** For a value that a count does not depend on: a source that cannot be read has none. Only an expression throws. */
+    public int findReadable(Cells cells, int[] rows, RawRecord record) throws Rejection {
         for (CellLookup next = this; next != null; next = next.otherwise) {
             int cell = rows[next.level] + next.offset;
             if (next.origin != ValueSource.Origin.FIELD && cells.type(cell) == Cells.ABSENT) {
@@ -79,7 +99,7 @@ public final class CellLookup {
     }
 
     /** The cell that was found, unless it holds a placeholder: then that of the next source with a real value. */
-    public int skipPlaceholders(int found, Cells cells, int[] rows, RawRecord record) {
+    public int skipPlaceholders(int found, Cells cells, int[] rows, RawRecord record) throws Rejection {
         int cell = found;
         for (CellLookup next = otherwise;
                 cell != NONE && Placeholders.isPlaceholder(cells, cell);
@@ -104,8 +124,9 @@ public final class CellLookup {
         return new Rejection(Reason.MISSING_FIELD, "no " + role + " at " + name + " (the mapping's " + role + ")");
     }
 
-    private void fill(Cells cells, int cell, RawRecord record) {
+    private void fill(Cells cells, int cell, RawRecord record) throws Rejection {
         switch (origin) {
+            case EXPRESSION -> Objects.requireNonNull(computed).compute(cells, record);
             case TIMESTAMP ->
                 cells.set(cell, record.timestamp() < 0 ? Cells.ABSENT : Cells.INSTANT, record.timestamp());
             case KEY -> fillFromKey(cells, cell, record.key());

@@ -7,6 +7,7 @@ import dev.tally.mapping.RecordLimits;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * The mapped values of the current record, whatever its format, in reused arrays. Text goes straight into the
@@ -60,6 +61,18 @@ public final class Cells {
         size = 0;
         items = 0;
         addRow(root.width);
+    }
+
+    /** Whether a preview wants to know how the record was judged. */
+    public boolean isExplaining() {
+        return out.explanation() != null;
+    }
+
+    public void explain(String step) {
+        List<String> steps = out.explanation();
+        if (steps != null && !steps.contains(step)) {
+            steps.add(step);
+        }
     }
 
     public void startList(int cell) {

@@ -8,6 +8,8 @@ import dev.tally.mapping.RecordLimits;
 public final class RejectionMessages {
     public static final int CAUSE_CHARS = 200;
 
+    private static final int EXPRESSION_CHARS = 300;
+
     private RejectionMessages() {}
 
     /** Makes a record's own text fit for one line of a log or terminal. */
@@ -32,6 +34,11 @@ public final class RejectionMessages {
         return new Rejection(
                 Reason.BAD_VALUE,
                 "the " + role + " on " + from.name + " cannot compare " + cells.show(cell) + ": " + remedy);
+    }
+
+    /** An expression, on one line. */
+    public static String quote(String expression) {
+        return "`" + shorten(expression.replaceAll("\\s*\n\\s*", " "), EXPRESSION_CHARS) + "`";
     }
 
     public static Rejection tooManyIncrements() {

@@ -11,7 +11,6 @@ import dev.tally.event.Rejection;
 import dev.tally.mapping.Filter;
 import dev.tally.mapping.MappingVersion;
 import java.util.Arrays;
-import java.util.List;
 
 /** A filter, ready to run. In a list that its counter does not go through, it looks for any item that matches. */
 final class Condition {
@@ -30,7 +29,7 @@ final class Condition {
 
     Condition(Filter filter, Field[] counterLists, Field root, MappingVersion version) {
         this.version = version;
-        lookup = new CellLookup(List.of(filter.source()), root);
+        lookup = new CellLookup(filter.source(), root);
         lists = ListChain.of(filter.source().steps(), root);
         int firstApart = Arrays.mismatch(lists, counterLists);
         level = firstApart < 0 ? lists.length : firstApart;
@@ -49,6 +48,11 @@ final class Condition {
             return !negated;
         }
         return negated || incomparable != CellLookup.NONE;
+    }
+
+    /** As a preview says why a record or an item is not counted. */
+    String describeFailure() {
+        return "where " + lookup.name + " does not hold";
     }
 
     void requireDecided(Cells cells) throws Rejection {

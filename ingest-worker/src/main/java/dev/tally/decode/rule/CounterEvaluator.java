@@ -1,7 +1,9 @@
 package dev.tally.decode.rule;
 
 import dev.tally.decode.field.CellLookup;
+import dev.tally.decode.field.CellLookups;
 import dev.tally.decode.field.Cells;
+import dev.tally.decode.field.ComputedValue;
 import dev.tally.decode.field.Field;
 import dev.tally.decode.field.ListChain;
 import dev.tally.decode.field.RejectionMessages;
@@ -27,22 +29,26 @@ import org.jspecify.annotations.Nullable;
  * One counter's rule, ready to run on a record's cells. A counter without its entity is passed over, as a listing may
  * have no agency; but a record or list item in which no counter finds one is rejected, so that nothing vanishes.
  */
-public final class CounterEvaluator {
+final class CounterEvaluator {
     /** Marks a row in which some counter found its entity, or a list to look for it in. */
     private static final int FOUND = 1;
 
     private static final byte[] NO_SPLITS = {};
+
+    final boolean optional;
 
     private final Cells cells;
     private final CellChecks checks;
     private final Field[] lists;
     private final int[] rows;
     private final Condition[] conditions;
+    private final ComputedValue[] ifs;
     private final byte[] kindPrefix;
     private final CellLookup entity;
     private final CellLookup event;
     private final CellLookup time;
     private final CellLookup count;
+    private final @Nullable Integer scale;
     private final TimeReader times;
     private final @Nullable TextSet allowedEvents;
     private final @Nullable SplitEvaluator splitEvaluator;
@@ -58,15 +64,26 @@ public final class CounterEvaluator {
     private byte[] splits = NO_SPLITS;
     private boolean wantsVisitor;
 
-    public CounterEvaluator(
-            CounterRule rule, MappingVersion version, ZoneId storeZone, Field root, Cells cells, CellChecks checks) {
+    CounterEvaluator(
+            CounterRule rule,
+            MappingVersion version,
+            ZoneId storeZone,
+            CellLookups lookups,
+            Cells cells,
+            CellChecks checks) {
+        Field root = lookups.root();
+        optional = rule.optional();
+        scale = rule.scale();
+        ifs = rule.conditions().stream()
+                .map(condition -> lookups.expressions().compile(condition.text(), CounterRule.IF))
+                .toArray(ComputedValue[]::new);
         this.cells = cells;
         this.checks = checks;
         kindPrefix = (rule.kind() + Series.SEPARATOR).getBytes(StandardCharsets.UTF_8);
-        entity = new CellLookup(rule.entity(), root);
-        event = new CellLookup(rule.event(), root);
-        time = new CellLookup(rule.time(), root);
-        count = new CellLookup(rule.count(), root);
+        entity = lookups.of(rule.entity(), "entity");
+        event = lookups.of(rule.event(), "event");
+        time = lookups.of(rule.time(), "time");
+        count = lookups.of(rule.count(), "count");
         // An entity may be a list of entities without its path saying so.
         rule.entity().stream()
                 .filter(source -> source.origin() == ValueSource.Origin.FIELD)
@@ -82,13 +99,13 @@ public final class CounterEvaluator {
         times = new TimeReader(
                 rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
-        splitEvaluator = rule.splits().isEmpty() ? null : new SplitEvaluator(rule.splits(), root, version);
+        splitEvaluator = rule.splits().isEmpty() ? null : new SplitEvaluator(rule.splits(), lookups, version);
         Uniques uniques = rule.uniques();
-        visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, root, version);
+        visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, lookups, version);
     }
 
     /** Returns whether an entity was lacking somewhere, in which case {@link #requireEntities} must follow. */
-    public boolean count(RawRecord record, Increments out) throws Rejection {
+    boolean count(RawRecord record, Increments out) throws Rejection {
         lackedEntity = false;
         eventCell = CellLookup.NONE;
         timeCell = CellLookup.NONE;
@@ -97,7 +114,7 @@ public final class CounterEvaluator {
     }
 
     /** Goes through the record again, once every counter has marked the rows in which it found something. */
-    public void requireEntities(RawRecord record) throws Rejection {
+    void requireEntities(RawRecord record) throws Rejection {
         if (lackedEntity) {
             visit(0, record, null);
         }
@@ -106,6 +123,15 @@ public final class CounterEvaluator {
     private void visit(int level, RawRecord record, @Nullable Increments out) throws Rejection {
         for (Condition condition : conditions) {
             if (condition.level == level && !condition.mayHold(cells, rows, record)) {
+                if (cells.isExplaining()) {
+                    cells.explain(condition.describeFailure());
+                }
+                return;
+            }
+        }
+        for (int i = 0; level == 0 && i < ifs.length; i++) {
+            ifs[i].compute(cells, record);
+            if (cells.value(ifs[i].cell()) == 0) {
                 return;
             }
         }
@@ -159,7 +185,8 @@ public final class CounterEvaluator {
             millis = times.read(cells, cell, record.timestamp());
             timeCell = cell;
         }
-        long amount = checks.count(count.require("count", cells, rows, record), count);
+        cell = count.require("count", cells, rows, record);
+        long amount = scale == null ? checks.count(cell, count) : checks.scaledCount(cell, scale, count);
         int first = out.size();
         if (cells.type(entityCell) != Cells.LIST) {
             addOne(entityCell, amount, out);

@@ -1,8 +1,8 @@
 package dev.tally.decode.rule;
 
 import dev.tally.decode.field.CellLookup;
+import dev.tally.decode.field.CellLookups;
 import dev.tally.decode.field.Cells;
-import dev.tally.decode.field.Field;
 import dev.tally.decode.field.RejectionMessages;
 import dev.tally.decode.value.ValueList;
 import dev.tally.event.RawRecord;
@@ -23,9 +23,9 @@ final class SplitEvaluator {
 
     private final byte[][] combinations;
 
-    SplitEvaluator(List<Split> splits, Field root, MappingVersion version) {
+    SplitEvaluator(List<Split> splits, CellLookups factory, MappingVersion version) {
         lookups = splits.stream()
-                .map(split -> new CellLookup(split.sources(), root))
+                .map(split -> factory.of(split.sources(), "split"))
                 .toArray(CellLookup[]::new);
         values = splits.stream()
                 .map(split -> new ValueList(split.values(), version))

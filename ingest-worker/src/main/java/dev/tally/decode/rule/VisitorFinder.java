@@ -1,10 +1,11 @@
 package dev.tally.decode.rule;
 
 import dev.tally.decode.field.CellLookup;
+import dev.tally.decode.field.CellLookups;
 import dev.tally.decode.field.Cells;
-import dev.tally.decode.field.Field;
 import dev.tally.decode.value.TextSet;
 import dev.tally.event.RawRecord;
+import dev.tally.event.Rejection;
 import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.RecordLimits;
 import dev.tally.mapping.Uniques;
@@ -12,7 +13,7 @@ import dev.tally.mapping.ValueSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds who did an event for which a counter keeps distinct visitors. It never rejects a record. */
+/** Finds who did an event for which a counter keeps distinct visitors. Only an expression that fails rejects a record. */
 final class VisitorFinder {
     /** An empty range. */
     static final long NO_VISITOR = 0;
@@ -23,9 +24,9 @@ final class VisitorFinder {
     private final boolean skipsPlaceholders;
     private final @Nullable TextSet events;
 
-    VisitorFinder(List<ValueSource> sources, Uniques uniques, Field root, MappingVersion version) {
+    VisitorFinder(List<ValueSource> sources, Uniques uniques, CellLookups lookups, MappingVersion version) {
         skipsPlaceholders = version.skipsPlaceholders();
-        visitor = new CellLookup(sources, root);
+        visitor = lookups.of(sources, "visitor");
         events = uniques.events().isEmpty() ? null : new TextSet(uniques.events());
         byDay = uniques.byDay();
     }
@@ -35,7 +36,7 @@ final class VisitorFinder {
     }
 
     /** The range of a text or a whole number's digits. A long id is truncated. */
-    long find(Cells cells, int[] rows, RawRecord record) {
+    long find(Cells cells, int[] rows, RawRecord record) throws Rejection {
         int cell = visitor.findReadable(cells, rows, record);
         cell = skipsPlaceholders ? visitor.skipPlaceholders(cell, cells, rows, record) : cell;
         long range = cell == CellLookup.NONE ? -1 : cells.textRange(cell);

@@ -62,6 +62,14 @@ public final class CellChecks {
         return cells.type(cell) == Cells.WHOLE ? cells.value(cell) : countFromText(cell, from);
     }
 
+    public long scaledCount(int cell, int scale, CellLookup from) throws Rejection {
+        long count = Decimals.scaled(cells, cell, scale);
+        if (count == Decimals.INVALID) {
+            throw bad(cell, "count", from, "is not clearly a number such as 1200.50, of at most 64 bits once scaled");
+        }
+        return count;
+    }
+
     private long countFromText(int cell, CellLookup from) throws Rejection {
         if (cells.type(cell) == Cells.TEXT) {
             int start = Cells.start(cells.value(cell));
@@ -83,7 +91,11 @@ public final class CellChecks {
                 }
             }
         }
-        throw bad(cell, "count", from, "is not clearly a whole number of at most 64 bits, such as 1200 or 1,200");
+        throw bad(
+                cell,
+                "count",
+                from,
+                "is not clearly a whole number of at most 64 bits, such as 1200 or 1,200; decimals need the mapping's scale");
     }
 
     /** The number that up to 18 digits spell, or -1 if anything else is among them. */

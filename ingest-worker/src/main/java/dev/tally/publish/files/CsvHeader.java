@@ -2,6 +2,7 @@ package dev.tally.publish.files;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.decode.expression.Expressions;
 import dev.tally.fault.TallyException;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Split;
@@ -31,6 +32,9 @@ public final class CsvHeader {
     /** The columns of entities and events, where any text would count. */
     private final BitSet entityAndEventColumns = new BitSet();
 
+    /** The columns that expressions read, to which an empty cell is empty text. */
+    private final BitSet expressionColumns = new BitSet();
+
     private final Set<String> normalizedNames = new HashSet<>();
 
     CsvHeader(List<String> names, TopicRules rules) {
@@ -58,6 +62,10 @@ public final class CsvHeader {
                 int column = matchingColumns.size() == 1 ? matchingColumns.get(0) : names.indexOf(wanted);
                 targets.set(column, path);
                 mappedColumns.set(column);
+                expressionColumns.set(
+                        column,
+                        Expressions.inputs(rules).stream()
+                                .anyMatch(input -> input.steps().equals(path)));
                 entityAndEventColumns.set(
                         column,
                         rules.counters().stream()
@@ -74,8 +82,9 @@ public final class CsvHeader {
     @Nullable
     String mismatch(TopicRules rules) {
         List<List<String>> paths = paths(rules);
-        List<String> absent = rules.counters().stream()
-                .flatMap(CsvHeader::optionalValues)
+        List<String> absent = Stream.concat(
+                        rules.counters().stream().flatMap(CsvHeader::optionalValues),
+                        Expressions.inputs(rules).stream().map(List::of))
                 .filter(choices -> choices.stream()
                         .map(ValueSource::steps)
                         .allMatch(path -> paths.contains(path) && !targets.contains(path)))
@@ -113,7 +122,7 @@ public final class CsvHeader {
     }
 
     static List<List<String>> paths(TopicRules rules) {
-        return rules.sources()
+        return Expressions.sourcesRead(rules)
                 .map(ValueSource::steps)
                 .filter(steps -> !steps.isEmpty() && !steps.contains(ValueSource.EACH))
                 .distinct()
@@ -186,7 +195,7 @@ public final class CsvHeader {
         ObjectNode record = JsonNodeFactory.instance.objectNode();
         for (int column = 0; column < Math.min(cells.size(), names.size()); column++) {
             List<String> path = targets.get(column);
-            if (!path.isEmpty() && !cells.get(column).isEmpty()) {
+            if (!path.isEmpty() && (!cells.get(column).isEmpty() || expressionColumns.get(column))) {
                 ObjectNode parent = record;
                 for (String step : path.subList(0, path.size() - 1)) {
                     parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.putObject(step);

@@ -19,7 +19,10 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +38,15 @@ public final class Preview {
         REJECTED
     }
 
-    /** Receives each increment, and of each record that gives none. */
+    /** Receives each increment, and each record that gives none. */
     public interface Listener {
         void increment(
                 String location, String entity, Series series, @Nullable String visitor, Instant time, long count);
 
         void notCounted(String location, Result result, String detail);
+
+        /** Comes before a record's increments, with what its expressions gave and why some counter left it out. */
+        void explanation(String detail);
     }
 
     private interface Decoding {
@@ -61,6 +67,7 @@ public final class Preview {
     public Preview(RecordDecoder decoder, Listener listener) {
         this.decoder = decoder;
         this.listener = listener;
+        increments.startExplaining();
     }
 
     public long count(Result result) {
@@ -121,9 +128,14 @@ public final class Preview {
             return;
         }
         if (increments.size() == 0) {
-            notCounted(location, Result.FILTERED, "it meets no counter's where, or its list is empty");
+            String why = explanation();
+            notCounted(location, Result.FILTERED, why.isEmpty() ? "its list is empty" : why);
         } else if (!isRepeat(location, partition)) {
             results.merge(Result.COUNTED, 1L, Long::sum);
+            String how = explanation();
+            if (!how.isEmpty()) {
+                listener.explanation(how);
+            }
             for (int i = 0; i < increments.size(); i++) {
                 listener.increment(
                         location,
@@ -141,6 +153,14 @@ public final class Preview {
                         increments.count(i));
             }
         }
+    }
+
+    private String explanation() {
+        return Stream.concat(
+                        Objects.requireNonNull(increments.explanation()).stream(),
+                        increments.optionalFaults().stream()
+                                .map(fault -> "an optional counter is skipped: " + fault.detail()))
+                .collect(Collectors.joining("; "));
     }
 
     private boolean isRepeat(String location, String partition) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.tally.decode.expression.Expressions;
 import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
@@ -72,7 +73,7 @@ public final class UnreadTimes {
     private long records;
 
     public UnreadTimes(TopicRules rules) {
-        mappedPaths = rules.sources()
+        mappedPaths = Expressions.sourcesRead(rules)
                 .map(source -> source.steps().stream().reduce("", UnreadTimes::childPath))
                 .collect(Collectors.toSet());
     }

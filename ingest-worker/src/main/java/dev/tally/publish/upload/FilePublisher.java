@@ -2,6 +2,7 @@ package dev.tally.publish.upload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tally.decode.expression.Expressions;
 import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
@@ -74,7 +75,7 @@ public final class FilePublisher {
         headers = mapping.wire() == WireFormat.AVRO_BARE
                 ? List.of(new RecordHeader(Decoders.JSON_HEADER, new byte[0]))
                 : List.of();
-        mappingReadsKey = rules.sources().anyMatch(source -> source.origin() == ValueSource.Origin.KEY);
+        mappingReadsKey = Expressions.sourcesRead(rules).anyMatch(source -> source.origin() == ValueSource.Origin.KEY);
     }
 
     /** Sends the good records, telling {@code progress} how far it is, until the end or until it should stop. */
