@@ -8,6 +8,7 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -86,6 +87,11 @@ class ArchitectureTest {
                     .resideInAnyPackage(packages(order.stream().skip(place + 1L)))
                     .check(MAIN);
         }
+    }
+
+    @Test
+    void subPackagesImportInOneDirection() {
+        slices().matching("dev.tally.(**)").should().beFreeOfCycles().check(MAIN);
     }
 
     @Test
