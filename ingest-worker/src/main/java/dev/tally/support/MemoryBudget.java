@@ -14,10 +14,10 @@ public final class MemoryBudget {
     private static final ThreadLocal<Reservation> CURRENT = new ThreadLocal<>();
 
     /** A reservation could not grow, and is as it was. */
-    public static final class Exceeded extends RuntimeException {
+    public static final class ExceededException extends RuntimeException {
         private final boolean fitsAlone;
 
-        private Exceeded(boolean fitsAlone) {
+        private ExceededException(boolean fitsAlone) {
             super("the memory budget is exceeded", null, false, false);
             this.fitsAlone = fitsAlone;
         }
@@ -59,7 +59,7 @@ public final class MemoryBudget {
             resize(reservedBytes + bytes);
         }
 
-        /** Only growth can throw {@link Exceeded}. */
+        /** Only growth can throw {@link ExceededException}. */
         public synchronized void resize(long bytes) {
             if (released) {
                 return;
@@ -70,7 +70,7 @@ public final class MemoryBudget {
             do {
                 before = used.get();
                 if (growth > 0 && before + growth > ceiling) {
-                    throw new Exceeded(bytes <= ceiling);
+                    throw new ExceededException(bytes <= ceiling);
                 }
             } while (!used.compareAndSet(before, before + growth));
             reservedBytes = bytes;

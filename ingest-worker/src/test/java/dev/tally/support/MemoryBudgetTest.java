@@ -11,11 +11,11 @@ class MemoryBudgetTest {
     private final MemoryBudget budget = new MemoryBudget(8 * MB);
 
     /** Null if a new reservation gets so much. */
-    private MemoryBudget.Exceeded refusalOf(long bytes) {
+    private MemoryBudget.ExceededException refusalOf(long bytes) {
         try {
             budget.newReservation().add(bytes);
             return null;
-        } catch (MemoryBudget.Exceeded e) {
+        } catch (MemoryBudget.ExceededException e) {
             return e;
         }
     }
@@ -34,9 +34,9 @@ class MemoryBudgetTest {
     @Test
     void chargesGoToTheWorkingReservationUntilItIsReleased() {
         MemoryBudget.Reservation reservation = budget.newReservation();
-        MemoryBudget.Exceeded refusal = reservation.call(() -> {
+        MemoryBudget.ExceededException refusal = reservation.call(() -> {
             MemoryBudget.charge(4 * MB);
-            return catchThrowableOfType(MemoryBudget.Exceeded.class, () -> MemoryBudget.charge(4 * MB));
+            return catchThrowableOfType(MemoryBudget.ExceededException.class, () -> MemoryBudget.charge(4 * MB));
         });
         assertThat(refusal).isNotNull();
         assertThat(refusalOf(4 * MB)).isNotNull();

@@ -91,7 +91,7 @@ final class Exchange {
             return e.reply();
         } else if (failure instanceof BadParameterException e) {
             return Reply.error(HttpStatus.BAD_REQUEST_400, e.parameter() + " " + e.problem(), e.parameter());
-        } else if (failure instanceof MemoryBudget.Exceeded e) {
+        } else if (failure instanceof MemoryBudget.ExceededException e) {
             return e.fitsAlone()
                     ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "other requests hold the server's memory", null)
                     : Reply.error(
