@@ -57,10 +57,14 @@ public final class Expressions {
 
     /** What the rules' expressions read. */
     public static List<ValueSource> inputs(TopicRules rules) {
-        if (rules.expressions().isEmpty()) {
+        return inputs(rules.expressions());
+    }
+
+    public static List<ValueSource> inputs(List<ExpressionUse> expressions) {
+        if (expressions.isEmpty()) {
             return List.of();
         }
-        return INPUTS.computeIfAbsent(rules.expressions(), uses -> {
+        return INPUTS.computeIfAbsent(expressions, uses -> {
             TermCompiler terms = new TermCompiler(Field.root(), table -> Map.of());
             uses.forEach(use -> terms.compile(use.expression(), use.key()));
             return terms.inputs();

@@ -50,6 +50,7 @@ public final class IngestMeters {
         resumes = registry.counter("resumes");
         Arrays.stream(RecordOutcome.values()).forEach(this::counter);
         Arrays.stream(Rejection.Reason.values()).forEach(this::counter);
+        Arrays.stream(Rejection.Reason.values()).forEach(this::optionalFaults);
     }
 
     void flushed(MicroBatch batch, int floorPeriod, long parkedIncrements, long nanos) {
@@ -64,6 +65,7 @@ public final class IngestMeters {
         batch.letters.forEach(letter -> counter(letter.reason()).inc());
         rejected.inc(batch.letters.size());
         read.inc(batch.counted + batch.filtered + batch.duplicates + batch.letters.size());
+        batch.optionalFaults.forEach((reason, faults) -> optionalFaults(reason).inc(faults));
         events.inc(batch.events);
         increments.inc(batch.sums.size(period -> true));
         parked.inc(parkedIncrements);
@@ -84,6 +86,10 @@ public final class IngestMeters {
 
     private Counter counter(RecordOutcome outcome) {
         return registry.counter("records,outcome=" + outcome.name().toLowerCase(Locale.ROOT));
+    }
+
+    private Counter optionalFaults(Rejection.Reason reason) {
+        return registry.counter("optional_counter_faults,reason=" + reason.label());
     }
 
     private Counter counter(Rejection.Reason reason) {

@@ -1,8 +1,10 @@
 package dev.tally.ingest.flush;
 
 import dev.tally.batch.Batch;
+import dev.tally.event.Rejection;
 import dev.tally.ingest.log.DeadLetterSink;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ public final class MicroBatch {
     long filtered;
     long duplicates;
     public long events;
+
+    final Map<Rejection.Reason, Long> optionalFaults = new EnumMap<>(Rejection.Reason.class);
+
     private long letterBytes;
 
     public MicroBatch(Batch sums) {
@@ -42,6 +47,12 @@ public final class MicroBatch {
         letterBytes += letter.bytes();
     }
 
+    public void noteOptionalFaults(List<Rejection> faults) {
+        for (int i = 0; i < faults.size(); i++) {
+            optionalFaults.merge(faults.get(i).reason(), 1L, Long::sum);
+        }
+    }
+
     public boolean isFull() {
         return sums.isFull() || letterBytes >= MAX_LETTER_BYTES || letters.size() >= MAX_LETTERS;
     }
@@ -54,6 +65,7 @@ public final class MicroBatch {
         filtered = 0;
         duplicates = 0;
         events = 0;
+        optionalFaults.clear();
         letterBytes = 0;
     }
 }
