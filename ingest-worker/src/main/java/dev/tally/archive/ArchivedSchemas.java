@@ -2,6 +2,9 @@ package dev.tally.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.apache.commons.codec.digest.DigestUtils;
+import dev.tally.decode.schema.SchemaFiles;
+import dev.tally.decode.protobuf.ProtoSchema;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -25,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class ArchivedSchemas implements SchemaEntries {
     private static final String REGISTRY = "schemas/registry";
     private static final String FINGERPRINTS = "schemas/fingerprints/";
-    private static final String FOUND = ".json";
+    private static final String PROTOBUF = "schemas/protobuf/";
+private static final String FOUND = ".json";
     private static final String UNKNOWN = ".unknown";
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -48,6 +52,16 @@ public final class ArchivedSchemas implements SchemaEntries {
     /** Adds to the archive whatever the registry answers. */
     static ArchivedSchemas keeping(Place place, RegistrySettings registry) {
         return new ArchivedSchemas(place, registry, true);
+    }
+
+    /** Keeps one of a mapping's own schemas. */
+    static void keep(Place place, String text) {
+        if (ProtoSchema.isOne(text)) {
+            String name = ProtoSchema.fromJson(text).protobuf() + "-" + DigestUtils.sha256Hex(text).substring(0, 16);
+            place.write(PROTOBUF + name + SchemaFiles.RESOLVED_PROTOBUF, out -> out.write(text.getBytes(UTF_8)));
+        } else {
+            keep(place, SchemaFiles.parse(text));
+        }
     }
 
     /** Keeps a schema that records name by its fingerprint, or not at all. */

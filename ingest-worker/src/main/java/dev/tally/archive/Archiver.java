@@ -66,7 +66,7 @@ public final class Archiver {
         atStart = log.bounds().extents();
         // This also shows at once whether the place can be written to.
         ArchivedSchemas.keep(place, EventAvro.SCHEMA);
-        settings.mapping().schemas().forEach(text -> ArchivedSchemas.keep(place, SchemaFiles.parse(text)));
+        settings.mapping().schemas().forEach(text -> ArchivedSchemas.keep(place, text));
         RegistrySettings registry = settings.mapping().wire() == WireFormat.AVRO_BARE ? null : settings.registry();
         schemaArchiver = registry == null ? null : Decoders.readingFrom(ArchivedSchemas.keeping(place, registry));
         segments = new OpenSegments(place, log, source, settings.rollPolicy(), lag);

@@ -1,5 +1,6 @@
 package dev.tally.archive;
 
+import java.util.function.LongFunction;
 import dev.tally.decode.schema.SchemaId;
 import dev.tally.decode.topic.Decoders;
 import java.nio.ByteBuffer;
@@ -20,8 +21,16 @@ final class ReferencedSchemas {
 
     void note(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
         note(record.headers().lastHeader(SchemaId.VALUE_HEADER), record.value(), ofValues);
-        if (ofKeys.size() < MAX_KEY_SCHEMAS) {
+        noteApicurio(record.headers().lastHeader(SchemaId.GLOBAL_ID_HEADER), SchemaId::ofGlobalId);
+ noteApicurio(record.headers().lastHeader(SchemaId.CONTENT_ID_HEADER), SchemaId::ofContentId);
+ if (ofKeys.size() < MAX_KEY_SCHEMAS) {
             note(record.headers().lastHeader(SchemaId.KEY_HEADER), record.key(), ofKeys);
+        }
+    }
+
+    private void noteApicurio(@Nullable Header header, LongFunction<SchemaId> id) {
+        if (header != null && header.value() != null && header.value().length == Long.BYTES) {
+            ofValues.add(id.apply(ByteBuffer.wrap(header.value()).getLong()));
         }
     }
 

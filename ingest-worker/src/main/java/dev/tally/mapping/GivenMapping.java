@@ -38,7 +38,10 @@ public record GivenMapping(Mapping mapping, Set<Part> given) {
             throw new SettingException(
                     "The store reads avro-bare, which needs exactly one --schema; or set --wire auto");
         }
-        return completed;
+        if (completed.wire() == WireFormat.PROTOBUF_BARE && !given.contains(Part.WIRE) && !mapping.schemas().isEmpty()) {
+  throw new SettingException("The store reads protobuf-bare, so give its .proto file and --wire beside --schema");
+ }
+ return completed;
     }
 
     /** As in a configuration file, the topics that the rules name are read too. */

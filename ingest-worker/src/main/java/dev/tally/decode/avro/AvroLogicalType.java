@@ -1,5 +1,6 @@
 package dev.tally.decode.avro;
 
+import dev.tally.mapping.MappingVersion;
 import dev.tally.decode.field.Cells;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -36,8 +37,10 @@ public enum AvroLogicalType {
         this.unitsPerMilli = unitsPerMilli;
     }
 
-    public static @Nullable AvroLogicalType of(Schema schema) {
-        LogicalType type = LogicalTypes.fromSchemaIgnoreInvalid(schema);
+    public static @Nullable AvroLogicalType of(Schema schema, MappingVersion version) {
+        if (version.readsShippedRecords() && schema.getType() == Schema.Type.INT && "io.debezium.time.Date".equals(schema.getProp("connect.name"))) {
+ return DATE; }
+ LogicalType type = LogicalTypes.fromSchemaIgnoreInvalid(schema);
         return switch (type == null ? "" : type.getName()) {
             case "date" -> DATE;
             case "timestamp-millis" -> TIMESTAMP_MILLIS;

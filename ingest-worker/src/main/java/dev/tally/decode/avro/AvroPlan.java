@@ -1,5 +1,6 @@
 package dev.tally.decode.avro;
 
+import dev.tally.mapping.MappingVersion;
 import dev.tally.decode.field.Cells;
 import dev.tally.decode.field.Field;
 import java.nio.charset.StandardCharsets;
@@ -44,18 +45,19 @@ public final class AvroPlan {
     /** The shapes that a {@link #SKIP} passes: its own, then those of the plain, unmapped fields right after it. */
     final byte[] skipped;
 
-    public static AvroPlan compile(Schema schema, Field root) {
-        return of(schema, root, new HashMap<>());
+    private record Compilation(MappingVersion version, Map<Optional<Field>, Map<Schema, AvroPlan>> plans) {}
+
+ public static AvroPlan compile(Schema schema, Field root, MappingVersion version) { return of(schema, root, new Compilation(version, new HashMap<>()));
     }
 
-    private static AvroPlan of(Schema schema, @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
+    private static AvroPlan of(Schema schema, @Nullable Field field, Compilation made) {
         AvroPlan known = plansOf(field, made).get(schema);
         return known != null ? known : new AvroPlan(List.of(schema), field, made);
     }
 
     private static Map<Schema, AvroPlan> plansOf(
-            @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
-        return made.computeIfAbsent(Optional.ofNullable(field), unused -> new IdentityHashMap<>());
+            @Nullable Field field, Compilation made) {
+        return made.plans().computeIfAbsent(Optional.ofNullable(field), unused -> new IdentityHashMap<>());
     }
 
     private static boolean isSkipped(Schema schema, @Nullable Field field) {
@@ -78,7 +80,7 @@ public final class AvroPlan {
     }
 
     /** There is one value, or a run of skipped ones. */
-    private AvroPlan(List<Schema> values, @Nullable Field field, Map<Optional<Field>, Map<Schema, AvroPlan>> made) {
+    private AvroPlan(List<Schema> values, @Nullable Field field, Compilation made) {
         this.schema = values.get(0);
         this.skipped = new byte[values.size()];
         for (int i = 0; i < skipped.length; i++) {
@@ -86,7 +88,7 @@ public final class AvroPlan {
         }
         this.type = schema.getType();
         this.field = field;
-        this.logical = AvroLogicalType.of(schema);
+        this.logical = AvroLogicalType.of(schema, made.version());
         this.step = step();
         this.cell = field == null ? 0 : field.cell;
         this.numberType = logical == null ? Cells.WHOLE : logical.cellType;

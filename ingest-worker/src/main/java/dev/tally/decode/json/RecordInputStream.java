@@ -31,10 +31,22 @@ public final class RecordInputStream extends InputStream {
         return length == 0 && most > 0 ? -1 : length;
     }
 
-    /** Takes back what the parser has buffered but not parsed, and checks all that is left of the record. */
-    boolean restIsBlank(JsonParser parser) throws IOException {
-        return skipBlanks(bytes, position - parser.releaseBuffered(leftover), end) == end;
-    }
+    /** Takes back what the parser has buffered but not parsed, and skips blanks. Returns whether a line ended there. */
+ boolean skipToNextValue(JsonParser parser) throws IOException {
+   int valueEnd = position - parser.releaseBuffered(leftover);
+   position = skipBlanks(bytes, valueEnd, end);
+   return lineEnds(valueEnd, position) > 0;
+ }
+
+ boolean isAtEnd() { return position == end; }
+
+ int position() { return position; }
+
+ int lineEnds(int from, int to) {
+   int count = 0;
+   for (int at = from; at < to; at++) { count += bytes[at] == '\n' ? 1 : 0; }
+   return count;
+ }
 
     public static int skipBlanks(byte[] bytes, int start, int end) {
         int at = start;

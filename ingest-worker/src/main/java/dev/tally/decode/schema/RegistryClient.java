@@ -23,7 +23,7 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a registry that speaks Confluent's API. Only its own "no such schema" is an answer; all else is waited out. */
+/** Asks a registry that speaks Confluent's API, or Apicurio's. Only its own "no such schema" is an answer; all else is waited out. */
 public final class RegistryClient implements SchemaEntries {
     /** No such subject, version or schema. A plain 404 may come from a proxy or a wrong URL. */
     private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
@@ -69,10 +69,13 @@ public final class RegistryClient implements SchemaEntries {
 
     @Override
     public Optional<JsonNode> get(String path, long deadline) {
-        Reply reply = ask(path, deadline);
-        if (reply.deniesRoute() && mayLackRoute(path) && ask(ANY_ID, deadline).isAnswer()) {
+        if (path.startsWith(SchemaId.APICURIO)) {
+  return getFromApicurio(path, deadline);
+}
+Reply reply = ask(base + path, deadline);
+        if (reply.deniesRoute() && mayLackRoute(path) && ask(base + ANY_ID, deadline).isAnswer()) {
             // It works now, so the same reply again comes from no passing fault of a proxy.
-            reply = ask(path, deadline);
+            reply = ask(base + path, deadline);
             if (reply.deniesRoute()) {
                 return Optional.empty();
             }
@@ -80,11 +83,34 @@ public final class RegistryClient implements SchemaEntries {
         if (reply.isAnswer()) {
             return reply.status() == HTTP_OK ? Optional.of(reply.body()) : Optional.empty();
         }
-        int status = reply.status();
+        throw failure(reply.status());
+    }
+
+    private Optional<JsonNode> getFromApicurio(String path, long deadline) {
+        String url = ApicurioEntries.url(base, path);
+        if (url == null) {
+            return Optional.empty();
+        }
+        Reply content = ask(url, deadline);
+        if (content.status() == HTTP_NOT_FOUND && ApicurioEntries.saysNotFound(content.body())) {
+            return Optional.empty();
+        }
+        if (content.status() != HTTP_OK) {
+            throw failure(content.status());
+        }
+        Reply references = ask(url + "/references", deadline);
+        // A proxy's own page has no list either, and must not pass for a schema.
+        if (references.status() != HTTP_OK || !references.body().isArray()) {
+            throw failure(references.status());
+        }
+        return Optional.of(ApicurioEntries.entry(content.body(), references.body()));
+    }
+
+    private UnavailableException failure(int status) {
         String advice = status == 401 || status == 403
                 ? ": check the user and password in --registry, or --registry-token"
                 : status < 429 ? " but not as a registry would: check --registry" : "";
-        throw unavailable("answers " + status + advice);
+        return unavailable("answers " + status + advice);
     }
 
     /** Many registries know neither GUIDs nor negative ids, and any junk may look like one. */
@@ -92,8 +118,7 @@ public final class RegistryClient implements SchemaEntries {
         return path.startsWith(SchemaId.GUIDS) || path.startsWith(SchemaId.IDS + "-");
     }
 
-    private Reply ask(String path, long deadline) {
-        HttpResponse<byte[]> response = send(path, deadline);
+    private Reply ask(String url, long deadline) { HttpResponse<byte[]> response = send(url, deadline);
         return new Reply(response.statusCode(), parse(response.body()));
     }
 
@@ -110,9 +135,9 @@ public final class RegistryClient implements SchemaEntries {
         }
     }
 
-    private HttpResponse<byte[]> send(String path, long deadline) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
-                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+    private HttpResponse<byte[]> send(String url, long deadline) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url))
+                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json, */*;q=0.1");
         if (authorization != null) {
             request.header("Authorization", authorization);
         }

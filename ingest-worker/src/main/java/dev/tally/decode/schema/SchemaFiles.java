@@ -1,5 +1,10 @@
 package dev.tally.decode.schema;
 
+import dev.tally.fault.TallyException;
+import dev.tally.decode.protobuf.ProtoSchema;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Locale;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.tally.decode.field.RejectionMessages;
 import dev.tally.fault.SettingException;
@@ -17,11 +22,40 @@ import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 
-/** Reads a site's {@code .avsc} files into the texts that a mapping holds. */
+/** Reads a site's {@code .avsc} and {@code .proto} files into the texts that a mapping holds. */
 public final class SchemaFiles {
     private SchemaFiles() {}
 
-    public static List<String> read(List<Path> files, Consumer<String> faults) {
+    /** As an archive keeps a message's schema. */
+    public static final String RESOLVED_PROTOBUF = ".proto.json";
+
+    public static boolean isProtobuf(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".proto") || isResolved(file);
+    }
+
+    private static boolean isResolved(Path file) {
+        return file.toString().endsWith(RESOLVED_PROTOBUF);
+    }
+
+    public static List<String> read(List<Path> files, Consumer<String> faults) { return read(files, null, faults); }
+
+/** @param message the Protobuf message to read, if not the first */
+    public static List<String> read(List<Path> files, @Nullable String message, Consumer<String> faults) {
+        List<Path> protobuf = files.stream().filter(SchemaFiles::isProtobuf).toList();
+        List<String> texts = new ArrayList<>(readAvro(files.stream().filter(file -> !isProtobuf(file)).toList(), faults));
+        try {
+            if (protobuf.size() == 1 && isResolved(protobuf.get(0))) {
+                texts.add(ProtoSchema.fromJson(Files.readString(protobuf.get(0))).toJson());
+            } else if (!protobuf.isEmpty()) {
+                texts.add(ProtoSchemaFiles.read(protobuf, message));
+            }
+        } catch (IOException | TallyException e) {
+            faults.accept(String.valueOf(e.getMessage()));
+        }
+        return texts;
+    }
+
+    private static List<String> readAvro(List<Path> files, Consumer<String> faults) {
         Map<Long, String> texts = new HashMap<>();
         for (Path file : files) {
             try {

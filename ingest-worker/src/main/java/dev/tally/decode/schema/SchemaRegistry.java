@@ -1,5 +1,7 @@
 package dev.tally.decode.schema;
 
+import dev.tally.decode.protobuf.ProtoFiles;
+import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.decode.field.RejectionMessages;
 import dev.tally.event.Rejection;
@@ -28,7 +30,7 @@ public final class SchemaRegistry {
 
     private final SchemaEntries client;
     private final Map<String, JsonNode> entries = new HashMap<>();
-    private final Map<String, Optional<Schema>> schemas = new HashMap<>();
+    private final Map<String, WriterSchema> schemas = new HashMap<>();
     private final Map<String, Rejection> rejections = new HashMap<>();
     private @Nullable UnavailableException outage;
     private long outageUntil;
@@ -38,12 +40,19 @@ public final class SchemaRegistry {
         this.client = client;
     }
 
-    /** Null for a JSON schema, whose records are read without it. */
-    public synchronized @Nullable Schema find(String directory, String key) throws Rejection {
-        Optional<Schema> known = schemas.get(key);
-        if (known != null) {
-            return known.orElse(null);
+    /** @param protobuf whether the record's mapping reads Protobuf; if not, such a schema's imports are not fetched */
+    public synchronized WriterSchema find(SchemaId id, boolean protobuf) throws Rejection {
+        WriterSchema schema = schemas.get(id.key());
+        schema = schema != null ? schema : fetch(id.directory(), id.key(), protobuf);
+        if (schema == null || (schema instanceof WriterSchema.Protobuf && !protobuf)) {
+            // No verdict of the registry's, so the dead letter can be replayed under a later mapping.
+            throw new Rejection(
+                    Reason.UNKNOWN_FORMAT, "schema " + id.key() + " is PROTOBUF, which the mapping of that time did not read");
         }
+        return schema;
+    }
+
+    private @Nullable WriterSchema fetch(String directory, String key, boolean protobuf) throws Rejection {
         long now = System.nanoTime();
         if (now - rejectionsSince > REJECTION_CACHE_TTL.toNanos()) {
             rejections.clear();
@@ -57,8 +66,7 @@ public final class SchemaRegistry {
             throw outage;
         }
         try {
-            Schema schema = load(directory + key, "schema " + key, now + TIMEOUT.toNanos());
-            schemas.put(key, Optional.ofNullable(schema));
+            WriterSchema schema = load(directory + key, "schema " + key, protobuf, now + TIMEOUT.toNanos()); if (schema != null) { schemas.put(key, schema); }
             return schema;
         } catch (Rejection e) {
             Rejection rejection = new Rejection(e.reason(), e.detail(), key);
@@ -72,39 +80,44 @@ public final class SchemaRegistry {
         }
     }
 
-    private @Nullable Schema load(String path, String name, long deadline) throws Rejection {
+    private @Nullable WriterSchema load(String path, String name, boolean protobuf, long deadline) throws Rejection {
         JsonNode entry = entry(path, name, deadline);
         String type = entry.path("schemaType").asText("AVRO");
-        if (type.equals("JSON")) {
-            return null;
-        }
-        if (!type.equals("AVRO")) {
-            throw new Rejection(
+        return switch (type) {
+            case "JSON" -> new WriterSchema.Json();
+            case "AVRO" -> new WriterSchema.Avro(parse(entry, name, "Avro", SchemaFiles.parser()::parse, new HashSet<>(), deadline));
+            case "PROTOBUF" -> protobuf ? parseProtobuf(entry, name, deadline) : null;
+            default -> throw new Rejection(
                     Reason.UNKNOWN_FORMAT,
-                    name + " is " + RejectionMessages.shorten(type, 20) + ", and Tally reads Avro and JSON");
-        }
-        return parse(entry, name, SchemaFiles.parser(), new HashSet<>(), deadline);
+                    name + " is " + RejectionMessages.shorten(type, 20) + ", and Tally reads Avro, JSON and Confluent's Protobuf");
+        };
     }
 
-    private Schema parse(JsonNode entry, String name, Schema.Parser parser, Set<String> parsed, long deadline)
+    private WriterSchema parseProtobuf(JsonNode entry, String name, long deadline) throws Rejection {
+        ProtoFiles files = new ProtoFiles();
+        ProtoFiles.File file = parse(entry, name, "Protobuf", text -> files.add("schema", text), new HashSet<>(), deadline);
+        return new WriterSchema.Protobuf(files, file.messages());
+    }
+
+    /** Gives the parser what the entry refers to, and then the entry itself. */
+    private <T> T parse(JsonNode entry, String name, String format, Function<String, T> parser, Set<String> parsed, long deadline)
             throws Rejection {
         for (JsonNode reference : entry.path("references")) {
             String subject = reference.path("subject").asText();
-            int version = reference.path("version").asInt();
-            String path = "/subjects/"
-                    + URLEncoder.encode(subject, StandardCharsets.UTF_8).replace("+", "%20") + "/versions/" + version
-                    + "?deleted=true";
+            JsonNode version = reference.path("version");
+            String path = reference.path("path").asText();
+ if (!path.startsWith(SchemaId.APICURIO)) { path = "/subjects/" + SchemaId.escape(subject) + "/versions/" + version.asInt() + "?deleted=true"; }
             // Two references may lead to one type, which Avro lets be defined only once.
             if (parsed.add(reference.path("name").asText(path))) {
-                String referred = "version " + version + " of " + RejectionMessages.shorten(subject, 100);
-                parse(entry(path, referred, deadline), referred, parser, parsed, deadline);
+                String referred = "version " + RejectionMessages.shorten(version.asText() + " of " + subject, 100);
+                parse(entry(path, referred, deadline), referred, format, parser, parsed, deadline);
             }
         }
         try {
-            return parser.parse(entry.path("schema").asText());
+            return parser.apply(entry.path("schema").asText());
         } catch (RuntimeException e) {
             throw new Rejection(
-                    Reason.UNKNOWN_SCHEMA, "the registry's " + name + " is not Avro: " + SchemaFiles.cause(e));
+                    Reason.UNKNOWN_SCHEMA, "the registry's " + name + " is not " + format + ": " + SchemaFiles.cause(e));
         }
     }
 

@@ -39,7 +39,7 @@ public final class Decoders {
     /** Asks for a schema and all that it refers to, as decoding a record would. */
     public void fetch(SchemaId id) {
         try {
-            Objects.requireNonNull(registry).find(id.directory(), id.key());
+            Objects.requireNonNull(registry).find(id, true);
         } catch (Rejection unusable) {
             // The registry has answered, which is all that was wanted.
         }

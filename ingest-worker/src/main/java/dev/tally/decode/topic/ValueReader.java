@@ -6,8 +6,13 @@ import dev.tally.decode.field.Cells;
 import dev.tally.decode.field.Field;
 import dev.tally.decode.json.JsonReader;
 import dev.tally.decode.json.RecordInputStream;
+import dev.tally.decode.protobuf.MessageIndexes;
+import dev.tally.decode.protobuf.ProtoPlan;
+import dev.tally.decode.protobuf.ProtoReader;
+import dev.tally.decode.protobuf.ProtoSchema;
 import dev.tally.decode.schema.SchemaId;
 import dev.tally.decode.schema.WriterSchemas;
+import dev.tally.decode.topic.RegisteredPlans.IdType;
 import dev.tally.event.Increments;
 import dev.tally.event.LittleEndian;
 import dev.tally.event.RawRecord;
@@ -15,90 +20,171 @@ import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.RecordLimits;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.IdentityHashMap;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a value's format from its framing, and has the body read into cells. */
 final class ValueReader {
-    private static final VarHandle GUID_HALF = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-    private static final VarHandle SCHEMA_ID = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final int SINGLE_OBJECT_PREFIX = 10;
-    private static final int ID_PREFIX = 5;
-    private static final int GUID_PREFIX = 17;
+    private static final byte[] BINARY = "BINARY".getBytes(StandardCharsets.UTF_8);
 
     private final WriterSchemas schemas;
     private final Field root;
+    private final MappingVersion version;
     private final JsonReader json;
     private final AvroReader avro;
-    private final @Nullable AvroPlan bare;
-    private final IdentityHashMap<Schema, AvroPlan> plans = new IdentityHashMap<>();
+    private final ProtoReader protobuf;
+    private final Gunzip gunzip = new Gunzip();
+    private final RegisteredPlans registered;
+    private final @Nullable AvroPlan bareAvro;
+    private final @Nullable ProtoPlan bareProtobuf;
     private final Map<Long, AvroPlan> byFingerprint = new HashMap<>();
     // Most records have the schema of the one before.
     private long lastFingerprint;
     private @Nullable AvroPlan lastFingerprinted;
-    private boolean lastById;
-    private long lastHigh;
-    private long lastLow;
-    private @Nullable String lastRegistered;
-    private @Nullable AvroPlan lastRegisteredPlan;
 
     ValueReader(WriterSchemas schemas, Field root, Cells cells, MappingVersion version) {
         this.schemas = schemas;
         this.root = root;
-        json = new JsonReader(cells, version.unwrapsUnions());
+        this.version = version;
+        json = new JsonReader(cells, version.unwrapsUnions(), false);
         avro = new AvroReader(cells);
-        Schema bareSchema = schemas.bare();
-        bare = bareSchema == null ? null : AvroPlan.compile(bareSchema, root);
+        protobuf = new ProtoReader(cells);
+        registered = new RegisteredPlans(schemas, root, version);
+        Schema avroSchema = schemas.bareAvro();
+        bareAvro = avroSchema == null ? null : AvroPlan.compile(avroSchema, root, version);
+        ProtoSchema protoSchema = schemas.bareProtobuf();
+        bareProtobuf = protoSchema == null ? null : ProtoPlan.compile(protoSchema, root);
     }
 
-    void read(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
+    /** Returns whether the value is JSON that goes on, for {@link #readNextLine}. */
+    boolean read(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
         byte[] bytes = value.array();
         int start = value.arrayOffset() + value.position();
         int end = start + value.remaining();
         if (end - start > RecordLimits.RECORD_BYTES) {
             throw new Rejection(Reason.OVER_LIMIT, "the record is over " + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
         }
-        AvroPlan plan = bare;
-        byte[] header = schemas.hasRegistry() ? record.header(SchemaId.VALUE_HEADER) : null;
-        if (plan != null) {
-            plan = record.header(Decoders.JSON_HEADER) == null ? plan : null;
-        } else if (header != null) {
-            plan = registered(header, 0, header.length, out);
-        } else if (end - start >= SINGLE_OBJECT_PREFIX && bytes[start] == (byte) 0xC3 && bytes[start + 1] == 1) {
-            plan = fingerprinted(LittleEndian.at(bytes, start + 2));
-            start += SINGLE_OBJECT_PREFIX;
-        } else if (start < end && (bytes[start] == 0 || bytes[start] == 1)) {
-            plan = registered(bytes, start, end, out);
-            start += bytes[start] == 0 ? ID_PREFIX : GUID_PREFIX;
+        if (bareAvro != null) {
+            if (record.header(Decoders.JSON_HEADER) != null) {
+                return readJson(record, bytes, start, end);
+            }
+            avro.read(bytes, start, end, bareAvro);
+            return false;
         }
-        if (plan != null) {
-            avro.read(bytes, start, end, plan);
-        } else {
-            json.read(bytes, jsonStart(record, bytes, start, end), end, root);
+        if (schemas.hasRegistry()) {
+            byte[] header = record.header(SchemaId.VALUE_HEADER);
+            if (header != null) {
+                return readWithConfluentHeader(header, record, bytes, start, end, out);
+            }
+            RegisteredPlans.Plan plan = byApicurioHeader(record, bytes, start, end);
+            if (plan != null) {
+                return readRegistered(plan, record, bytes, start, end, out);
+            }
         }
+        if (end - start >= SINGLE_OBJECT_PREFIX && bytes[start] == (byte) 0xC3 && bytes[start + 1] == 1) {
+            avro.read(bytes, start + SINGLE_OBJECT_PREFIX, end, fingerprinted(LittleEndian.at(bytes, start + 2)));
+            return false;
+        }
+        if (start < end && (bytes[start] == 0 || bytes[start] == 1)) {
+            requireNoUnreadHeader(record);
+            RegisteredPlans.Plan plan = registered.confluent(bytes, start, end);
+            return readRegistered(plan, record, bytes, start + RegisteredPlans.prefixLength(bytes[start]), end, out);
+        }
+        if (Gunzip.isGzip(bytes, start, end) && version.readsShippedRecords()) {
+            int length = gunzip.unpack(bytes, start, end);
+            return readUnframed(record, gunzip.bytes(), 0, length);
+        }
+        return readUnframed(record, bytes, start, end);
     }
 
-    private static int jsonStart(RawRecord record, byte[] bytes, int start, int end) throws Rejection {
-        boolean byteOrderMark = end - start > 3
+    boolean readNextLine() throws Rejection {
+        return json.readNextLine(root);
+    }
+
+    /** The line on which the JSON that was last read begins. */
+    int lineNumber() {
+        return json.lineNumber();
+    }
+
+    /** Protobuf's message indexes follow the id, and so are in the header too. */
+    private boolean readWithConfluentHeader(
+            byte[] header, RawRecord record, byte[] bytes, int start, int end, Increments out) throws Rejection {
+        RegisteredPlans.Plan plan = registered.confluent(header, 0, header.length);
+        MessageIndexes indexes = plan.protobuf();
+        if (indexes == null) {
+            return readRegistered(plan, record, bytes, start, end, out);
+        }
+        out.setRegistrySchema(plan.schemaKey());
+        protobuf.read(bytes, start, end, indexes.read(header, RegisteredPlans.prefixLength(header[0]), header.length));
+        return false;
+    }
+
+    /** Null if there is no such header, or the value is JSON, which needs no schema. */
+    private RegisteredPlans.@Nullable Plan byApicurioHeader(RawRecord record, byte[] bytes, int start, int end)
+            throws Rejection {
+        byte[] globalId = record.header(SchemaId.GLOBAL_ID_HEADER);
+        byte[] id = globalId != null ? globalId : record.header(SchemaId.CONTENT_ID_HEADER);
+        if (id == null || !version.readsShippedRecords()) {
+            return null;
+        }
+        if (opensJson(bytes, start, end) && !Arrays.equals(record.header(SchemaId.ENCODING_HEADER), BINARY)) {
+            return null;
+        }
+        return registered.apicurio(globalId != null ? IdType.GLOBAL_ID : IdType.CONTENT_ID, id);
+    }
+
+    private boolean readRegistered(
+            RegisteredPlans.Plan plan, RawRecord record, byte[] bytes, int start, int end, Increments out)
+            throws Rejection {
+        out.setRegistrySchema(plan.schemaKey());
+        if (plan.avro() != null) {
+            avro.read(bytes, start, end, plan.avro());
+        } else if (plan.protobuf() != null) {
+            ProtoPlan message = plan.protobuf().read(bytes, start, end);
+            protobuf.read(bytes, plan.protobuf().end(), end, message);
+        } else {
+            return readJson(record, bytes, start, end);
+        }
+        return false;
+    }
+
+    /** As Protobuf, a bracket would begin a group, which is obsolete. */
+    private boolean readUnframed(RawRecord record, byte[] bytes, int start, int end) throws Rejection {
+        if (bareProtobuf == null
+                || start == end
+                || opensJson(bytes, start, end)
+                || hasByteOrderMark(bytes, start, end)
+                || record.header(Decoders.JSON_HEADER) != null) {
+            return readJson(record, bytes, start, end);
+        }
+        protobuf.read(bytes, start, end, bareProtobuf);
+        return false;
+    }
+
+    private static boolean opensJson(byte[] bytes, int at, int end) {
+        return at < end && (bytes[at] == '{' || bytes[at] == '[');
+    }
+
+    private static boolean hasByteOrderMark(byte[] bytes, int start, int end) {
+        return end - start > 3
                 && bytes[start] == (byte) 0xEF
                 && bytes[start + 1] == (byte) 0xBB
                 && bytes[start + 2] == (byte) 0xBF;
-        int at = RecordInputStream.skipBlanks(bytes, byteOrderMark ? start + 3 : start, end);
-        if (at < end && (bytes[at] == '{' || bytes[at] == '[')) {
-            return at;
+    }
+
+    private boolean readJson(RawRecord record, byte[] bytes, int start, int end) throws Rejection {
+        int at = RecordInputStream.skipBlanks(bytes, hasByteOrderMark(bytes, start, end) ? start + 3 : start, end);
+        if (opensJson(bytes, at, end)) {
+            return json.read(bytes, at, end, root);
         }
-        if (record.header(SchemaId.VALUE_HEADER) != null) {
-            throw WriterSchemas.needsRegistry();
-        }
+        requireNoUnreadHeader(record);
         if (start == end) {
             throw new Rejection(Reason.MALFORMED, "the value is empty");
         }
@@ -106,7 +192,24 @@ final class ValueReader {
                 Reason.UNKNOWN_FORMAT,
                 "the value begins with bytes "
                         + HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(end, start + 4))
-                        + ", so it is neither a JSON object nor framed Avro; bare Avro needs --wire avro-bare and --schema");
+                        + ", so it is neither JSON nor framed Avro or Protobuf; without framing, give --schema and"
+                        + " --wire avro-bare or protobuf-bare");
+    }
+
+    /** Names the likely cause of a value that cannot be read. */
+    private void requireNoUnreadHeader(RawRecord record) throws Rejection {
+        if (schemas.hasRegistry()) {
+            return;
+        }
+        if (record.header(SchemaId.VALUE_HEADER) != null) {
+            throw WriterSchemas.needsRegistry();
+        }
+        if (version.readsShippedRecords()
+                && (record.header(SchemaId.GLOBAL_ID_HEADER) != null
+                        || record.header(SchemaId.CONTENT_ID_HEADER) != null)) {
+            throw new Rejection(
+                    Reason.UNKNOWN_SCHEMA, "the record names its schema in Apicurio's header, which needs --registry");
+        }
     }
 
     private AvroPlan fingerprinted(long fingerprint) throws Rejection {
@@ -114,36 +217,12 @@ final class ValueReader {
         if (plan == null || fingerprint != lastFingerprint) {
             plan = byFingerprint.get(fingerprint);
             if (plan == null) {
-                plan = AvroPlan.compile(schemas.byFingerprint(fingerprint), root);
+                plan = AvroPlan.compile(schemas.byFingerprint(fingerprint), root, version);
                 byFingerprint.put(fingerprint, plan);
             }
             lastFingerprint = fingerprint;
             lastFingerprinted = plan;
         }
         return plan;
-    }
-
-    /** Null if the registry has a JSON schema there. */
-    private @Nullable AvroPlan registered(byte[] bytes, int start, int end, Increments out) throws Rejection {
-        boolean byId = end - start >= ID_PREFIX && bytes[start] == 0;
-        if (!byId && (end - start < GUID_PREFIX || bytes[start] != 1)) {
-            throw new Rejection(Reason.UNKNOWN_FORMAT, "the record has no whole Confluent schema id or GUID");
-        }
-        long high = byId ? 0 : (long) GUID_HALF.get(bytes, start + 1);
-        long low = byId ? (int) SCHEMA_ID.get(bytes, start + 1) : (long) GUID_HALF.get(bytes, start + 1 + Long.BYTES);
-        if (lastRegistered == null || high != lastHigh || low != lastLow || byId != lastById) {
-            SchemaId id = byId ? SchemaId.of(low) : SchemaId.of(new UUID(high, low));
-            lastRegisteredPlan = plan(schemas.registry().find(id.directory(), id.key()));
-            lastRegistered = id.key();
-            lastById = byId;
-            lastHigh = high;
-            lastLow = low;
-        }
-        out.setRegistrySchema(lastRegistered);
-        return lastRegisteredPlan;
-    }
-
-    private @Nullable AvroPlan plan(@Nullable Schema schema) {
-        return schema == null ? null : plans.computeIfAbsent(schema, unused -> AvroPlan.compile(schema, root));
     }
 }

@@ -44,6 +44,7 @@ public final class TimeReader {
     private final String path;
     private final TimeFormat format;
     private final long statedUnit;
+private final boolean days;
     private final @Nullable DateTimeFormatter pattern;
     private final ZoneId zone;
     private final ZoneOffsetCache offsets;
@@ -58,7 +59,7 @@ public final class TimeReader {
         this.path = path;
         this.format = format;
         this.zone = zone;
-        statedUnit = format.unitsPerSecond();
+        statedUnit = format.unitsPerSecond(); days = format.isDays();
         pattern = format.isPattern() ? format.pattern() : null;
         offsets = new ZoneOffsetCache(zone);
         iso = new IsoTime(offsets);
@@ -197,7 +198,11 @@ public final class TimeReader {
             // Either end of the range stands for "no time", as in pandas, or for an overflow.
             return LATEST;
         }
-        long perSecond = statedUnit;
+        if (days) {
+  // Day 0 is what a database's zero date becomes.
+  return whole == 0 ? 0 : size >= LATEST / DAY_MILLIS ? LATEST : offsets.toEpochMillis(whole * DAY_MILLIS);
+ }
+ long perSecond = statedUnit;
         if (perSecond == 0) {
             if (written != null) {
                 long packed = fromPacked(whole);
@@ -209,7 +214,7 @@ public final class TimeReader {
                 }
             }
             if (size < MIN_EPOCH && size != 0) {
-                throw bad(cells, cell, "is too small to be an epoch time; set the mapping's time-format");
+                throw bad(cells, cell, "is too small to be an epoch time; set the mapping's time-format, to days if it counts those since 1970");
             }
             perSecond = size < MIN_EPOCH_MILLIS
                     ? 1

@@ -1,5 +1,6 @@
 package dev.tally.publish.files;
 
+import dev.tally.mapping.MappingVersion;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -121,7 +122,7 @@ final class AvroAsJson implements DatumReader<byte[]> {
 
     private @Nullable AvroLogicalType logical(Schema schema) {
         return logicalTypes
-                .computeIfAbsent(schema, unused -> Optional.ofNullable(AvroLogicalType.of(schema)))
+                .computeIfAbsent(schema, unused -> Optional.ofNullable(AvroLogicalType.of(schema, MappingVersion.CURRENT)))
                 .orElse(null);
     }
 }

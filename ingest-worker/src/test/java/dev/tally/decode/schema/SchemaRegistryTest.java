@@ -136,13 +136,13 @@ class SchemaRegistryTest {
     }
 
     @Test
-    void jsonSchemasAreReadAndProtobufIsNamed() {
+    void jsonSchemasAreReadAndOtherTypesAreNamed() {
         registry.entries.put("/schemas/ids/7", "{\"schemaType\": \"JSON\", \"schema\": \"{}\"}");
-        registry.entries.put("/schemas/ids/8", "{\"schemaType\": \"PROTOBUF\", \"schema\": \"\"}");
+        registry.entries.put("/schemas/ids/8", "{\"schemaType\": \"XML\", \"schema\": \"\"}");
         byte[] json = "{\"listing\": {\"id\": 101}, \"action\": \"view\", \"at\": 1700000000123}".getBytes(UTF_8);
 
         assertThat(clicks.decode(joined(new byte[] {0, 0, 0, 0, 7}, json))).isEqualTo(FIRST);
-        assertThat(clicks.decode(new byte[] {0, 0, 0, 0, 8, 0})).startsWith("unknown-format: schema 8 is PROTOBUF");
+        assertThat(clicks.decode(new byte[] {0, 0, 0, 0, 8, 0})).startsWith("unknown-format: schema 8 is XML");
     }
 
     @Test
