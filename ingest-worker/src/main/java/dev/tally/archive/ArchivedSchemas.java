@@ -2,14 +2,13 @@ package dev.tally.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.apache.commons.codec.digest.DigestUtils;
-import dev.tally.decode.schema.SchemaFiles;
-import dev.tally.decode.protobuf.ProtoSchema;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tally.decode.protobuf.ProtoSchema;
 import dev.tally.decode.schema.RegistrySettings;
 import dev.tally.decode.schema.SchemaEntries;
+import dev.tally.decode.schema.SchemaFiles;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
@@ -22,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A registry's entries as the archive keeps them, with the registry itself, if there is one, for the others. */
@@ -29,7 +29,7 @@ public final class ArchivedSchemas implements SchemaEntries {
     private static final String REGISTRY = "schemas/registry";
     private static final String FINGERPRINTS = "schemas/fingerprints/";
     private static final String PROTOBUF = "schemas/protobuf/";
-private static final String FOUND = ".json";
+    private static final String FOUND = ".json";
     private static final String UNKNOWN = ".unknown";
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -57,7 +57,8 @@ private static final String FOUND = ".json";
     /** Keeps one of a mapping's own schemas. */
     static void keep(Place place, String text) {
         if (ProtoSchema.isOne(text)) {
-            String name = ProtoSchema.fromJson(text).protobuf() + "-" + DigestUtils.sha256Hex(text).substring(0, 16);
+            String name = ProtoSchema.fromJson(text).protobuf() + "-"
+                    + DigestUtils.sha256Hex(text).substring(0, 16);
             place.write(PROTOBUF + name + SchemaFiles.RESOLVED_PROTOBUF, out -> out.write(text.getBytes(UTF_8)));
         } else {
             keep(place, SchemaFiles.parse(text));

@@ -1,7 +1,6 @@
 package dev.tally.archive;
 
 import dev.tally.decode.schema.RegistrySettings;
-import dev.tally.decode.schema.SchemaFiles;
 import dev.tally.decode.topic.Decoders;
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
@@ -13,6 +12,7 @@ import dev.tally.kafka.KafkaPartitionRecords;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.KafkaSource;
 import dev.tally.kafka.MissingTopicException;
+import dev.tally.kafka.TablesTopic;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.WireFormat;
 import dev.tally.place.Place;
@@ -50,6 +50,7 @@ public final class Archiver {
     private final KafkaLog log;
     private final KafkaSource source;
     private final ArchiveLag lag;
+    private final TableArchiver tables;
     private final OpenSegments segments;
     private final Map<Partition, TopicLog.OffsetRange> atStart;
     private final @Nullable Decoders schemaArchiver;
@@ -66,6 +67,10 @@ public final class Archiver {
         atStart = log.bounds().extents();
         // This also shows at once whether the place can be written to.
         ArchivedSchemas.keep(place, EventAvro.SCHEMA);
+        tables = new TableArchiver(
+                new ArchivedTables(place),
+                new TablesTopic(settings.kafka()),
+                settings.mapping().tables());
         settings.mapping().schemas().forEach(text -> ArchivedSchemas.keep(place, text));
         RegistrySettings registry = settings.mapping().wire() == WireFormat.AVRO_BARE ? null : settings.registry();
         schemaArchiver = registry == null ? null : Decoders.readingFrom(ArchivedSchemas.keeping(place, registry));
@@ -130,6 +135,7 @@ public final class Archiver {
 
     /** Writes one file at most, so that the group hears from this member in between. Returns whether to end. */
     private boolean finishSegments() {
+        tables.copyIfDue(log.admin());
         segments.resume();
         for (Segment segment : segments.all()) {
             segment.finishIfOld();

@@ -1,11 +1,11 @@
 package dev.tally.archive;
 
-import java.util.function.LongFunction;
 import dev.tally.decode.schema.SchemaId;
 import dev.tally.decode.topic.Decoders;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Utils;
@@ -22,8 +22,8 @@ final class ReferencedSchemas {
     void note(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
         note(record.headers().lastHeader(SchemaId.VALUE_HEADER), record.value(), ofValues);
         noteApicurio(record.headers().lastHeader(SchemaId.GLOBAL_ID_HEADER), SchemaId::ofGlobalId);
- noteApicurio(record.headers().lastHeader(SchemaId.CONTENT_ID_HEADER), SchemaId::ofContentId);
- if (ofKeys.size() < MAX_KEY_SCHEMAS) {
+        noteApicurio(record.headers().lastHeader(SchemaId.CONTENT_ID_HEADER), SchemaId::ofContentId);
+        if (ofKeys.size() < MAX_KEY_SCHEMAS) {
             note(record.headers().lastHeader(SchemaId.KEY_HEADER), record.key(), ofKeys);
         }
     }

@@ -1,7 +1,10 @@
 package dev.tally.backup;
 
+import dev.tally.archive.ArchivedTables;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.mapping.Mapping;
+import dev.tally.mapping.TableSource;
 import dev.tally.store.dump.ShardCopier;
 import dev.tally.store.dump.ShardDump;
 import dev.tally.store.shard.LastBackup;
@@ -11,8 +14,10 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +42,7 @@ public final class Backup {
     private final BackupRepository repository;
     private final List<Manifest.Part> parts = new ArrayList<>();
     private final Map<String, Manifest.Offset> offsets = new TreeMap<>();
+    private final Set<String> mappings = new HashSet<>();
     private int format;
     private int holes;
     private long missedUntil;
@@ -46,7 +52,8 @@ public final class Backup {
         this.repository = repository;
     }
 
-    public static Outcome make(Shards shards, BackupRepository repository, Options options, Instant now) {
+    public static Outcome make(
+            Shards shards, BackupRepository repository, Options options, TableSource tables, Instant now) {
         List<String> older = repository.ids();
         // A clock that went back must not make the new backup pass for the oldest.
         Instant taken =
@@ -59,6 +66,7 @@ public final class Backup {
                 backup.refuseIfBehind(older.get(older.size() - 1));
             }
         });
+        new ArchivedTables(repository.place()).addMissing(Mapping.tableDigests(backup.mappings), tables);
         repository.place().write(repository.manifestFile(id), backup.manifest()::write);
         try {
             LastBackup.record(shards, now);
@@ -77,6 +85,7 @@ public final class Backup {
             parts.add(Manifest.Part.of(shard, bytes));
             format = Math.max(format, dump.format());
             holes += dump.holes();
+            mappings.addAll(dump.mappings());
             missedUntil = Math.max(missedUntil, dump.missedUntil());
             mergeOffsets(dump, shard == 0);
         }

@@ -2,6 +2,7 @@ package dev.tally.backup;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.TableSource;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.shard.Shards;
@@ -14,13 +15,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Backs up one store to one repository, once or at an interval. */
-public record BackupJob(ScriptRunner redis, StoreSettings store, BackupRepository repository, Backup.Options options) {
+public record BackupJob(
+        ScriptRunner redis,
+        StoreSettings store,
+        BackupRepository repository,
+        Backup.Options options,
+        TableSource tables) {
     private static final Logger LOG = LoggerFactory.getLogger(BackupJob.class);
     private static final Duration RETRY = Duration.ofMinutes(5);
 
     /** Returns a line that says what it did. */
     public String runOnce() {
-        Backup.Outcome made = Backup.make(Shards.open(redis, store), repository, options, Instant.now());
+        Backup.Outcome made = Backup.make(Shards.open(redis, store), repository, options, tables, Instant.now());
         return "Backed up " + repository.store() + " to " + repository.place() + " as " + made.id() + " ("
                 + FileUtils.byteCountToDisplaySize(made.bytes()) + "); pruned " + made.pruned() + ".";
     }

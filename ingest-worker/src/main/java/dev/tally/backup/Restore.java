@@ -1,12 +1,16 @@
 package dev.tally.backup;
 
+import dev.tally.archive.ArchivedTables;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.dump.ShardDump;
 import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.format.StoreSettings;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 
@@ -36,6 +40,19 @@ public final class Restore {
         });
         installer.checkWhole();
         return wanted.size();
+    }
+
+    /** Checks the backup's lookup tables, and returns their digests. */
+    public List<String> checkTables() {
+        Set<String> mappings = new HashSet<>();
+        forEachShard((bytes, shard) -> mappings.addAll(ShardDump.decode(bytes).mappings()));
+        List<String> digests = Mapping.tableDigests(mappings);
+        for (String digest : digests) {
+            if (new ArchivedTables(repository.place()).find(digest).isEmpty()) {
+                throw damaged(repository, id, "it lacks the lookup table " + digest);
+            }
+        }
+        return digests;
     }
 
     /** Reads the whole backup, and returns its first shard. */

@@ -27,8 +27,9 @@ public enum Setting {
     REGISTRY_CA("FILE", null, "PEM certificates to trust for the registry."),
     REGISTRY_KEYSTORE("FILE", null, "A PKCS #12 file with a client certificate for the registry."),
     REGISTRY_KEYSTORE_PASSWORD("PASSWORD", null, "The password of that file."),
-    SCHEMA("FILE.avsc", null, "A writer schema of the site's own."),
-    WIRE("FORMAT", "auto", "auto goes by each record's marker; avro-bare takes the one --schema."),
+    SCHEMA("FILE", null, "A schema of the site's own: .avsc or .proto."),
+    MESSAGE("NAME", null, "The Protobuf message in --schema, if not the first."),
+    WIRE("FORMAT", "auto", "auto goes by each record's marker; avro-bare and protobuf-bare take --schema."),
     DUPLICATE_WINDOW(
             "N",
             String.valueOf(Mapping.DEFAULT_DUPLICATE_WINDOW),

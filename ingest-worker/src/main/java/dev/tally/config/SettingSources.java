@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
+import dev.tally.mapping.LookupTables;
 import dev.tally.mapping.RulesReader;
 import dev.tally.support.Tls;
 import java.nio.file.Files;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Looks each setting up, in order of precedence: a flag, a variable, the file, its default. */
 final class SettingSources {
     /** Keys of the file that hold more than a flag could. */
-    static final List<String> SECTIONS = List.of(KafkaProperties.KEY, RangeTable.KEY, "topics");
+    static final List<String> SECTIONS = List.of(KafkaProperties.KEY, RangeTable.KEY, "topics", LookupTables.KEY);
 
     private static final Pattern COMMA = Pattern.compile(",");
     // A Sentinel URL has commas of its own.
@@ -141,6 +142,11 @@ final class SettingSources {
                 optional(password, text -> text));
     }
 
+    /** A path that one of the file's sections gives. */
+    Path pathInFile(String text) {
+        return resolve(file, text);
+    }
+
     /** For a setting with a default. The path need not exist. */
     Path path(Setting setting) {
         return one(setting, text -> resolve(setting, text));
@@ -148,7 +154,10 @@ final class SettingSources {
 
     /** Paths in the file are relative to the file, so that it means the same from any directory. */
     private Path resolve(Setting setting, String text) {
-        Path base = flagOrVariable(setting) == null && isSet(setting) ? file : null;
+        return resolve(flagOrVariable(setting) == null && isSet(setting) ? file : null, text);
+    }
+
+    private static Path resolve(@Nullable Path base, String text) {
         try {
             return base == null ? Path.of(text) : base.resolveSibling(text);
         } catch (InvalidPathException e) {

@@ -9,6 +9,7 @@ import dev.tally.fault.Suggestion;
 import dev.tally.http.server.HttpSettings;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.kafka.TablesTopic;
 import dev.tally.mapping.GivenMapping;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
@@ -157,7 +158,7 @@ public final class Settings {
             return;
         }
         store.get().ifPresent(stored -> {
-            mapping = given.completedBy(stored);
+            mapping = given.completedBy(stored).findingTablesIn(new TablesTopic(kafka).shared());
             kafka = kafka.withTopics(given.topics(kafka.topics(), stored));
             if (!kafka.topics().containsAll(chosenTopics)) {
                 chosenTopics = kafka.topics();

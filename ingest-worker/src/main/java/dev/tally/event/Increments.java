@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Increments {
     private static final int RANGE_INTS = 4;
     private static final int VISITOR_INTS = 3;
-private static final int LINE_INTS = 3;
+    private static final int LINE_INTS = 3;
     private static final Hasher64 HASH = Hashing.komihash5_0();
 
     private byte[] text = new byte[1024];
@@ -28,10 +28,10 @@ private static final int LINE_INTS = 3;
     private int visited;
 
     /** For each line of a record that has several: where its increments end, and its id. */
- private int[] lines = {};
+    private int[] lines = {};
 
- private int lineCount;
- private int idStart;
+    private int lineCount;
+    private int idStart;
     private int idLength;
     private @Nullable String registrySchema;
     private final List<Rejection> optionalFaults = new ArrayList<>();
@@ -40,7 +40,8 @@ private static final int LINE_INTS = 3;
     public void clear() {
         textLength = 0;
         size = 0;
-        visited = 0; lineCount = 0;
+        visited = 0;
+        lineCount = 0;
         idLength = 0;
         registrySchema = null;
         if (!optionalFaults.isEmpty()) {
@@ -119,44 +120,51 @@ private static final int LINE_INTS = 3;
     }
 
     /** In a record of several lines, makes what was added since the last call, and the id, one line's. */
- public void endLine() {
-   int at = LINE_INTS * lineCount++;
-   if (at == lines.length) { lines = Arrays.copyOf(lines, 2 * at + LINE_INTS); }
-   lines[at] = size;
-   lines[at + 1] = idStart;
-   lines[at + 2] = idLength;
-   idLength = 0;
- }
+    public void endLine() {
+        int at = LINE_INTS * lineCount++;
+        if (at == lines.length) {
+            lines = Arrays.copyOf(lines, 2 * at + LINE_INTS);
+        }
+        lines[at] = size;
+        lines[at + 1] = idStart;
+        lines[at + 2] = idLength;
+        idLength = 0;
+    }
 
- /** 0 unless the record has several. */
- public int lineCount() { return lineCount; }
+    /** 0 unless the record has several. */
+    public int lineCount() {
+        return lineCount;
+    }
 
- /** Tells whether the line with this id, and with the increments between these indexes, is a repeat. */
- public interface RepeatCheck { boolean repeats(int idStart, int idLength, int from, int to); }
+    /** Tells whether the line with this id, and with the increments between these indexes, is a repeat. */
+    public interface RepeatCheck {
+        boolean repeats(int idStart, int idLength, int from, int to);
+    }
 
- /** Asks about each line in turn, and removes the increments of those that repeat. */
- public void removeRepeatedLines(RepeatCheck check) {
-   int kept = 0;
-   int keptVisited = 0;
-   for (int at = 0, from = 0; at < LINE_INTS * lineCount; from = lines[at], at += LINE_INTS) {
-     int length = lines[at] - from;
-     if (!check.repeats(lines[at + 1], lines[at + 2], from, lines[at])) {
-       System.arraycopy(ranges, from * RANGE_INTS, ranges, kept * RANGE_INTS, length * RANGE_INTS);
-       System.arraycopy(times, from, times, kept, length);
-       System.arraycopy(counts, from, counts, kept, length);
-       if (from < visited) {
-         int withVisitor = Math.min(length, visited - from);
-         System.arraycopy(visitors, from * VISITOR_INTS, visitors, kept * VISITOR_INTS, withVisitor * VISITOR_INTS);
-         keptVisited = kept + withVisitor;
-       }
-       kept += length;
-     }
-   }
-   size = kept;
-   visited = keptVisited;
- }
+    /** Asks about each line in turn, and removes the increments of those that repeat. */
+    public void removeRepeatedLines(RepeatCheck check) {
+        int kept = 0;
+        int keptVisited = 0;
+        for (int at = 0, from = 0; at < LINE_INTS * lineCount; from = lines[at], at += LINE_INTS) {
+            int length = lines[at] - from;
+            if (!check.repeats(lines[at + 1], lines[at + 2], from, lines[at])) {
+                System.arraycopy(ranges, from * RANGE_INTS, ranges, kept * RANGE_INTS, length * RANGE_INTS);
+                System.arraycopy(times, from, times, kept, length);
+                System.arraycopy(counts, from, counts, kept, length);
+                if (from < visited) {
+                    int withVisitor = Math.min(length, visited - from);
+                    System.arraycopy(
+                            visitors, from * VISITOR_INTS, visitors, kept * VISITOR_INTS, withVisitor * VISITOR_INTS);
+                    keptVisited = kept + withVisitor;
+                }
+                kept += length;
+            }
+        }
+        size = kept;
+        visited = keptVisited;
+    }
 
- public void setRegistrySchema(String idOrGuid) {
+    public void setRegistrySchema(String idOrGuid) {
         registrySchema = idOrGuid;
     }
 
@@ -206,12 +214,15 @@ private static final int LINE_INTS = 3;
     }
 
     /** A hash of the entities and their events, in any order. Times, counts and splits may differ in a repeat. */
-    public long contentHash() { return contentHash(0, size); }
+    public long contentHash() {
+        return contentHash(0, size);
+    }
 
-public long contentHash(int from, int to) {
+    public long contentHash(int from, int to) {
         long sum = 0;
         long event = 0;
-        for (int i = from; i < to; i++) { if (i == from || seriesStart(i) != seriesStart(i - 1)) {
+        for (int i = from; i < to; i++) {
+            if (i == from || seriesStart(i) != seriesStart(i - 1)) {
                 event = HASH.hashBytesToLong(text, seriesStart(i), unsplitSeriesLength(i));
             }
             sum += HASH.hashLongLongToLong(event, HASH.hashBytesToLong(text, entityStart(i), entityLength(i)));

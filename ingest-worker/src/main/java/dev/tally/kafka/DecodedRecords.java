@@ -30,7 +30,8 @@ final class DecodedRecords {
 
     /** False if there is no room, or the record has several lines. All adding comes before any {@link #get}. */
     boolean add(Increments record) {
-        if (record.lineCount() > 0 || bytes.remaining() < HEADER_BYTES + record.textLength() + record.size() * MAX_INCREMENT_BYTES) {
+        if (record.lineCount() > 0
+                || bytes.remaining() < HEADER_BYTES + record.textLength() + record.size() * MAX_INCREMENT_BYTES) {
             return false;
         }
         schemas[size] = record.registrySchema();

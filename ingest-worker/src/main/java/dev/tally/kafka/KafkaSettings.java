@@ -64,6 +64,10 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return name + ".replay";
     }
 
+    public String tablesTopic() {
+        return name + ".tables";
+    }
+
     String storeTopic() {
         return name + ".store";
     }

@@ -1,7 +1,9 @@
 package dev.tally.mapping;
 
 import dev.tally.fault.SettingException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -38,10 +40,15 @@ public record GivenMapping(Mapping mapping, Set<Part> given) {
             throw new SettingException(
                     "The store reads avro-bare, which needs exactly one --schema; or set --wire auto");
         }
-        if (completed.wire() == WireFormat.PROTOBUF_BARE && !given.contains(Part.WIRE) && !mapping.schemas().isEmpty()) {
-  throw new SettingException("The store reads protobuf-bare, so give its .proto file and --wire beside --schema");
- }
- return completed;
+        if (completed.wire() == WireFormat.PROTOBUF_BARE
+                && !given.contains(Part.WIRE)
+                && !mapping.schemas().isEmpty()) {
+            throw new SettingException(
+                    "The store reads protobuf-bare, so give its .proto file and --wire beside --schema");
+        }
+        Map<String, String> digests = new HashMap<>(stored.tables().digests());
+        digests.putAll(mapping.tables().digests());
+        return completed.withTables(new LookupTables(digests, mapping.tables().source()));
     }
 
     /** As in a configuration file, the topics that the rules name are read too. */

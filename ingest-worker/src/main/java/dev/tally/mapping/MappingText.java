@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.fault.TallyException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 
 /** A mapping as stores keep it: the configuration's own syntax, in a fixed order and with every default spelled out. */
@@ -23,6 +24,10 @@ final class MappingText {
                 .put("registry", mapping.registry())
                 .put("duplicate-window", mapping.duplicateWindow());
         mapping.schemas().forEach(root.putArray("schemas")::add);
+        mapping.tables()
+                .digests()
+                .forEach((name, digest) ->
+                        root.withObjectProperty(LookupTables.KEY).put(name, digest));
         ObjectNode topics = root.putObject("topics");
         new TreeMap<>(mapping.topics()).forEach((name, rules) -> {
             ObjectNode topic = topics.putObject(name);
@@ -111,6 +116,8 @@ final class MappingText {
                 .filter(known -> known.label().equals(root.path("wire").asText()))
                 .findAny()
                 .orElseThrow(() -> unreadable("its wire format is unknown"));
+        Map<String, String> digests = new TreeMap<>();
+        root.path(LookupTables.KEY).forEachEntry((name, digest) -> digests.put(name, digest.asText()));
         return new Mapping(
                 RulesReader.read(root.path("topics"), "topics", fault -> {
                     throw unreadable(fault);
@@ -119,6 +126,7 @@ final class MappingText {
                 root.path("schemas").valueStream().map(JsonNode::asText).toList(),
                 root.path("registry").asBoolean(),
                 root.path("duplicate-window").asInt(),
+                new LookupTables(digests, TableSource.NONE),
                 version);
     }
 

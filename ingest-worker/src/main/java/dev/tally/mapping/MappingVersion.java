@@ -48,11 +48,15 @@ public enum MappingVersion {
     }
 
     /** Whether gzipped values, JSON lines, Debezium's dates and Apicurio's headers are read. */
- public boolean readsShippedRecords() { return this != V1; }
+    public boolean readsShippedRecords() {
+        return this != V1;
+    }
 
- public boolean readsProtobuf() { return this != V1; }
+    public boolean readsProtobuf() {
+        return this != V1;
+    }
 
- /** Whether {@link RecordLimits#COUNT} and {@link RecordLimits#FIRST_YEAR} apply. */
+    /** Whether {@link RecordLimits#COUNT} and {@link RecordLimits#FIRST_YEAR} apply. */
     public boolean limitsCountsAndYears() {
         return this != V1;
     }

@@ -19,9 +19,9 @@ public final class RecordLimits {
     public static final int FIRST_YEAR = 1900;
 
     /** Of JSON in one record. */
-public static final int LINES = 50_000;
+    public static final int LINES = 50_000;
 
-public static final int NESTING = 100;
+    public static final int NESTING = 100;
     /** How far a time may lie after the Kafka record's timestamp. */
     public static final int HOURS_AHEAD = 24;
 

@@ -22,17 +22,21 @@ public record TimeFormat(String text) {
     public static TimeFormat parse(String text) {
         TimeFormat format = new TimeFormat(text);
         if (format.isPattern() && !format.roundTripsADate()) {
-            throw new SettingException("must be auto, days, seconds, millis, micros, nanos or a pattern that gives a whole"
-                    + " date, such as dd/MM/yyyy HH:mm; case matters, and hh needs an a for AM or PM");
+            throw new SettingException(
+                    "must be auto, days, seconds, millis, micros, nanos or a pattern that gives a whole"
+                            + " date, such as dd/MM/yyyy HH:mm; case matters, and hh needs an a for AM or PM");
         }
         return format;
     }
 
     public boolean isPattern() {
-        return !UNITS_PER_SECOND.containsKey(text) && !isDays(); }
+        return !UNITS_PER_SECOND.containsKey(text) && !isDays();
+    }
 
- /** Whether a number is a date, as days since 1970. */
- public boolean isDays() { return text.equals("days"); }
+    /** Whether a number is a date, as days since 1970. */
+    public boolean isDays() {
+        return text.equals("days");
+    }
 
     /** 0 if the unit is not stated. */
     public long unitsPerSecond() {

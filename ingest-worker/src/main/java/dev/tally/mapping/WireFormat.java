@@ -8,8 +8,8 @@ public enum WireFormat {
     AUTO,
     /** Every record is an Avro body, with no marker, in the mapping's one schema. */
     AVRO_BARE,
-/** As {@link #AUTO}, but a record with no marker is the mapping's one Protobuf message. */
-PROTOBUF_BARE;
+    /** As {@link #AUTO}, but a record with no marker is the mapping's one Protobuf message. */
+    PROTOBUF_BARE;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

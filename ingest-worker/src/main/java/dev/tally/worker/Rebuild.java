@@ -67,6 +67,7 @@ public final class Rebuild {
                 KafkaDeadLetters deadLetters = new KafkaDeadLetters(settings.kafka(), kafka.admin())) {
             kafka.topicIds();
             deadLetters.ensureTopics();
+            records.publishTables(settings.mapping());
             // The workers' own setting may well be latest, which here would count nothing.
             StartPosition start =
                     settings.start() instanceof StartPosition.Latest ? new StartPosition.Earliest() : settings.start();

@@ -22,8 +22,10 @@ import dev.tally.kafka.MissingTopicException;
 import dev.tally.kafka.PrefetchingSource;
 import dev.tally.kafka.SharedDecoder;
 import dev.tally.kafka.StoreDescriptorTopic;
+import dev.tally.kafka.TablesTopic;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
+import dev.tally.mapping.TableSource;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreDescriptor;
@@ -103,6 +105,8 @@ public final class Worker {
             TopicLog.Bounds atStart = retrying(() -> {
                 log.topicIds();
                 deadLetters.ensureTopics();
+                // Before the mapping is recorded, as every other worker may then need them.
+                new TablesTopic(settings.kafka()).addMissing(settings.mapping().tables());
                 return log.bounds();
             });
             KafkaGroup group = new KafkaGroup(settings.kafka(), log.admin());
@@ -181,7 +185,13 @@ public final class Worker {
 
     private Function<String, RecordDecoder> compiler(Shards shards) {
         Decoders decoders = new Decoders(settings.registry());
-        return text -> decoders.create(Mapping.fromJson(text), shards.layout().zone());
+        TableSource tables = settings.mapping()
+                .tables()
+                .source()
+                .or(new TablesTopic(settings.kafka()))
+                .shared();
+        return text -> decoders.create(
+                Mapping.fromJson(text).findingTablesIn(tables), shards.layout().zone());
     }
 
     private <T> T retrying(Supplier<T> attempt) {

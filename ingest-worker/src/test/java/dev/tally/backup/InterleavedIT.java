@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tally.fault.UnavailableException;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
+import dev.tally.mapping.TableSource;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
@@ -66,7 +67,7 @@ class InterleavedIT {
                 settings);
 
         Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
-        Backup.make(watched, repository(), DEFAULTS, now);
+        Backup.make(watched, repository(), DEFAULTS, TableSource.NONE, now);
         assertThat(pages).hasValueGreaterThan(2);
         assertThat(steps).hasValueGreaterThan(2);
         assertThat(LastBackup.of(watched)).contains(now);
@@ -81,7 +82,8 @@ class InterleavedIT {
         site.set("--shards", "3");
         countAndSeal(300);
         Shards shards = Shards.open(redis, settings);
-        String id = Backup.make(shards, repository(), DEFAULTS, Instant.now()).id();
+        String id = Backup.make(shards, repository(), DEFAULTS, TableSource.NONE, Instant.now())
+                .id();
         List<ShardInventory> whole = ShardInventory.ofAll(shards);
 
         // A look, then two steps for each shard.
@@ -113,7 +115,7 @@ class InterleavedIT {
     void aShardWhosePartsWereLostIsNotSwappedIn() {
         site.set("--shards", "1");
         countAndSeal(300);
-        String id = Backup.make(Shards.open(redis, settings), repository(), DEFAULTS, Instant.now())
+        String id = Backup.make(Shards.open(redis, settings), repository(), DEFAULTS, TableSource.NONE, Instant.now())
                 .id();
         countAndSeal(10);
         ScriptRunner evicting = before(call -> {

@@ -83,8 +83,9 @@ public final class FakeRegistry implements AutoCloseable {
         }
         String entry = entries.getOrDefault(path, "{\"error_code\": 40403, \"message\": \"Schema not found\"}");
         if (path.startsWith("/apis/registry/") && !entries.containsKey(path)) {
- entry = "{\"error_code\": 404, \"name\": \"ArtifactNotFoundException\"}"; }
- if (lacksGuids && path.startsWith("/schemas/guids/")) {
+            entry = "{\"error_code\": 404, \"name\": \"ArtifactNotFoundException\"}";
+        }
+        if (lacksGuids && path.startsWith("/schemas/guids/")) {
             entry = "{\"error_code\": 404, \"message\": \"HTTP 404 Not Found\"}";
         }
         byte[] body = (failing != 0 ? "<html>No</html>" : entry).getBytes(UTF_8);

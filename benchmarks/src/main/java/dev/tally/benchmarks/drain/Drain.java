@@ -29,8 +29,7 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
         Backlog backlog = backlog(Contender.TALLY);
         List<String> arguments = new ArrayList<>(List.of("--until-caught-up"));
         if (scenario.workload().siteSchema()) {
-            SiteRecord.SettingFiles files = SiteRecord.settingFiles(backlog.topic());
-            arguments.addAll(List.of("--schema", files.schema(), "--config", files.config()));
+            arguments.addAll(List.of("--config", SiteRecord.configFile(scenario.workload(), backlog.topic())));
         }
         Optional<String> feature = scenario.workload().feature();
         if (feature.isPresent()) {

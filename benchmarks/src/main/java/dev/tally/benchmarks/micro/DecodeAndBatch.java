@@ -63,7 +63,7 @@ public class DecodeAndBatch {
     private static final String TOPIC = "events";
     private static final int SHARDS = 256;
 
-    @Param({"AVRO", "JSON", "SITE_AVRO", "SITE_JSON"})
+    @Param({"AVRO", "JSON", "SITE_AVRO", "SITE_JSON", "SITE_PROTOBUF", "ACCESS_LOG"})
     public Workload workload = Workload.AVRO;
 
     private final Increments increments = new Increments();
@@ -76,8 +76,8 @@ public class DecodeAndBatch {
     @Setup
     public void prepare() throws IOException {
         if (workload.siteSchema()) {
-            SiteRecord.SettingFiles files = SiteRecord.settingFiles(TOPIC);
-            var flags = Map.of(Setting.SCHEMA, List.of(files.schema()), Setting.CONFIG, List.of(files.config()));
+
+            var flags = Map.of(Setting.CONFIG, List.of(SiteRecord.configFile(workload, TOPIC)));
             decoder = decoder(new Settings(new Flags(flags, List.of()), Map.of()).mapping());
         }
         records = new WorkloadRecords(workload, TOPIC, RECORDS, LocalDate.now(ZoneOffset.UTC))

@@ -31,6 +31,8 @@ final class Counting {
     Counting(Workload workload) {
         reader = switch (workload.format()) {
             case AVRO, SITE_AVRO -> new AvroFields(workload.siteSchema())::read;
+            case SITE_PROTOBUF -> ProtobufFields::read;
+            case ACCESS_LOG -> new AccessLogFields()::read;
             case JSON, SITE_JSON -> new JsonFields(workload.siteSchema())::read;
         };
     }

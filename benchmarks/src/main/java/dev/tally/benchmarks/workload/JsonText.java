@@ -14,7 +14,7 @@ import org.apache.avro.generic.GenericRecord;
 
 /** Records as JSON, with times in ISO 8601. */
 final class JsonText {
-    private interface Fields {
+    interface Fields {
         void write(JsonGenerator json) throws IOException;
     }
 
@@ -47,7 +47,7 @@ final class JsonText {
         });
     }
 
-    private static byte[] object(Fields fields) {
+    static byte[] object(Fields fields) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
         try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
             json.writeStartObject();

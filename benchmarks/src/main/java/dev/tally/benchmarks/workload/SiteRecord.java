@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A site's own record of 40 fields, four of which decide what it counts. */
 public final class SiteRecord {
-    /** The values of {@code --schema} and {@code --config}. */
-    public record SettingFiles(String schema, String config) {}
 
     public static final Schema SCHEMA = load();
 
@@ -42,14 +40,18 @@ public final class SiteRecord {
 
     private SiteRecord() {}
 
-    /** Writes the schema, and Tally's mapping for a topic of these records. */
-    public static SettingFiles settingFiles(String topic) throws IOException {
+    /** Writes Tally's settings for a topic of the workload's records, and returns the value of {@code --config}. */
+    public static String configFile(Workload workload, String topic) throws IOException {
         Path directory = Scratch.directory("site");
-        return new SettingFiles(
-                Files.writeString(directory.resolve("site.avsc"), SCHEMA.toString())
-                        .toString(),
-                Files.writeString(directory.resolve("tally.yaml"), CONFIGURATION.replace("TOPIC", topic))
-                        .toString());
+        Files.writeString(directory.resolve("site.avsc"), SCHEMA.toString());
+        Files.writeString(directory.resolve("site.proto"), SiteProtobuf.SCHEMA);
+        String settings = switch (workload.format()) {
+            case ACCESS_LOG -> AccessLog.CONFIGURATION;
+            case SITE_PROTOBUF -> "wire: protobuf-bare\nschema: site.proto\n" + CONFIGURATION;
+            default -> "schema: site.avsc\n" + CONFIGURATION;
+        };
+        return Files.writeString(directory.resolve("tally.yaml"), settings.replace("TOPIC", topic))
+                .toString();
     }
 
     static GenericRecord of(Event event, long time, boolean robot, SplittableRandom random) {

@@ -9,6 +9,8 @@ public enum Workload {
     JSON(Format.JSON),
     SITE_AVRO(Format.SITE_AVRO),
     SITE_JSON(Format.SITE_JSON),
+    SITE_PROTOBUF(Format.SITE_PROTOBUF),
+    ACCESS_LOG(Format.ACCESS_LOG),
     DUPLICATES(Format.AVRO),
     UUIDS(Format.AVRO),
     UNIFORM(Format.AVRO),
@@ -20,12 +22,14 @@ public enum Workload {
     UNIQUES(Format.AVRO),
     UNIQUES_ALL(Format.AVRO);
 
-    /** Tally's own event or a site's record of 40 fields, in either encoding. */
+    /** Tally's own event or a site's record of 40 fields, in some encoding; or a web server's log. */
     public enum Format {
         AVRO,
         JSON,
         SITE_AVRO,
-        SITE_JSON
+        SITE_JSON,
+        SITE_PROTOBUF,
+        ACCESS_LOG
     }
 
     private static final int PAGE_SIZE = 25;
@@ -41,7 +45,7 @@ public enum Workload {
     }
 
     public boolean siteSchema() {
-        return format == Format.SITE_AVRO || format == Format.SITE_JSON;
+        return format != Format.AVRO && format != Format.JSON;
     }
 
     public boolean keyedByEntity() {

@@ -68,7 +68,7 @@ public record WorkloadRecords(Workload workload, String topic, long records, Loc
         }
         return new Event(
                 List.copyOf(entities),
-                Listings.event(workload == Workload.PAGES ? 0 : random.nextInt(100)),
+                Listings.event(workload == Workload.PAGES || workload == Workload.ACCESS_LOG ? 0 : random.nextInt(100)),
                 Instant.ofEpochMilli(time),
                 1,
                 workload == Workload.DUPLICATES ? Listings.uuid(index) : null,
@@ -83,6 +83,8 @@ public record WorkloadRecords(Workload workload, String topic, long records, Loc
             case AVRO -> EventAvro.encode(event);
             case JSON -> JsonText.of(event);
             case SITE_AVRO -> SiteRecord.avro(SiteRecord.of(event, time, robot, random));
+            case SITE_PROTOBUF -> SiteProtobuf.encode(SiteRecord.of(event, time, robot, random));
+            case ACCESS_LOG -> AccessLog.line(event, time, robot, random);
             case SITE_JSON -> JsonText.of(SiteRecord.of(event, time, robot, random));
         };
     }

@@ -5,6 +5,7 @@ import dev.tally.backup.BackupJob;
 import dev.tally.backup.BackupRepository;
 import dev.tally.backup.RedisFileBackups;
 import dev.tally.fault.SettingException;
+import dev.tally.kafka.TablesTopic;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
 import java.nio.file.Path;
@@ -51,8 +52,16 @@ public final class BackupCommand extends TallyCommand {
                 Redis redis = new Redis(settings().redis())) {
             BackupRepository repository =
                     new BackupRepository(place, settings().store().name());
-            BackupJob job =
-                    new BackupJob(redis, settings().store(), repository, new Backup.Options(keep, evenIfBehind));
+            BackupJob job = new BackupJob(
+                    redis,
+                    settings().store(),
+                    repository,
+                    new Backup.Options(keep, evenIfBehind),
+                    settings()
+                            .mapping()
+                            .tables()
+                            .source()
+                            .or(new TablesTopic(settings().kafka())));
             if (file != null) {
                 err().println("Kept " + RedisFileBackups.ship(file, place, keep, Instant.now()) + " in " + place + ".");
             } else if (every == null) {

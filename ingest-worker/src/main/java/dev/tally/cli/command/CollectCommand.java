@@ -28,7 +28,13 @@ public final class CollectCommand extends TallyCommand {
         String topic = settings().oneTopic();
         try (var ranges = new StoreRanges(settings().kafka(), settings().store().ranges())) {
             var target = new Collector.Target(
-                    settings().kafka(), topic, settings().mapping(), settings().zoneForChecks(), ranges);
+                    settings().kafka(),
+                    topic,
+                    settings()
+                            .mapping()
+                            .withTables(settings().mapping().tables().loaded()),
+                    settings().zoneForChecks(),
+                    ranges);
             try (Collector collector = new Collector(settings().collect(), http, target, InstantSource.system())) {
                 stop.await();
             }

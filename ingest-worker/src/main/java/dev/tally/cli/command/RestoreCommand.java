@@ -1,9 +1,12 @@
 package dev.tally.cli.command;
 
+import dev.tally.archive.ArchivedTables;
 import dev.tally.backup.BackupRepository;
 import dev.tally.backup.Restore;
+import dev.tally.kafka.TablesTopic;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -40,10 +43,12 @@ public final class RestoreCommand extends TallyCommand {
             String id = repository.idOrNewest(chosenId);
             Restore restore = new Restore(repository, id);
             String backup = "backup " + id + " of " + repository.store();
+            List<String> tables = restore.checkTables();
             if (onlyCheck) {
                 restore.check();
                 err().println("The " + backup + " is whole.");
             } else {
+                new TablesTopic(settings().kafka()).addMissing(tables, new ArchivedTables(place));
                 int shards = restore.into(redis, settings().store(), overwrite);
                 err().println("Restored " + shards + " shards from the " + backup
                         + ". Workers go on from its offsets.");

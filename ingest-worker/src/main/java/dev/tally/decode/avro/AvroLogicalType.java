@@ -1,7 +1,7 @@
 package dev.tally.decode.avro;
 
-import dev.tally.mapping.MappingVersion;
 import dev.tally.decode.field.Cells;
+import dev.tally.mapping.MappingVersion;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -38,9 +38,12 @@ public enum AvroLogicalType {
     }
 
     public static @Nullable AvroLogicalType of(Schema schema, MappingVersion version) {
-        if (version.readsShippedRecords() && schema.getType() == Schema.Type.INT && "io.debezium.time.Date".equals(schema.getProp("connect.name"))) {
- return DATE; }
- LogicalType type = LogicalTypes.fromSchemaIgnoreInvalid(schema);
+        if (version.readsShippedRecords()
+                && schema.getType() == Schema.Type.INT
+                && "io.debezium.time.Date".equals(schema.getProp("connect.name"))) {
+            return DATE;
+        }
+        LogicalType type = LogicalTypes.fromSchemaIgnoreInvalid(schema);
         return switch (type == null ? "" : type.getName()) {
             case "date" -> DATE;
             case "timestamp-millis" -> TIMESTAMP_MILLIS;

@@ -1,8 +1,8 @@
 package dev.tally.decode.avro;
 
-import dev.tally.mapping.MappingVersion;
 import dev.tally.decode.field.Cells;
 import dev.tally.decode.field.Field;
+import dev.tally.mapping.MappingVersion;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +47,8 @@ public final class AvroPlan {
 
     private record Compilation(MappingVersion version, Map<Optional<Field>, Map<Schema, AvroPlan>> plans) {}
 
- public static AvroPlan compile(Schema schema, Field root, MappingVersion version) { return of(schema, root, new Compilation(version, new HashMap<>()));
+    public static AvroPlan compile(Schema schema, Field root, MappingVersion version) {
+        return of(schema, root, new Compilation(version, new HashMap<>()));
     }
 
     private static AvroPlan of(Schema schema, @Nullable Field field, Compilation made) {
@@ -55,8 +56,7 @@ public final class AvroPlan {
         return known != null ? known : new AvroPlan(List.of(schema), field, made);
     }
 
-    private static Map<Schema, AvroPlan> plansOf(
-            @Nullable Field field, Compilation made) {
+    private static Map<Schema, AvroPlan> plansOf(@Nullable Field field, Compilation made) {
         return made.plans().computeIfAbsent(Optional.ofNullable(field), unused -> new IdentityHashMap<>());
     }
 

@@ -43,33 +43,37 @@ public final class JsonReader {
 
     private final Cells cells;
     private final boolean unwrapsUnions;
-private final boolean readsLines;
+    private final boolean readsLines;
     private final RecordInputStream input = new RecordInputStream();
     private final CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
     private final byte[] encoded = new byte[3 * KEPT_CHARS];
     private @Nullable JsonParser reusableParser;
     private int bytesParsed;
-private int recordStart;
-private int lineStart;
+    private int recordStart;
+    private int lineStart;
 
-    public JsonReader(Cells cells, boolean unwrapsUnions, boolean readsLines) { this.readsLines = readsLines;
+    public JsonReader(Cells cells, boolean unwrapsUnions, boolean readsLines) {
+        this.readsLines = readsLines;
         this.unwrapsUnions = unwrapsUnions;
         this.cells = cells;
     }
 
     /** Returns whether a further line follows the first value. */
- public boolean read(byte[] bytes, int start, int end, Field root) throws Rejection {
-   input.load(bytes, start, end);
-   recordStart = start;
-   return readNextLine(root);
- }
+    public boolean read(byte[] bytes, int start, int end, Field root) throws Rejection {
+        input.load(bytes, start, end);
+        recordStart = start;
+        return readNextLine(root);
+    }
 
- /** The line on which the value that was last read begins. */
- public int lineNumber() { return 1 + input.lineEnds(recordStart, lineStart); }
+    /** The line on which the value that was last read begins. */
+    public int lineNumber() {
+        return 1 + input.lineEnds(recordStart, lineStart);
+    }
 
- public boolean readNextLine(Field root) throws Rejection {
+    public boolean readNextLine(Field root) throws Rejection {
         JsonParser json = bytesParsed < BYTES_PER_PARSER ? reusableParser : null;
-        boolean whole = false; lineStart = input.position();
+        boolean whole = false;
+        lineStart = input.position();
         try {
             if (json == null) {
                 json = FACTORY.createParser(input);
@@ -82,10 +86,11 @@ private int lineStart;
             }
             read(json, first, root, Cells.ROOT);
             boolean lineEnded = input.skipToNextValue(json);
- if (!input.isAtEnd() && !(lineEnded && readsLines)) {
+            if (!input.isAtEnd() && !(lineEnded && readsLines)) {
                 throw new Rejection(Reason.MALFORMED, "more text follows the JSON object");
             }
-            whole = true; return !input.isAtEnd();
+            whole = true;
+            return !input.isAtEnd();
         } catch (IOException e) {
             throw rejection(e);
         } finally {

@@ -32,21 +32,27 @@ public final class RecordInputStream extends InputStream {
     }
 
     /** Takes back what the parser has buffered but not parsed, and skips blanks. Returns whether a line ended there. */
- boolean skipToNextValue(JsonParser parser) throws IOException {
-   int valueEnd = position - parser.releaseBuffered(leftover);
-   position = skipBlanks(bytes, valueEnd, end);
-   return lineEnds(valueEnd, position) > 0;
- }
+    boolean skipToNextValue(JsonParser parser) throws IOException {
+        int valueEnd = position - parser.releaseBuffered(leftover);
+        position = skipBlanks(bytes, valueEnd, end);
+        return lineEnds(valueEnd, position) > 0;
+    }
 
- boolean isAtEnd() { return position == end; }
+    boolean isAtEnd() {
+        return position == end;
+    }
 
- int position() { return position; }
+    int position() {
+        return position;
+    }
 
- int lineEnds(int from, int to) {
-   int count = 0;
-   for (int at = from; at < to; at++) { count += bytes[at] == '\n' ? 1 : 0; }
-   return count;
- }
+    int lineEnds(int from, int to) {
+        int count = 0;
+        for (int at = from; at < to; at++) {
+            count += bytes[at] == '\n' ? 1 : 0;
+        }
+        return count;
+    }
 
     public static int skipBlanks(byte[] bytes, int start, int end) {
         int at = start;

@@ -2,9 +2,9 @@ package dev.tally.decode.protobuf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tally.decode.protobuf.ProtoPlan.Place;
 import dev.tally.decode.field.Cells;
 import dev.tally.decode.field.Field;
+import dev.tally.decode.protobuf.ProtoPlan.Place;
 import dev.tally.decode.protobuf.ProtoSchema.Member;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,7 +24,7 @@ final class ProtoFieldPlan {
     /** Null for a oneof's choice. */
     final @Nullable Field field;
 
-final int unnamedIndex;
+    final int unnamedIndex;
 
     /** What else to do for the same field. */
     @Nullable
@@ -37,7 +37,8 @@ final int unnamedIndex;
     Field oneof;
 
     /** Reads the entries of a map that is kept whole, whose keys no path names. */
-@Nullable ProtoPlan otherEntries;
+    @Nullable
+    ProtoPlan otherEntries;
 
     ProtoType keyType = ProtoType.STRING;
     MappedKey[] keys = {};
@@ -46,13 +47,14 @@ final int unnamedIndex;
     byte[] text = {};
 
     private @Nullable ProtoPlans plans;
-private @Nullable ProtoPlan message;
-private int[] enumNumbers = {};
+    private @Nullable ProtoPlan message;
+    private int[] enumNumbers = {};
     private byte[][] enumSymbols = {};
     private byte unsetType = Cells.ABSENT;
     private long unsetValue;
 
-    private ProtoFieldPlan(Member member, @Nullable Field field, int unnamedIndex) { this.unnamedIndex = unnamedIndex;
+    private ProtoFieldPlan(Member member, @Nullable Field field, int unnamedIndex) {
+        this.unnamedIndex = unnamedIndex;
         this.member = member;
         this.field = field;
         number = member.number();
@@ -97,7 +99,7 @@ private int[] enumNumbers = {};
                         keyNumber(key.getKey()),
                         ProtoPlan.ofEntry(plans, member, key.getValue())))
                 .toArray(MappedKey[]::new);
-otherEntries = map.otherMembers == null ? null : ProtoPlan.ofEntry(plans, member, map.otherMembers);
+        otherEntries = map.otherMembers == null ? null : ProtoPlan.ofEntry(plans, member, map.otherMembers);
     }
 
     private @Nullable Long keyNumber(String key) {

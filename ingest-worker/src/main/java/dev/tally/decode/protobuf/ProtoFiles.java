@@ -62,7 +62,7 @@ public final class ProtoFiles {
         }
     }
 
-    /** @param messages the full names of its top-level messages, in their order */
+    /** A file's imports, and the full names of its top-level messages in their order. */
     public record File(List<String> imports, List<String> messages) {}
 
     /** Throws a RuntimeException that gives the line of a syntax error. */

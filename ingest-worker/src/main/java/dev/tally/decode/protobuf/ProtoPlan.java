@@ -1,10 +1,10 @@
 package dev.tally.decode.protobuf;
 
-import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import dev.tally.decode.field.Field;
 import dev.tally.decode.protobuf.ProtoSchema.Member;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,16 +22,16 @@ public final class ProtoPlan {
             + "(Struct|(Double|Float|U?Int32|U?Int64|Bool|String|Bytes|List)?Value))");
 
     /** Where a field's value goes. With an index, that is the row of one of {@link #unnamed}. */
-record Place(Field field, int unnamedIndex) {}
+    record Place(Field field, int unnamedIndex) {}
 
-final String name;
+    final String name;
     final Field field;
     final boolean isTimestamp;
     final boolean isWrapper;
     /** The fields that have a value even if the message lacks them. */
     final ProtoFieldPlan[] defaulted;
-/** If the message is kept whole, the fields that no path names. */
-final byte[][] unnamed;
+    /** If the message is kept whole, the fields that no path names. */
+    final byte[][] unnamed;
 
     private final @Nullable ProtoFieldPlan[] dense = new ProtoFieldPlan[DENSE_NUMBERS];
     private final ProtoFieldPlan[] sparse;
@@ -40,13 +40,18 @@ final byte[][] unnamed;
         return new ProtoPlans(schema).of(schema.protobuf(), root);
     }
 
-    static ProtoPlan of(ProtoPlans plans, String message, Field field) { return new ProtoPlan(plans, message, plans.schema.members(message),
+    static ProtoPlan of(ProtoPlans plans, String message, Field field) {
+        return new ProtoPlan(
+                plans,
+                message,
+                plans.schema.members(message),
                 field,
                 WRAPPERS.matcher(message).matches());
     }
 
     /** Reads a map's entry as a wrapper of its value. */
-    static ProtoPlan ofEntry(ProtoPlans plans, Member map, Field value) { List<Member> members = plans.schema.members(map.typeName()).stream()
+    static ProtoPlan ofEntry(ProtoPlans plans, Member map, Field value) {
+        List<Member> members = plans.schema.members(map.typeName()).stream()
                 .filter(member -> member.number() == 2)
                 .toList();
         return new ProtoPlan(plans, map.name(), members, value, true);
@@ -72,9 +77,8 @@ final byte[][] unnamed;
         List<ProtoFieldPlan> all = new ArrayList<>();
         for (Member member : isTimestamp ? List.<Member>of() : members) {
             Place[] rivals = members.stream()
-                    .filter(other -> member.oneof() != null
-                            && member.oneof().equals(other.oneof())
-                            && !other.equals(member))
+                    .filter(other ->
+                            member.oneof() != null && member.oneof().equals(other.oneof()) && !other.equals(member))
                     .flatMap(other -> places.getOrDefault(other, List.of()).stream())
                     .distinct()
                     .toArray(Place[]::new);
@@ -103,7 +107,8 @@ final byte[][] unnamed;
                 : List.of(member.name(), member.jsonName()).stream()
                         .distinct()
                         .map(field.members::get)
-                        .filter(Objects::nonNull).map(named -> new Place(named, -1))
+                        .filter(Objects::nonNull)
+                        .map(named -> new Place(named, -1))
                         .toList();
     }
 

@@ -1,6 +1,5 @@
 package dev.tally.decode.protobuf;
 
-import java.util.Objects;
 import dev.tally.decode.field.Cells;
 import dev.tally.decode.field.Field;
 import dev.tally.decode.field.RejectionMessages;
@@ -10,6 +9,7 @@ import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.RecordLimits;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * Reads Protobuf messages into cells, by the format's own rules: fields come in any order, the last of a scalar wins,
@@ -36,8 +36,7 @@ public final class ProtoReader {
         try {
             readMessage(plan, end, Cells.ROOT, 1);
         } catch (IOException e) {
-            throw new Rejection(
-                    Reason.MALFORMED, "the Protobuf message is cut off or damaged, or is no " + plan.name);
+            throw new Rejection(Reason.MALFORMED, "the Protobuf message is cut off or damaged, or is no " + plan.name);
         }
     }
 
@@ -71,11 +70,11 @@ public final class ProtoReader {
             for (int value = in.position; step != null; step = step.next) {
                 in.position = value;
                 if (step.field == null) {
-   choose(step, cell, row);
-   in.skip(tag, end);
- } else {
-   readField(step, step.field, tag, end, rowOf(step.unnamedIndex, cell, row), depth);
- }
+                    choose(step, cell, row);
+                    in.skip(tag, end);
+                } else {
+                    readField(step, step.field, tag, end, rowOf(step.unnamedIndex, cell, row), depth);
+                }
             }
         }
     }
@@ -102,8 +101,9 @@ public final class ProtoReader {
         return 1_000 * Math.max(-MAX_SECONDS, Math.min(MAX_SECONDS, seconds)) + Math.floorDiv(nanos, 1_000_000);
     }
 
-    private void readField(ProtoFieldPlan plan, Field field, int tag, int end, int row, int depth) throws IOException, Rejection {
-        
+    private void readField(ProtoFieldPlan plan, Field field, int tag, int end, int row, int depth)
+            throws IOException, Rejection {
+
         int wireType = ProtoInput.wireType(tag);
         boolean packed = wireType != plan.type.wireType;
         // The library would pass over such a field, and the record would then count by its defaults.
@@ -135,7 +135,9 @@ public final class ProtoReader {
                         field + " is not of the schema's type, so another message or schema wrote the record");
     }
 
-    private void choose(ProtoFieldPlan plan, int message, int row) { for (ProtoPlan.Place rival : plan.rivals) { clear(rival.field(), rowOf(rival.unnamedIndex(), message, row));
+    private void choose(ProtoFieldPlan plan, int message, int row) {
+        for (ProtoPlan.Place rival : plan.rivals) {
+            clear(rival.field(), rowOf(rival.unnamedIndex(), message, row));
         }
         if (plan.oneof != null) {
             cells.setText(row + plan.oneof.cell, plan.text, 0, plan.text.length);
@@ -168,10 +170,12 @@ public final class ProtoReader {
             return;
         }
         int valueEnd = in.delimitedEnd(end);
-        if (plan.type == ProtoType.MESSAGE) { readMessage(plan.message(field), valueEnd, row, depth + 1);
+        if (plan.type == ProtoType.MESSAGE) {
+            readMessage(plan.message(field), valueEnd, row, depth + 1);
         } else if (plan.type != ProtoType.MAP) {
             cells.setText(row + field.cell, in.bytes, in.position, valueEnd - in.position);
-        } else if (plan.keys.length > 0 || plan.otherEntries != null) { readEntry(plan, row + field.cell, valueEnd, row, depth);
+        } else if (plan.keys.length > 0 || plan.otherEntries != null) {
+            readEntry(plan, row + field.cell, valueEnd, row, depth);
         }
         in.position = valueEnd;
     }
@@ -218,7 +222,10 @@ public final class ProtoReader {
                     : key.number() != null && key.number() == keyNumber) {
                 clear(key.entry().field, row);
                 in.position = start;
-                readMessage(key.entry(), end, row, depth + 1); return; } }
+                readMessage(key.entry(), end, row, depth + 1);
+                return;
+            }
+        }
         if (map.otherEntries != null) {
             int member = addItem(cell, map.otherEntries.field);
             if (map.keyType == ProtoType.STRING) {

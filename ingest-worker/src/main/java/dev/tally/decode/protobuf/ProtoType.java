@@ -1,5 +1,6 @@
 package dev.tally.decode.protobuf;
 
+import java.util.EnumSet;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,7 +36,7 @@ public enum ProtoType {
     }
 
     static Optional<ProtoType> scalar(String keyword) {
-        return Arrays.stream(values(), 0, ENUM.ordinal())
+        return EnumSet.range(INT32, BYTES).stream()
                 .filter(type -> type.name().toLowerCase(Locale.ROOT).equals(keyword))
                 .findAny();
     }
@@ -53,7 +54,9 @@ public enum ProtoType {
 
     /** A map's key that is not text, as Protobuf's JSON spells it. */
     String keyText(long key) {
-        return this == BOOL ? Boolean.toString(key != 0) : isUnsigned64() ? Long.toUnsignedString(key) : Long.toString(key);
+        return this == BOOL
+                ? Boolean.toString(key != 0)
+                : isUnsigned64() ? Long.toUnsignedString(key) : Long.toString(key);
     }
 
     boolean isUnsigned64() {

@@ -70,10 +70,12 @@ public final class RegistryClient implements SchemaEntries {
     @Override
     public Optional<JsonNode> get(String path, long deadline) {
         if (path.startsWith(SchemaId.APICURIO)) {
-  return getFromApicurio(path, deadline);
-}
-Reply reply = ask(base + path, deadline);
-        if (reply.deniesRoute() && mayLackRoute(path) && ask(base + ANY_ID, deadline).isAnswer()) {
+            return getFromApicurio(path, deadline);
+        }
+        Reply reply = ask(base + path, deadline);
+        if (reply.deniesRoute()
+                && mayLackRoute(path)
+                && ask(base + ANY_ID, deadline).isAnswer()) {
             // It works now, so the same reply again comes from no passing fault of a proxy.
             reply = ask(base + path, deadline);
             if (reply.deniesRoute()) {
@@ -118,7 +120,8 @@ Reply reply = ask(base + path, deadline);
         return path.startsWith(SchemaId.GUIDS) || path.startsWith(SchemaId.IDS + "-");
     }
 
-    private Reply ask(String url, long deadline) { HttpResponse<byte[]> response = send(url, deadline);
+    private Reply ask(String url, long deadline) {
+        HttpResponse<byte[]> response = send(url, deadline);
         return new Reply(response.statusCode(), parse(response.body()));
     }
 

@@ -1,19 +1,18 @@
 package dev.tally.decode.schema;
 
-import dev.tally.fault.TallyException;
-import dev.tally.decode.protobuf.ProtoSchema;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.Locale;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.tally.decode.field.RejectionMessages;
+import dev.tally.decode.protobuf.ProtoSchema;
 import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
@@ -21,6 +20,7 @@ import java.util.regex.Pattern;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a site's {@code .avsc} and {@code .proto} files into the texts that a mapping holds. */
 public final class SchemaFiles {
@@ -37,15 +37,15 @@ public final class SchemaFiles {
         return file.toString().endsWith(RESOLVED_PROTOBUF);
     }
 
-    public static List<String> read(List<Path> files, Consumer<String> faults) { return read(files, null, faults); }
-
-/** @param message the Protobuf message to read, if not the first */
+    /** The message is the Protobuf one to read, if not the first. */
     public static List<String> read(List<Path> files, @Nullable String message, Consumer<String> faults) {
         List<Path> protobuf = files.stream().filter(SchemaFiles::isProtobuf).toList();
-        List<String> texts = new ArrayList<>(readAvro(files.stream().filter(file -> !isProtobuf(file)).toList(), faults));
+        List<String> texts = new ArrayList<>(
+                readAvro(files.stream().filter(file -> !isProtobuf(file)).toList(), faults));
         try {
             if (protobuf.size() == 1 && isResolved(protobuf.get(0))) {
-                texts.add(ProtoSchema.fromJson(Files.readString(protobuf.get(0))).toJson());
+                texts.add(
+                        ProtoSchema.fromJson(Files.readString(protobuf.get(0))).toJson());
             } else if (!protobuf.isEmpty()) {
                 texts.add(ProtoSchemaFiles.read(protobuf, message));
             }

@@ -1,8 +1,8 @@
 package dev.tally.decode.schema;
 
-import java.nio.charset.StandardCharsets;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.UUID;
 

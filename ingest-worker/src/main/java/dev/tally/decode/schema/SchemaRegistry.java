@@ -1,21 +1,17 @@
 package dev.tally.decode.schema;
 
-import dev.tally.decode.protobuf.ProtoFiles;
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.decode.field.RejectionMessages;
+import dev.tally.decode.protobuf.ProtoFiles;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.fault.UnavailableException;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import org.apache.avro.Schema;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A registry's schemas, with their references resolved. A schema never changes, so each is fetched once. */
@@ -40,14 +36,15 @@ public final class SchemaRegistry {
         this.client = client;
     }
 
-    /** @param protobuf whether the record's mapping reads Protobuf; if not, such a schema's imports are not fetched */
+    /** For a mapping that reads no Protobuf, such a schema is rejected without a fetch of its imports. */
     public synchronized WriterSchema find(SchemaId id, boolean protobuf) throws Rejection {
         WriterSchema schema = schemas.get(id.key());
         schema = schema != null ? schema : fetch(id.directory(), id.key(), protobuf);
         if (schema == null || (schema instanceof WriterSchema.Protobuf && !protobuf)) {
             // No verdict of the registry's, so the dead letter can be replayed under a later mapping.
             throw new Rejection(
-                    Reason.UNKNOWN_FORMAT, "schema " + id.key() + " is PROTOBUF, which the mapping of that time did not read");
+                    Reason.UNKNOWN_FORMAT,
+                    "schema " + id.key() + " is PROTOBUF, which the mapping of that time did not read");
         }
         return schema;
     }
@@ -66,7 +63,10 @@ public final class SchemaRegistry {
             throw outage;
         }
         try {
-            WriterSchema schema = load(directory + key, "schema " + key, protobuf, now + TIMEOUT.toNanos()); if (schema != null) { schemas.put(key, schema); }
+            WriterSchema schema = load(directory + key, "schema " + key, protobuf, now + TIMEOUT.toNanos());
+            if (schema != null) {
+                schemas.put(key, schema);
+            }
             return schema;
         } catch (Rejection e) {
             Rejection rejection = new Rejection(e.reason(), e.detail(), key);
@@ -85,28 +85,36 @@ public final class SchemaRegistry {
         String type = entry.path("schemaType").asText("AVRO");
         return switch (type) {
             case "JSON" -> new WriterSchema.Json();
-            case "AVRO" -> new WriterSchema.Avro(parse(entry, name, "Avro", SchemaFiles.parser()::parse, new HashSet<>(), deadline));
+            case "AVRO" ->
+                new WriterSchema.Avro(
+                        parse(entry, name, "Avro", SchemaFiles.parser()::parse, new HashSet<>(), deadline));
             case "PROTOBUF" -> protobuf ? parseProtobuf(entry, name, deadline) : null;
-            default -> throw new Rejection(
-                    Reason.UNKNOWN_FORMAT,
-                    name + " is " + RejectionMessages.shorten(type, 20) + ", and Tally reads Avro, JSON and Confluent's Protobuf");
+            default ->
+                throw new Rejection(
+                        Reason.UNKNOWN_FORMAT,
+                        name + " is " + RejectionMessages.shorten(type, 20)
+                                + ", and Tally reads Avro, JSON and Confluent's Protobuf");
         };
     }
 
     private WriterSchema parseProtobuf(JsonNode entry, String name, long deadline) throws Rejection {
         ProtoFiles files = new ProtoFiles();
-        ProtoFiles.File file = parse(entry, name, "Protobuf", text -> files.add("schema", text), new HashSet<>(), deadline);
+        ProtoFiles.File file =
+                parse(entry, name, "Protobuf", text -> files.add("schema", text), new HashSet<>(), deadline);
         return new WriterSchema.Protobuf(files, file.messages());
     }
 
     /** Gives the parser what the entry refers to, and then the entry itself. */
-    private <T> T parse(JsonNode entry, String name, String format, Function<String, T> parser, Set<String> parsed, long deadline)
+    private <T> T parse(
+            JsonNode entry, String name, String format, Function<String, T> parser, Set<String> parsed, long deadline)
             throws Rejection {
         for (JsonNode reference : entry.path("references")) {
             String subject = reference.path("subject").asText();
             JsonNode version = reference.path("version");
             String path = reference.path("path").asText();
- if (!path.startsWith(SchemaId.APICURIO)) { path = "/subjects/" + SchemaId.escape(subject) + "/versions/" + version.asInt() + "?deleted=true"; }
+            if (!path.startsWith(SchemaId.APICURIO)) {
+                path = "/subjects/" + SchemaId.escape(subject) + "/versions/" + version.asInt() + "?deleted=true";
+            }
             // Two references may lead to one type, which Avro lets be defined only once.
             if (parsed.add(reference.path("name").asText(path))) {
                 String referred = "version " + RejectionMessages.shorten(version.asText() + " of " + subject, 100);
@@ -117,7 +125,8 @@ public final class SchemaRegistry {
             return parser.apply(entry.path("schema").asText());
         } catch (RuntimeException e) {
             throw new Rejection(
-                    Reason.UNKNOWN_SCHEMA, "the registry's " + name + " is not " + format + ": " + SchemaFiles.cause(e));
+                    Reason.UNKNOWN_SCHEMA,
+                    "the registry's " + name + " is not " + format + ": " + SchemaFiles.cause(e));
         }
     }
 

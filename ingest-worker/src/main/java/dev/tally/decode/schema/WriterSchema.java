@@ -11,6 +11,6 @@ public sealed interface WriterSchema {
     /** Its records are read without it. */
     record Json() implements WriterSchema {}
 
-    /** @param messages the top-level ones of the registered file, in their order */
+    /** The messages are the top-level ones of the registered file, in their order. */
     record Protobuf(ProtoFiles files, List<String> messages) implements WriterSchema {}
 }

@@ -19,25 +19,36 @@ import org.jspecify.annotations.Nullable;
 public final class WriterSchemas {
     private final Map<Long, Schema> byFingerprint = new HashMap<>();
     private final @Nullable Schema bareAvro;
-private final @Nullable ProtoSchema bareProtobuf;
+    private final @Nullable ProtoSchema bareProtobuf;
     private final boolean hasRegistry;
     private final @Nullable SchemaRegistry registry;
 
     public WriterSchemas(Mapping mapping, @Nullable SchemaRegistry registry) {
         this.hasRegistry = mapping.registry();
         this.registry = registry;
-        List<Schema> own = mapping.schemas().stream().filter(text -> !ProtoSchema.isOne(text)).map(SchemaFiles::parse).toList();
+        List<Schema> own = mapping.schemas().stream()
+                .filter(text -> !ProtoSchema.isOne(text))
+                .map(SchemaFiles::parse)
+                .toList();
         byFingerprint.put(SchemaNormalization.parsingFingerprint64(EventAvro.SCHEMA), EventAvro.SCHEMA);
         own.forEach(schema -> byFingerprint.put(SchemaNormalization.parsingFingerprint64(schema), schema));
         bareAvro = mapping.wire() == WireFormat.AVRO_BARE ? own.get(0) : null;
- bareProtobuf = mapping.schemas().stream().filter(text -> mapping.wire() == WireFormat.PROTOBUF_BARE && ProtoSchema.isOne(text)).map(ProtoSchema::fromJson).findFirst().orElse(null);
+        bareProtobuf = mapping.schemas().stream()
+                .filter(text -> mapping.wire() == WireFormat.PROTOBUF_BARE && ProtoSchema.isOne(text))
+                .map(ProtoSchema::fromJson)
+                .findFirst()
+                .orElse(null);
     }
 
     /** The schema of every record, if records carry no marker. */
-    public @Nullable Schema bareAvro() { return bareAvro; }
+    public @Nullable Schema bareAvro() {
+        return bareAvro;
+    }
 
- /** The message of the records that carry no marker. */
- public @Nullable ProtoSchema bareProtobuf() { return bareProtobuf; }
+    /** The message of the records that carry no marker. */
+    public @Nullable ProtoSchema bareProtobuf() {
+        return bareProtobuf;
+    }
 
     public Schema byFingerprint(long fingerprint) throws Rejection {
         Schema schema = byFingerprint.get(fingerprint);

@@ -11,6 +11,7 @@ import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.Mapping;
+import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -54,9 +55,11 @@ public final class Decoders {
         private final Mapping mapping;
         private final ZoneId zone;
         private final WriterSchemas schemas;
-        private final Map<String, TopicDecoder> topics = new HashMap<>();
+        /** Softly, so that the lookup tables of a mapping whose records have all been read can be freed. */
+        private final Map<String, SoftReference<TopicDecoder>> topics = new HashMap<>();
+
         private String lastTopic = "";
-        private @Nullable TopicDecoder last;
+        private SoftReference<TopicDecoder> last = new SoftReference<>(null);
 
         MappedDecoder(Mapping mapping, ZoneId zone, WriterSchemas schemas) {
             this.mapping = mapping;
@@ -71,12 +74,25 @@ public final class Decoders {
             if (value == null) {
                 return;
             }
-            if (last == null || !lastTopic.equals(record.topic())) {
-                lastTopic = record.topic();
-                last = topics.computeIfAbsent(
-                        lastTopic, topic -> new TopicDecoder(mapping.rules(topic), mapping.version(), zone, schemas));
+            TopicDecoder decoder = last.get();
+            if (decoder == null || !lastTopic.equals(record.topic())) {
+                decoder = switchTo(record.topic());
             }
-            last.decode(record, value, out);
+            decoder.decode(record, value, out);
+        }
+
+        private TopicDecoder switchTo(String topic) {
+            SoftReference<TopicDecoder> known = topics.get(topic);
+            TopicDecoder decoder = known == null ? null : known.get();
+            if (known == null || decoder == null) {
+                decoder = new TopicDecoder(
+                        mapping.rules(topic), mapping.tables().load(), mapping.version(), zone, schemas);
+                known = new SoftReference<>(decoder);
+                topics.put(topic, known);
+            }
+            lastTopic = topic;
+            last = known;
+            return decoder;
         }
 
         @Override

@@ -78,13 +78,12 @@ final class RegisteredPlans {
     private Plan find(IdType type, long high, long low) throws Rejection {
         Plan plan = last;
         if (plan == null || high != lastHigh || low != lastLow || type != lastType) {
-            SchemaId id =
-                    switch (type) {
-                        case ID -> SchemaId.of(low);
-                        case GUID -> SchemaId.of(new UUID(high, low));
-                        case GLOBAL_ID -> SchemaId.ofGlobalId(low);
-                        case CONTENT_ID -> SchemaId.ofContentId(low);
-                    };
+            SchemaId id = switch (type) {
+                case ID -> SchemaId.of(low);
+                case GUID -> SchemaId.of(new UUID(high, low));
+                case GLOBAL_ID -> SchemaId.ofGlobalId(low);
+                case CONTENT_ID -> SchemaId.ofContentId(low);
+            };
             plan = plans.get(id);
             if (plan == null) {
                 plan = compile(id);
@@ -102,9 +101,7 @@ final class RegisteredPlans {
         WriterSchema schema = schemas.registry().find(id, version.readsProtobuf());
         return new Plan(
                 id.key(),
-                schema instanceof WriterSchema.Avro avro
-                        ? AvroPlan.compile(avro.schema(), root, version)
-                        : null,
+                schema instanceof WriterSchema.Avro avro ? AvroPlan.compile(avro.schema(), root, version) : null,
                 schema instanceof WriterSchema.Protobuf proto
                         ? new MessageIndexes(proto.files(), proto.messages(), root)
                         : null);

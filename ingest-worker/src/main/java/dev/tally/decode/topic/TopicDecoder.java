@@ -13,6 +13,7 @@ import dev.tally.event.RawRecord;
 import dev.tally.event.Rejection;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.MappingVersion;
+import dev.tally.mapping.RecordLimits;
 import dev.tally.mapping.TopicRules;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
@@ -31,10 +32,15 @@ final class TopicDecoder {
     private final @Nullable CellLookup id;
     private final ValueReader reader;
 
-    TopicDecoder(TopicRules rules, MappingVersion version, ZoneId zone, WriterSchemas schemas) {
+    TopicDecoder(
+            TopicRules rules,
+            Map<String, Map<String, String>> tables,
+            MappingVersion version,
+            ZoneId zone,
+            WriterSchemas schemas) {
         this.version = version;
         checks = new CellChecks(cells, version);
-        CellLookups lookups = new CellLookups(root, Expressions.compiler(root, Map.of()));
+        CellLookups lookups = new CellLookups(root, Expressions.compiler(root, tables));
         counters = new TopicCounters(rules.counters(), version, zone, lookups, cells, checks);
         id = rules.id().isEmpty() ? null : lookups.of(rules.id(), "id");
         rules.counters().stream()
@@ -47,9 +53,39 @@ final class TopicDecoder {
 
     void decode(RawRecord record, ByteBuffer value, Increments out) throws Rejection {
         cells.reset(root, out);
-        reader.read(record, value, out);
+        if (reader.read(record, value, out)) {
+            decodeLines(record, out);
+        } else {
+            count(record, out);
+        }
+    }
+
+    /** The first line has been read. A bad line rejects the whole record, so that a replay counts no line twice. */
+    private void decodeLines(RawRecord record, Increments out) throws Rejection {
+        try {
+            for (boolean more = true; ; more = reader.readNextLine()) {
+                // Each line may copy the record's key and headers.
+                if (out.lineCount() == RecordLimits.LINES || out.textLength() > 2 * RecordLimits.RECORD_BYTES) {
+                    throw new Rejection(
+                            Rejection.Reason.OVER_LIMIT,
+                            "the record has over " + RecordLimits.LINES + " lines, or too much mapped text");
+                }
+                count(record, out);
+                out.endLine();
+                if (!more) {
+                    return;
+                }
+                cells.reset(root, out);
+            }
+        } catch (Rejection e) {
+            throw new Rejection(e.reason(), "line " + reader.lineNumber() + ": " + e.detail());
+        }
+    }
+
+    private void count(RawRecord record, Increments out) throws Rejection {
+        int before = out.size();
         counters.count(record, out);
-        if (id != null && out.size() > 0) {
+        if (id != null && out.size() > before) {
             int cell = id.find(cells, RECORD_ROW, record);
             cell = version.skipsPlaceholders() ? id.skipPlaceholders(cell, cells, RECORD_ROW, record) : cell;
             if (cell != CellLookup.NONE) {

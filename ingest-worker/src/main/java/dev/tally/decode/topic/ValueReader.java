@@ -53,7 +53,7 @@ final class ValueReader {
         this.schemas = schemas;
         this.root = root;
         this.version = version;
-        json = new JsonReader(cells, version.unwrapsUnions(), false);
+        json = new JsonReader(cells, version.unwrapsUnions(), version.readsShippedRecords());
         avro = new AvroReader(cells);
         protobuf = new ProtoReader(cells);
         registered = new RegisteredPlans(schemas, root, version);

@@ -44,7 +44,7 @@ public final class TimeReader {
     private final String path;
     private final TimeFormat format;
     private final long statedUnit;
-private final boolean days;
+    private final boolean days;
     private final @Nullable DateTimeFormatter pattern;
     private final ZoneId zone;
     private final ZoneOffsetCache offsets;
@@ -59,7 +59,8 @@ private final boolean days;
         this.path = path;
         this.format = format;
         this.zone = zone;
-        statedUnit = format.unitsPerSecond(); days = format.isDays();
+        statedUnit = format.unitsPerSecond();
+        days = format.isDays();
         pattern = format.isPattern() ? format.pattern() : null;
         offsets = new ZoneOffsetCache(zone);
         iso = new IsoTime(offsets);
@@ -199,10 +200,10 @@ private final boolean days;
             return LATEST;
         }
         if (days) {
-  // Day 0 is what a database's zero date becomes.
-  return whole == 0 ? 0 : size >= LATEST / DAY_MILLIS ? LATEST : offsets.toEpochMillis(whole * DAY_MILLIS);
- }
- long perSecond = statedUnit;
+            // Day 0 is what a database's zero date becomes.
+            return whole == 0 ? 0 : size >= LATEST / DAY_MILLIS ? LATEST : offsets.toEpochMillis(whole * DAY_MILLIS);
+        }
+        long perSecond = statedUnit;
         if (perSecond == 0) {
             if (written != null) {
                 long packed = fromPacked(whole);
@@ -214,7 +215,10 @@ private final boolean days;
                 }
             }
             if (size < MIN_EPOCH && size != 0) {
-                throw bad(cells, cell, "is too small to be an epoch time; set the mapping's time-format, to days if it counts those since 1970");
+                throw bad(
+                        cells,
+                        cell,
+                        "is too small to be an epoch time; set the mapping's time-format, to days if it counts those since 1970");
             }
             perSecond = size < MIN_EPOCH_MILLIS
                     ? 1

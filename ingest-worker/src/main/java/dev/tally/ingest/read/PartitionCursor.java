@@ -42,9 +42,9 @@ public final class PartitionCursor {
     private SchemaRefusals refusals;
     private String lastSchemaRead = "";
     /** Each line takes a place in the duplicate window, as a record does, which bounds its memory. */
-private long extraLines;
+    private long extraLines;
 
-private int span;
+    private int span;
     private long nextSpanFrom;
     private long next;
     private int epoch;
@@ -116,27 +116,30 @@ private int span;
     /** Notes a valid record's id, and says whether it is a producer's repeat. */
     boolean repeats(long offset, Increments record) {
         boolean repeats = repeatsIn(span, offset, record);
- extraLines += Math.max(0, record.lineCount() - 1);
- return repeats;
+        extraLines += Math.max(0, record.lineCount() - 1);
+        return repeats;
     }
 
     /** Two mappings may find different content in one record, so each span compares only what it read itself. */
     private boolean repeatsIn(int index, long offset, Increments record) {
         if (record.lineCount() == 0) {
-   return repeatsIn(index, offset, record, record.idStart(), record.idLength(), 0, record.size());
- }
- record.removeRepeatedLines((idStart, idLength, from, to) -> repeatsIn(index, offset, record, idStart, idLength, from, to));
- return record.size() == 0;
- }
+            return repeatsIn(index, offset, record, record.idStart(), record.idLength(), 0, record.size());
+        }
+        record.removeRepeatedLines(
+                (idStart, idLength, from, to) -> repeatsIn(index, offset, record, idStart, idLength, from, to));
+        return record.size() == 0;
+    }
 
- private boolean repeatsIn(int index, long offset, Increments record, int idStart, int idLength, int from, int to) {
-   int window = idLength > 0 ? decoders[index].duplicateWindow() : 0;
-   if (window == 0) { return false; }
-   long content = decoders[index].comparesContentOfRepeats() ? record.contentHash(from, to) + index + 1 : 0;
-   return ids.repeats(offset + extraLines, record.text(), idStart, idLength, content, window);
- }
+    private boolean repeatsIn(int index, long offset, Increments record, int idStart, int idLength, int from, int to) {
+        int window = idLength > 0 ? decoders[index].duplicateWindow() : 0;
+        if (window == 0) {
+            return false;
+        }
+        long content = decoders[index].comparesContentOfRepeats() ? record.contentHash(from, to) + index + 1 : 0;
+        return ids.repeats(offset + extraLines, record.text(), idStart, idLength, content, window);
+    }
 
- /** Lets the mappings that begin within a window of a valid record read it too, so that they know its repeats. */
+    /** Lets the mappings that begin within a window of a valid record read it too, so that they know its repeats. */
     void showToLaterMappings(long offset, RawRecord raw) {
         for (int later = span + 1; later < decoders.length; later++) {
             RecordDecoder decoder = decoders[later];

@@ -93,12 +93,13 @@ public final class RecordReader {
         }
         cursor.showToLaterMappings(offset, slice);
         if (cursor.repeats(offset, record)) {
-            return RecordOutcome.DUPLICATE; }
- if (record.lineCount() > 0) {
-   // Repeated lines have been removed.
-   findShards();
- }
- int newest = Integer.MIN_VALUE;
+            return RecordOutcome.DUPLICATE;
+        }
+        if (record.lineCount() > 0) {
+            // Repeated lines have been removed.
+            findShards();
+        }
+        int newest = Integer.MIN_VALUE;
         for (int i = 0; i < record.size(); i++) {
             if (cursor.isLackedBy(shards[i], offset)) {
                 newest = Math.max(newest, batch.sums.add(shards[i], record, i));
@@ -116,9 +117,11 @@ public final class RecordReader {
 
     // Every shard is found before anything is added, so that a record is counted or rejected whole.
     private void decode(RawRecord raw, RecordDecoder decoder) throws Rejection {
-        decoder.decode(raw, record); findShards(); }
+        decoder.decode(raw, record);
+        findShards();
+    }
 
-private void findShards() throws Rejection {
+    private void findShards() throws Rejection {
         if (record.size() > shards.length) {
             shards = new int[2 * record.size()];
         }

@@ -1,10 +1,10 @@
 package dev.tally.publish.files;
 
-import dev.tally.mapping.MappingVersion;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import dev.tally.decode.avro.AvroLogicalType;
+import dev.tally.mapping.MappingVersion;
 import dev.tally.mapping.RecordLimits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -122,7 +122,8 @@ final class AvroAsJson implements DatumReader<byte[]> {
 
     private @Nullable AvroLogicalType logical(Schema schema) {
         return logicalTypes
-                .computeIfAbsent(schema, unused -> Optional.ofNullable(AvroLogicalType.of(schema, MappingVersion.CURRENT)))
+                .computeIfAbsent(
+                        schema, unused -> Optional.ofNullable(AvroLogicalType.of(schema, MappingVersion.CURRENT)))
                 .orElse(null);
     }
 }

@@ -6,6 +6,7 @@ import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.LookupTables;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.WireFormat;
@@ -28,6 +29,7 @@ final class AvroRecords implements FileRecords, AutoCloseable {
     private final DataFileReader<byte[]> container;
     private final long length;
     private final TopicRules rules;
+    private final LookupTables tables;
     private final Increments unused = new Increments();
     private @Nullable RecordDecoder avroDecoder;
     private ByteBuffer block = ByteBuffer.allocate(0);
@@ -52,7 +54,8 @@ final class AvroRecords implements FileRecords, AutoCloseable {
         }
     }
 
-    AvroRecords(Path file, TopicRules rules) throws IOException {
+    AvroRecords(Path file, TopicRules rules, LookupTables tables) throws IOException {
+        this.tables = tables;
         this.rules = rules;
         length = Files.size(file);
         try {
@@ -111,7 +114,7 @@ final class AvroRecords implements FileRecords, AutoCloseable {
                     List.of(container.getSchema().toString()),
                     false,
                     0);
-            avroDecoder = new Decoders(null).create(bare, ZoneOffset.UTC);
+            avroDecoder = new Decoders(null).create(bare.withTables(tables), ZoneOffset.UTC);
         }
         try {
             avroDecoder.decode(new Datum(block.slice(start, end - start), System.currentTimeMillis()), unused);

@@ -157,6 +157,10 @@ public final class CsvHeader {
         return null;
     }
 
+    static boolean isSpreadsheetError(String cell) {
+        return SPREADSHEET_ERRORS.contains(cell);
+    }
+
     int width() {
         return names.size();
     }

@@ -1,23 +1,16 @@
 package dev.tally.publish.files;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.csv.CsvFactory;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.fault.TallyException;
-import dev.tally.mapping.RecordLimits;
 import dev.tally.mapping.TopicRules;
 import dev.tally.metrics.HumanUnits;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -29,21 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a CSV file into JSON objects of text, with a member for each column. */
 final class CsvRows implements FileRecords {
-    private static final char[] SEPARATORS = {',', ';', '\t', '|'};
-    private static final int HEADER_SEARCH_BYTES = 256 * 1024;
-    /** The header may follow a title and some notes. */
-    private static final int HEADER_SEARCH_ROWS = 30;
-
-    private static final int MAX_COLUMNS = 20_000;
     private static final int MAX_LINES_IN_CELL_CHECKED = 1_000;
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final CsvFactory CSV = CsvFactory.builder()
-            .enable(CsvParser.Feature.TRIM_SPACES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(RecordLimits.RECORD_BYTES)
-                    .build())
-            .build();
-
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
     /** A cell that was most likely meant to be quoted, unlike {@code "Sunny" flat}. */
     private static final Pattern QUOTED = Pattern.compile("\"([^\"]*|.*\")");
@@ -52,10 +32,9 @@ final class CsvRows implements FileRecords {
     private final boolean quotesGuessed;
     private final List<DateOrder> dateOrders;
     private final String separator;
-    private final CsvParser parser;
+    private final CsvCells parser;
     private final CsvHeader header;
     private final SpreadsheetIds ids;
-    private long line;
 
     /** The header is the row, and the separator the one, with which most of the mapping's paths are named. */
     CsvRows(BufferedInputStream in, TopicRules rules, Quotes quotes, boolean quotesGuessed, List<DateOrder> dateOrders)
@@ -64,11 +43,11 @@ final class CsvRows implements FileRecords {
         this.quotes = quotes;
         ids = new SpreadsheetIds(rules);
         this.quotesGuessed = quotesGuessed;
-        in.mark(HEADER_SEARCH_BYTES);
-        String head = new String(in.readNBytes(HEADER_SEARCH_BYTES), StandardCharsets.UTF_8);
+        in.mark(CsvCells.HEAD_BYTES);
+        String head = new String(in.readNBytes(CsvCells.HEAD_BYTES), StandardCharsets.UTF_8);
         in.reset();
         HeaderCandidate best = new HeaderCandidate(',', 0, 0);
-        for (char tried : SEPARATORS) {
+        for (char tried : CsvCells.SEPARATORS) {
             HeaderCandidate candidate = findHeader(head, tried, rules);
             best = candidate.matches() > best.matches() ? candidate : best;
         }
@@ -81,17 +60,18 @@ final class CsvRows implements FileRecords {
                     + "; other columns need a mapping in --config");
         }
         separator = String.valueOf(best.separator());
-        parser = parser(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator());
+        parser = new CsvCells(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()), best.separator(), quotes);
         for (int row = 0; row < best.row(); row++) {
-            List<String> title = readRow(parser);
+            List<String> title = parser.nextRow();
             if (title != null && CsvHeader.matches(title, rules) > 1) {
                 throw twoHeaders();
             }
         }
-        List<String> names = readRow(parser);
+        List<String> names = parser.nextRow();
         if (quotesGuessed && names != null && names.stream().anyMatch(this::spansRows)) {
-            throw new MisquotedException("a quote in the header, in line " + line + ", takes in the rows below it:"
-                    + " remove it, or say what quotes mean with --quotes text or --quotes enclose");
+            throw new MisquotedException(
+                    "a quote in the header, in line " + parser.line() + ", takes in the rows below it:"
+                            + " remove it, or say what quotes mean with --quotes text or --quotes enclose");
         }
         header = new CsvHeader(names == null ? List.of() : names, rules);
     }
@@ -109,17 +89,17 @@ final class CsvRows implements FileRecords {
     }
 
     private TallyException twoHeaders() {
-        return new TallyException(
-                "the file has headers with different columns, one in line " + line + ": publish each part by itself");
+        return new TallyException("the file has headers with different columns, one in line " + parser.line()
+                + ": publish each part by itself");
     }
 
     private record HeaderCandidate(char separator, int row, long matches) {}
 
     private HeaderCandidate findHeader(String head, char separator, TopicRules rules) throws IOException {
         HeaderCandidate best = new HeaderCandidate(separator, 0, 0);
-        try (CsvParser trial = parser(new StringReader(head), separator)) {
-            List<String> cells = readRow(trial);
-            for (int row = 0; cells != null && row < HEADER_SEARCH_ROWS; row++, cells = readRow(trial)) {
+        try (CsvCells trial = new CsvCells(new StringReader(head), separator, quotes)) {
+            List<String> cells = trial.nextRow();
+            for (int row = 0; cells != null && row < CsvCells.HEAD_ROWS; row++, cells = trial.nextRow()) {
                 long matches = CsvHeader.matches(cells, rules);
                 best = matches > best.matches() ? new HeaderCandidate(separator, row, matches) : best;
             }
@@ -130,46 +110,20 @@ final class CsvRows implements FileRecords {
         }
     }
 
-    private CsvParser parser(Reader text, char separator) throws IOException {
-        CsvParser parser = CSV.createParser(text);
-        CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
-        parser.setSchema(quotes == Quotes.TEXT ? schema.withoutQuoteChar() : schema);
-        return parser;
-    }
-
-    private @Nullable List<String> readRow(CsvParser from) throws IOException {
-        if (from.nextToken() == null) {
-            return null;
-        }
-        List<String> cells = new ArrayList<>();
-        long length = 0;
-        while (from.nextToken() == JsonToken.VALUE_STRING) {
-            if (cells.isEmpty()) {
-                line = from.currentTokenLocation().getLineNr();
-            }
-            cells.add(from.getText());
-            length += from.getTextLength();
-            if (cells.size() > MAX_COLUMNS || length > RecordLimits.RECORD_BYTES) {
-                throw new TallyException("line " + line + " is over " + MAX_COLUMNS + " cells or "
-                        + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
-            }
-        }
-        return cells;
-    }
-
     @Override
     public @Nullable FileRecord next() throws IOException {
         try {
-            List<String> cells = readRow(parser);
+            List<String> cells = parser.nextRow();
             while (cells != null && (isBlank(cells) || header.isRepeatedBy(cells))) {
-                cells = readRow(parser);
+                cells = parser.nextRow();
             }
             return cells == null ? null : record(cells);
         } catch (JsonProcessingException e) {
-            throw new MisquotedException("the CSV breaks off at or after line " + line + ": " + e.getOriginalMessage()
-                    + (quotes == Quotes.ENCLOSE
-                            ? "; mend the quotes, or if they are plain text, give --quotes text"
-                            : ""));
+            throw new MisquotedException(
+                    "the CSV breaks off at or after line " + parser.line() + ": " + e.getOriginalMessage()
+                            + (quotes == Quotes.ENCLOSE
+                                    ? "; mend the quotes, or if they are plain text, give --quotes text"
+                                    : ""));
         }
     }
 
@@ -180,7 +134,7 @@ final class CsvRows implements FileRecords {
         FileRecord record = hasHeaderWidth(cells) ? row(cells) : wrongWidth(cells);
         if (quotesGuessed && quotes == Quotes.TEXT) {
             if (!hasHeaderWidth(cells) || header.mappedCells(cells).anyMatch(QUOTED.asMatchPredicate())) {
-                throw new MisquotedException("the quotes in line " + line + " are no plain text");
+                throw new MisquotedException("the quotes in line " + parser.line() + " are no plain text");
             }
         } else if (quotesGuessed && cells.stream().anyMatch(CsvRows::hasLineBreak)) {
             record.setLinesAsRows(linesAsRows(cells));
@@ -203,12 +157,12 @@ final class CsvRows implements FileRecords {
         } catch (Rejection lost) {
             rejection = lost;
         }
-        return FileRecord.row(line, JSON.writeValueAsBytes(json), cells, rejection);
+        return FileRecord.row(parser.line(), JSON.writeValueAsBytes(json), cells, rejection);
     }
 
     private FileRecord wrongWidth(List<String> cells) {
         return FileRecord.badLine(
-                line,
+                parser.line(),
                 Reason.MALFORMED,
                 "the row has " + HumanUnits.count(cells.size(), "cell") + " and the header " + header.width()
                         + (cells.size() > header.width() ? "; a cell that holds the separator needs quotes" : ""));
@@ -220,7 +174,7 @@ final class CsvRows implements FileRecords {
                 .collect(Collectors.joining(separator));
         List<FileRecord> rows = new ArrayList<>();
         for (String text : LINE_BREAK.split(unquoted, MAX_LINES_IN_CELL_CHECKED)) {
-            List<String> parts = Arrays.stream(text.split(Pattern.quote(separator), MAX_COLUMNS))
+            List<String> parts = Arrays.stream(text.split(Pattern.quote(separator), CsvCells.MAX_COLUMNS))
                     .map(String::strip)
                     .toList();
             if (hasHeaderWidth(parts)) {

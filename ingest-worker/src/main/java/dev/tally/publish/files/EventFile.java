@@ -2,6 +2,7 @@ package dev.tally.publish.files;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.LookupTables;
 import dev.tally.mapping.TopicRules;
 import dev.tally.publish.upload.FileCheck;
 import java.io.BufferedInputStream;
@@ -33,6 +34,7 @@ public final class EventFile implements AutoCloseable {
     private final Path path;
     private final boolean quotesGuessed;
     private Quotes quotes;
+    private LookupTables tables = LookupTables.NONE;
     private List<DateOrder> dateOrders = List.of();
     private @Nullable String mismatch;
 
@@ -62,6 +64,9 @@ public final class EventFile implements AutoCloseable {
             throw new TallyException(this.name + " cannot be copied to a temporary file: " + e.getMessage(), e);
         }
     }
+
+    /** For rules whose expressions read tables. */
+    public void useTables(LookupTables tables) { this.tables = tables; }
 
     public String name() {
         return name;
@@ -104,19 +109,32 @@ public final class EventFile implements AutoCloseable {
 
     /** Hands over each record until the visitor returns false. */
     public void forEach(TopicRules rules, Predicate<FileRecord> visitor) {
+        read((in, gzipped) -> {
+            String start = peek(in);
+            if (start.startsWith("Obj\u0001")) {
+                try (AvroRecords records = new AvroRecords(gzipped ? copyToTemporaryFile(in) : path, rules, tables)) {
+                    visit(records, visitor);
+                }
+            } else {
+                visit(textRecords(in, start, rules), visitor);
+            }
+            return this;
+        });
+    }
+
+    interface ContentReader<T> {
+        T read(BufferedInputStream in, boolean gzipped) throws IOException;
+    }
+
+    /** The reader gets the content unpacked, and without a byte-order mark. */
+    <T> T read(ContentReader<T> reader) {
         try (BufferedInputStream raw = new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES)) {
             boolean gzipped = peek(raw).startsWith("\u001f\u008b");
             InputStream plain = gzipped ? new GZIPInputStream(raw, BUFFER_BYTES) : raw;
             try (var in = new BufferedInputStream(
                     BOMInputStream.builder().setInputStream(plain).get(), BUFFER_BYTES)) {
-                String start = peek(in);
-                if (start.startsWith("Obj\u0001")) {
-                    try (AvroRecords records = new AvroRecords(gzipped ? copyToTemporaryFile(in) : path, rules)) {
-                        visit(records, visitor);
-                    }
-                } else {
-                    visit(textRecords(in, start, rules), visitor);
-                }
+                requireReadable(peek(in));
+                return reader.read(in, gzipped);
             }
         } catch (CharacterCodingException e) {
             throw notUtf8();
@@ -127,13 +145,16 @@ public final class EventFile implements AutoCloseable {
         }
     }
 
-    private FileRecords textRecords(BufferedInputStream in, String start, TopicRules rules) throws IOException {
+    private void requireReadable(String start) {
         if (start.startsWith("PK\u0003\u0004") || start.startsWith("PAR1")) {
             throw new TallyException(name + " is a ZIP, spreadsheet or Parquet file: save it as CSV or JSON");
         }
         if (start.startsWith("\u00ff\u00fe") || start.startsWith("\u00fe\u00ff") || start.indexOf(0) == 1) {
             throw notUtf8();
         }
+    }
+
+    private FileRecords textRecords(BufferedInputStream in, String start, TopicRules rules) throws IOException {
         String text = start.strip();
         String lowerName = name.toLowerCase(Locale.ROOT);
         boolean json = lowerName.matches(".*\\.(jsonl?|ndjson)(\\.gz)?")

@@ -50,7 +50,7 @@ final class SpreadsheetIds {
             String name = path.get(path.size() - 1);
             String text = parent.path(name).asText();
             if (mayBeFormatted(text) && parent instanceof ObjectNode object) {
-                object.put(name, restored(text, path));
+                object.put(name, restored(text, "the id at " + String.join(".", path), "publish JSON"));
             }
         }
     }
@@ -65,31 +65,35 @@ final class SpreadsheetIds {
         return false;
     }
 
-    private static String restored(String text, List<String> path) throws Rejection {
+    /** The last argument says what to do if the text is meant as it stands. */
+    static String restored(String text, String what, String instead) throws Rejection {
+        if (!mayBeFormatted(text)) {
+            return text;
+        }
         if (GROUPED.matcher(text).matches()) {
             return text.replaceAll("\\D", "");
         }
         if (GROUPED_BY_POINTS.matcher(text).matches()) {
-            throw rejection(text, path, "may be a number with thousands separators");
+            throw rejection(text, what, instead, "may be a number with thousands separators");
         }
-        return AS_FLOAT.matcher(text).matches() ? wholeNumber(text, path) : text;
+        return AS_FLOAT.matcher(text).matches() ? wholeNumber(text, what, instead) : text;
     }
 
-    private static String wholeNumber(String text, List<String> path) throws Rejection {
+    private static String wholeNumber(String text, String what, String instead) throws Rejection {
         BigDecimal number = new BigDecimal(text.replace(',', '.'));
         if (number.scale() < 0 || number.abs().compareTo(MIN_INEXACT_DOUBLE) >= 0) {
-            throw rejection(text, path, "may have lost its last digits in a spreadsheet");
+            throw rejection(text, what, instead, "may have lost its last digits in a spreadsheet");
         }
         if (number.stripTrailingZeros().scale() > 0) {
-            throw rejection(text, path, "is not clearly a whole number");
+            throw rejection(text, what, instead, "is not clearly a whole number");
         }
         return number.toBigInteger().toString();
     }
 
-    private static Rejection rejection(String text, List<String> path, String problem) {
+    private static Rejection rejection(String text, String what, String instead, String problem) {
         return new Rejection(
                 Reason.BAD_VALUE,
-                "the id at " + String.join(".", path) + ", " + text + ", " + problem
-                        + ": export that column again, as text, or publish JSON if it is meant so");
+                what + ", " + text + ", " + problem + ": export that column again, as text, or " + instead
+                        + " if it is meant so");
     }
 }

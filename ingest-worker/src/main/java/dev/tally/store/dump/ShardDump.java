@@ -117,6 +117,14 @@ public final class ShardDump {
         return ShardState.positions(meta, new HashMap<>());
     }
 
+    /** The text of each mapping that the shard has counted by. */
+    public List<String> mappings() {
+        return meta.entrySet().stream()
+                .filter(field -> field.getKey().startsWith(ShardState.MAPPING))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
     /** How many stretches of records the shard lacks for good. */
     public int holes() {
         return Holes.causes(meta.getOrDefault("holes", "")).size();

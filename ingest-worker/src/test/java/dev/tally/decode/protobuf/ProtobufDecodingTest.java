@@ -166,9 +166,13 @@ class ProtobufDecodingTest {
 
     @Test
     void aTimestampIsATime() throws IOException {
-        Timestamp at = Timestamp.newBuilder().setSeconds(1_700_000_000).setNanos(123_456_789).build();
+        Timestamp at = Timestamp.newBuilder()
+                .setSeconds(1_700_000_000)
+                .setNanos(123_456_789)
+                .build();
 
-        assertThat(decoding(PROTO, "{entity: i32, event: kind, time: at}").decode(message(out -> out.writeMessage(16, at))))
+        assertThat(decoding(PROTO, "{entity: i32, event: kind, time: at}")
+                        .decode(message(out -> out.writeMessage(16, at))))
                 .isEqualTo("entity 0 NONE 1 2023-11-14T22:13:20.123Z");
     }
 
@@ -245,6 +249,34 @@ class ProtobufDecodingTest {
         assertThat(read("props.ids", value)).isEqualTo("7 x");
         assertThat(read("props.page.id", value)).isEqualTo("7");
         assertThat(read("props.none", value)).startsWith("missing-field");
+    }
+
+    @Test
+    void anExpressionMayTakeAMessageAMapOrAListWhole() throws IOException {
+        byte[] value = message(out -> {
+            out.writeByteArray(18, message(child -> {
+                child.writeInt32(22, 3);
+                child.writeByteArray(23, withI32(4));
+                child.writeSInt32(17, 5);
+            }));
+            out.writeByteArray(20, new byte[] {10, 1, 'a', 16, 9});
+            out.writeByteArray(20, new byte[] {10, 1, 'b', 16, 8});
+            out.writeByteArray(21, new byte[] {8, 40, 18, 2, 8, 41});
+        });
+
+        assertThat(evaluate("record.children.map(c, c.right.i32 + c.ids[0] + c.u32)", value))
+                .isEqualTo("entity 9 e 1");
+        assertThat(evaluate("record.children.map(c, has(c.left) ? 'set' : c.kind)", value))
+                .isEqualTo("entity NONE e 1");
+        assertThat(evaluate("record.by_name.filter(k, record.by_name[k] == 8)", value))
+                .isEqualTo("entity b e 1");
+        assertThat(evaluate("record.by_number.map(k, k + '-' + string(record.by_number[k].i32))", value))
+                .isEqualTo("entity 40-41 e 1");
+    }
+
+    private String evaluate(String expression, byte[] value) throws IOException {
+        return decoding(PROTO, "{entity: {expr: \"" + expression + "\"}, event: {const: e}}")
+                .decode(value);
     }
 
     @Test
