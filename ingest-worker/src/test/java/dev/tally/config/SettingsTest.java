@@ -220,6 +220,7 @@ class SettingsTest {
 
     @Test
     void everyConfigurationInTheManualAndTheExamplesLoads() throws IOException {
+        Files.writeString(directory.resolve("merged-listings.csv"), "old,new\n123,456\n");
         Pattern block = Pattern.compile("(?s)```yaml\n(.*?)```");
         List<String> configurations = new ArrayList<>();
         for (File page : FileUtils.listFiles(new File("../docs"), new String[] {"md"}, true)) {

@@ -85,8 +85,8 @@ public final class PreviewCommand extends TallyCommand {
         String topic = settings().oneTopic();
         TopicRules rules = settings().mapping().rules(topic);
         long records = limit == null ? Long.MAX_VALUE : limit;
-        try (EventFile file =
-                reading.open(fileName, in())) { file.useTables(settings().mapping().tables());
+        try (EventFile file = reading.open(fileName, in())) {
+            file.useTables(settings().mapping().tables());
             FileCheck check = FileCheck.of(file, topic, rules, decoder, records, () -> {});
             reading.checkColumns(file, check, err());
             show(decoder, zone, preview -> preview.file(file, topic, rules, records));

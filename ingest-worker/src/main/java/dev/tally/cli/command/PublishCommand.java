@@ -44,11 +44,11 @@ public final class PublishCommand extends TallyCommand {
         if (partitions < 1) {
             throw new SettingException("--partitions must be at least 1");
         }
-        try (EventFile file =
-                reading.open(name, in())) {
+        try (EventFile file = reading.open(name, in())) {
             takeMappingFromKafka();
             String topic = settings().oneTopic();
-            Mapping mapping = settings().mapping(); file.useTables(mapping.tables());
+            Mapping mapping = settings().mapping();
+            file.useTables(mapping.tables());
             RecordDecoder decoder = TargetStore.of(
                             settings().store(), TargetStore.layoutIn(settings().kafka()))
                     .decoder(new Decoders(null), mapping);

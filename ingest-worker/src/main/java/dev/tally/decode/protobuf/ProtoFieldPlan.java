@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One thing to do where a message has a certain field: keep its value in a mapped place, or note a oneof's choice. */
 final class ProtoFieldPlan {
     /** A map's key that a path names. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record MappedKey(byte[] text, @Nullable Long number, ProtoPlan entry) {}
 
     final Member member;

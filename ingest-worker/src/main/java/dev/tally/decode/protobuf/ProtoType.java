@@ -1,7 +1,6 @@
 package dev.tally.decode.protobuf;
 
 import java.util.EnumSet;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 

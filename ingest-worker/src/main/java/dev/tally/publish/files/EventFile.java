@@ -66,7 +66,9 @@ public final class EventFile implements AutoCloseable {
     }
 
     /** For rules whose expressions read tables. */
-    public void useTables(LookupTables tables) { this.tables = tables; }
+    public void useTables(LookupTables tables) {
+        this.tables = tables;
+    }
 
     public String name() {
         return name;

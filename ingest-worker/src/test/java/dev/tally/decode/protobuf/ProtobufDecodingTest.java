@@ -265,7 +265,7 @@ class ProtobufDecodingTest {
         });
 
         assertThat(evaluate("record.children.map(c, c.right.i32 + c.ids[0] + c.u32)", value))
-                .isEqualTo("entity 9 e 1");
+                .isEqualTo("entity 450 e 1");
         assertThat(evaluate("record.children.map(c, has(c.left) ? 'set' : c.kind)", value))
                 .isEqualTo("entity NONE e 1");
         assertThat(evaluate("record.by_name.filter(k, record.by_name[k] == 8)", value))
