@@ -56,6 +56,7 @@ class ExpressionsTest {
             (record.n + record.m) * 2 => 34
             record.price * 100 => 1999
             record.m / 4 => 2
+            dyn('1.200,50') * 2 + dyn('0,5') * 2 => 2402
             int(record.price) => 19
             string(record.n < record.m && record.n < 400 && record.price > 19 && record.n == '7' && record.n in [7]) => true
             record.yes && !(record.n != 7) ? 'a' : null => a
@@ -124,7 +125,7 @@ class ExpressionsTest {
                 .asString()
                 .startsWith("topics.t, entity: ")
                 .contains(cause)
-                .contains("\n    " + expression + "\n    " + " ".repeat(column) + "^");
+                .contains("`" + expression.substring(0, column) + "<HERE>" + expression.substring(column) + "`");
     }
 
     @Test

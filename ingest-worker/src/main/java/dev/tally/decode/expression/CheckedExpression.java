@@ -70,7 +70,12 @@ final class CheckedExpression {
                     .getAst();
         } catch (CelValidationException e) {
             CelIssue first = e.getErrors().get(0);
-            throw marked(text, first.getSourceLocation(), explain(first.getMessage()));
+            CelSourceLocation at = first.getSourceLocation();
+            int linesBefore = Stream.of(text.split("\n", -1))
+                    .limit(Math.max(0, at.getLine() - 1))
+                    .mapToInt(line -> line.codePointCount(0, line.length()) + 1)
+                    .sum();
+            throw marked(text, linesBefore + Math.max(0, at.getColumn()), explain(first.getMessage()));
         }
     }
 
@@ -83,23 +88,22 @@ final class CheckedExpression {
 
     private static String explain(String message) {
         String plain = message.replace(" (in container '')", "");
-        return plain.startsWith("undeclared reference") ? plain + "; a field is written record.NAME" : plain;
+        return plain.startsWith("undeclared reference")
+                ? plain + " (no such function or variable: a field is record.NAME)"
+                : plain;
     }
 
-    private static SettingException marked(String text, CelSourceLocation at, String fault) {
-        List<String> lines = List.of(text.split("\n", -1));
-        String line =
-                lines.get(Math.max(0, Math.min(at.getLine(), lines.size()) - 1)).replace('\t', ' ');
-        return new SettingException(fault + "\n    " + line + "\n    " + " ".repeat(Math.max(0, at.getColumn())) + "^");
+    /** The mark stands in the text, as a failure is shown on one line. The offset is in code points. */
+    private static SettingException marked(String text, int offset, String fault) {
+        int at = text.offsetByCodePoints(0, Math.max(0, Math.min(offset, text.codePointCount(0, text.length()))));
+        String marked = text.substring(0, at) + "<HERE>" + text.substring(at);
+        return new SettingException(
+                fault + ", at character " + (offset + 1) + " of `" + marked.replaceAll("\\s*\n\\s*", " ") + "`");
     }
 
     SettingException fault(CelExpr at, String fault) {
         CelSource source = ast.getSource();
-        return marked(
-                source.getContent().toString(),
-                source.getOffsetLocation(source.getPositionsMap().getOrDefault(at.id(), 0))
-                        .orElse(CelSourceLocation.NONE),
-                fault);
+        return marked(source.getContent().toString(), source.getPositionsMap().getOrDefault(at.id(), 0), fault);
     }
 
     CelExpr root() {

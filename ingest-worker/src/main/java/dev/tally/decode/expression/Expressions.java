@@ -37,7 +37,7 @@ public final class Expressions {
         };
     }
 
-    /** Reports each wrong expression, with its place in the mapping and a mark under the fault. */
+    /** Reports each wrong expression, with its place in the mapping and a mark at the fault. */
     public static void check(Map<String, TopicRules> topics, Set<String> tables, Consumer<String> faults) {
         new TreeMap<>(topics)
                 .forEach((topic, rules) -> rules.expressions().forEach(use -> {

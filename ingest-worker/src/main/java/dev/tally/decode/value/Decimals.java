@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a count that has decimals, and scales it to a whole number. */
+/** Reads numbers that have decimals, and scales a count to a whole number. */
 public final class Decimals {
     /** No whole number of at most 64 bits can be told from the cell. */
     static final long INVALID = Long.MIN_VALUE;
@@ -69,12 +69,14 @@ public final class Decimals {
         return switch (cells.type(cell)) {
             case Cells.WHOLE -> BigDecimal.valueOf(cells.value(cell));
             case Cells.FRACTION -> Double.isFinite(cells.fraction(cell)) ? of(cells.fraction(cell)) : null;
-            case Cells.TEXT -> parse(cells.string(cell).strip().replace('\u2212', '-'));
+            case Cells.TEXT -> parse(cells.string(cell));
             default -> null;
         };
     }
 
-    private static @Nullable BigDecimal parse(String text) {
+    /** Null unless the text is clearly a number. It may have a decimal comma, or separators between its thousands. */
+    public static @Nullable BigDecimal parse(String written) {
+        String text = written.strip().replace('\u2212', '-');
         if (PLAIN.matcher(text).matches()
                 || (DECIMAL_COMMA.matcher(text).matches()
                         && !AMBIGUOUS.matcher(text).matches())) {

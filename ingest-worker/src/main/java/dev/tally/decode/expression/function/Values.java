@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class Values {
     public static final Object MISSING = NullValue.NULL_VALUE;
 
-    private static final Pattern NUMBER =
-            Pattern.compile("[-+]?(\\d{1,40}(\\.\\d{1,40})?|\\.\\d{1,40})([eE][-+]?\\d{1,2})?");
     private static final Set<String> TRUE = Set.of("true", "1", "t", "y", "yes");
     private static final Set<String> FALSE = Set.of("false", "0", "f", "n", "no");
     private static final int SHOWN_CHARS = 60;
@@ -47,10 +44,8 @@ public final class Values {
         if (value instanceof Number number) {
             return number;
         }
-        if (value instanceof String text && NUMBER.matcher(text.strip()).matches()) {
-            return number(new BigDecimal(text.strip()));
-        }
-        return null;
+        BigDecimal written = value instanceof String text ? Decimals.parse(text) : null;
+        return written == null ? null : number(written);
     }
 
     static Number number(BigDecimal exact) {
