@@ -28,9 +28,10 @@ final class DecodedRecords {
         return size;
     }
 
-    /** False if there is no room, or the record has several lines. All adding comes before any {@link #get}. */
+    /** False if there is no room, or the record has several lines or an optional counter's fault. All adding comes before any {@link #get}. */
     boolean add(Increments record) {
         if (record.lineCount() > 0
+                || !record.optionalFaults().isEmpty()
                 || bytes.remaining() < HEADER_BYTES + record.textLength() + record.size() * MAX_INCREMENT_BYTES) {
             return false;
         }

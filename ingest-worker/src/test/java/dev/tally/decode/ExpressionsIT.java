@@ -133,7 +133,7 @@ class ExpressionsIT {
         Path csv = Files.writeString(directory.resolve("rows.csv"), """
                 Status;User Agent;ids;country;day;price;quantity
                 200;;7|8|9;NO;2024-03-01;19.99;3
-                99;Firefox;7;SE;2024-03-01;5;1
+                99;Firefox;7.0;SE;2024-03-01;2,50;2
                 404;Firefox;7;NO;2024-03-01;1;1
                 200;A Bot;7;NO;2024-03-01;1;1
                 """);

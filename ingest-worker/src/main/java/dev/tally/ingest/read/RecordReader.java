@@ -59,6 +59,9 @@ public final class RecordReader {
                         : count(slice, decoder, cursor, batch, isNew ? expiryHorizon : Integer.MIN_VALUE);
                 if (isNew) {
                     batch.note(outcome);
+                    if (outcome != RecordOutcome.DUPLICATE) {
+                        batch.noteOptionalFaults(record.optionalFaults());
+                    }
                 }
             } catch (Rejection rejection) {
                 String schema = rejection.refusedSchema();

@@ -2,6 +2,7 @@ package dev.tally.publish.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tally.decode.expression.Expressions;
 import dev.tally.event.Rejection;
 import dev.tally.event.Rejection.Reason;
 import dev.tally.mapping.CounterRule;
@@ -9,6 +10,7 @@ import dev.tally.mapping.TopicRules;
 import dev.tally.mapping.ValueSource;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,7 +30,11 @@ final class SpreadsheetIds {
     /** From here on, a double no longer holds every whole number. */
     private static final BigDecimal MIN_INEXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
 
+    private static final Set<String> ID_KEYS = Set.of("entity", "id", "visitor");
+
     private final List<List<String>> paths;
+    /** What the expressions of ids read, besides. A comma in such a cell may divide a list, so it stays. */
+    private final List<List<String>> expressionInputs;
 
     SpreadsheetIds(TopicRules rules) {
         Function<CounterRule, Stream<ValueSource>> ids = rule -> Stream.concat(
@@ -38,21 +44,40 @@ final class SpreadsheetIds {
                 .filter(steps -> !steps.isEmpty())
                 .distinct()
                 .toList();
+        expressionInputs =
+                Expressions.inputs(rules.expressions().stream()
+                                .filter(use -> ID_KEYS.contains(use.key()))
+                                .toList())
+                        .stream()
+                        .map(ValueSource::steps)
+                        .filter(steps -> !steps.isEmpty() && !paths.contains(steps))
+                        .toList();
     }
 
     /** Throws {@link Rejection} if an id cannot be told from what is left of it. */
     void restore(ObjectNode row) throws Rejection {
-        for (List<String> path : paths) {
+        restore(row, paths, true);
+        restore(row, expressionInputs, false);
+    }
+
+    private static void restore(ObjectNode row, List<List<String>> columns, boolean isWholeId) throws Rejection {
+        for (List<String> path : columns) {
             JsonNode parent = row;
             for (int i = 0; i < path.size() - 1; i++) {
                 parent = parent.path(path.get(i));
             }
             String name = path.get(path.size() - 1);
             String text = parent.path(name).asText();
-            if (mayBeFormatted(text) && parent instanceof ObjectNode object) {
+            if (mayBeFormatted(text)
+                    && (isWholeId || isFloatWithoutList(text))
+                    && parent instanceof ObjectNode object) {
                 object.put(name, restored(text, "the id at " + String.join(".", path), "publish JSON"));
             }
         }
+    }
+
+    private static boolean isFloatWithoutList(String text) {
+        return AS_FLOAT.matcher(text).matches() && (text.indexOf(',') < 0 || text.indexOf('+') >= 0);
     }
 
     /** A quick test, so that most ids skip the regular expressions. */
