@@ -36,6 +36,9 @@ public final class Batch {
     private @Nullable SketchUpdates visits;
     private long textBytes;
     private boolean full;
+    private long minutesFrom = Long.MAX_VALUE;
+    private long watchedUntil = Periods.END_OF_MINUTES;
+    private long newestNotByMinute = -1;
 
     /**
      * @param shardLimit the batch is full once a shard's step would cost this many increments
@@ -50,11 +53,33 @@ public final class Batch {
         Arrays.fill(knownQuarters, Long.MIN_VALUE);
     }
 
-    /** Adds one of a record's increments and returns its period. */
+    /**
+     * From now on, increments from the first time on are summed by the minute.
+     *
+     * @param until {@link #minutesCompleteFrom} ignores later ones, or one clock that is years ahead would pin it
+     */
+    public void keepMinutes(long fromMillis, long until) {
+        minutesFrom = fromMillis;
+        watchedUntil = until;
+    }
+
+    /** The start of the minute after the newest increment that was summed by day or hour; 0 if none was. */
+    public long minutesCompleteFrom() {
+        return newestNotByMinute < 0 ? 0 : Periods.millisOfMinute(Periods.minuteAt(newestNotByMinute) + 1);
+    }
+
+    /** Adds one of a record's increments and returns its day or hour. */
     public int add(int shard, Increments record, int index) {
-        int period = periodAt(record.timeMillis(index));
+        long time = record.timeMillis(index);
+        int period = periodAt(time);
+        int summedIn = period;
+        if (time >= minutesFrom && time < Periods.END_OF_MINUTES) {
+            summedIn = Periods.minuteAt(time);
+        } else if (time < watchedUntil) {
+            newestNotByMinute = Math.max(newestNotByMinute, time);
+        }
         byte[] text = record.text();
-        int group = recent.idOf(period, text, record.seriesStart(index), record.seriesLength(index));
+        int group = recent.idOf(summedIn, text, record.seriesStart(index), record.seriesLength(index));
         ShardTable table = tables[shard];
         int queued =
                 table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
@@ -130,6 +155,15 @@ public final class Batch {
                 .sum();
     }
 
+    /** How many different ones of the chosen periods have sums. */
+    public long periodCount(IntPredicate chosenPeriods) {
+        return IntStream.range(0, groups.size())
+                .map(groups::period)
+                .filter(chosenPeriods)
+                .distinct()
+                .count();
+    }
+
     public OptionalInt newestPeriod() {
         return IntStream.range(0, groups.size()).map(groups::period).max();
     }
@@ -160,5 +194,6 @@ public final class Batch {
         recent.clear();
         textBytes = 0;
         full = false;
+        newestNotByMinute = -1;
     }
 }

@@ -13,7 +13,7 @@ public final class Amounts {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,6}) ?([kmg])i?b?");
     private static final Pattern TIME = Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?) ?([a-z]+)");
     private static final Map<String, Integer> UNIT_MILLIS =
-            Map.of("ms", 1, "s", 1_000, "m", 60_000, "min", 60_000, "h", 3_600_000);
+            Map.of("ms", 1, "s", 1_000, "m", 60_000, "min", 60_000, "h", 3_600_000, "d", 86_400_000);
 
     private Amounts() {}
 

@@ -19,6 +19,10 @@ public enum Setting {
     SHARDS("N", null, "Shards, from 1 to 16384. A new store takes 256."),
     RETENTION("MONTHS", null, "Calendar months to keep. Without it, everything is kept."),
     VISITOR_RETENTION("MONTHS", null, "Calendar months of visitors to keep. Default: 13, or --retention if less."),
+    RECENT(
+            "TIME",
+            null,
+            "Also keeps counts by the minute, for this long, such as 48h; or off. The store remembers it."),
     START("WHERE", "earliest", "Where a new store begins: earliest, latest or a date."),
     FLUSH_INTERVAL("TIME", "100ms", "How often a worker that has caught up writes to Redis."),
     MAX_FLUSH_INTERVAL("TIME", "5s", "How long a batch may grow while a worker is behind."),

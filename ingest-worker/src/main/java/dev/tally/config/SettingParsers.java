@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class SettingParsers {
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final Pattern MONTHS = Pattern.compile("(?i)(\\d{1,4}) ?(?:months?|mo)?");
+    private static final Duration MAX_RECENT = Duration.ofDays(7);
     private static final int MAX_PORT = 65_535;
     private static final int MAX_SHARDS = 16_384;
     private static final long MAX_INTERVAL_MILLIS = 60_000;
@@ -85,6 +86,18 @@ final class SettingParsers {
         Matcher months = MONTHS.matcher(text);
         require(months.matches() && within(months.group(1), 1, 9_999), "be 1 or more months, such as 13 or 13 months");
         return Integer.parseInt(months.group(1));
+    }
+
+    /** Zero for off. */
+    static Duration recent(String text) {
+        if (text.matches("(?i)off|false|0")) {
+            return Duration.ZERO;
+        }
+        Duration kept = Amounts.time(text).orElse(Duration.ZERO);
+        require(
+                kept.toMinutes() >= 1 && kept.compareTo(MAX_RECENT) <= 0,
+                "be off, or a time from 1min to 7d, such as 48h");
+        return Duration.ofMinutes(kept.toMinutes());
     }
 
     static StartPosition start(String text) {

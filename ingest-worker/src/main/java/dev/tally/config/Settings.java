@@ -93,7 +93,8 @@ public final class Settings {
                 shards,
                 ranges.stream().map(RangeTable.Row::ids).toList(),
                 sources.optional(Setting.RETENTION, SettingParsers::months),
-                sources.optional(Setting.VISITOR_RETENTION, SettingParsers::months));
+                sources.optional(Setting.VISITOR_RETENTION, SettingParsers::months),
+                sources.optional(Setting.RECENT, SettingParsers::recent));
     }
 
     private static RedisSettings readRedis(SettingSources sources, List<RangeTable.Row> ranges) {

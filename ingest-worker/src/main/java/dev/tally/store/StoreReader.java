@@ -4,6 +4,7 @@ import dev.tally.event.Periods;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.format.HashFields;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterReader;
@@ -38,6 +39,11 @@ public final class StoreReader implements CounterSource {
     @Override
     public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
         return store.mappings(suffices);
+    }
+
+    @Override
+    public MinuteWindow minutes() {
+        return store.minutes();
     }
 
     @Override

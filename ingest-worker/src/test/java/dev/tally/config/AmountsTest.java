@@ -14,7 +14,7 @@ class AmountsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"100ms,PT0.1S", "1.5 s,PT1.5S", "10m,PT10M", "10min,PT10M", "1H,PT1H", "10,", "1d,"})
+    @CsvSource({"100ms,PT0.1S", "1.5 s,PT1.5S", "10m,PT10M", "10min,PT10M", "1H,PT1H", "10,", "1d, PT24H", "1w,"})
     void times(String text, Duration time) {
         assertThat(Amounts.time(text).orElse(null)).isEqualTo(time);
     }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.zip.CRC32;
 
 /** Counts the log by the stated rules, one record at a time, with none of the pipeline's code. */
@@ -56,8 +57,10 @@ final class Oracle {
 
     private final SimLog log;
     private final int shards;
+    private final ToIntFunction<SimRecord> period;
 
-    Oracle(SimLog log, int shards) {
+    Oracle(SimLog log, int shards, ToIntFunction<SimRecord> period) {
+        this.period = period;
         this.log = log;
         this.shards = shards;
     }
@@ -68,8 +71,8 @@ final class Oracle {
         return (int) (crc.getValue() % shards);
     }
 
-    static String counter(String entity, String event, int day) {
-        return entity + "/" + event + "/" + day;
+    static String counter(String entity, String event, int period) {
+        return entity + "/" + event + "/" + period;
     }
 
     /**
@@ -96,7 +99,7 @@ final class Oracle {
                     && (seen == null || offset - seen > claim.at(offset).duplicateWindow())) {
                 for (String entity : record.entities()) {
                     if (shardOf(entity) == shard) {
-                        into.merge(counter(entity, event, record.day()), record.count(), Long::sum);
+                        into.merge(counter(entity, event, period.applyAsInt(record)), record.count(), Long::sum);
                     }
                 }
             }

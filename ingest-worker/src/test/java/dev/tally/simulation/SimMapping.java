@@ -44,7 +44,7 @@ enum SimMapping implements RecordDecoder {
         int seriesStart = out.appendText(series, 0, series.length);
         for (String entity : record.entities()) {
             byte[] text = entity.getBytes(UTF_8);
-            long time = Duration.ofDays(record.day()).toMillis();
+            long time = Duration.ofMinutes(record.minute()).toMillis();
             out.add(
                     out.appendText(text, 0, text.length),
                     text.length,

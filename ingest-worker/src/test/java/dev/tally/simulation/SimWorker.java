@@ -36,7 +36,7 @@ final class SimWorker implements RecordSource, BackgroundExecutor {
 
     SimWorker(Simulation world, SimMapping mapping) {
         this.world = world;
-        Shards shards = new Shards(world.redis.asSeenBy(() -> dead), world.settings, world.layout);
+        Shards shards = new Shards(world.redis.asSeenBy(() -> dead), world.workerSettings(), world.layout);
         int shardLimit = world.random.nextBoolean() ? 12 : 1_000;
         loop = new PollLoop(
                 new PollLoop.Parts(

@@ -3,6 +3,8 @@ package dev.tally.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.event.Partition;
+import dev.tally.event.PeriodRange;
+import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.resume.LossAcceptance;
@@ -18,6 +20,7 @@ import dev.tally.store.read.CounterSource;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
@@ -49,6 +52,8 @@ final class Simulation {
     private final Shards shards;
     private final StoreReader reader;
     private final Oracle oracle;
+    private final Oracle minuteOracle;
+    private final boolean keepsMinutes;
     private final List<String> metaKeys;
     private final List<SimWorker> workers = new ArrayList<>();
     private final Map<Partition, SimWorker> owners = new HashMap<>();
@@ -57,6 +62,10 @@ final class Simulation {
 
     private long nowMillis = Instant.parse("2026-01-10T00:00:00Z").toEpochMilli();
     private int stallDepth;
+
+    /** How many counters of minutes have been compared. */
+    long minutesChecked;
+
     private boolean calm;
     private boolean redisLostData;
     private boolean logLostData;
@@ -69,7 +78,9 @@ final class Simulation {
         redis = new SimRedis(this, real, raw);
         shards = StoreOpener.open(real, settings, log, new StartPosition.Earliest());
         reader = new StoreReader(real, settings);
-        oracle = new Oracle(log, layout.shards());
+        oracle = new Oracle(log, layout.shards(), SimRecord::day);
+        minuteOracle = new Oracle(log, layout.shards(), SimRecord::minute);
+        keepsMinutes = seed % 3 == 0;
         metaKeys = StoreKeys.metaKeys(shards);
         replays = random.nextInt(4) == 0;
         registry = new SimRegistry(random, random.nextInt(replays ? 2 : 4) == 0);
@@ -239,7 +250,8 @@ final class Simulation {
         ShardInventory inventory = ShardInventory.ofAll(shards).get(random.nextInt(metaKeys.size()));
         int spared = SimLog.FIRST_DAY + random.nextInt(8);
         try {
-            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout)).seal(inventory, day -> day != spared);
+            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout))
+                    .seal(inventory, period -> layout.periods().stored(period) != spared);
         } catch (UnavailableException cutShort) {
             // A sealer may be cut at any point.
         }
@@ -247,6 +259,12 @@ final class Simulation {
 
     private void startWorker() {
         workers.add(new SimWorker(this, random.nextBoolean() ? SimMapping.FIRST : SimMapping.SECOND));
+    }
+
+    /** Workers differ: the windows end before, within and after the log's days, and some workers have none. */
+    StoreSettings workerSettings() {
+        int days = keepsMinutes ? new int[] {-1, 0, 9, 10, 12, 12}[random.nextInt(6)] : -1;
+        return new StoreSettings("sim", null, null, 3, List.of(), null, null, days < 0 ? null : Duration.ofDays(days));
     }
 
     /** Holds up the caller while the rest of the world goes on. */
@@ -328,7 +346,25 @@ final class Simulation {
                 oracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
             }
             assertThat(counts(shard)).as("shard %d at %s", shard, meta).isEqualTo(expected);
+            if (keepsMinutes) {
+                checkMinutes(shard, meta);
+            }
         }
+    }
+
+    /** Every minute that the shard claims to have whole must be exact. */
+    private void checkMinutes(int shard, Map<String, String> meta) {
+        long first = Long.parseLong(meta.get("minutesFrom")) / 60_000;
+        Map<String, Long> expected = new TreeMap<>();
+        for (Partition partition : log.partitions()) {
+            minuteOracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
+        }
+        expected.keySet().removeIf(counter -> Long.parseLong(counter.substring(counter.lastIndexOf('/') + 1)) < first);
+        PeriodRange minutes = new PeriodRange(Periods.minuteAt(first * 60_000), Periods.minuteAt(Long.MAX_VALUE));
+        assertThat(counts(shard, minutes))
+                .as("minutes of shard %d at %s", shard, meta)
+                .isEqualTo(expected);
+        minutesChecked += expected.size();
     }
 
     private boolean isIntact(String metaKey, Map<String, String> meta) {
@@ -365,12 +401,17 @@ final class Simulation {
     }
 
     private Map<String, Long> counts(int shard) {
+        return counts(shard, null);
+    }
+
+    private Map<String, Long> counts(int shard, PeriodRange minutes) {
+        int epoch = minutes == null ? 0 : Periods.minuteAt(0);
         Map<String, Long> counts = new TreeMap<>();
         List<String> entities = SimLog.ENTITIES.stream()
                 .filter(entity -> oracle.shardOf(entity) == shard)
                 .toList();
-        CounterSource.Selection all =
-                new CounterSource.Selection(null, List.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1));
+        CounterSource.Selection all = new CounterSource.Selection(
+                null, List.of(), Map.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1), minutes);
         reader.read(entities, all, new CounterSource.Visitor() {
             private String entity;
 
@@ -381,7 +422,7 @@ final class Simulation {
 
             @Override
             public void add(Series series, int period, long addend) {
-                counts.merge(Oracle.counter(entity, series.event(), period), addend, Long::sum);
+                counts.merge(Oracle.counter(entity, series.event(), period - epoch), addend, Long::sum);
             }
 
             @Override

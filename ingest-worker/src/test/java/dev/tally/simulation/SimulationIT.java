@@ -1,5 +1,7 @@
 package dev.tally.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tally.local.LocalRedis;
 import dev.tally.redis.Redis;
 import dev.tally.redis.RedisSettings;
@@ -23,12 +25,20 @@ class SimulationIT {
         try (LocalRedis server = LocalRedis.start("--appendonly", "no");
                 Jedis raw = server.connect();
                 Redis redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null))) {
+            long minutesChecked = 0;
             for (long seed = first; seed <= last; seed++) {
                 try {
-                    new Simulation(seed, redis, raw).run();
+                    Simulation simulation = new Simulation(seed, redis, raw);
+                    simulation.run();
+                    minutesChecked += simulation.minutesChecked;
                 } catch (RuntimeException | AssertionError e) {
                     throw new AssertionError("replay with -Dsimulation.seed=" + seed + ": " + e.getMessage(), e);
                 }
+            }
+            if (last - first >= 30) {
+                assertThat(minutesChecked)
+                        .as("counters of minutes that were compared")
+                        .isPositive();
             }
         }
     }

@@ -1,11 +1,16 @@
 package dev.tally.store.seal;
 
 import dev.tally.redis.Resp;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.PackedMonth;
-import dev.tally.store.format.SeriesNames;
+import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
 import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Writes a month that a daily shard does not hold yet, with the sealer's packing and script but without passing through
@@ -23,12 +28,10 @@ public final class SealedMonthWriter {
     private final int shard;
     private final YearMonth month;
     private final List<String> series;
-    private final SeriesNames names = new SeriesNames("");
 
     private final long[][] totals;
     private String writtenNames = "";
-    private SealMonthScript script = new SealMonthScript();
-    private int entities;
+    private final Map<String, PackedMonth> pending = new LinkedHashMap<>();
 
     public SealedMonthWriter(Shards shards, int shard, YearMonth month, List<String> series) {
         this.shards = shards;
@@ -39,22 +42,17 @@ public final class SealedMonthWriter {
     }
 
     public void add(String entity, Counts counts) {
-        PackedMonth entityMonth = new PackedMonth();
+
         for (int index = 0; index < totals.length; index++) {
             for (int day = 0; day < totals[index].length; day++) {
                 long count = counts.of(index, day);
                 if (count != 0) {
-                    entityMonth.add(series.get(index), day, count);
+                    pending.computeIfAbsent(entity, unused -> new PackedMonth()).add(series.get(index), day, count);
                     totals[index][day] += count;
                 }
             }
         }
-        byte[] bytes = entityMonth.packWith(new byte[0], names);
-        if (bytes.length > 0) {
-            script.replacePacked(Resp.utf8(entity), new byte[0], bytes);
-            entities++;
-        }
-        if (entities == STEP_ENTITIES) {
+        if (pending.size() == STEP_ENTITIES) {
             write();
         }
     }
@@ -62,17 +60,19 @@ public final class SealedMonthWriter {
     /** Adds the shard's totals, which the empty entity holds. */
     public void finish() {
         add("", (index, day) -> totals[index][day]);
-        if (entities > 0) {
+        if (!pending.isEmpty()) {
             write();
         }
     }
 
     private void write() {
-        if (!script.run(shards, shard, month, writtenNames, names.text())) {
+        List<byte[]> held = new ArrayList<>(Collections.nCopies(1 + pending.size(), new byte[0]));
+        held.set(0, Resp.utf8(writtenNames));
+        SealMonthScript script = new SealMonthScript();
+        writtenNames = script.addPacked(KeyNames.sealed(month), pending, new SealedValues("", held));
+        if (!script.run(shards, shard)) {
             throw new IllegalStateException("Shard " + shard + " refused " + month);
         }
-        writtenNames = names.text();
-        script = new SealMonthScript();
-        entities = 0;
+        pending.clear();
     }
 }

@@ -3,6 +3,7 @@ package dev.tally.ingest.flush;
 import dev.tally.batch.Batch;
 import dev.tally.event.Periods;
 import dev.tally.fault.SettingException;
+import dev.tally.store.maintenance.MinuteRetention;
 import dev.tally.store.maintenance.ParkedIncrements;
 import dev.tally.store.maintenance.Retention;
 import dev.tally.store.maintenance.SketchMaintenance;
@@ -40,12 +41,19 @@ public final class MaintenanceScheduler {
 
     private static final Duration INSPECTION_INTERVAL = Duration.ofMinutes(1);
     private static final Duration GRACE_PERIOD = Duration.ofMinutes(10);
+    /** Every read of a day looks into each live minute, so few stay live. */
+    private static final int LIVE_MINUTES_EACH_WAY = 1;
+
+    /** A batch with more finished minutes than this seals them itself, however few its sums. */
+    private static final int MAX_LATE_MINUTES = 16;
+
     private static final Duration FAR_AHEAD = Duration.ofDays(1);
 
     private final Shards shards;
     private final Periods periods;
     private final Sealer sealer;
     private final Retention retention;
+    private final MinuteRetention minutes;
     private final SketchMaintenance sketches;
     private final InstantSource clock;
     private final ThrottledLog throttledLog = new ThrottledLog();
@@ -68,6 +76,7 @@ public final class MaintenanceScheduler {
         periods = shards.layout().periods();
         sealer = new Sealer(shards, () -> stopping);
         retention = new Retention(shards, clock);
+        minutes = new MinuteRetention(shards, clock);
         sketches = new SketchMaintenance(shards);
         backfilledAt = clock.instant();
     }
@@ -93,6 +102,16 @@ public final class MaintenanceScheduler {
         stopping = true;
     }
 
+    /** Call before anything is read after a resume. */
+    public void resumed(List<ShardInventory> all) {
+        minutes.enforce(all);
+    }
+
+    /** Call before adding to a batch. It asks nothing of Redis. */
+    public void prepare(Batch batch) {
+        minutes.applyTo(batch);
+    }
+
     void beforeFlush(Batch batch) {
         batch.newestPeriod().ifPresent(period -> retention.admit(periods.month(period)));
         if (backlog.get() > backlogLimit && batch.size(finished()) > BACKFILL_SUMS) {
@@ -101,19 +120,23 @@ public final class MaintenanceScheduler {
     }
 
     /**
-     * The periods that a flush should seal by itself, if it has at least so many sums for them. The newest is left out,
+     * The periods that a flush should seal by itself, if it has at least so many sums for them. The newest day or hour is left out,
      * as the next batch is likely to add to it.
      */
     Optional<IntPredicate> backfilled(Batch batch, long leastSums) {
         int newest = batch.newestPeriod().orElse(Integer.MIN_VALUE);
-        IntPredicate old = finished().and(period -> period < newest);
-        return batch.size(old) > leastSums ? Optional.of(old) : Optional.empty();
+        IntPredicate old = finished().and(period -> period < newest || Periods.isMinute(period));
+        return batch.size(old) > leastSums || batch.periodCount(old.and(Periods::isMinute)) > MAX_LATE_MINUTES
+                ? Optional.of(old)
+                : Optional.empty();
     }
 
     void afterFlush(Batch batch, long sealedSums) {
         long late = batch.size(finished());
         backlog.addAndGet(late - sealedSums);
-        if (late > BACKFILL_SUMS) {
+        // Live minutes slow every read, so they do not put sealing off.
+        if (sealedSums > BACKFILL_SUMS
+                || batch.size(finished().and(period -> !Periods.isMinute(period))) > BACKFILL_SUMS) {
             backfilledAt = clock.instant();
         }
     }
@@ -123,6 +146,7 @@ public final class MaintenanceScheduler {
         long estimate = backlog.get();
         List<ShardInventory> all = new ArrayList<>(ShardInventory.ofAll(shards));
         retention.enforce(all);
+        minutes.enforce(all);
         try {
             sealBacklog(all, chosen, estimate, tolerated, sparingNewest);
         } finally {
@@ -187,7 +211,10 @@ public final class MaintenanceScheduler {
         Instant now = clock.instant();
         int first = periods.at(now.minus(GRACE_PERIOD).toEpochMilli());
         int last = periods.at(now.plus(FAR_AHEAD).toEpochMilli());
-        return period -> period < first || period > last;
+        int minute = Periods.minuteAt(now.toEpochMilli());
+        return period -> Periods.isMinute(period)
+                ? Math.abs(period - minute) > LIVE_MINUTES_EACH_WAY
+                : period < first || period > last;
     }
 
     /** About how many live counters await sealing. */

@@ -21,6 +21,7 @@ import dev.tally.ingest.read.RecordReader;
 import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.Resumer;
 import dev.tally.ingest.resume.StoreSnapshot;
+import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -133,6 +134,7 @@ public final class PollLoop implements RecordSource.Listener {
         if (owned == null || !owned.isReadable()) {
             return true;
         }
+        parts.maintenance().prepare(filling.sums);
         try {
             return reader.read(
                     records, owned.cursor(), filling, parts.maintenance().expiryHorizon());
@@ -146,7 +148,7 @@ public final class PollLoop implements RecordSource.Listener {
 
     private void startResume() {
         Set<Partition> waiting = assignment.where(each -> !each.hasCursor());
-        task.start(() -> resumer.resume(waiting), result -> {
+        task.start(() -> resume(waiting), result -> {
             schedule.resumed(now(), !assignment.any(OwnedPartition::hasCursor));
             result.ready().forEach((partition, history) -> {
                 PartitionCursor cursor = new PartitionCursor(result.snapshot(), partition, history, parts.mappings());
@@ -165,6 +167,15 @@ public final class PollLoop implements RecordSource.Listener {
             }
             progress.resumed(result);
         });
+    }
+
+    private Resumer.Result resume(Set<Partition> waiting) {
+        Resumer.Result result = resumer.resume(waiting);
+        parts.maintenance()
+                .resumed(result.snapshot().states().stream()
+                        .map(ShardState::inventory)
+                        .toList());
+        return result;
     }
 
     private boolean isFlushDue() {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param unsplit the counts read that were not split as the question asks
  * @param neverCaughtUp whether a shard is in its first count or a recount, and may lack nearly everything
  * @param stopped the partitions that are not being counted until an operator acts
+ * @param minutesFrom in a read by the minute, earlier minutes may lack counts; the epoch in any other
  */
 public record Coverage(
         @Nullable Instant asOf,
@@ -30,9 +31,10 @@ public record Coverage(
         long parked,
         List<Unsplit> unsplit,
         boolean neverCaughtUp,
-        Set<Partition> stopped) {
+        Set<Partition> stopped,
+        Instant minutesFrom) {
     public Coverage(@Nullable Instant asOf, List<Hole> holes, @Nullable YearMonth floor, long parked) {
-        this(asOf, holes, floor, parked, List.of(), asOf == null, Set.of());
+        this(asOf, holes, floor, parked, List.of(), asOf == null, Set.of(), Instant.EPOCH);
     }
 
     /**
@@ -67,14 +69,19 @@ public record Coverage(
                 stopped.containsAll(other.stopped)
                         ? stopped
                         : Stream.concat(stopped.stream(), other.stopped.stream())
-                                .collect(Collectors.toSet()));
+                                .collect(Collectors.toSet()),
+                minutesFrom.isAfter(other.minutesFrom) ? minutesFrom : other.minutesFrom);
     }
 
     public Coverage with(List<Unsplit> found) {
-        return new Coverage(asOf, holes, floor, parked, found, neverCaughtUp, stopped);
+        return new Coverage(asOf, holes, floor, parked, found, neverCaughtUp, stopped, minutesFrom);
+    }
+
+    public Coverage withMinutesFrom(Instant time) {
+        return new Coverage(asOf, holes, floor, parked, unsplit, neverCaughtUp, stopped, time);
     }
 
     public Coverage with(boolean firstCount, Set<Partition> waiting) {
-        return new Coverage(asOf, holes, floor, parked, unsplit, firstCount, waiting);
+        return new Coverage(asOf, holes, floor, parked, unsplit, firstCount, waiting, minutesFrom);
     }
 }

@@ -19,6 +19,7 @@ public final class KeyNames {
     private static final String LIVE = "live:";
     private static final String RARE = "rare:";
     private static final String SEALED = "sealed:";
+    private static final String MINUTES = "minutes:";
     private static final String INDEX = "uv:";
     private static final String LOST_SKETCH = "uvlost:";
 
@@ -48,6 +49,10 @@ public final class KeyNames {
 
     public static String live(Periods periods, int period) {
         LocalDate date = periods.date(period);
+        if (Periods.isMinute(period)) {
+            int minute = period - periods.firstMinute(date);
+            return LIVE + number(date) + "+" + minute / 60 + (minute % 60 < 10 ? ":0" : ":") + minute % 60;
+        }
         return LIVE
                 + number(date)
                 + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
@@ -59,6 +64,11 @@ public final class KeyNames {
 
     public static String sealed(YearMonth month) {
         return SEALED + number(month);
+    }
+
+    /** The packed hour that holds a minute. */
+    public static String minutes(Periods periods, int minute) {
+        return MINUTES + number(periods.date(minute)) + "+" + periods.minuteOfDay(minute) / 60;
     }
 
     /** Where a restore builds a key before it takes its name. */
@@ -78,9 +88,34 @@ public final class KeyNames {
         return name.startsWith(RARE);
     }
 
-    /** The date as {@link #number(LocalDate)} gives it. */
-    public static int dayOf(String liveName) {
-        return Integer.parseInt(liveName, LIVE.length(), LIVE.length() + 8, 10);
+    /** The date of a live hash or a packed hour, as {@link #number(LocalDate)} gives it. */
+    public static int dayOf(String name) {
+        int from = name.indexOf(':') + 1;
+        return Integer.parseInt(name, from, from + 8, 10);
+    }
+
+    private static LocalDate dateOf(String name) {
+        int date = dayOf(name);
+        return LocalDate.of(date / 10_000, date / 100 % 100, date % 100);
+    }
+
+    /** Whether it is a packed hour, whose counts are also in their sealed month. */
+    public static boolean isMinutes(String name) {
+        return name.startsWith(MINUTES);
+    }
+
+    /** Whether it has a packed value for each entity, and a stamp. */
+    public static boolean isPacked(String name) {
+        return isSealed(name) || isMinutes(name);
+    }
+
+    /** The period of a live hash, or that of the first slot of a packed one. */
+    public static int firstPeriodOf(Periods periods, String name) {
+        if (isMinutes(name)) {
+            return periods.firstMinute(dateOf(name))
+                    + 60 * Integer.parseInt(name, name.indexOf('+') + 1, name.length(), 10);
+        }
+        return isSealed(name) ? periods.first(monthOf(name).atDay(1)) : periodOf(periods, name);
     }
 
     public static boolean isSealed(String name) {
@@ -97,11 +132,19 @@ public final class KeyNames {
         return name.startsWith(LOST_SKETCH);
     }
 
+    /** It may be a minute. */
     public static int periodOf(Periods periods, String liveName) {
-        int dateEnd = LIVE.length() + 8;
-        int date = dayOf(liveName);
-        int hour = liveName.length() > dateEnd ? Integer.parseInt(liveName, dateEnd + 1, liveName.length(), 10) : 0;
-        return periods.first(LocalDate.of(date / 10_000, date / 100 % 100, date % 100)) + hour;
+        int plus = liveName.indexOf('+');
+        if (plus < 0) {
+            return periods.first(dateOf(liveName));
+        }
+        int colon = liveName.indexOf(':', plus);
+        int hour = Integer.parseInt(liveName, plus + 1, colon < 0 ? liveName.length() : colon, 10);
+        return colon < 0
+                ? periods.first(dateOf(liveName)) + hour
+                : periods.firstMinute(dateOf(liveName))
+                        + 60 * hour
+                        + Integer.parseInt(liveName, colon + 1, liveName.length(), 10);
     }
 
     /** For any name that has a date. */

@@ -2,6 +2,7 @@ package dev.tally.store.format;
 
 import dev.tally.event.IdRange;
 import dev.tally.event.Resolution;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param ranges ascending and without gaps; empty unless ids are partitioned by range
  * @param retentionMonths calendar months to keep, the current one included; null keeps everything
  * @param visitorRetentionMonths the same for visitors; null takes the default
+ * @param recent how long to keep minutes, or zero for not at all; null leaves that as the store has it
  */
 public record StoreSettings(
         String name,
@@ -22,7 +24,8 @@ public record StoreSettings(
         @Nullable Integer shards,
         List<IdRange> ranges,
         @Nullable Integer retentionMonths,
-        @Nullable Integer visitorRetentionMonths) {
+        @Nullable Integer visitorRetentionMonths,
+        @Nullable Duration recent) {
     /** Enough to compare a month with the same one a year before. */
     private static final int USUAL_VISITOR_MONTHS = 13;
 
@@ -34,6 +37,17 @@ public record StoreSettings(
             List<IdRange> ranges,
             @Nullable Integer retentionMonths) {
         this(name, zone, resolution, shards, ranges, retentionMonths, null);
+    }
+
+    public StoreSettings(
+            String name,
+            @Nullable ZoneId zone,
+            @Nullable Resolution resolution,
+            @Nullable Integer shards,
+            List<IdRange> ranges,
+            @Nullable Integer retentionMonths,
+            @Nullable Integer visitorRetentionMonths) {
+        this(name, zone, resolution, shards, ranges, retentionMonths, visitorRetentionMonths, null);
     }
 
     public RetentionMonths retention() {

@@ -55,6 +55,10 @@ public final class ShardRepairs {
     /** Goes on without the missing keys, and marks what they held as incomplete. */
     public static void acceptLostKeys(Shards shards, ShardInventory inventory) {
         for (String name : inventory.missingKeys()) {
+            if (KeyNames.isMinutes(name)) {
+                MinuteRetention.acceptLost(shards, inventory, name);
+                continue;
+            }
             if (KeyNames.isLostSketch(name)) {
                 SketchMaintenance.acceptLostSketches(shards, inventory.shard(), KeyNames.monthOf(name));
             }

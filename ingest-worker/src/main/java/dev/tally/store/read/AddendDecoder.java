@@ -1,5 +1,6 @@
 package dev.tally.store.read;
 
+import dev.tally.event.PeriodRange;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.fault.TallyException;
@@ -35,8 +36,9 @@ public final class AddendDecoder {
         this.periods = periods;
         this.selection = selection;
         this.visitor = visitor;
-        firstPeriod = periods.first(selection.from());
-        lastPeriod = periods.last(selection.to());
+        PeriodRange some = selection.periods();
+        firstPeriod = some != null ? some.first() : periods.first(selection.from());
+        lastPeriod = some != null ? some.last() : periods.last(selection.to());
     }
 
     /** Unless each entity is visited apart, the counts go to one that the visitor has already begun. */
@@ -48,7 +50,7 @@ public final class AddendDecoder {
         MemoryBudget.charge(bytes);
         int[] hashPeriods = counts.hashes().stream()
                 .map(HashValues::key)
-                .mapToInt(key -> key.live ? KeyNames.periodOf(periods, key.name) : firstPeriodOf(key.name))
+                .mapToInt(key -> firstPeriodOf(key.name))
                 .toArray();
         Map<String, List<RarePage>> rarePages =
                 counts.rarePages().stream().collect(Collectors.groupingBy(RarePage::entity));
@@ -79,7 +81,7 @@ public final class AddendDecoder {
     }
 
     private void visitRarePage(RarePage page) {
-        int period = KeyNames.periodOf(periods, page.hash());
+        int period = firstPeriodOf(page.hash());
         String[] lines = page.lines().split("\n", -1);
         for (int i = 0; i + 1 < lines.length; i += 2) {
             addLive(lines[i], period, lines[i + 1]);
@@ -90,8 +92,10 @@ public final class AddendDecoder {
         PackedMonth.unpack(packed, names, (series, slot, count) -> add(series, firstPeriod + slot, count));
     }
 
-    public int firstPeriodOf(String sealedName) {
-        return periods.first(KeyNames.monthOf(sealedName).atDay(1));
+    /** A live minute counts as its day or hour, unless minutes are asked for. */
+    public int firstPeriodOf(String hash) {
+        int period = KeyNames.firstPeriodOf(periods, hash);
+        return selection.isByMinute() ? period : periods.stored(period);
     }
 
     private void addLive(String series, int period, String count) {

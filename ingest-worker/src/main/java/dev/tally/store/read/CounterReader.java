@@ -135,6 +135,7 @@ public final class CounterReader {
     /** For a shard that is read more than once, so that its parked increments count once. */
     public static Coverage withoutParked(Coverage coverage) {
         return new Coverage(coverage.asOf(), coverage.holes(), coverage.floor(), 0)
-                .with(coverage.neverCaughtUp(), coverage.stopped());
+                .with(coverage.neverCaughtUp(), coverage.stopped())
+                .withMinutesFrom(coverage.minutesFrom());
     }
 }

@@ -1,8 +1,11 @@
 package dev.tally.store.read;
 
+import dev.tally.event.PeriodRange;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.store.format.Coverage;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
@@ -27,11 +30,39 @@ public interface CounterSource {
      *
      * @param where a series that has one of these split fields must have one of its values. One that lacks the field is
      *     included, for the visitor to judge.
+     * @param periods if given, only these periods of the dates. If they are minutes, the visitor gets minutes.
      */
     record Selection(
-            @Nullable String kind, List<String> events, Map<String, Set<String>> where, LocalDate from, LocalDate to) {
+            @Nullable String kind,
+            List<String> events,
+            Map<String, Set<String>> where,
+            LocalDate from,
+            LocalDate to,
+            @Nullable PeriodRange periods) {
+        public Selection(
+                @Nullable String kind,
+                List<String> events,
+                Map<String, Set<String>> where,
+                LocalDate from,
+                LocalDate to) {
+            this(kind, events, where, from, to, null);
+        }
+
         public Selection(@Nullable String kind, List<String> events, LocalDate from, LocalDate to) {
             this(kind, events, Map.of(), from, to);
+        }
+
+        public boolean isByMinute() {
+            return periods != null && periods.isOfMinutes();
+        }
+
+        /** Takes a live or packed hash of the selected dates. */
+        public boolean needs(Periods calendar, String hash) {
+            if (periods == null || !periods.isOfMinutes()) {
+                return !KeyNames.isMinutes(hash);
+            }
+            int first = KeyNames.firstPeriodOf(calendar, hash);
+            return first <= periods.last() && first + (KeyNames.isMinutes(hash) ? 59 : 0) >= periods.first();
         }
 
         public boolean includes(Series series) {
@@ -64,6 +95,11 @@ public interface CounterSource {
     }
 
     Periods periods();
+
+    /** As one shard records it. */
+    default MinuteWindow minutes() {
+        return MinuteWindow.OFF;
+    }
 
     /** When visitors were switched on and off, as the shard of this entity has it. */
     default VisitorRuleHistory visitorRuleHistory(String entity) {

@@ -17,8 +17,8 @@ import java.util.Map;
 final class ReadPlan {
     static final ReadPlan EMPTY = new ReadPlan(new byte[0], Map.of());
 
-    /** A backfill makes longer lists than this, and changes them faster than a cached plan could pay off. */
-    private static final int MAX_CACHED_KEY_LIST_BYTES = 4_096;
+    /** Enough for a week of packed hours. A backfill makes longer lists, and changes them faster than a plan could pay off. */
+    private static final int MAX_CACHED_KEY_LIST_BYTES = 8_192;
 
     /** A series that a live hash names, with its text in UTF-8. */
     static final class LiveSeries {
@@ -54,7 +54,9 @@ final class ReadPlan {
             series = Resp.text(seriesNames).lines().map(LiveSeries::new).toList();
             live = KeyNames.isLive(name);
             boolean sealed = KeyNames.isSealed(name);
-            firstDay = sealed ? KeyNames.number(KeyNames.monthOf(name).atDay(1)) : live ? KeyNames.dayOf(name) : 0;
+            firstDay = sealed
+                    ? KeyNames.number(KeyNames.monthOf(name).atDay(1))
+                    : live || KeyNames.isMinutes(name) ? KeyNames.dayOf(name) : 0;
             lastDay = sealed ? KeyNames.number(KeyNames.monthOf(name).atEndOfMonth()) : firstDay;
         }
 

@@ -1,6 +1,7 @@
 package dev.tally.store.read;
 
 import dev.tally.event.Partition;
+import dev.tally.event.Periods;
 import dev.tally.fault.UnavailableException;
 import dev.tally.redis.ReadCommand;
 import dev.tally.redis.ReadCommand.Kind;
@@ -10,6 +11,7 @@ import dev.tally.store.format.Coverage;
 import dev.tally.store.format.HashFields;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.SeriesNames;
 import dev.tally.store.read.CounterReader.Scope;
 import dev.tally.store.read.CounterSource.Selection;
@@ -53,6 +55,7 @@ final class ShardRead {
     private final Shards shards;
     private final int shard;
     private final Scope scope;
+    private final boolean byMinute;
     private final ReadPlan plan;
     private final List<SelectedHash> hashes = new ArrayList<>();
     private ReadPlan currentPlan;
@@ -62,6 +65,7 @@ final class ShardRead {
         this.wanted = wanted;
         this.plan = plan;
         this.scope = scope;
+        byMinute = selection.isByMinute();
         shard = wanted.shard();
         currentPlan = plan;
         int fitting = Math.max(1, MAX_LOOKUPS / selectHashes(selection));
@@ -74,9 +78,12 @@ final class ShardRead {
     private int selectHashes(Selection selection) {
         int fromDay = KeyNames.number(selection.from());
         int toDay = KeyNames.number(selection.to());
+        Periods periods = shards.layout().periods();
         int lookups = 1;
         for (ReadPlan.Key key : plan.keys()) {
-            if (key.holdsCountsOf(fromDay, toDay) && (key.live || scope != Scope.LIVE_ONLY)) {
+            if (key.holdsCountsOf(fromDay, toDay)
+                    && (key.live || scope != Scope.LIVE_ONLY)
+                    && selection.needs(periods, key.name)) {
                 List<LiveSeries> series = key.live
                         ? key.series.stream()
                                 .filter(each -> selection.includes(each.series))
@@ -114,6 +121,9 @@ final class ShardRead {
         }
         if (plan.has(KeyNames.PARKED)) {
             add(Kind.LLEN, KeyNames.PARKED, List.of());
+        }
+        if (byMinute) {
+            add(Kind.HMGET, KeyNames.META, Resp.arguments(MinuteWindow.FROM_FIELD));
         }
         if (scope == Scope.WITH_OFFSETS) {
             add(Kind.HGETALL, KeyNames.META, List.of());
@@ -193,7 +203,13 @@ final class ShardRead {
                 .mapToLong(time -> Long.parseLong(Resp.text(time)))
                 .min()
                 .orElse(0);
-        return coverage(asOf, parked, meta);
+        Coverage coverage = coverage(asOf, parked, meta);
+        if (!byMinute) {
+            return coverage;
+        }
+        Instant minutesFrom = MinuteWindow.parseFrom(new ReplyReader(replies.next()).text());
+        return coverage.withMinutesFrom(
+                minutesFrom == null ? Instant.ofEpochMilli(Periods.END_OF_MINUTES) : minutesFrom);
     }
 
     /** The reader is at meta's values of the floor, the holes and the two answer marks. */

@@ -2,6 +2,7 @@ package dev.tally.store.read;
 
 import dev.tally.fault.UnavailableException;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.shard.Shards;
 import java.util.List;
@@ -40,6 +41,10 @@ public final class StoreHandle {
             mappings = known;
         }
         return known;
+    }
+
+    public MinuteWindow minutes() {
+        return ReadStateScript.read(this, 0).inventory().minutes();
     }
 
     ReadPlan plan(int shard) {

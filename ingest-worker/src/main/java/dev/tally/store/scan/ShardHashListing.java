@@ -1,5 +1,6 @@
 package dev.tally.store.scan;
 
+import dev.tally.event.Periods;
 import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
@@ -7,6 +8,7 @@ import dev.tally.store.format.KeyNames;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +22,8 @@ record ShardHashListing(String server, List<String> live, Map<String, String> st
     private static final Script SCRIPT = LuaSource.load("scan/list-hashes.lua");
 
     static List<ShardHashListing> of(Shards shards, List<Integer> listed, Selection selection) {
-        List<byte[]> dates = Resp.arguments(KeyNames.number(selection.from()), KeyNames.number(selection.to()));
+        List<byte[]> dates = Resp.arguments(
+                KeyNames.number(selection.from()), KeyNames.number(selection.to()), selection.isByMinute());
         return shards
                 .run(listed.stream()
                         .map(shard -> shards.call(shard, SCRIPT, dates))
@@ -28,8 +31,20 @@ record ShardHashListing(String server, List<String> live, Map<String, String> st
                 .stream()
                 .map(ReplyReader::new)
                 .map(reply -> new ShardHashListing(
-                        reply.text(), reply.list().stream().map(Resp::text).toList(), reply.hash()))
+                                reply.text(),
+                                reply.list().stream().map(Resp::text).toList(),
+                                reply.hash())
+                        .neededBy(selection, shards.layout().periods()))
                 .toList();
+    }
+
+    private ShardHashListing neededBy(Selection selection, Periods periods) {
+        Map<String, String> needed = new HashMap<>(stamps);
+        needed.keySet().removeIf(name -> !selection.needs(periods, name));
+        return new ShardHashListing(
+                server,
+                live.stream().filter(name -> selection.needs(periods, name)).toList(),
+                needed);
     }
 
     /** The sealed hashes that are new or have changed. */

@@ -2,17 +2,18 @@ package dev.tally.store.seal;
 
 import dev.tally.event.Periods;
 import dev.tally.redis.Resp;
+import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
-import dev.tally.store.format.SeriesNames;
+import dev.tally.store.format.PackedSlot;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
-import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +33,13 @@ final class MonthSealer {
     /** A packed month takes a run for each addend, so a counter with more is smaller left live. */
     private static final int MAX_ADDENDS = 1_000;
 
-    private record LiveField(String key, int slot, String field, String value, String entity, String series) {}
+    private record LiveField(
+            String key, List<PackedSlot> slots, String field, String value, String entity, String series) {}
 
     private final Shards shards;
     private final Periods periods;
     private final int shard;
-    private final YearMonth month;
+
     private final long maxPackedBytes;
     private final BooleanSupplier stopping;
     /** By entity, so that each packed month is rewritten once for all its days and events. */
@@ -49,10 +51,10 @@ final class MonthSealer {
     private long bufferedBytes;
     private long moved;
 
-    MonthSealer(Shards shards, int shard, YearMonth month, long maxPackedBytes, BooleanSupplier stopping) {
+    MonthSealer(Shards shards, int shard, long maxPackedBytes, BooleanSupplier stopping) {
         this.shards = shards;
         this.shard = shard;
-        this.month = month;
+
         this.maxPackedBytes = maxPackedBytes;
         this.stopping = stopping;
         periods = shards.layout().periods();
@@ -64,9 +66,9 @@ final class MonthSealer {
                 .map(period -> new HashScanner.Hash(shard, KeyNames.live(periods, period)))
                 .toList();
         new HashScanner(shards).walk(hashes, (hash, page) -> {
-            int slot = KeyNames.periodOf(periods, hash.name()) - periods.first(month.atDay(1));
+            List<PackedSlot> slots = PackedSlot.of(periods, KeyNames.periodOf(periods, hash.name()));
             for (int i = 0; i < page.size(); i += 2) {
-                buffer(hash.name(), slot, Resp.text(page.get(i)), Resp.text(page.get(i + 1)));
+                buffer(hash.name(), slots, Resp.text(page.get(i)), Resp.text(page.get(i + 1)));
             }
             if (bufferedBytes >= MAX_BUFFERED_BYTES) {
                 sealBuffered();
@@ -82,7 +84,7 @@ final class MonthSealer {
         return !oversized.isEmpty();
     }
 
-    private void buffer(String key, int slot, String field, String value) {
+    private void buffer(String key, List<PackedSlot> slots, String field, String value) {
         int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
         String entity = field.substring(seriesEnd + 1);
         if (seriesEnd <= 0 || oversized.contains(entity) || !seen.add(Map.entry(key, field))) {
@@ -92,7 +94,7 @@ final class MonthSealer {
         try {
             if (LiveValue.addends(value).length <= MAX_ADDENDS) {
                 buffered.computeIfAbsent(entity, unused -> new ArrayList<>())
-                        .add(new LiveField(key, slot, field, value, entity, field.substring(0, seriesEnd)));
+                        .add(new LiveField(key, slots, field, value, entity, field.substring(0, seriesEnd)));
             }
         } catch (NumberFormatException foreign) {
             // Not a count, so not ours to move. A read of that counter reports it.
@@ -132,12 +134,25 @@ final class MonthSealer {
 
     /** Takes each entity's fields. */
     private void sealBatch(List<List<LiveField>> batch) {
-        List<byte[]> entities =
-                batch.stream().map(fields -> Resp.utf8(fields.get(0).entity())).toList();
-        SealedValues stored = SealedValues.parse(
-                shards.run(SealedValues.fetch(shards, shard, KeyNames.sealed(month), entities, maxPackedBytes)));
-        if (!stored.isLarge()) {
-            moved += write(batch, entities, stored)
+        SealMonthScript script = new SealMonthScript();
+        Map<String, Map<String, PackedMonth>> byHash = new LinkedHashMap<>();
+        for (List<LiveField> ofEntity : batch) {
+            for (LiveField field : ofEntity) {
+                script.deleteLive(field.key(), field.field(), field.value());
+                for (PackedSlot slot : field.slots()) {
+                    PackedMonth counts = byHash.computeIfAbsent(slot.hash(), unused -> new LinkedHashMap<>())
+                            .computeIfAbsent(field.entity(), unused -> new PackedMonth());
+                    for (long addend : LiveValue.addends(field.value())) {
+                        counts.add(field.series(), slot.slot(), addend);
+                    }
+                }
+            }
+        }
+        List<SealedValues> stored = fetch(byHash);
+        if (stored.stream().noneMatch(SealedValues::isLarge)) {
+            Iterator<SealedValues> each = stored.iterator();
+            byHash.forEach((hash, counts) -> script.addPacked(hash, counts, each.next()));
+            moved += script.run(shards, shard)
                     ? batch.stream().mapToInt(List::size).sum()
                     : 0;
         } else if (batch.size() == 1) {
@@ -148,19 +163,10 @@ final class MonthSealer {
         }
     }
 
-    private boolean write(List<List<LiveField>> batch, List<byte[]> entities, SealedValues stored) {
-        SeriesNames names = new SeriesNames(stored.names());
-        SealMonthScript script = new SealMonthScript();
-        for (int i = 0; i < batch.size(); i++) {
-            PackedMonth counts = new PackedMonth();
-            for (LiveField field : batch.get(i)) {
-                for (long addend : LiveValue.addends(field.value())) {
-                    counts.add(field.series(), field.slot(), addend);
-                }
-                script.deleteLive(field.key(), field.field(), field.value());
-            }
-            script.replacePacked(entities.get(i), stored.packed(i), counts.packWith(stored.packed(i), names));
-        }
-        return script.run(shards, shard, month, stored.names(), names.text());
+    private List<SealedValues> fetch(Map<String, Map<String, PackedMonth>> byHash) {
+        List<ScriptCall> calls = new ArrayList<>();
+        byHash.forEach((hash, counts) -> calls.add(SealedValues.fetch(
+                shards, shard, hash, counts.keySet().stream().map(Resp::utf8).toList(), maxPackedBytes)));
+        return shards.run(calls).stream().map(SealedValues::parse).toList();
     }
 }

@@ -3,9 +3,11 @@ package dev.tally.store.seal;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.PackedMonth;
+import dev.tally.store.format.SeriesNames;
 import dev.tally.store.shard.LuaSource;
+import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
-import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,15 +18,26 @@ import java.util.Map;
 final class SealMonthScript {
     private static final Script SCRIPT = LuaSource.load("seal/seal-month.lua");
 
-    private final List<byte[]> entities = new ArrayList<>();
-    private final List<byte[]> before = new ArrayList<>();
-    private final List<byte[]> after = new ArrayList<>();
+    private final List<String> packedKeys = new ArrayList<>();
+    private final List<byte[]> packedArguments = new ArrayList<>();
     private final Map<String, Map<String, String>> liveFieldsByKey = new HashMap<>();
 
-    void replacePacked(byte[] entity, byte[] expected, byte[] packed) {
-        entities.add(entity);
-        before.add(expected);
-        after.add(packed);
+    /** Adds counts to what was fetched of their entities, in the same order, and uses them up. Returns the new names. */
+    String addPacked(String hash, Map<String, PackedMonth> counts, SealedValues stored) {
+        SeriesNames names = new SeriesNames(stored.names());
+        List<byte[]> before = new ArrayList<>();
+        List<byte[]> after = new ArrayList<>();
+        for (PackedMonth ofEntity : counts.values()) {
+            byte[] held = stored.packed(before.size());
+            before.add(held);
+            after.add(ofEntity.packWith(held, names));
+        }
+        packedKeys.add(hash);
+        packedArguments.addAll(Resp.arguments(hash, stored.names(), names.text(), counts.size()));
+        counts.keySet().forEach(entity -> packedArguments.add(Resp.utf8(entity)));
+        packedArguments.addAll(before);
+        packedArguments.addAll(after);
+        return names.text();
     }
 
     void deleteLive(String key, String field, String expected) {
@@ -32,12 +45,10 @@ final class SealMonthScript {
     }
 
     /** False if anything is not as expected, and so nothing changed. */
-    boolean run(Shards shards, int shard, YearMonth month, String expectedSeriesNames, String seriesNames) {
-        String sealed = KeyNames.sealed(month);
-        List<byte[]> arguments =
-                Resp.arguments(shards.layoutText(), sealed, expectedSeriesNames, seriesNames, entities.size());
-        List.of(entities, before, after).forEach(arguments::addAll);
-        List<String> written = new ArrayList<>(List.of(sealed));
+    boolean run(Shards shards, int shard) {
+        List<byte[]> arguments = Resp.arguments(shards.layoutText(), packedKeys.size());
+        arguments.addAll(packedArguments);
+        List<String> written = new ArrayList<>(packedKeys);
         liveFieldsByKey.forEach((key, fields) -> {
             written.addAll(List.of(key, KeyNames.rareOf(key)));
             arguments.addAll(Resp.arguments(key, fields.size()));

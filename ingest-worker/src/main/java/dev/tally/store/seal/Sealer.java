@@ -73,7 +73,7 @@ public final class Sealer {
                         .add(period));
         long moved = 0;
         for (Map.Entry<YearMonth, List<Integer>> month : byMonth.entrySet()) {
-            MonthSealer sealer = new MonthSealer(shards, inventory.shard(), month.getKey(), maxPackedBytes, stopping);
+            MonthSealer sealer = new MonthSealer(shards, inventory.shard(), maxPackedBytes, stopping);
             moved += sealer.seal(month.getValue());
             String key = shards.key(inventory.shard(), KeyNames.sealed(month.getKey()));
             if (sealer.skippedOversized() && reported.add(key)) {

@@ -4,6 +4,7 @@ import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.RetentionMonths;
 import java.time.Instant;
 import java.time.YearMonth;
@@ -31,7 +32,8 @@ public record ShardInventory(
         Map<String, Long> sizes,
         boolean hasDiscards,
         @Nullable RetentionMonths retention,
-        String waitingRetention) {
+        String waitingRetention,
+        MinuteWindow minutes) {
     private static final Script SCRIPT = LuaSource.load("shard/inspect-shard.lua");
 
     /** An inventory and, if they were asked for, the hashes {@code meta} and {@code fresh}. */
@@ -62,7 +64,8 @@ public record ShardInventory(
                 sizes,
                 reply.number() > 0,
                 retention.hasNext() ? RetentionMonths.parse(retention.text()) : null,
-                retention.hasNext() ? retention.text() : "");
+                retention.hasNext() ? retention.text() : "",
+                retention.hasNext() ? MinuteWindow.parse(retention.text(), retention.text()) : MinuteWindow.OFF);
         return new Inspection(inventory, reply.hash(), reply.hash());
     }
 

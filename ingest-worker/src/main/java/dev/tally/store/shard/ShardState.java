@@ -5,6 +5,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.LeaseFields;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.VisitorRuleHistory;
@@ -51,10 +52,20 @@ public record ShardState(
                 .toList();
     }
 
-    /** From the shard's meta and freshness hashes alone. Its inventory is empty. */
+    /** From the shard's meta and freshness hashes alone. Its inventory has only the minutes' window. */
     public static ShardState withoutInventory(
             Shards shards, int shard, Map<String, String> meta, Map<String, String> fresh) {
-        ShardInventory empty = new ShardInventory(shard, Instant.EPOCH, null, Map.of(), false, null, "");
+        ShardInventory empty = new ShardInventory(
+                shard,
+                Instant.EPOCH,
+                null,
+                Map.of(),
+                false,
+                null,
+                "",
+                MinuteWindow.parse(
+                        meta.getOrDefault(MinuteWindow.SETTING_FIELD, ""),
+                        meta.getOrDefault(MinuteWindow.FROM_FIELD, "")));
         return parse(shards, new ShardInventory.Inspection(empty, meta, fresh), new HashMap<>(), new HashMap<>());
     }
 

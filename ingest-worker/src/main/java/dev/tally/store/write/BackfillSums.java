@@ -6,15 +6,14 @@ import dev.tally.fault.TallyException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.HashFields;
-import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.PackedMonth;
+import dev.tally.store.format.PackedSlot;
 import dev.tally.store.format.SeriesNames;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -24,7 +23,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 
-/** A shard's sums for old periods, by month and entity, to be added to what is sealed. */
+/** A shard's sums for old periods, by packed hash and entity, to be added to what is sealed. */
 final class BackfillSums {
     // Months that are larger than this go by the live tier, which bounds the heap and the step.
     private static final long BYTES_AN_ENTITY = 256;
@@ -33,7 +32,7 @@ final class BackfillSums {
     private final Shards shards;
     private final int shard;
     private final IntPredicate chosen;
-    private final Map<YearMonth, Map<String, PackedMonth>> months = new TreeMap<>();
+    private final Map<String, Map<String, PackedMonth>> months = new TreeMap<>();
     private long sums;
 
     BackfillSums(Shards shards, int shard, Batch batch, IntPredicate chosen) {
@@ -52,7 +51,7 @@ final class BackfillSums {
         months.forEach((month, entities) -> calls.add(SealedValues.fetch(
                 shards,
                 shard,
-                KeyNames.sealed(month),
+                month,
                 entities.keySet().stream().map(Resp::utf8).toList(),
                 SPARE_BYTES + BYTES_AN_ENTITY * entities.size())));
         return calls;
@@ -74,13 +73,12 @@ final class BackfillSums {
             // Counting need not stop for it. The sealer and the readers report it.
             return ShardFlush.Packed.NOTHING;
         }
-        return new ShardFlush.Packed(
-                chosen, months.keySet().stream().map(KeyNames::sealed).toList(), arguments, sums);
+        return new ShardFlush.Packed(chosen, List.copyOf(months.keySet()), arguments, sums);
     }
 
     /** Adds a month as {@code backfill.lua} takes it. */
     private static void pack(
-            YearMonth month, Map<String, PackedMonth> entities, SealedValues held, List<byte[]> arguments) {
+            String month, Map<String, PackedMonth> entities, SealedValues held, List<byte[]> arguments) {
         SeriesNames names = new SeriesNames(held.names());
         List<byte[]> written = new ArrayList<>();
         List<byte[]> emptied = new ArrayList<>();
@@ -96,44 +94,64 @@ final class BackfillSums {
                 written.add(packed);
             }
         }
-        arguments.addAll(
-                Resp.arguments(KeyNames.sealed(month), held.stamp(), names.text(), written.size(), emptied.size()));
+        arguments.addAll(Resp.arguments(month, held.stamp(), names.text(), written.size(), emptied.size()));
         arguments.addAll(written);
         arguments.addAll(emptied);
     }
 
+    /** Where the sums of the present group go in one packed hash. */
+    private record Destination(Map<String, PackedMonth> entities, int slot) {
+        void add(String entity, String series, long sum) {
+            entities.computeIfAbsent(entity, unused -> new PackedMonth()).add(series, slot, sum);
+        }
+    }
+
     private final class Gatherer implements Batch.Visitor {
         private final Periods periods;
-        private Map<String, PackedMonth> entities = Map.of();
-        private PackedMonth totals = new PackedMonth();
+        private final List<Destination> destinations = new ArrayList<>();
+        private int period;
         private String series = "";
-        private int slot;
+        private long total;
 
         Gatherer(Periods periods) {
             this.periods = periods;
         }
 
         @Override
-        public void beginGroup(int period, byte[] name) {
-            YearMonth month = periods.month(period);
-            entities = months.computeIfAbsent(month, unused -> new HashMap<>());
-            totals = countsOf(HashFields.TOTAL);
+        public void beginGroup(int groupPeriod, byte[] name) {
+            if (destinations.isEmpty() || groupPeriod != period) {
+                period = groupPeriod;
+                destinations.clear();
+                for (PackedSlot slot : PackedSlot.of(periods, period)) {
+                    destinations.add(new Destination(
+                            months.computeIfAbsent(slot.hash(), unused -> new HashMap<>()), slot.slot()));
+                }
+            }
             series = Resp.text(name);
-            slot = period - periods.first(month.atDay(1));
         }
 
         @Override
         public void add(byte[] entity, int start, int length, long sum) {
-            countsOf(new String(entity, start, length, StandardCharsets.UTF_8)).add(series, slot, sum);
-            totals.add(series, slot, sum);
+            addTo(new String(entity, start, length, StandardCharsets.UTF_8), sum);
             sums++;
+            try {
+                total = Math.addExact(total, sum);
+            } catch (ArithmeticException overflow) {
+                endGroup();
+                total = sum;
+            }
         }
 
-        private PackedMonth countsOf(String entity) {
-            return entities.computeIfAbsent(entity, unused -> new PackedMonth());
+        private void addTo(String entity, long sum) {
+            for (Destination destination : destinations) {
+                destination.add(entity, series, sum);
+            }
         }
 
         @Override
-        public void endGroup() {}
+        public void endGroup() {
+            addTo(HashFields.TOTAL, total);
+            total = 0;
+        }
     }
 }

@@ -36,6 +36,7 @@ public final class Lease {
     private static final class Sent {
         final List<Position> positions = new ArrayList<>();
         long sequence;
+        long minutesFrom;
 
         @Nullable
         Instant freshAsOf;
@@ -124,6 +125,10 @@ public final class Lease {
         if (freshAsOf != null && !freshAsOf.equals(sent.freshAsOf)) {
             sent.freshAsOf = freshAsOf;
             flush.markFresh(freshAsOf);
+        }
+        if (batch.minutesCompleteFrom() > sent.minutesFrom && batch.size(shard) > 0) {
+            sent.minutesFrom = batch.minutesCompleteFrom();
+            flush.raiseMinutesFrom(sent.minutesFrom);
         }
         if (progress.toEveryShard()) {
             flush.checkKeys(fullFlushes);

@@ -41,6 +41,7 @@ final class ShardFlush {
 
     private @Nullable Instant freshAsOf;
     private int keyWindow = -1;
+    private long minutesFrom;
     private List<Integer> livePeriods = List.of();
 
     /**
@@ -63,6 +64,11 @@ final class ShardFlush {
 
     void markFresh(Instant asOf) {
         freshAsOf = asOf;
+    }
+
+    /** Tells the shard that minutes before this time lack some of its counts. */
+    void raiseMinutesFrom(long millis) {
+        minutesFrom = millis;
     }
 
     /** Has the flush refused if a key is lost. Each window covers some of the shard's keys, and they wrap around. */
@@ -108,6 +114,9 @@ final class ShardFlush {
                 json.writeFieldName("fresh");
                 json.writeArray(
                         new String[] {LeaseFields.time(leaseId), String.valueOf(freshAsOf.toEpochMilli())}, 0, 2);
+            }
+            if (minutesFrom > 0) {
+                json.writeStringField("minutesFrom", String.valueOf(minutesFrom));
             }
             if (keyWindow >= 0) {
                 json.writeNumberField("window", keyWindow);

@@ -9,6 +9,7 @@ import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.Coverage.Hole;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.RetentionMonths;
 import dev.tally.store.format.SchemaRefusals;
@@ -60,6 +61,7 @@ public final class ShardTransaction {
         transaction.set("servers", String.valueOf(shards.deployments()));
         transaction.set(RetentionMonths.FIELD, shards.settings().retention().text());
         transaction.set("origin", origin.text());
+        transaction.set(MinuteWindow.FROM_FIELD, "0");
         if (origin.missedUntil() != null) {
             transaction.recordHole(new Hole(null, origin.missedUntil()), Holes.BEFORE_START);
         }

@@ -25,7 +25,7 @@ end
 
 local lacking, fields = {}, 0
 for _, name in ipairs(names) do
-  if string.find(name, '^sealed') and not held[name] then
+  if isPacked(name) and not held[name] then
     lacking[#lacking + 1], fields = name, fields + redis.call('HLEN', prefix .. name)
   end
 end

@@ -1,14 +1,17 @@
 #!lua flags=no-writes
 -- Which server this is, the live hashes between two dates, and the sealed hashes of their months with their stamps.
+-- For a read by the minute, the packed hours of those dates take the place of the months.
 --#include shard/common.lua
 
-local fromDay, toDay = tonumber(ARGV[1]), tonumber(ARGV[2])
+local fromDay, toDay, byMinute = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == 'true'
 local live, stamps = {}, {}
 for _, name in ipairs(names) do
   local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))
+  local hourDate = byMinute and tonumber(string.match(name, '^minutes:(%d+)'))
   if date and date >= fromDay and date <= toDay then
     live[#live + 1] = name
-  elseif month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
+  elseif hourDate and hourDate >= fromDay and hourDate <= toDay
+    or not byMinute and month and month * 100 + 31 >= fromDay and month * 100 <= toDay then
     stamps[#stamps + 1], stamps[#stamps + 2] = name, stampOf(name)
   end
 end

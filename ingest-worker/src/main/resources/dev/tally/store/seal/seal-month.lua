@@ -1,27 +1,35 @@
 #!lua flags=allow-oom
--- Replaces live fields by packed months that already include them, if both are still as the sealer read them.
+-- Replaces live fields by packed values that already include them, if all are still as the sealer read them. The packed
+-- hashes are one month, and the hours of any minutes among the live hashes.
 -- Returns 1, or 0 if it changed nothing.
 --#include shard/common.lua
 --#include shard/sealed-months.lua
 
-local wantedLayout, name, oldNames, newNames = nextArg(), nextArg(), nextArg(), nextArg()
-local count = tonumber(nextArg())
-local entities, before, after = nextArgs(count), nextArgs(count), nextArgs(count)
-if layout ~= wantedLayout or monthOf(name) < floor or not allKeysExist() then
+if layout ~= nextArg() or not allKeysExist() then
   return 0
 end
 
 requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta},
   {'TIME'})
 requireSlotNotMigrating()
-requireWritable(name)
-if listed[name] then
-  if not fieldsEqual(prefix .. name, {SERIES_NAMES_FIELD}, {oldNames})
-    or not fieldsEqual(prefix .. name, entities, before) then
+
+local hashes = {}
+for i = 1, tonumber(nextArg()) do
+  local name, oldNames, newNames, count = nextArg(), nextArg(), nextArg(), tonumber(nextArg())
+  local entities, before, after = nextArgs(count), nextArgs(count), nextArgs(count)
+  if monthOf(name) < floor then
     return 0
   end
-elseif oldNames .. table.concat(before) ~= '' then
-  return 0
+  requireWritable(name)
+  if listed[name] then
+    if not fieldsEqual(prefix .. name, {SERIES_NAMES_FIELD}, {oldNames})
+      or not fieldsEqual(prefix .. name, entities, before) then
+      return 0
+    end
+  elseif oldNames .. table.concat(before) ~= '' then
+    return 0
+  end
+  hashes[i] = {name = name, names = newNames, entities = entities, after = after}
 end
 
 local lives = {}
@@ -35,16 +43,17 @@ while argsRead < #ARGV do
   lives[live] = fields
 end
 
-local writes, emptied = {}, {}
-for i = 1, count do
-  if after[i] == '' then
-    emptied[#emptied + 1] = entities[i]
-  else
-    writes[#writes + 1] = entities[i]
-    writes[#writes + 1] = after[i]
+for _, hash in ipairs(hashes) do
+  local writes, emptied = {}, {}
+  for i, entity in ipairs(hash.entities) do
+    if hash.after[i] == '' then
+      emptied[#emptied + 1] = entity
+    else
+      writes[#writes + 1], writes[#writes + 2] = entity, hash.after[i]
+    end
   end
+  writeSealed(hash.name, hash.names, writes, emptied)
 end
-writeSealed(name, newNames, writes, emptied)
 
 for live, fields in pairs(lives) do
   callInChunks('HDEL', prefix .. live, fields)

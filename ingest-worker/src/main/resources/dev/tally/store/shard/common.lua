@@ -7,7 +7,7 @@ local SEPARATOR = '\255'
 local SERIES_NAMES_FIELD = '\255names'
 
 local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
-  uv = 'zset'}
+  uv = 'zset', minutes = 'hash'}
 local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
@@ -99,7 +99,12 @@ local function typeOf(name)
   return TYPES[string.match(name, '^%a+')]
 end
 
--- Changes whenever the sealed hash does, so that a backup can read it in pages. One that was given up as lost has none.
+-- A sealed month, or an hour of minutes.
+local function isPacked(name)
+  return string.find(name, '^sealed') or string.find(name, '^minutes')
+end
+
+-- Changes whenever the packed hash does, so that a backup can read it in pages. One that was given up as lost has none.
 local function stampOf(name)
   return listed[name] and redis.call('HGET', meta, 'stamp:' .. name) or ''
 end
@@ -149,7 +154,7 @@ end
 
 -- Returns the series names of a live or sealed hash that exists.
 local function requireWritable(name)
-  if exists(name) and (string.find(name, '^live') or string.find(name, '^sealed')) then
+  if exists(name) and (string.find(name, '^live') or isPacked(name)) then
     return seriesNamesAndValues(name, {})[1]
   end
 end

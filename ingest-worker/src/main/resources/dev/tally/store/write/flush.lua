@@ -71,6 +71,11 @@ local function computeSums(live, isEmpty)
 end
 
 local function writeSumsAndLease(lives)
+  -- Comes once for each minute of events. A shard without the field claims no minutes, and must not begin to.
+  if flush.minutesFrom
+    and tonumber(flush.minutesFrom) > (tonumber(redis.call('HGET', KEYS[1], 'minutesFrom')) or math.huge) then
+    redis.call('HSET', KEYS[1], 'minutesFrom', flush.minutesFrom)
+  end
   for i = 1, #lives do
     local live = lives[i]
     for j = 1, #live.writes do

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.mapping.Mapping;
 import dev.tally.store.format.Coverage.Hole;
 import dev.tally.store.format.Layout;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.RetentionMonths;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.VisitorRuleHistory;
@@ -62,7 +63,7 @@ class VisitorRuleRecorderTest {
 
     private static VisitorRuleRecorder at(Instant worker, Instant server, VisitorRuleHistory held, String key) {
         ShardInventory inventory =
-                new ShardInventory(0, server, null, Map.of(key, 1L), false, RetentionMonths.NONE, "");
+                new ShardInventory(0, server, null, Map.of(key, 1L), false, RetentionMonths.NONE, "", MinuteWindow.OFF);
         return new VisitorRuleRecorder(
                 LAYOUT,
                 List.of(new ShardState(
