@@ -84,6 +84,26 @@
               <outputFile>${project.build.outputDirectory}/dev/tally/local/broker.classpath</outputFile>
             </configuration>
           </execution>
+          <!-- The client's side of IamLoginStandIn, which a test puts in Tally's plug-in folder. -->
+          <execution>
+            <id>plugin-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>software.amazon.msk</groupId>
+                  <artifactId>aws-msk-iam-auth</artifactId>
+                  <version>2.4.0</version>
+                  <classifier>all</classifier>
+                  <destFileName>aws-msk-iam-auth-all.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

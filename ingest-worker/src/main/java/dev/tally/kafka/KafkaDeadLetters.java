@@ -93,10 +93,7 @@ public final class KafkaDeadLetters implements DeadLetterSink, AutoCloseable {
     private Producer<ByteBuffer, ByteBuffer> producer() {
         Producer<ByteBuffer, ByteBuffer> open = producer;
         if (open == null) {
-            Map<String, Object> config = settings.producer();
-            config.putIfAbsent("max.request.size", InternalTopics.MAX_RECORD_BYTES);
-            config.putIfAbsent("buffer.memory", 2L * InternalTopics.MAX_RECORD_BYTES);
-            config.putIfAbsent("delivery.timeout.ms", 35_000);
+            Map<String, Object> config = settings.internalProducer();
             open = KafkaFailures.construct(
                     settings,
                     () -> new KafkaProducer<>(config, new ByteBufferSerializer(), new ByteBufferSerializer()));

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import javax.security.auth.login.LoginException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -25,9 +27,14 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Sorts what the Kafka clients throw into failures to retry and wrong settings. */
 public final class KafkaFailures {
+    private static final String PLUGIN_ADVICE = " (a jar that adds a class belongs in the plugins folder)";
+
+    /** A failed login keeps only the text of its cause. The client calls a status "unexpected" if it may pass. */
+    private static final Pattern TOKEN_ENDPOINT_DOWN = Pattern.compile("java\\.net\\.|unexpected response code");
+
     private KafkaFailures() {}
 
-    /** Makes a client. A broker's name that does not resolve yet is waited for; any other failure is a setting's. */
+    /** Makes a client. An unresolved name or a token endpoint that is down is waited for; all else is a setting's fault. */
     public static <T> T construct(KafkaSettings settings, Supplier<T> constructor) {
         try {
             return constructor.get();
@@ -40,12 +47,28 @@ public final class KafkaFailures {
             if (message.contains("No resolvable bootstrap urls")) {
                 throw new UnavailableException("Cannot reach Kafka at " + settings + ": the name does not resolve", e);
             }
+            if (root instanceof LoginException) {
+                throw explainLogin(settings, message, e);
+            }
             // A parser's complaint about the JAAS text may quote the password in it.
             boolean mayQuote = root instanceof IllegalArgumentException
                     && settings.overrides().containsKey("sasl.jaas.config");
             throw new SettingException("A Kafka setting is wrong (see --kafka and -X): "
-                    + (mayQuote ? "check sasl.jaas.config" : message));
+                    + (mayQuote ? "check sasl.jaas.config" : message)
+                    + (root instanceof ClassNotFoundException || message.contains("could not be found")
+                            ? PLUGIN_ADVICE
+                            : ""));
         }
+    }
+
+    private static TallyException explainLogin(KafkaSettings settings, String message, KafkaException failure) {
+        if (message.contains("No LoginModule found")) {
+            return new SettingException("A Kafka setting is wrong: " + message + PLUGIN_ADVICE);
+        }
+        String line = "Cannot log in to Kafka at " + settings + ": " + message;
+        return TOKEN_ENDPOINT_DOWN.matcher(message).find()
+                ? new UnavailableException(line, failure)
+                : new SettingException(line + "; check the -X sasl.* settings", failure);
     }
 
     public static <T> T await(KafkaSettings settings, Future<T> future) {

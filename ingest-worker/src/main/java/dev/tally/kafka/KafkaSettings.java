@@ -11,7 +11,9 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.metrics.JmxReporter;
+import org.apache.kafka.common.security.oauthbearer.ClientJwtValidator;
 
 /**
  * How to reach Kafka, and the client settings that follow from it.
@@ -90,14 +92,28 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
     }
 
     public Map<String, Object> admin() {
+        // The client refuses a request's timeout above a call's, so each default gives way to the user's other one.
+        long callMillis = millis("default.api.timeout.ms", Math.max(5_000, millis("request.timeout.ms", 0)));
         return config(
-                AdminClientConfig.configNames(), Map.of("request.timeout.ms", 5_000, "default.api.timeout.ms", 5_000));
+                AdminClientConfig.configNames(),
+                Map.of("request.timeout.ms", (int) Math.min(5_000, callMillis), "default.api.timeout.ms", (int)
+                        callMillis));
     }
 
     public Map<String, Object> producer() {
         return config(
                 ProducerConfig.configNames(),
                 Map.of("compression.type", "lz4", "linger.ms", 10, "batch.size", BATCH_BYTES, "max.block.ms", 10_000));
+    }
+
+    /** For the store's own topics. It gives up after about one request, as a flush waits for its dead letters. */
+    Map<String, Object> internalProducer() {
+        Map<String, Object> config = producer();
+        config.putIfAbsent("max.request.size", InternalTopics.MAX_RECORD_BYTES);
+        config.putIfAbsent("buffer.memory", 2L * InternalTopics.MAX_RECORD_BYTES);
+        long deliveryMillis = millis("request.timeout.ms", 30_000) + millis("linger.ms", 0) + 5_000;
+        config.putIfAbsent("delivery.timeout.ms", (int) Math.min(Integer.MAX_VALUE, deliveryMillis));
+        return config;
     }
 
     /** For a consumer outside the group, which assigns partitions to itself. */
@@ -135,15 +151,24 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         // Under the newer protocol the broker owns these, and the client refuses them.
         if (!"consumer".equalsIgnoreCase(overrides.get("group.protocol"))) {
             config.putIfAbsent("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
-            config.putIfAbsent("session.timeout.ms", 10_000);
+            config.putIfAbsent("session.timeout.ms", (int) Math.max(10_000, 3 * millis("heartbeat.interval.ms", 0)));
             config.putIfAbsent("heartbeat.interval.ms", 500);
         }
         return config;
     }
 
+    /** The user's value of a setting, if there is one. */
+    public long millis(String key, long otherwise) {
+        String text = overrides.getOrDefault(key, Long.toString(otherwise));
+        return KafkaFailures.construct(this, () -> (Long) ConfigDef.parseType(key, text, ConfigDef.Type.LONG));
+    }
+
     private Map<String, Object> config(Set<String> known, Map<String, Object> defaults) {
+        OAuthAllowList.extend(overrides);
         Map<String, Object> config = new HashMap<>(defaults);
         config.put("enable.metrics.push", false);
+        // Kafka's default ends up using this one too, but cannot load without a library that only brokers need.
+        config.put("sasl.oauthbearer.jwt.validator.class", ClientJwtValidator.class.getName());
         config.putAll(overrides);
         FIXED.forEach((key, value) -> {
             if (known.contains(key)) {

@@ -62,8 +62,7 @@ public record StoreDescriptorTopic(KafkaSettings settings, Admin admin) {
             if (last.equals(Optional.of(wanted))) {
                 return;
             }
-            Map<String, Object> config = settings.producer();
-            config.putIfAbsent("max.request.size", InternalTopics.MAX_RECORD_BYTES);
+            Map<String, Object> config = settings.internalProducer();
             try (var producer = KafkaFailures.construct(
                     settings, () -> new KafkaProducer<>(config, new StringSerializer(), new StringSerializer()))) {
                 KafkaFailures.await(settings, producer.send(recordOf(wanted)));

@@ -3,6 +3,7 @@ package dev.tally.cli.command;
 import dev.tally.collect.Collector;
 import dev.tally.collect.StoreRanges;
 import dev.tally.http.server.HttpSettings;
+import dev.tally.kafka.KafkaClientCheck;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.support.DaemonThreadFactory;
 import dev.tally.worker.StoredMappings;
@@ -24,6 +25,7 @@ public final class CollectCommand extends TallyCommand {
     public Integer call() throws InterruptedException {
         StopSignal stop = stopSignal();
         HttpSettings http = settings().httpFor("collect");
+        KafkaClientCheck.run(settings().kafka());
         settings().completeFrom(this::storedMapping);
         String topic = settings().oneTopic();
         try (var ranges = new StoreRanges(settings().kafka(), settings().store().ranges())) {

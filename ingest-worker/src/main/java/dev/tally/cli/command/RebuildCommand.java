@@ -6,6 +6,7 @@ import dev.tally.cli.option.UnreadableOption;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.ingest.resume.ResumePoint;
+import dev.tally.kafka.KafkaClientCheck;
 import dev.tally.place.Place;
 import dev.tally.recount.RecordStorage;
 import dev.tally.redis.Redis;
@@ -35,6 +36,7 @@ public final class RebuildCommand extends TallyCommand {
     public Integer call() {
         ResumePoint point = resume.point(accept);
         StopSignal stop = stopSignal();
+        KafkaClientCheck.run(settings().kafka());
         try (Place archive = openPlace(place);
                 Redis redis = new Redis(settings().redis())) {
             settings()

@@ -6,6 +6,7 @@ import dev.tally.config.Settings;
 import dev.tally.fault.TallyException;
 import dev.tally.http.server.HttpService;
 import dev.tally.ingest.flush.IngestMeters;
+import dev.tally.kafka.KafkaClientCheck;
 import dev.tally.metrics.WorkerMonitor;
 import dev.tally.redis.Redis;
 import dev.tally.store.StoreReader;
@@ -29,6 +30,7 @@ public final class RunCommand extends TallyCommand {
         StopSignal stop = stopSignal();
         Settings settings = settings();
         WorkerSettings wanted = settings.worker(untilCaughtUp, unreadable.reject);
+        KafkaClientCheck.run(settings.kafka());
         try (Redis redis = new Redis(settings.redis())) {
             MetricRegistry registry = new MetricRegistry();
             Worker worker = new Worker(wanted, redis, new IngestMeters(registry), stop::isRequested);

@@ -16,7 +16,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -53,7 +52,7 @@ public final class TransactionalSender implements AutoCloseable {
         config.put("transactional.id", name);
         config.putIfAbsent("transaction.timeout.ms", TIMEOUT_MILLIS);
         config.putIfAbsent("max.request.size", 2 * RecordLimits.RECORD_BYTES);
-        maxBlock = Duration.ofMillis(millis(settings, "max.block.ms"));
+        maxBlock = Duration.ofMillis(settings.millis("max.block.ms", TIMEOUT_MILLIS));
         config.put("max.block.ms", maxBlock.toMillis());
         int partitions =
                 topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
@@ -75,11 +74,6 @@ public final class TransactionalSender implements AutoCloseable {
                             e)
                     : e;
         }
-    }
-
-    private static long millis(KafkaSettings settings, String key) {
-        String text = settings.overrides().getOrDefault(key, String.valueOf(TIMEOUT_MILLIS));
-        return KafkaFailures.construct(settings, () -> (Long) ConfigDef.parseType(key, text, ConfigDef.Type.LONG));
     }
 
     /**
