@@ -54,7 +54,7 @@ class WorkerFaultsIT {
             TallyProcess worker = spawnWithBatchInHand();
             // An idle flush from before the batch would hang on the paused server, and nothing shows its end.
             Waiting.patiently().during(Duration.ofSeconds(3)).until(() -> positions.committedSum() == 1);
-            String before = increments(first);
+            List<String> before = increments(first);
             second.pause();
             // SIGTERM starts the flush, which the second server never reads.
             worker.process().requestStop();
@@ -154,13 +154,12 @@ class WorkerFaultsIT {
         site.assertExact();
     }
 
-    private static String increments(LocalRedis server) {
+    private static List<String> increments(LocalRedis server) {
         try (Jedis redis = server.connect()) {
-            return redis.info("commandstats")
-                    .lines()
-                    .filter(line -> line.startsWith("cmdstat_hincrby:"))
-                    .findAny()
-                    .orElse("");
+            return redis.keys("*:live:*").stream()
+                    .flatMap(key -> redis.hvals(key).stream())
+                    .sorted()
+                    .toList();
         }
     }
 

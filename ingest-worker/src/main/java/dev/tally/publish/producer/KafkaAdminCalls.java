@@ -12,12 +12,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -73,7 +76,8 @@ public final class KafkaAdminCalls {
 
     public TopicDescription describeOrCreate(String topic, int partitions, Map<String, String> config) {
         Optional<TopicDescription> found = describe(topic);
-        if (found.isEmpty()) {
+        boolean isNew = found.isEmpty();
+        if (isNew) {
             try {
                 await(admin.createTopics(
                                 List.of(new NewTopic(topic, partitions, Replication.factorFor(topic, settings, admin))
@@ -88,8 +92,17 @@ public final class KafkaAdminCalls {
                 found.isEmpty() && System.nanoTime() - start < TOPIC_METADATA_TIMEOUT.toNanos(); ) {
             found = describe(topic);
         }
-        return found.orElseThrow(
+        TopicDescription description = found.orElseThrow(
                 () -> new UnavailableException("the topic " + topic + " was made but does not appear"));
+        if (isNew) {
+            // This waits for the leaders. An idempotent producer that comes before them can stall until its records
+            // expire.
+            await(admin.listOffsets(description.partitions().stream()
+                            .collect(Collectors.toMap(
+                                    each -> new TopicPartition(topic, each.partition()), each -> OffsetSpec.latest())))
+                    .all());
+        }
+        return description;
     }
 
     /** Refuses a topic unfit for events, and returns its max.message.bytes. Without DescribeConfigs, any topic passes. */

@@ -28,7 +28,7 @@ final class Proxy implements AutoCloseable {
     }
 
     /** Found only in a step that carries increments. */
-    private static final String COUNTING = "\"groups\":[{";
+    private static final String COUNTING = "\"lives\":[{";
 
     /** So that the worker has recovered from the last fault when it meets the next. */
     private static final int FLUSHES_SPARED = 3;
