@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,6 +45,7 @@ final class GroupWatch implements AutoCloseable {
     private final RepeatingTask task;
     private Instant lastConsistent = started;
     private Instant lastSnapshot = started;
+    private boolean inDoubt = true;
     private volatile @Nullable SettingException failure;
 
     GroupWatch(KafkaGroup group, Shards shards, TopicLog log, SecondStoreGuard guard, Instant storeCreated) {
@@ -85,7 +87,8 @@ final class GroupWatch implements AutoCloseable {
             Instant now = Instant.now();
             report(WorkerMismatch.among(members, commits, now), now);
             boolean startingUp = now.isBefore(started.plus(STARTUP_PERIOD));
-            if (!commits.isEmpty() && (startingUp || now.isAfter(lastSnapshot.plus(SNAPSHOT_INTERVAL)))) {
+            // A snapshot costs Redis more than a second of flushes, so they are frequent only while there is a doubt.
+            if (!commits.isEmpty() && ((startingUp && inDoubt) || now.isAfter(lastSnapshot.plus(SNAPSHOT_INTERVAL)))) {
                 lastSnapshot = now;
                 compareWithRedis(commits, startingUp);
             }
@@ -105,17 +108,20 @@ final class GroupWatch implements AutoCloseable {
 
     private void compareWithRedis(Map<Partition, KafkaGroup.Commit> commits, boolean startingUp) {
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
-        guard.flushedElsewhere(
-                        commits,
-                        (partition, offset) -> snapshot.has(partition)
-                                && snapshot.offsets(partition).lowest() < offset)
-                .ifPresent(other -> {
-                    if (startingUp && other.storeCreated().isBefore(storeCreated)) {
-                        failure = guard.secondStoreError();
-                    } else {
-                        secondStoreLog.warn(guard.warning());
-                    }
-                });
+        BiPredicate<Partition, Long> lacks = (partition, offset) ->
+                snapshot.has(partition) && snapshot.offsets(partition).lowest() < offset;
+        inDoubt = commits.entrySet().stream()
+                .anyMatch(commit -> commit.getValue()
+                        .metadata()
+                        .map(metadata -> lacks.test(commit.getKey(), metadata.inEveryShard()))
+                        .orElse(true));
+        guard.flushedElsewhere(commits, lacks).ifPresent(other -> {
+            if (startingUp && other.storeCreated().isBefore(storeCreated)) {
+                failure = guard.secondStoreError();
+            } else {
+                secondStoreLog.warn(guard.warning());
+            }
+        });
     }
 
     @Override
