@@ -106,7 +106,7 @@ public final class Backup {
     }
 
     private Manifest manifest() {
-        return new Manifest(format, offsets, holes, missedUntil, parts);
+        return new Manifest(format, offsets, holes, missedUntil, Mapping.tableDigests(mappings), parts);
     }
 
     /** Workers make an emptied Redis into an empty store, whose copy must not become the one to restore. */

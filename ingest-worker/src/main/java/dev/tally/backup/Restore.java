@@ -44,15 +44,12 @@ public final class Restore {
 
     /** Checks the backup's lookup tables, and returns their digests. */
     public List<String> checkTables() {
-        Set<String> mappings = new HashSet<>();
-        forEachShard((bytes, shard) -> mappings.addAll(ShardDump.decode(bytes).mappings()));
-        List<String> digests = Mapping.tableDigests(mappings);
-        for (String digest : digests) {
+        for (String digest : manifest.tables()) {
             if (new ArchivedTables(repository.place()).find(digest).isEmpty()) {
                 throw damaged(repository, id, "it lacks the lookup table " + digest);
             }
         }
-        return digests;
+        return manifest.tables();
     }
 
     /** Reads the whole backup, and returns its first shard. */
