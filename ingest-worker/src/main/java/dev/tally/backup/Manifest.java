@@ -26,7 +26,8 @@ import java.util.Optional;
  * @param missedUntil the epoch milliseconds up to which records were gone when the store began, or 0
  * @param tables the digests of the lookup tables that its mappings name
  */
-record Manifest(int format, Map<String, Offset> offsets, int holes, long missedUntil, List<String> tables, List<Part> shards) {
+record Manifest(
+        int format, Map<String, Offset> offsets, int holes, long missedUntil, List<String> tables, List<Part> shards) {
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
@@ -60,8 +61,10 @@ record Manifest(int format, Map<String, Offset> offsets, int holes, long missedU
                 // Unknown, so no store is taken to have begun later.
                 members.put("missedUntil", Long.MAX_VALUE);
             }
-            if (tree instanceof ObjectNode members) { members.putIfAbsent("tables", members.arrayNode()); }
-return Optional.ofNullable(JSON.treeToValue(tree, Manifest.class))
+            if (tree instanceof ObjectNode members) {
+                members.putIfAbsent("tables", members.arrayNode());
+            }
+            return Optional.ofNullable(JSON.treeToValue(tree, Manifest.class))
                     .filter(manifest -> !manifest.shards().isEmpty());
         } catch (IOException malformed) {
             return Optional.empty();

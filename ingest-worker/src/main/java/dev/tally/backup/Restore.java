@@ -2,14 +2,12 @@ package dev.tally.backup;
 
 import dev.tally.archive.ArchivedTables;
 import dev.tally.fault.TallyException;
-import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.dump.ShardDump;
 import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.format.StoreSettings;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;

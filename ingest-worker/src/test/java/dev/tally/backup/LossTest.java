@@ -42,8 +42,8 @@ class LossTest {
     @Test
     void aStoreMadeAnewFromWhatKafkaStillHadStaysBehind() {
         Manifest year = manifest("old", 100, 1);
-        Manifest week =
-                new Manifest(Layout.NEWEST_FORMAT, manifest("old", 200, 1).offsets(), 1, 7_000, List.of(), year.shards());
+        Manifest week = new Manifest(
+                Layout.NEWEST_FORMAT, manifest("old", 200, 1).offsets(), 1, 7_000, List.of(), year.shards());
         assertThat(week.behind(year)).contains("events-0");
         assertThat(week.followsLossSince(year)).isTrue();
         assertThat(week.behind(week)).isEmpty();
@@ -59,6 +59,7 @@ class LossTest {
                 Map.of("events-0", new Manifest.Offset(topicId, offset)),
                 holes,
                 0,
-                List.of(), List.of(new Manifest.Part(0, "")));
+                List.of(),
+                List.of(new Manifest.Part(0, "")));
     }
 }

@@ -68,7 +68,9 @@ public record WorkloadRecords(Workload workload, String topic, long records, Loc
         }
         return new Event(
                 List.copyOf(entities),
-                Listings.event(workload == Workload.PAGES || workload == Workload.ACCESS_LOG ? 0 : random.nextInt(100)),
+                workload == Workload.ACCESS_LOG
+                        ? "view"
+                        : Listings.event(workload == Workload.PAGES ? 0 : random.nextInt(100)),
                 Instant.ofEpochMilli(time),
                 1,
                 workload == Workload.DUPLICATES ? Listings.uuid(index) : null,

@@ -3,8 +3,8 @@ package dev.tally.benchmarks.peer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.benchmarks.workload.Checksum;
-import dev.tally.benchmarks.workload.Traffic;
 import dev.tally.benchmarks.workload.Workload;
+import dev.tally.benchmarks.workload.WorkloadRecords;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,9 +16,10 @@ class CountingTest {
     @ParameterizedTest
     @EnumSource(Workload.class)
     void peersCountWhatTheGeneratorMeant(Workload workload) {
-        Traffic.Chunk chunk = new Traffic(workload, "events", RECORDS, LocalDate.of(2027, 1, 4)).chunk(0, RECORDS);
+        WorkloadRecords.Chunk chunk =
+                new WorkloadRecords(workload, "events", RECORDS, LocalDate.of(2027, 1, 4)).chunk(0, RECORDS);
         Counting counting = new Counting(workload);
-        Sums sums = new Sums();
+        PeerSums sums = new PeerSums();
         Checksum counted = new Checksum();
 
         chunk.records().forEach(record -> counting.count(0, ByteBuffer.wrap(record.value()), sums::add));
