@@ -16,7 +16,7 @@ public enum Setting {
     NAME("NAME", "tally", "The store's key prefix and consumer group."),
     ZONE("ZONE", null, "Where days begin. A new store takes UTC."),
     RESOLUTION("day|hour", null, "The shortest period kept. A new store takes day."),
-    SHARDS("N", null, "Shards, from 1 to 16384. A new store takes 256."),
+    SHARDS("N", null, "Shards, from 1 to 16384. A new store takes 16, or more for many servers."),
     RETENTION("MONTHS", null, "Calendar months to keep. Without it, everything is kept."),
     VISITOR_RETENTION("MONTHS", null, "Calendar months of visitors to keep. Default: 13, or --retention if less."),
     RECENT(

@@ -32,7 +32,9 @@ public final class StoreOpener {
         Optional<Shards> found = Shards.find(redis, settings);
         while (found.isEmpty()) {
             Optional<StoreDescriptor> lost = log.storeDescriptor().map(StoreDescriptor::parse);
-            Layout layout = lost.map(was -> was.layoutFor(settings)).orElseGet(() -> Layout.forNewStore(settings));
+            Layout layout = lost.map(was -> was.layoutFor(settings))
+                    .orElseGet(() ->
+                            Layout.forNewStore(settings, redis.deployments().size()));
             Shards shards = new Shards(redis, settings, layout);
             shards.checkEviction();
             // Commits alone also show that the store was lost, but not where it began.

@@ -24,8 +24,13 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
     private static final int DEFAULT_SHARDS = 16;
 
     public static Layout forNewStore(StoreSettings settings) {
+        return forNewStore(settings, Math.max(1, settings.ranges().size()));
+    }
+
+    /** By default each of the listed servers gets as many shards as the others. */
+    public static Layout forNewStore(StoreSettings settings, int deployments) {
         int shards = Objects.requireNonNullElse(
-                settings.shards(), Math.max(DEFAULT_SHARDS, settings.ranges().size()));
+                settings.shards(), (DEFAULT_SHARDS + deployments - 1) / deployments * deployments);
         if (settings.ranges().size() > shards) {
             throw new SettingException("ranges: there are more ranges than the " + shards + " shards");
         }
