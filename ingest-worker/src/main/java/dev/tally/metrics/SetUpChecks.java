@@ -66,11 +66,22 @@ final class SetUpChecks {
                     redis + " has "
                             + (server.aof() ? "an append-only file" : HumanUnits.count(server.replicas(), "replica")));
         }
+        if (!server.reports("aof_enabled", "connected_slaves")) {
+            return unknown("durability", server, "whether it has an append-only file or a replica");
+        }
         return CheckResult.failure(
                 "durability", redis + " has neither an append-only file nor a replica: set appendonly yes");
     }
 
+    private static CheckResult unknown(String check, RedisHealth server, String what) {
+        return CheckResult.warning(
+                check, "Redis at " + server.address() + " does not report " + what + ": check that with its provider");
+    }
+
     private static CheckResult eviction(RedisHealth server) {
+        if (!server.reports("maxmemory_policy")) {
+            return unknown("eviction", server, "its maxmemory-policy, which must not be allkeys-*");
+        }
         String policy = "Redis at " + server.address() + " has maxmemory-policy " + server.evictionPolicy();
         if (server.evictsCounters()) {
             return CheckResult.failure("eviction", policy + ", which evicts counters: set it to noeviction");
@@ -82,6 +93,9 @@ final class SetUpChecks {
     }
 
     private static CheckResult memory(RedisHealth server) {
+        if (!server.reports("used_memory", "maxmemory")) {
+            return unknown("memory", server, "how near it is to its memory limit");
+        }
         String uses = "Redis at " + server.address() + " uses " + HumanUnits.bytes(server.usedBytes());
         if (server.limitBytes() == 0) {
             return CheckResult.ok("memory", uses + ", and has no limit");

@@ -76,9 +76,15 @@ public final class WorkerMonitor implements AutoCloseable {
         gauges.set(MetricFamily.REDIS_UP, redis.failure() == null ? 1 : 0);
         for (RedisHealth server : redis.servers()) {
             Map<String, String> labels = Map.of("server", server.address());
-            gauges.set(MetricFamily.REDIS_MEMORY_USED_BYTES, labels, (double) server.usedBytes());
-            gauges.set(MetricFamily.REDIS_MEMORY_LIMIT_BYTES, labels, (double) server.limitBytes());
-            gauges.set(MetricFamily.REDIS_CPU_SECONDS, labels, server.cpuSeconds());
+            if (server.reports("used_memory")) {
+                gauges.set(MetricFamily.REDIS_MEMORY_USED_BYTES, labels, (double) server.usedBytes());
+            }
+            if (server.reports("maxmemory")) {
+                gauges.set(MetricFamily.REDIS_MEMORY_LIMIT_BYTES, labels, (double) server.limitBytes());
+            }
+            if (server.reports("used_cpu_user")) {
+                gauges.set(MetricFamily.REDIS_CPU_SECONDS, labels, server.cpuSeconds());
+            }
         }
         gauges.removeUnset();
     }

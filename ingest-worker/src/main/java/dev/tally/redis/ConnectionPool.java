@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.DefaultJedisSocketFactory;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.JedisSocketFactory;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** Lends connections, at most one for each thread that is calling, and disconnects those that stall. */
@@ -88,21 +91,24 @@ final class ConnectionPool implements AutoCloseable {
         return idle.computeIfAbsent(endpoint, unused -> new ConcurrentLinkedDeque<>());
     }
 
-    @SuppressWarnings("deprecation") // The newer SslOptions take a key store file, where users have PEM.
     private RedisConnection connect(Endpoint endpoint) {
-        return new RedisConnection(new Connection(
-                endpoint.address(),
-                DefaultJedisClientConfig.builder()
-                        .serverDefaultProtocol()
-                        .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-                        .connectionTimeoutMillis((int) CONNECT_TIMEOUT.toMillis())
-                        .socketTimeoutMillis((int) STALL_TIMEOUT.toMillis())
-                        .user(endpoint.user())
-                        .password(endpoint.password())
-                        .database(endpoint.database())
-                        .ssl(endpoint.tls())
-                        .sslSocketFactory(socketFactory)
-                        .build()));
+        JedisClientConfig config = DefaultJedisClientConfig.builder()
+                .serverDefaultProtocol()
+                .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
+                .connectionTimeoutMillis((int) CONNECT_TIMEOUT.toMillis())
+                .socketTimeoutMillis((int) STALL_TIMEOUT.toMillis())
+                .user(endpoint.user())
+                .password(endpoint.password())
+                .database(endpoint.database())
+                .build();
+        JedisSocketFactory sockets = new DefaultJedisSocketFactory(endpoint.address(), config);
+        if (endpoint.tls()) {
+            sockets = new TlsSocketFactory(
+                    sockets,
+                    socketFactory == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : socketFactory,
+                    endpoint);
+        }
+        return new RedisConnection(new Connection(sockets, config));
     }
 
     @Override

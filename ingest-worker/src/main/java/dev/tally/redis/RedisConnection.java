@@ -65,7 +65,9 @@ final class RedisConnection {
         CommandArguments command = script.digest().isEmpty()
                 ? new CommandArguments(Command.valueOf(script.source()))
                 : evaluation(script).add(call.keys().size());
-        call.keys().forEach(command::add);
+        if (!script.equals(Script.TIME)) {
+            call.keys().forEach(command::add);
+        }
         for (byte[] argument : call.arguments().get()) {
             Rawable raw = RawableFactory.from(argument);
             command.add(raw);

@@ -109,10 +109,10 @@ final class RedisDeployment {
 
     private NavigableMap<Integer, Endpoint> askServer(Endpoint contact) {
         ServerInfo info = info(pool, contact);
-        if (info.text("redis_mode").equals("sentinel")) {
+        if (info.mode().equals("sentinel")) {
             throw new SettingException(contact + " is a Sentinel: use --redis redis-sentinel://" + contact + "/NAME");
         }
-        if (info.number("cluster_enabled") == 0) {
+        if (!info.isCluster()) {
             return new TreeMap<>(Map.of(0, contact));
         }
         NavigableMap<Integer, Endpoint> primaries = new TreeMap<>();
@@ -167,6 +167,10 @@ final class RedisDeployment {
     static ServerInfo info(ConnectionPool pool, Endpoint server) {
         Object reply = pool.with(server, connection -> connection.ask(new CommandArguments(Command.INFO)));
         ServerInfo info = ServerInfo.parse(server.toString(), BuilderFactory.STRING.build(reply));
+        if (info.has("dragonfly_version")) {
+            throw new SettingException("The server at " + server + " is Dragonfly, which forbids scripts the keys"
+                    + " that they do not declare: use Redis or Valkey");
+        }
         String version = info.text("redis_version");
         if (version.matches("\\d\\..*") && version.charAt(0) - '0' < OLDEST_MAJOR_VERSION) {
             throw new SettingException("Redis at " + server + " is version " + version + "; Tally needs 7.0 or later");

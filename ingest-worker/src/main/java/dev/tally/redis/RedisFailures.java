@@ -17,7 +17,8 @@ final class RedisFailures {
     static boolean isTransient(JedisDataException reply) {
         String message = String.valueOf(reply.getMessage());
         return Stream.of("MOVED", "ASK", "TRYAGAIN", "NOSCRIPT").anyMatch(message::startsWith)
-                || message.contains("non local key");
+                || message.contains("non local key")
+                || message.contains("during rehashing of the slot");
     }
 
     static boolean isNeedlessAuth(JedisException failure) {
@@ -32,6 +33,12 @@ final class RedisFailures {
                 || message.startsWith("ERR ACL")) {
             return new SettingException(
                     "Redis at " + server + " refuses this user (see --redis and its ACL): " + message, failure);
+        }
+        if (message.startsWith("UNDECLARED ")) {
+            return new SettingException(
+                    "Redis at " + server + " forbids scripts the keys that they do not declare, which Tally needs:"
+                            + " connect to the server itself, not to a proxy. It answers: " + message.split(" ", 2)[1],
+                    failure);
         }
         if (message.contains("DB index is out of range") || message.contains("SELECT is not allowed")) {
             return new SettingException("Redis at " + server + " has no database " + server.database(), failure);

@@ -7,6 +7,9 @@ import java.util.HexFormat;
 
 /** A Lua script and the digest by which Redis knows it, or without a digest the name of a plain command. */
 public record Script(String source, String digest) {
+    /** Some services refuse it inside scripts. Its call's key only chooses the server. */
+    public static final Script TIME = command("TIME");
+
     /** A command that takes a call's keys and then its arguments. */
     public static Script command(String name) {
         return new Script(name, "");

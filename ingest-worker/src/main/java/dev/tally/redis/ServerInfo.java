@@ -14,6 +14,20 @@ public record ServerInfo(String address, Map<String, String> fields) {
         return new ServerInfo(address, fields);
     }
 
+    /** Managed services leave fields out. */
+    public boolean has(String field) {
+        return fields.containsKey(field);
+    }
+
+    /** {@code standalone}, {@code cluster} or {@code sentinel}. Valkey has its own name for the field. */
+    String mode() {
+        return fields.getOrDefault("redis_mode", text("server_mode"));
+    }
+
+    boolean isCluster() {
+        return has("cluster_enabled") ? number("cluster_enabled") == 1 : mode().equals("cluster");
+    }
+
     /** Empty if the server does not give the field. */
     public String text(String field) {
         return fields.getOrDefault(field, "");
@@ -24,8 +38,9 @@ public record ServerInfo(String address, Map<String, String> fields) {
         return Long.parseLong(fields.getOrDefault(field, "0"));
     }
 
-    /** Whether the server may evict keys that have no TTL, as the store's are. */
+    /** Whether the server may evict keys that have no TTL, as the store's are. A hidden memory limit is still one. */
     public boolean evictsAnyKey() {
-        return text("maxmemory_policy").startsWith("allkeys-") && number("maxmemory") > 0;
+        return text("maxmemory_policy").startsWith("allkeys-")
+                && !text("maxmemory").equals("0");
     }
 }

@@ -27,8 +27,17 @@ class HealthChecksTest {
     private static final Partition SECOND = new Partition("events", 1);
     private static final long COUNTED = 1_000_000;
 
-    private final Map<String, String> info =
-            new HashMap<>(Map.of("aof_enabled", "1", "maxmemory_policy", "noeviction"));
+    private final Map<String, String> info = new HashMap<>(Map.of(
+            "aof_enabled",
+            "1",
+            "connected_slaves",
+            "0",
+            "maxmemory_policy",
+            "noeviction",
+            "maxmemory",
+            "0",
+            "used_memory",
+            "0"));
     private double redisBusy;
     private int workers = 1;
     private long lagRecords;

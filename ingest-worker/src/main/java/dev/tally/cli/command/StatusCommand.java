@@ -4,13 +4,19 @@ import dev.tally.cli.output.FormatOption;
 import dev.tally.cli.output.Rows;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
+import dev.tally.kafka.KafkaClientCheck;
+import dev.tally.metrics.AccessChecks;
 import dev.tally.metrics.CheckResult;
 import dev.tally.metrics.GroupInspector;
 import dev.tally.metrics.Overview;
 import dev.tally.redis.Redis;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -40,13 +46,31 @@ public final class StatusCommand extends TallyCommand {
         if (maxLagSeconds < 0) {
             throw new SettingException("--max-lag must not be negative");
         }
+        KafkaClientCheck.run(settings().kafka());
         Overview overview;
+        List<CheckResult> findings = new ArrayList<>();
         try (Redis redis = new Redis(settings().redis())) {
-            takeMappingFrom(redis);
-            overview = GroupInspector.inspect(
-                    settings().kafka(), redis, settings().store(), Duration.ofSeconds(maxLagSeconds));
+            try {
+                takeMappingFrom(redis);
+                // Beside the inspection, so that a Kafka that is down is waited for once.
+                CompletableFuture<CheckResult> kafkaAccess = CompletableFuture.supplyAsync(
+                        () -> AccessChecks.kafka(settings().kafka()));
+                overview = GroupInspector.inspect(
+                        settings().kafka(), redis, settings().store(), Duration.ofSeconds(maxLagSeconds));
+                findings.addAll(overview.findings());
+                if (findings.stream()
+                        .noneMatch(known ->
+                                known.message().equals(kafkaAccess.join().message()))) {
+                    findings.add(kafkaAccess.join());
+                }
+            } catch (SettingException refusal) {
+                throw withAllThatIsMissing(refusal, redis);
+            }
+            if (!overview.servers().isEmpty()) {
+                findings.add(redisAccess(redis));
+            }
         }
-        List<CheckResult> findings = overview.findings();
+        Optional.ofNullable(settings().registry()).map(AccessChecks::registry).ifPresent(findings::add);
         if (!checksOnly) {
             showPartitions(overview);
         }
@@ -63,6 +87,23 @@ public final class StatusCommand extends TallyCommand {
             throw new TallyException(failures);
         }
         return ExitCode.OK;
+    }
+
+    private CheckResult redisAccess(Redis redis) {
+        boolean withVisitors = settings().mapping().counters().anyMatch(rule -> rule.uniques() != null);
+        return AccessChecks.redis(redis, settings().store(), withVisitors);
+    }
+
+    /** A refusal names only the first right that is missing. */
+    private SettingException withAllThatIsMissing(SettingException refusal, Redis redis) {
+        Stream<String> failures = Stream.of(AccessChecks.kafka(settings().kafka()), redisAccess(redis))
+                .filter(access -> access.level() == CheckResult.Level.FAILURE)
+                .map(CheckResult::message);
+        return new SettingException(
+                Stream.concat(Stream.of(refusal.getMessage()), failures)
+                        .distinct()
+                        .collect(Collectors.joining("; ")),
+                refusal);
     }
 
     private void showPartitions(Overview overview) {

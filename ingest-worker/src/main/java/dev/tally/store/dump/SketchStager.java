@@ -32,7 +32,8 @@ final class SketchStager {
         this.shards = shards;
         this.shard = shard;
         if (!indexes.isEmpty()) {
-            List<byte[]> arguments = Resp.arguments(ttl.toSeconds());
+            List<byte[]> arguments = Resp.arguments(
+                    shards.serverTimes(List.of(shard)).get(0).plus(ttl).getEpochSecond());
             indexes.forEach(index -> arguments.add(Resp.utf8(KeyNames.number(KeyNames.monthOf(index)))));
             ReplyReader reply = new ReplyReader(shards.run(shards.call(shard, RESERVE_INDEXES, arguments)));
             dueSecond = reply.text();

@@ -1,5 +1,6 @@
 package dev.tally.store.maintenance;
 
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
@@ -60,8 +61,9 @@ public final class SketchMaintenance {
 
     /** One call at a time, so that other clients get their turns in between. */
     public static void unlinkDiscarded(Shards shards, int shard, int deployment, BooleanSupplier stopping) {
-        ScriptCall call =
-                new ScriptCall(deployment, UNLINK_DISCARDED, List.of(shards.key(shard, KeyNames.META)), List::of);
+        List<String> meta = List.of(shards.key(shard, KeyNames.META));
+        String second = new ReplyReader(shards.run(new ScriptCall(deployment, Script.TIME, meta, List::of))).text();
+        ScriptCall call = new ScriptCall(deployment, UNLINK_DISCARDED, meta, () -> Resp.arguments(second));
         boolean more = true;
         while (more && !stopping.getAsBoolean()) {
             more = Resp.number(shards.run(call)) > 0;

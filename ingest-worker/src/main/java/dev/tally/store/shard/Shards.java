@@ -4,12 +4,14 @@ import dev.tally.event.Sharding;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.redis.ReadCommand;
+import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -169,6 +171,16 @@ public final class Shards {
 
     public ScriptCall call(int shard, Script script, List<byte[]> arguments) {
         return call(shard, script, List.of(), () -> arguments);
+    }
+
+    /** By the clock of each shard's server, in whole seconds. */
+    public List<Instant> serverTimes(List<Integer> shards) {
+        return run(shards.stream()
+                        .map(shard -> call(shard, Script.TIME, List.of()))
+                        .toList())
+                .stream()
+                .map(reply -> Instant.ofEpochSecond(Long.parseLong(new ReplyReader(reply).text())))
+                .toList();
     }
 
     public List<Object> run(List<ScriptCall> calls) {

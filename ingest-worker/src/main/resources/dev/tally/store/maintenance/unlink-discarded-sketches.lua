@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
--- Unlinks some sketches of a discarded index that is due. Returns 1, or 0 if there is none.
+-- Unlinks some sketches of a discarded index that is due by the second given. Returns 1, or 0 if there is none.
 --#include shard/common.lua
 --#include shard/sketch-index.lua
 
 local due = readDiscards()
 for index, second in pairs(due) do
-  if second == '0' or tonumber(second) <= tonumber(redis.call('TIME')[1]) then
+  if tonumber(second) <= tonumber(ARGV[1]) then
     requirePermissions({'UNLINK', meta}, {'ZREM', meta, ''}, {'HSET', meta, '', ''}, {'HDEL', meta, ''})
     requireSlotNotMigrating()
     local members, keys = membersAfter(index, '', SKETCHES_PER_CALL), {}

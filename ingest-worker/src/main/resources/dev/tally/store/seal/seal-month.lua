@@ -9,8 +9,7 @@ if layout ~= nextArg() or not allKeysExist() then
   return 0
 end
 
-requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta},
-  {'TIME'})
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta})
 requireSlotNotMigrating()
 
 local hashes = {}

@@ -2,7 +2,6 @@
 
 -- Takes that many months from ARGV. Returns a function that writes them, or nothing if one has changed since it was read.
 local function prepareBackfill(count)
-  requirePermissions({'TIME'})
   local months = {}
   for _ = 1, count do
     local name, stamp, seriesNames, writes, emptied = nextArg(), nextArg(), nextArg(), tonumber(nextArg()), tonumber(nextArg())

@@ -65,6 +65,18 @@ class SchemaRegistryTest {
     }
 
     @Test
+    void aContextInTheUrlIsUsedInPlaceOfTheDefaultOne() {
+        for (String path : registry.entries.keySet().toArray(String[]::new)) {
+            registry.entries.put("/contexts/.site" + path, registry.entries.put(path, "{\"schema\": \"\\\"int\\\"\"}"));
+        }
+        Decoding inContext =
+                decoding(new RegistrySettings(URI.create("http://" + registry.address() + "/contexts/.site")));
+
+        assertThat(inContext.decode(FakeRegistry.value(0))).isEqualTo(FIRST);
+        assertThat(registry.requests()).allMatch(path -> path.startsWith("/contexts/.site/"));
+    }
+
+    @Test
     void aGuidMayStandInFront() {
         assertThat(clicks.decode(joined(FakeRegistry.header(1), FakeRegistry.value(1))))
                 .startsWith("entity 102 call");

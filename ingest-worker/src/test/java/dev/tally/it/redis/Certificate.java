@@ -10,17 +10,17 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** A self-signed certificate for 127.0.0.1, and so not for localhost. */
+/** A self-signed certificate. {@link #LOOPBACK} is for 127.0.0.1, and so not for localhost. */
 record Certificate(Path keyStore, Path pem, Path keyPem) {
     static final String STORE_PASSWORD = "changeit";
-    static final Certificate LOOPBACK = make();
+    static final Certificate LOOPBACK = make("ip:127.0.0.1");
 
-    private static Certificate make() {
+    static Certificate make(String alternativeName) {
         Path directory = Scratch.directory("tls");
         Path file = directory.resolve("server.p12");
         List<String> keytool = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", file.toString()));
-        keytool.addAll(List.of(("-genkeypair -alias server -keyalg EC -dname CN=test -ext san=ip:127.0.0.1"
+        keytool.addAll(List.of(("-genkeypair -alias server -keyalg EC -dname CN=test -ext san=" + alternativeName
                         + " -J-XX:TieredStopAtLevel=1 -storepass " + STORE_PASSWORD)
                 .split(" ")));
         try {

@@ -53,6 +53,8 @@ class KafkaSecurityIT {
                         site,
                         admin,
                         all.stream().filter(acl -> !acl.equals(missing)).toList());
+                // Before the worker, which may make the topics.
+                assertStatusNames(site, missing);
                 assertRefused(site, missing.pattern().name());
             }
             // A right that implies Describe lets the worker start, to be refused at its first dead letter.
@@ -61,6 +63,7 @@ class KafkaSecurityIT {
                     admin,
                     all.stream().map(KafkaSecurityIT::readInPlaceOfWrite).toList());
             assertRefused(site, site.name() + ".dead", "Write");
+            site.call("status").assertFailure(1, "--operation Write --topic " + site.name() + ".dead");
 
             grantOnly(site, admin, all);
             assertThat(site.catchUp().err()).doesNotContain(Rights.PASSWORD);
@@ -68,6 +71,9 @@ class KafkaSecurityIT {
             assertThat(site.deadLetters()).hasSize(1);
             new Positions(site).awaitCommitted(301);
             site.call("offsets").assertSuccess();
+            assertThat(site.call("status").assertSuccess().out())
+                    .contains("--operation Create --topic " + site.name() + ".store")
+                    .doesNotContain("would refuse a worker");
             String debugLog = site.spawn("run", "--until-caught-up", "--log-level", "debug")
                     .await()
                     .assertSuccess()
@@ -120,6 +126,15 @@ class KafkaSecurityIT {
         site.await(() -> assertThat(
                         Topics.get(admin.describeAcls(AclBindingFilter.ANY).values()))
                 .containsExactlyInAnyOrderElementsOf(acls));
+    }
+
+    private static void assertStatusNames(Site site, AclBinding missing) {
+        String acl = "--operation %s --%s %s"
+                .formatted(
+                        missing.entry().operation(),
+                        missing.pattern().resourceType(),
+                        missing.pattern().name());
+        assertThat(site.call("status").err()).containsIgnoringCase(acl);
     }
 
     private static void assertRefused(Site site, String... words) {

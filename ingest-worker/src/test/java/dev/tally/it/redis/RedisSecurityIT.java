@@ -109,7 +109,7 @@ class RedisSecurityIT extends RedisFixture {
         site.set("--redis", url("worker").replace("127.0.0.1", "localhost"));
         assertRefused("certificate", "is for another host", "localhost");
         site.set("--redis", url("worker"));
-        site.call("run", "--name", site.name() + "-other").assertFailure(2, "NOPERM", "keys");
+        site.call("run", "--name", site.name() + "-other").assertFailure(2, "NOPERM", "key");
         on(server, redis -> redis.configSet("tls-auth-clients", "yes"));
         assertRefused("client certificate", "tls-auth-clients");
         site.set("--redis-ca");

@@ -48,14 +48,16 @@ function showFlow({ time, partitions, workers }) {
   rateChart.show(labels, readings.map((each) => each.rate));
 }
 
-function server({ address, usedBytes, limitBytes, busy, aof, replicas }) {
+function server({ address, usedBytes, limitBytes, busy, aof, replicas, unreported }) {
+  const known = (text, ...fields) => (fields.some((field) => unreported.includes(field)) ? 'unknown' : text);
+  const limit = limitBytes ? `${percent(usedBytes / limitBytes)} of ${mebibytes(limitBytes)}` : 'none';
   const fact = (name, value) => pair(element('span', 'quiet', name), element('span', '', value));
   return [
-    element('p', 'figure', mebibytes(usedBytes)),
+    element('p', 'figure', known(mebibytes(usedBytes), 'used_memory')),
     element('p', 'quiet', address),
-    fact('Memory limit', limitBytes ? `${percent(usedBytes / limitBytes)} of ${mebibytes(limitBytes)}` : 'none'),
-    fact('Busy', percent(busy)),
-    fact('Durability', `AOF ${aof ? 'on' : 'off'}, ${count(replicas, 'replica')}`),
+    fact('Memory limit', known(limit, 'used_memory', 'maxmemory')),
+    fact('Busy', known(percent(busy), 'used_cpu_user')),
+    fact('Durability', `AOF ${known(aof ? 'on' : 'off', 'aof_enabled')}, ${known(count(replicas, 'replica'), 'connected_slaves')}`),
   ];
 }
 
