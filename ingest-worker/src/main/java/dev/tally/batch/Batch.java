@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The sums of one micro-batch. Adding to it allocates nothing, and it is cleared and reused after its flush. */
 public final class Batch {
@@ -22,6 +21,9 @@ public final class Batch {
     }
 
     private static final int MAX_GROUPS = 50_000;
+    /** Appending this much to a log of visits costs Redis less than an increment. */
+    private static final int VISIT_BYTES_AN_INCREMENT = 64;
+
     /** Since 1972 every zone has been a whole number of these from UTC, and has changed its clocks on one. */
     private static final long QUARTER_HOUR_MILLIS = Duration.ofMinutes(15).toMillis();
 
@@ -33,7 +35,7 @@ public final class Batch {
     private final long textLimit;
     private final long[] knownQuarters = new long[1 << 16];
     private final int[] knownPeriods = new int[knownQuarters.length];
-    private @Nullable SketchUpdates visits;
+    private final SketchUpdates[] visits;
     private long textBytes;
     private boolean full;
     private long minutesFrom = Long.MAX_VALUE;
@@ -50,6 +52,8 @@ public final class Batch {
         this.textLimit = textLimit;
         tables = new ShardTable[shards];
         Arrays.setAll(tables, shard -> new ShardTable(groups));
+        visits = new SketchUpdates[shards];
+        Arrays.setAll(visits, shard -> new SketchUpdates(periods));
         Arrays.fill(knownQuarters, Long.MIN_VALUE);
     }
 
@@ -83,31 +87,26 @@ public final class Batch {
         ShardTable table = tables[shard];
         int queued =
                 table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
-        int room = visits == null ? shardLimit : shardLimit - visits.cost(shard);
-        if (table.isDue(queued, room)) {
+
+        if (table.isDue(queued, shardLimit)) {
             textBytes += table.drainQueue();
-            full |= table.cost() >= room || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
+            full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
         return period;
     }
 
     /** Adds the mark of an increment's visitor to its entity's sketch, or else to the site's. */
     public void addVisit(int shard, Increments record, int index, int mark, boolean toSite) {
-        if (visits == null) {
-            visits = new SketchUpdates(periods, tables.length);
-        }
-        textBytes += visits.add(shard, record, index, periodAt(record.timeMillis(index)), mark, toSite);
-        full |= tables[shard].cost() + visits.cost(shard) >= shardLimit || textBytes >= textLimit;
+        textBytes += visits[shard].add(record, index, periodAt(record.timeMillis(index)), mark, toSite);
+        full |= visits[shard].bytes() / VISIT_BYTES_AN_INCREMENT >= shardLimit || textBytes >= textLimit;
     }
 
     public boolean hasVisits(int shard) {
-        return visits != null && visits.cost(shard) > 0;
+        return visits[shard].bytes() > 0;
     }
 
-    public void visitSketches(int shard, SketchUpdates.Visitor visitor) {
-        if (visits != null) {
-            visits.visit(shard, visitor);
-        }
+    public SketchUpdates visits(int shard) {
+        return visits[shard];
     }
 
     public int shards() {
@@ -187,8 +186,8 @@ public final class Batch {
         for (ShardTable table : tables) {
             table.clear();
         }
-        if (visits != null) {
-            visits.clear();
+        for (SketchUpdates each : visits) {
+            each.clear();
         }
         groups.clear();
         recent.clear();

@@ -3,52 +3,74 @@ package dev.tally.batch;
 import dev.tally.event.Increments;
 import dev.tally.event.Periods;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 
-/** The visitors of one micro-batch: for each shard and sketch, the highest mark in each register. */
+/** One shard's visits in a micro-batch. They are only appended: looking for repeats would cost more than it saves. */
 public final class SketchUpdates {
-    /** Takes a shard's sketches, one after another. */
+    /** Takes visits in groups of one date and series. */
     public interface Visitor {
-        /**
-         * Takes what one sketch gains.
-         *
-         * @param date as 20270104, or as 20270100 for a whole month
-         * @param subject the entity, which is empty for the site, then {@link #AFTER_ENTITY}, then the series
-         * @param marks ascending
-         */
-        void sketch(int date, byte[] subject, int[] marks);
+        /** The date is as 20270104, or as 20270100 for a whole month. */
+        void beginGroup(int date, byte[] series);
+
+        /** The entity is empty for the site. */
+        void add(byte[] entity, int start, int length, int mark);
     }
 
-    /** No UTF-8 text holds it. */
-    public static final byte AFTER_ENTITY = (byte) 255;
+    /** What a group takes besides its series and its visits, roughly. */
+    private static final int GROUP_BYTES = 200;
+
+    private static final int INITIAL_VISITS = 8;
+
+    private static final class Group {
+        /** For each visit, its entity's length above its mark. */
+        long[] visits = new long[INITIAL_VISITS];
+
+        byte[] entities = new byte[INITIAL_VISITS];
+        int size;
+        int entityBytes;
+    }
 
     private final Periods periods;
-    private final RegisterTable[] tables;
-    private byte[] subject = new byte[256];
+    private final SeriesGroups names = new SeriesGroups();
+    private final List<Group> groups = new ArrayList<>();
     private int knownPeriod = Integer.MIN_VALUE;
     private int knownDate;
+    private int size;
+    private int bytes;
 
-    SketchUpdates(Periods periods, int shards) {
+    SketchUpdates(Periods periods) {
         this.periods = periods;
-        tables = new RegisterTable[shards];
-        Arrays.setAll(tables, shard -> new RegisterTable());
     }
 
-    /** Returns how many bytes of names it had to keep. */
-    int add(int shard, Increments record, int index, int period, int mark, boolean toSite) {
-        int entityLength = toSite ? 0 : record.entityLength(index);
-        int seriesLength = record.unsplitSeriesLength(index);
-        int length = entityLength + 1 + seriesLength;
-        if (length > subject.length) {
-            subject = new byte[2 * length];
-        }
-        System.arraycopy(record.text(), record.entityStart(index), subject, 0, entityLength);
-        subject[entityLength] = AFTER_ENTITY;
-        System.arraycopy(record.text(), record.seriesStart(index), subject, entityLength + 1, seriesLength);
-
+    /** Returns how many bytes it had to keep. */
+    int add(Increments record, int index, int period, int mark, boolean toSite) {
         int day = dateOf(period);
         int date = toSite || record.visitorsByDay(index) ? day : day - day % 100;
-        return tables[shard].add(date, subject, length, mark) ? length : 0;
+        int seriesLength = record.unsplitSeriesLength(index);
+        int id = names.idOf(date, record.text(), record.seriesStart(index), seriesLength);
+        int length = toSite ? 0 : record.entityLength(index);
+        int added = Long.BYTES + length;
+        if (id == groups.size()) {
+            groups.add(new Group());
+            added += GROUP_BYTES + seriesLength;
+        }
+        Group group = groups.get(id);
+        if (group.size == group.visits.length) {
+            group.visits = Arrays.copyOf(group.visits, 2 * group.size);
+        }
+        if (group.entityBytes + length > group.entities.length) {
+            group.entities = Arrays.copyOf(group.entities, 2 * (group.entityBytes + length));
+        }
+        group.visits[group.size++] = (long) length << Integer.SIZE | mark;
+        System.arraycopy(record.text(), record.entityStart(index), group.entities, group.entityBytes, length);
+        group.entityBytes += length;
+        size += toSite ? 0 : 1;
+        bytes += added;
+        return added;
     }
 
     private int dateOf(int period) {
@@ -60,20 +82,37 @@ public final class SketchUpdates {
         return knownDate;
     }
 
-    /** What the shard's visitors add to its step, in increments. */
-    int cost(int shard) {
-        return tables[shard].cost();
+    /** The visits to entities, without those to the site. */
+    public int size() {
+        return size;
     }
 
-    void visit(int shard, Visitor visitor) {
-        tables[shard].visit(visitor);
+    public int bytes() {
+        return bytes;
+    }
+
+    /** By date. */
+    public void visit(Visitor visitor) {
+        for (int id : IntStream.range(0, groups.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(names::period))
+                .toList()) {
+            visitor.beginGroup(names.period(id), names.series(id));
+            Group group = groups.get(id);
+            for (int i = 0, start = 0; i < group.size; i++) {
+                int length = (int) (group.visits[i] >>> Integer.SIZE);
+                visitor.add(group.entities, start, length, (int) group.visits[i]);
+                start += length;
+            }
+        }
     }
 
     void clear() {
-        for (int shard = 0; shard < tables.length; shard++) {
-            if (tables[shard].cost() > 0) {
-                tables[shard] = new RegisterTable();
-            }
+        if (bytes > 0) {
+            names.clear();
+            groups.clear();
+            size = 0;
+            bytes = 0;
         }
     }
 }

@@ -1,18 +1,20 @@
 package dev.tally.recount;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tally.batch.Batch;
+import dev.tally.batch.SketchUpdates;
 import dev.tally.event.Partition;
+import dev.tally.event.Series;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.SketchReader;
 import java.time.YearMonth;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,7 @@ final class SketchComparison {
 
     private static final int MAX_SKETCH_BYTES = 16 << 10;
 
-    /** The estimate is null for a sketch that is missing or unreadable. */
+    /** The estimate is null for a sketch that is missing. */
     private record SketchPair(
             Map<Partition, Long> offsets,
             long digest,
@@ -61,15 +63,9 @@ final class SketchComparison {
         sketches.floor = page.floor();
         allOffsets.add(page.offsets());
         page.sketches().forEach((name, sketch) -> {
-            Optional<Long> estimate = sketch.map(Sketch::estimate);
-            sketches.pairs.put(
-                    name,
-                    new SketchPair(
-                            page.offsets(),
-                            sketch.map(Sketch::digest).orElse(0L),
-                            estimate.orElse(null),
-                            new Sketch()));
-            bytes += PAIR_BYTES + Math.min(MAX_SKETCH_BYTES, 4L * Integer.BYTES * estimate.orElse(0L));
+            long estimate = sketch.estimate();
+            sketches.pairs.put(name, new SketchPair(page.offsets(), sketch.digest(), estimate, new Sketch()));
+            bytes += PAIR_BYTES + Math.min(MAX_SKETCH_BYTES, 4L * Integer.BYTES * estimate);
         });
     }
 
@@ -84,20 +80,34 @@ final class SketchComparison {
 
     /** Takes the visitors of records that lie between the previous end offset and this one. */
     void recounted(Batch batch, Partition partition, long endOffset) {
-        byShard.forEach((shard, sketches) -> batch.visitSketches(shard, (date, subject, registers) -> {
-            SketchName name = SketchName.of(date, subject);
-            Map<Partition, Long> first = sketches.firstOffsets;
-            if (first == null
-                    || name.firstDay().isBefore(days.from())
-                    || name.lastDay().isAfter(days.to())) {
-                return;
+        byShard.forEach((shard, sketches) -> batch.visits(shard).visit(new SketchUpdates.Visitor() {
+            private int date;
+            private byte[] series = {};
+
+            @Override
+            public void beginGroup(int nextDate, byte[] nextSeries) {
+                date = nextDate;
+                series = nextSeries;
             }
-            SketchPair pair = sketches.pairs.get(name);
-            if (endOffset <= (pair == null ? first : pair.offsets()).getOrDefault(partition, 0L)) {
-                Sketch recounted = sketches.pairs
-                        .computeIfAbsent(name, unused -> new SketchPair(first, 0, null, new Sketch()))
-                        .recounted();
-                Arrays.stream(registers).forEach(recounted::add);
+
+            @Override
+            public void add(byte[] entity, int start, int length, int mark) {
+                SketchName name = new SketchName(
+                        new String(entity, start, length, UTF_8),
+                        Series.parse(new String(series, UTF_8)),
+                        YearMonth.of(date / 10_000, date / 100 % 100),
+                        date % 100);
+                Map<Partition, Long> first = sketches.firstOffsets;
+                if (first == null || !name.isWithin(days.from(), days.to())) {
+                    return;
+                }
+                SketchPair pair = sketches.pairs.get(name);
+                if (endOffset <= (pair == null ? first : pair.offsets()).getOrDefault(partition, 0L)) {
+                    sketches.pairs
+                            .computeIfAbsent(name, unused -> new SketchPair(first, 0, null, new Sketch()))
+                            .recounted()
+                            .add(mark);
+                }
             }
         }));
     }

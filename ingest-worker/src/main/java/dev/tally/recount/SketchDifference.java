@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A sketch whose registers are wrong, with its two estimates, which may yet be equal.
  *
- * @param stored null if it is missing or unreadable
+ * @param stored null if it is missing
  */
 public record SketchDifference(
         int shard, SketchName name, @Nullable Long stored, long recounted) {}

@@ -121,7 +121,7 @@ class ExpireIT {
 
         assertThat(site.call("expire", "--yes").assertSuccess().out()).contains("removes the visitors of 11 months");
         assertThat(visitorMonths()).isOne();
-        assertThat(redis.keys(site.name() + ":*uv:*"))
+        assertThat(redis.keys(site.name() + ":*}:visit*"))
                 .allMatch(key -> key.contains(thisMonth.toString().replace("-", "")));
         site.assertExact();
     }

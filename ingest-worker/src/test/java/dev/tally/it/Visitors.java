@@ -1,6 +1,5 @@
 package dev.tally.it;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +15,6 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -24,8 +22,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -36,8 +32,6 @@ public final class Visitors {
     /** The entity is empty for the whole site. */
     public record Subject(String kind, String entity, String event, String period) {}
 
-    private static final Pattern KEY =
-            Pattern.compile("(?s).*?}:uv:(\\d{4})(\\d\\d):\\d+:(.*)\u00ff(.*)\t(.*)\t(\\d\\d)");
     /** Whether the sketches in ARGV, after their number, have together the registers of the ids that follow. */
     private static final String SAME = """
             local parts = tonumber(ARGV[1])
@@ -119,7 +113,7 @@ public final class Visitors {
         }
     }
 
-    /** Compares every register of every sketch on these servers, both ways. A left-over sketch fails it too. */
+    /** Compares every register of every sketch on these servers, both ways.  */
     public void assertHeldBy(List<LocalRedis> servers, String store) {
         Map<Subject, List<byte[]>> held = new HashMap<>();
         servers.forEach(server -> read(server, store, held));
@@ -151,28 +145,13 @@ public final class Visitors {
     }
 
     private static void read(LocalRedis server, String store, Map<Subject, List<byte[]>> held) {
-        IdentityHashMap<byte[], Response<byte[]>> values = new IdentityHashMap<>();
         try (Jedis redis = server.connect()) {
-            Set<byte[]> keys = redis.keys((store + ":*}:uv:*:*:*").getBytes(UTF_8));
-            try (Pipeline pipeline = redis.pipelined()) {
-                keys.forEach(key -> values.put(key, pipeline.get(key)));
+            assertThat(redis.keys(store + ":*}:uv*")).as("keys of format 2").isEmpty();
+            for (String meta : redis.keys(store + ":*}:meta")) {
+                StoredSketches.read(redis, meta)
+                        .forEach((subject, ranks) -> held.computeIfAbsent(subject, unused -> new ArrayList<>())
+                                .add(StoredSketches.asRedisString(ranks)));
             }
         }
-        values.forEach((key, value) -> {
-            Matcher name = KEY.matcher(new String(key, ISO_8859_1));
-            assertThat(name.matches()).isTrue();
-            String period =
-                    name.group(1) + "-" + name.group(2) + (name.group(6).equals("00") ? "" : "-" + name.group(6));
-            if (value.get() != null) {
-                held.computeIfAbsent(
-                                new Subject(text(name.group(4)), text(name.group(3)), text(name.group(5)), period),
-                                unused -> new ArrayList<>())
-                        .add(value.get());
-            }
-        });
-    }
-
-    private static String text(String latin1) {
-        return new String(latin1.getBytes(ISO_8859_1), UTF_8);
     }
 }

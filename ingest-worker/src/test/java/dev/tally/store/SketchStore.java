@@ -1,12 +1,13 @@
 package dev.tally.store;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.event.HllRegisters;
 import dev.tally.event.Increments;
 import dev.tally.it.Visitors;
-import dev.tally.store.maintenance.SketchMaintenance;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.Sketch;
+import dev.tally.store.seal.VisitSealer;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.LocalDate;
@@ -19,7 +20,7 @@ public final class SketchStore implements AutoCloseable {
     public final Shards shards = counts.shards;
     public final Visitors expected = new Visitors();
 
-    void visit(String entity, LocalDate day, boolean byDay, String visitor) {
+    public void visit(String entity, LocalDate day, boolean byDay, String visitor) {
         counts.add(entity, "view", day, 1);
         Increments record = new Increments();
         byte[] id = entity.getBytes(UTF_8);
@@ -48,15 +49,24 @@ public final class SketchStore implements AutoCloseable {
         counts.flush();
     }
 
-    /** The key of an entity's sketch for January 2027, in a shard that has lost nothing so far. */
-    byte[] januaryKey(String entity) {
-        int shard = shards.layout().sharding().shardOf(entity);
-        return shards.key(shard, "uv:202701:0:" + entity + "\u00ff" + "entity\tview\t00")
-                .getBytes(ISO_8859_1);
+    public void seal() {
+        seal(shards);
     }
 
-    public void upkeep() {
-        new SketchMaintenance(shards).pass(ShardInventory.ofAll(shards), () -> false);
+    public void seal(Shards through) {
+        ShardInventory.ofAll(shards)
+                .forEach(inventory -> inventory.sizes().keySet().stream()
+                        .filter(KeyNames::isVisitLog)
+                        .forEach(log ->
+                                VisitSealer.seal(through, inventory.shard(), KeyNames.monthOf(log), () -> false)));
+    }
+
+    /** What the reader makes of all of an entity's sketches together. */
+    public long estimate(String entity) {
+        Sketch merged = new Sketch();
+        counts.reader.readSketches(
+                entity.isEmpty() ? List.of() : List.of(entity), TestStore.ALL, (name, sketch) -> merged.addAll(sketch));
+        return merged.estimate();
     }
 
     public List<String> missingKeys() {

@@ -1,13 +1,11 @@
 package dev.tally.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.maintenance.Retention;
 import dev.tally.store.maintenance.ShardRepairs;
-import dev.tally.store.maintenance.SketchMaintenance;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import java.time.Instant;
@@ -37,12 +35,19 @@ class SketchWritingIT {
                     DAY.minusDays(random.nextInt(3)),
                     entity.endsWith("7"),
                     "visitor " + random.nextInt(30_000));
-            if (i % 25_000 == 0) {
+            // Flushes of every length of prefix, some of them sealed.
+            if (List.of(30, 500, 2_500, 25_000, 25_040, 25_600, 28_000).contains(i)) {
                 store.counts.flush();
+            }
+            if (i == 25_000) {
+                store.seal();
             }
         }
         store.counts.flush();
-        store.assertExact();
+        assertReadable();
+        store.seal();
+        assertThat(store.counts.raw.keys("*visits:*")).isEmpty();
+        assertReadable();
         store.counts.assertExact();
     }
 
@@ -51,100 +56,98 @@ class SketchWritingIT {
         store.counts.add("1", "view", DAY, 1);
         store.counts.flush();
         new Retention(store.shards, InstantSource.system()).enforce(ShardInventory.ofAll(store.shards));
-        store.upkeep();
-        assertThat(store.counts.raw.keys("*uv*")).isEmpty();
+        store.seal();
+        assertThat(store.counts.raw.keys("*visit*")).isEmpty();
         assertThat(store.counts.raw.hkeys(store.shards.key(0, KeyNames.META)))
                 .noneMatch(field -> field.startsWith("uv"));
         assertThat(store.counts.raw.info("commandstats")).doesNotContain("cmdstat_pf", "cmdstat_z");
     }
 
+    private void assertReadable() {
+        store.assertExact();
+        for (String entity : List.of("", "hot", "a\tb\n{é}😀", "e7", "e8", "unknown")) {
+            assertThat(store.estimate(entity))
+                    .isEqualTo(
+                            store.expected.estimate(subject -> subject.entity().equals(entity)));
+        }
+    }
+
     @Test
-    void aLeftOverSketchIsNotAddedTo() {
-        store.counts.raw.pfadd(store.januaryKey("e0"), "stranger".getBytes(UTF_8));
-        store.visitEach(3, DAY);
+    void aUsualFlushSpendsTwoCommandsOnVisitorsAndRepeatsNothingOfTheSite() {
+        store.visitEach(100, DAY);
+        store.seal();
+        store.visitEach(100, DAY);
+        store.counts.raw.configResetStat();
+        store.visitEach(100, DAY);
+        assertThat(store.counts.raw.info("commandstats"))
+                .contains("cmdstat_zadd:calls=2,", "cmdstat_zcard:calls=2,")
+                .doesNotContain("cmdstat_type");
+        assertThat(store.counts.raw.zlexcount(store.shards.key(0, "visits:202701"), "[s", "(t"))
+                .isZero();
         store.assertExact();
     }
 
     @Test
-    void theSketchesOfAShardThatLostItsMetaAreSweptAndNotAddedTo() {
-        store.visitEach(2_500, DAY);
+    void aReaderOfOneEntitySkipsNearlyAllOfABacklogsLog() {
+        store.visitEach(40_000, DAY);
+        store.estimate("e2");
+        long before = bytesSent();
+        assertThat(store.estimate("e1")).isOne();
+        assertThat(bytesSent() - before).as("of a log of 400 KB").isLessThan(8_000);
+    }
+
+    private long bytesSent() {
+        return Long.parseLong(
+                store.counts.raw.info("stats").replaceFirst("(?s).*total_net_output_bytes:(\\d+).*", "$1"));
+    }
+
+    @Test
+    void whatAShardLeftWhenItLostItsMetaIsNotAddedTo() {
+        store.visitEach(50, DAY);
+        store.seal();
+        store.visitEach(50, DAY.plusDays(2));
         StoreKeys.metaKeys(store.shards).forEach(store.counts.raw::del);
         store.expected.asMap().clear();
         store.counts.create();
-        store.visitEach(3, DAY.plusDays(1));
-        store.upkeep();
-        store.assertExact();
-    }
-
-    @Test
-    void theSketchesOfAnIndexWhoseLossWasAcceptedAreFoundAndNotAddedTo() {
-        store.visitEach(2_500, DAY);
-        store.shards.all().forEach(shard -> store.counts.raw.del(store.shards.key(shard, "uv:202701:0")));
-        store.expected.asMap().clear();
-        ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
         store.visitEach(30, DAY.plusDays(1));
-        store.visitEach(30, DAY.minusMonths(1));
-
-        store.counts.raw.aclSetUser("default", "-scan");
-        store.upkeep();
-        assertThat(store.counts.raw.dbSize()).as("without the right").isGreaterThan(2_500);
-        store.counts.raw.aclSetUser("default", "+scan");
-        store.upkeep();
+        store.seal();
         store.assertExact();
-        assertThat(ShardInventory.ofAll(store.shards)).noneMatch(ShardInventory::hasDiscards);
     }
 
     @Test
     void aWipedShardLeavesNoKey() {
-        store.visitEach(2_500, DAY);
+        store.visitEach(50, DAY);
+        store.seal();
         store.visitEach(10, DAY.minusMonths(1));
         ShardRepairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
-        store.upkeep();
         assertThat(store.counts.raw.dbSize()).isZero();
     }
 
-    @Test
-    void aShardThatIsRecountedBeforeTheSweepKeepsItsNewSketches() {
-        store.visitEach(20, DAY);
-        ShardRepairs.wipe(store.shards, ShardState.ofAll(store.shards), List.of());
-        store.counts.create();
-        store.visitEach(20, DAY);
-        store.upkeep();
-        store.assertExact();
-    }
+    @ParameterizedTest
+    @ValueSource(strings = {"visits:202701", "visitors:202701"})
+    void aLostKeyStopsFlushesAndReadsUntilItsLossIsAccepted(String name) {
+        store.visitEach(50, DAY);
+        store.seal();
+        store.visitEach(50, DAY.plusDays(1));
+        store.counts.raw.del(store.shards.key(0, name));
 
-    @Test
-    void aStepThatMissesASketchCountsNothingAndMarksTheShardDamaged() {
-        store.visitEach(1, DAY);
-        store.counts.raw.del(store.januaryKey("e0"));
         store.visit("e0", DAY.plusDays(1), false, "next");
-
         assertThat(store.counts.tryFlush(null).refused()).isOne();
-        assertThat(store.missingKeys()).containsExactly("uvlost:202701");
-        assertThat(store.counts.raw.keys("*live:20270103")).isEmpty();
-    }
-
-    @Test
-    void thePatrolFindsALostSketchThatNoStepTouchesAndItsLossCanBeAccepted() {
-        store.visitEach(2_500, DAY);
-        store.counts.raw.del(store.januaryKey("e999"));
-        SketchMaintenance upkeep = new SketchMaintenance(store.shards);
-        upkeep.pass(ShardInventory.ofAll(store.shards), () -> false);
-        assertThat(store.missingKeys()).as("after one bounded step").isEmpty();
-        upkeep.pass(ShardInventory.ofAll(store.shards), () -> false);
-        assertThat(store.missingKeys()).containsExactly("uvlost:202701");
+        assertThatThrownBy(() -> store.estimate("")).hasMessageContaining("damaged");
 
         ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
-        store.visitEach(2_500, DAY);
-        store.assertExact();
+        assertThat(store.missingKeys()).isEmpty();
         assertThat(ShardState.ofAll(store.shards)).anyMatch(ShardState::hasAcceptedLoss);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aForeignValueStopsTheStepBeforeItsFirstWrite(boolean indexed) {
-        store.visitEach(indexed ? 1 : 0, DAY);
-        store.counts.raw.set(store.januaryKey("e0"), "not a sketch".getBytes(UTF_8));
+    void aForeignValueStopsTheStepBeforeItsFirstWrite(boolean listed) {
+        store.visitEach(listed ? 20 : 0, DAY);
+        store.shards
+                .all()
+                .forEach(shard -> store.counts.raw.set(store.shards.key(shard, "visits:202701"), "not a log"));
+        store.visit("e0", DAY, false, "next");
         store.visit("e0", DAY.plusDays(1), false, "next");
         assertThatThrownBy(store.counts::flush).hasMessageContaining("FOREIGN");
         assertThat(store.counts.raw.keys("*live:20270103")).isEmpty();
@@ -158,12 +161,12 @@ class SketchWritingIT {
         store.visitEach(5, now);
         new Retention(store.shards, InstantSource.fixed(Instant.parse("2021-01-15T00:00:00Z")))
                 .enforce(ShardInventory.ofAll(store.shards));
-        store.upkeep();
+        store.seal();
         store.visitEach(5, now.minusMonths(14));
 
         store.expected.asMap().keySet().removeIf(subject -> subject.period().startsWith("2019"));
         store.assertExact();
         store.counts.assertExact();
-        assertThat(store.counts.raw.keys("*uv:2019*")).isEmpty();
+        assertThat(store.counts.raw.keys("*visit*:2019*")).isEmpty();
     }
 }

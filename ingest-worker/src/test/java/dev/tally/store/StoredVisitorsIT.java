@@ -5,7 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.it.Shared;
 import dev.tally.it.Site;
 import dev.tally.it.Visitors;
+import dev.tally.redis.Redis;
+import dev.tally.redis.RedisSettings;
+import dev.tally.redis.RedisUrl;
 import dev.tally.schemas.Event;
+import dev.tally.store.format.StoreSettings;
+import dev.tally.store.migrate.FormatMigration;
+import dev.tally.store.shard.Shards;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,17 +33,23 @@ class StoredVisitorsIT {
     final Site site = new Site();
 
     @Test
-    void theKeysOpenWholeAndTheirBackupHasAFormatThatEarlierReleasesRefuse(@TempDir Path place) throws IOException {
+    void theKeysMigrateWholeAndTheirBackupHasAFormatThatEarlierReleasesRefuse(@TempDir Path place) throws IOException {
         StoredFormatIT.load(Shared.redis(), "format-2.jsonl");
         site.set("--name", "fixture-visitors");
+        site.call("query", "123", "--visitors").assertFailure(1, "a running worker migrates");
+        site.call("backup", place.toString()).assertFailure(1, "a running worker migrates");
+        try (Redis redis = new Redis(
+                new RedisSettings(List.of(RedisUrl.parse(Shared.redis().url())), false, null))) {
+            FormatMigration.run(
+                    Shards.open(redis, new StoreSettings("fixture-visitors", null, null, null, List.of(), null)));
+        }
         assertWhole();
-
         site.call("backup", place.toString()).assertSuccess();
         try (Stream<Path> files = Files.walk(place)) {
             Path manifest = files.filter(file -> file.toString().endsWith(".json"))
                     .findFirst()
                     .orElseThrow();
-            assertThat(manifest).content().contains("\"format\" : 2");
+            assertThat(manifest).content().contains("\"format\" : 3");
         }
     }
 

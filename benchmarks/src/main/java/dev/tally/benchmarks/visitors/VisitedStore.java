@@ -15,9 +15,12 @@ import dev.tally.store.format.Layout;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource.Selection;
+import dev.tally.store.seal.VisitSealer;
+import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.List;
 import redis.clients.jedis.Jedis;
@@ -99,6 +102,9 @@ final class VisitedStore implements AutoCloseable {
 
     long bytes() {
         flush();
+        ShardInventory.ofAll(shards)
+                .forEach(inventory ->
+                        VisitSealer.seal(shards, inventory.shard(), YearMonth.from(FIRST_DAY), () -> false));
         redis.slowlogReset();
         return RedisGauges.read(redis).usedMemory() - emptyBytes;
     }

@@ -6,8 +6,8 @@ import dev.tally.fault.SettingException;
 import dev.tally.store.maintenance.MinuteRetention;
 import dev.tally.store.maintenance.ParkedIncrements;
 import dev.tally.store.maintenance.Retention;
-import dev.tally.store.maintenance.SketchMaintenance;
 import dev.tally.store.seal.Sealer;
+import dev.tally.store.seal.VisitLogSchedule;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import dev.tally.support.ThrottledLog;
@@ -54,7 +54,7 @@ public final class MaintenanceScheduler {
     private final Sealer sealer;
     private final Retention retention;
     private final MinuteRetention minutes;
-    private final SketchMaintenance sketches;
+    private final VisitLogSchedule visitLogs;
     private final InstantSource clock;
     private final ThrottledLog throttledLog = new ThrottledLog();
     private final long backlogLimit;
@@ -77,7 +77,7 @@ public final class MaintenanceScheduler {
         sealer = new Sealer(shards, () -> stopping);
         retention = new Retention(shards, clock);
         minutes = new MinuteRetention(shards, clock);
-        sketches = new SketchMaintenance(shards);
+        visitLogs = new VisitLogSchedule(shards, clock, () -> stopping);
         backfilledAt = clock.instant();
     }
 
@@ -114,7 +114,8 @@ public final class MaintenanceScheduler {
 
     void beforeFlush(Batch batch) {
         batch.newestPeriod().ifPresent(period -> retention.admit(periods.month(period)));
-        if (backlog.get() > backlogLimit && batch.size(finished()) > BACKFILL_SUMS) {
+        if (visitLogs.isInspectionDue(batch)
+                || (backlog.get() > backlogLimit && batch.size(finished()) > BACKFILL_SUMS)) {
             pass(finished(), backlogLimit, false);
         }
     }
@@ -151,7 +152,7 @@ public final class MaintenanceScheduler {
             sealBacklog(all, chosen, estimate, tolerated, sparingNewest);
         } finally {
             // Neither may keep the other from freeing memory.
-            sketches.pass(all, () -> stopping);
+            visitLogs.sealDue(all, chosen);
         }
         settleParked(all);
     }

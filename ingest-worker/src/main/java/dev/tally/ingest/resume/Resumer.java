@@ -9,6 +9,7 @@ import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.maintenance.ShardRepairs;
+import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.write.ShardTransaction;
@@ -81,8 +82,9 @@ public final class Resumer {
         return new Result(snapshot, ready, stopped);
     }
 
-    /** A snapshot in which every shard exists: a lost one is made again, empty, at the store's start. */
+    /** A snapshot in which every shard is migrated and exists: a lost one is made again, empty, at the store's start. */
     static StoreSnapshot snapshotWithAllShards(Shards shards, TopicLog log, @Nullable StoreOrigin knownOrigin) {
+        FormatMigration.run(shards);
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         StoreOrigin origin = snapshot.origin().orElse(Objects.requireNonNullElse(knownOrigin, StoreOrigin.UNKNOWN));
         boolean partial = !snapshot.states().stream().allMatch(ShardState::exists) && snapshot.hasCountsBeyondTheLog();
@@ -150,7 +152,7 @@ public final class Resumer {
                     .distinct()
                     .map(snapshot::mappingText)
                     .toList();
-            ruleRecorder.record(ruleRecorder.to(mappings.text(), former), steps, log::hasCommits);
+            ruleRecorder.record(ruleRecorder.to(mappings.text(), former), steps);
         }
         steps.removeIf(ShardTransaction::isEmpty);
         if (ShardTransaction.applyAll(shards, steps) > 0) {

@@ -4,7 +4,6 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
-import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.nio.ByteBuffer;
@@ -14,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -33,12 +31,10 @@ public final class ShardCopier {
     private final Shards shards;
     private final int shard;
     private final Map<String, Sealed> sealedCopies = new HashMap<>();
-    private final SketchCopier sketches;
 
     private ShardCopier(Shards shards, int shard) {
         this.shards = shards;
         this.shard = shard;
-        sketches = new SketchCopier(shards, shard);
     }
 
     public static ShardDump copy(Shards shards, int shard) {
@@ -47,26 +43,15 @@ public final class ShardCopier {
             ReplyReader reply = copier.requestDump(budget);
             List<?> lacking = reply.list();
             if (lacking.isEmpty()) {
-                copier.sketches.putAll(reply.byteStrings());
-                Optional<ShardDump> dump = copier.assemble(reply.list());
-                if (dump.isPresent()) {
-                    return dump.get();
-                }
-                copier.sketches.restart();
+                return copier.assemble(reply.list());
             }
-            for (Object name : lacking) {
-                if (Resp.text(name).equals(KeyNames.JOURNAL)) {
-                    copier.sketches.catchUp();
-                } else {
-                    copier.copySealed(Resp.text(name));
-                }
-            }
+            lacking.forEach(name -> copier.copySealed(Resp.text(name)));
         }
     }
 
     private ReplyReader requestDump(long budget) {
         List<byte[]> arguments = Resp.arguments(shards.layoutText(), budget);
-        arguments.addAll(sketches.journalPosition());
+
         sealedCopies.forEach((name, month) -> arguments.addAll(Resp.arguments(name, month.stamp())));
         Object reply = shards.run(shards.call(shard, DUMP_SHARD, arguments));
         if (reply instanceof byte[] problem) {
@@ -104,26 +89,17 @@ public final class ShardCopier {
         }
     }
 
-    /** Empty if an index has lost members since its sketches were read. */
-    private Optional<ShardDump> assemble(List<?> found) {
+    private ShardDump assemble(List<?> found) {
         Map<String, List<byte[]>> keys = new TreeMap<>();
         for (Object each : found) {
             ReplyReader key = new ReplyReader(each);
             String name = key.text();
-            if (KeyNames.isIndex(name)) {
-                List<byte[]> items = sketches.items(name);
-                if (items.size() != 2 * key.number()) {
-                    return Optional.empty();
-                }
-                keys.put(name, items);
-            } else {
-                keys.put(
-                        name,
-                        key.hasNext()
-                                ? key.byteStrings()
-                                : Objects.requireNonNull(sealedCopies.get(name)).items());
-            }
+            keys.put(
+                    name,
+                    key.hasNext()
+                            ? key.byteStrings()
+                            : Objects.requireNonNull(sealedCopies.get(name)).items());
         }
-        return Optional.of(new ShardDump(keys));
+        return new ShardDump(keys);
     }
 }

@@ -6,6 +6,7 @@ import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.Position;
+import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.shard.ShardState;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -16,14 +17,11 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -39,8 +37,7 @@ public final class ShardDump {
     private final Map<String, List<byte[]>> keys;
     private final Map<String, String> meta;
 
-    /** By key name: a hash's fields and values in turn, an index's members and sketches in turn, or the members
-     * of a sorted set or a list. */
+    /** By key name: a hash's fields and values in turn, or the members of a sorted set or a list. */
     ShardDump(Map<String, List<byte[]>> keys) {
         this.keys = keys;
         meta = Resp.hash(Objects.requireNonNull(keys.get(KeyNames.META)));
@@ -56,7 +53,7 @@ public final class ShardDump {
                     keys.put(decoder.readString(), readItems(decoder));
                 }
             }
-            return new ShardDump(keys);
+            return new ShardDump(FormatMigration.ofBackup(keys));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -141,24 +138,15 @@ public final class ShardDump {
         return Layout.formatOf(layoutText());
     }
 
-    List<String> indexes() {
-        return keys.keySet().stream().filter(KeyNames::isIndex).toList();
-    }
-
-    /** The keys under their new names, with meta last and these of its fields replaced. */
-    List<Map.Entry<String, List<byte[]>>> keysWith(Map<String, String> fields, UnaryOperator<String> newName) {
+    /** The keys, with meta last and these of its fields replaced. */
+    List<Map.Entry<String, List<byte[]>>> keysWith(Map<String, String> fields) {
         Map<String, String> changed = new HashMap<>(meta);
         changed.putAll(fields);
-        changed.remove("uvDiscards");
-        changed.computeIfPresent(
-                "keys",
-                (field, names) ->
-                        Arrays.stream(names.split(" ", -1)).map(newName).collect(Collectors.joining(" ")));
         List<byte[]> items = new ArrayList<>();
         changed.forEach((field, value) -> items.addAll(Resp.arguments(field, value)));
         List<Map.Entry<String, List<byte[]>>> entries = new ArrayList<>(keys.entrySet());
         entries.removeIf(key -> key.getKey().equals(KeyNames.META));
-        entries.replaceAll(key -> Map.entry(newName.apply(key.getKey()), key.getValue()));
+
         entries.add(Map.entry(KeyNames.META, items));
         return entries;
     }

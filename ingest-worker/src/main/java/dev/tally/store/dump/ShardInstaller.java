@@ -11,7 +11,7 @@ import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.maintenance.RemoveShardScript;
-import dev.tally.store.maintenance.SketchMaintenance;
+import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardProbe;
 import dev.tally.store.shard.Shards;
@@ -86,10 +86,11 @@ public final class ShardInstaller {
         List<Integer> backwards = IntStream.iterate(widest.shards() - 1, shard -> shard >= 0, shard -> shard - 1)
                 .boxed()
                 .toList();
+        old.probe(backwards, old.deployments()).forEach(probe -> FormatMigration.dropUnlistedKeys(old, probe));
         List<ShardProbe> mismatched = old.probe(backwards, old.deployments()).stream()
                 .filter(probe -> !fits(probe))
                 .toList();
-        List<Object> replies = redis.run(mismatched.stream()
+        redis.run(mismatched.stream()
                 .map(probe -> RemoveShardScript.call(
                         old,
                         probe.shard(),
@@ -97,38 +98,25 @@ public final class ShardInstaller {
                         false,
                         Map.of("layout", probe.layout(), "servers", probe.servers())))
                 .toList());
-        for (int i = 0; i < mismatched.size(); i++) {
-            if (RemoveShardScript.parse(replies.get(i)).discardedSketches()) {
-                ShardProbe removed = mismatched.get(i);
-                SketchMaintenance.unlinkDiscarded(old, removed.shard(), removed.deployment(), () -> false);
-            }
-        }
     }
 
     public void install(int shard, ShardDump dump) {
         List<ScriptCall> stages = new ArrayList<>();
         List<String> written = new ArrayList<>();
-        SketchStager sketches = new SketchStager(shards, shard, dump.indexes(), STAGED_TTL);
-        List<byte[]> moves = Resp.arguments(overwrite ? "overwrite" : "create", sketches.dueSecond());
-        for (Map.Entry<String, List<byte[]>> key : dump.keysWith(
-                Map.of(
-                        "layout",
-                        Layout.inFormat(dump.format(), shards.layoutText()),
-                        "servers",
-                        String.valueOf(shards.deployments()),
-                        "restored",
-                        takenMillis,
-                        "backedUp",
-                        takenMillis),
-                sketches::newName)) {
+
+        List<byte[]> moves = Resp.arguments(overwrite ? "overwrite" : "create");
+        for (Map.Entry<String, List<byte[]>> key : dump.keysWith(Map.of(
+                "layout",
+                Layout.inFormat(dump.format(), shards.layoutText()),
+                "servers",
+                String.valueOf(shards.deployments()),
+                "restored",
+                takenMillis,
+                "backedUp",
+                takenMillis))) {
             String name = key.getKey();
             String staged = KeyNames.staged(run, name);
             List<byte[]> items = key.getValue();
-            if (KeyNames.isIndex(name)) {
-                sketches.stage(name, items, stages);
-                moves.addAll(Resp.arguments(name, name, items.size() / 2));
-                continue;
-            }
             for (int from = 0; from < items.size(); from += ITEMS_PER_CALL) {
                 List<byte[]> arguments = Resp.arguments(name, from, STAGED_TTL.toSeconds());
                 arguments.addAll(items.subList(from, Math.min(items.size(), from + ITEMS_PER_CALL)));
@@ -140,7 +128,7 @@ public final class ShardInstaller {
         shards.run(stages);
         switch (Resp.text(shards.run(shards.call(shard, INSTALL_SHARD, written, () -> moves)))) {
             case "installed" -> {}
-            case "replaced sketches" -> SketchMaintenance.unlinkDiscarded(shards, shard);
+
             case "exists" ->
                 throw new TallyException("A worker or another restore made shard " + shard
                         + " meanwhile: run the restore again with --overwrite");

@@ -13,15 +13,13 @@ public final class KeyNames {
     public static final String META = "meta";
     public static final String FRESH = "fresh";
     public static final String PARKED = "parked";
-    /** Names the sketches that change while a backup runs. */
-    public static final String JOURNAL = "uvchanges";
 
     private static final String LIVE = "live:";
     private static final String RARE = "rare:";
     private static final String SEALED = "sealed:";
     private static final String MINUTES = "minutes:";
-    private static final String INDEX = "uv:";
-    private static final String LOST_SKETCH = "uvlost:";
+    private static final String VISIT_LOG = "visits:";
+    private static final String PACKED_VISITORS = "visitors:";
 
     private static final int BLOCKS = 256;
     private static final int SLOTS_A_BLOCK = 64;
@@ -77,7 +75,7 @@ public final class KeyNames {
     }
 
     public static boolean isHash(String name) {
-        return !name.startsWith(RARE) && !name.equals(PARKED);
+        return !isVisitLog(name) && !name.startsWith(RARE) && !name.equals(PARKED);
     }
 
     public static boolean isLive(String name) {
@@ -122,14 +120,21 @@ public final class KeyNames {
         return name.startsWith(SEALED);
     }
 
-    /** Whether it is the index of a month's sketches. */
-    public static boolean isIndex(String name) {
-        return name.startsWith(INDEX);
+    public static String visitLog(YearMonth month) {
+        return VISIT_LOG + number(month);
     }
 
-    /** Whether it is listed, without a key, to say that a month has lost a sketch. */
-    public static boolean isLostSketch(String name) {
-        return name.startsWith(LOST_SKETCH);
+    public static String packedVisitors(YearMonth month) {
+        return PACKED_VISITORS + number(month);
+    }
+
+    public static boolean isVisitLog(String name) {
+        return name.startsWith(VISIT_LOG);
+    }
+
+    /** Whether it is the key of a month's visitors, in any format, or a name that says that some are lost. */
+    public static boolean holdsVisitors(String name) {
+        return name.startsWith("visit") || name.startsWith("uv");
     }
 
     /** It may be a minute. */

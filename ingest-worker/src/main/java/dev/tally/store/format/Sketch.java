@@ -1,76 +1,23 @@
 package dev.tally.store.format;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tally.event.HllRegisters;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A HyperLogLog in the worker's memory. Sketches are merged here, since PFCOUNT and PFMERGE write, and reach neither
- * across shards nor across servers. The estimate is the one that PFCOUNT would give.
- */
+/** A HyperLogLog, with the registers and the estimate that Redis's own would have. */
 public final class Sketch {
     /** 1.04 over the root of the number of registers. */
     public static final double STANDARD_ERROR = 0.0081;
 
-    private static final byte[] MAGIC = "HYLL".getBytes(US_ASCII);
-    private static final int HEADER_BYTES = 16;
-    private static final int DENSE_BYTES = HEADER_BYTES + HllRegisters.REGISTERS * HllRegisters.RANK_BITS / Byte.SIZE;
     /** From this many, a list of marks would be as large as the registers. */
     private static final int MAX_LISTED = HllRegisters.REGISTERS / Integer.BYTES;
 
     private int[] listed = new int[4];
     private int size;
     private byte @Nullable [] ranks;
-
-    /** Reads Redis's dense or sparse string. Empty if it is neither. */
-    public static Optional<Sketch> decode(byte[] stored) {
-        if (stored.length < HEADER_BYTES || !Arrays.equals(stored, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
-            return Optional.empty();
-        }
-        Sketch sketch = new Sketch();
-        byte encoding = stored[MAGIC.length];
-        boolean whole = encoding == 0 ? sketch.readDense(stored) : encoding == 1 && sketch.readSparse(stored);
-        return whole ? Optional.of(sketch) : Optional.empty();
-    }
-
-    private boolean readDense(byte[] stored) {
-        if (stored.length != DENSE_BYTES) {
-            return false;
-        }
-        byte[] all = new byte[HllRegisters.REGISTERS];
-        // Three bytes hold four registers, from the lowest bit up.
-        for (int at = HEADER_BYTES, register = 0; at < stored.length; at += 3) {
-            int bits = (stored[at] & 0xFF) | (stored[at + 1] & 0xFF) << 8 | (stored[at + 2] & 0xFF) << 16;
-            for (int i = 0; i < 4; i++, bits >>>= HllRegisters.RANK_BITS) {
-                all[register++] = (byte) HllRegisters.rank(bits);
-            }
-        }
-        ranks = all;
-        return true;
-    }
-
-    private boolean readSparse(byte[] stored) {
-        int register = 0;
-        int at = HEADER_BYTES;
-        while (at < stored.length && register < HllRegisters.REGISTERS) {
-            int code = stored[at++] & 0xFF;
-            if (code >= 0x80) {
-                for (int run = (code & 3) + 1; run > 0; run--) {
-                    add(HllRegisters.mark(register++ % HllRegisters.REGISTERS, (code >> 2 & 0x1F) + 1));
-                }
-            } else if (code < 0x40) {
-                register += code + 1;
-            } else if (at < stored.length) {
-                register += ((code & 0x3F) << Byte.SIZE | (stored[at++] & 0xFF)) + 1;
-            }
-        }
-        return at == stored.length && register == HllRegisters.REGISTERS;
-    }
 
     public void add(int mark) {
         if (ranks == null && size == MAX_LISTED) {
@@ -99,7 +46,6 @@ public final class Sketch {
         other.forEach(this::add);
     }
 
-    /** Gives the highest mark of each register that has one, ascending. */
     private void forEach(IntConsumer action) {
         if (ranks != null) {
             for (int register = 0; register < ranks.length; register++) {
@@ -115,6 +61,13 @@ public final class Sketch {
                 action.accept(listed[i]);
             }
         }
+    }
+
+    /** The highest of each register that has one, ascending. */
+    public int[] marks() {
+        IntStream.Builder marks = IntStream.builder();
+        forEach(marks);
+        return marks.build().toArray();
     }
 
     /** Equal for sketches with the same registers, and 0 for an empty one. */

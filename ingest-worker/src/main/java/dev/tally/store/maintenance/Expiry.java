@@ -105,7 +105,7 @@ final class Expiry {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** Raises the floors. Sketches are only discarded: {@link SketchMaintenance} unlinks them. */
+    /** Raises the floors. */
     Outcome apply() {
         List<Long> replies = new ArrayList<>();
         if (visitorsFloor != null

@@ -13,8 +13,6 @@ import java.util.Map;
 public final class RemoveShardScript {
     private static final Script SCRIPT = LuaSource.load("maintenance/remove-shard.lua");
 
-    public record Result(boolean removed, boolean discardedSketches) {}
-
     private RemoveShardScript() {}
 
     public static ScriptCall call(
@@ -25,7 +23,7 @@ public final class RemoveShardScript {
         return new ScriptCall(deployment, SCRIPT, List.of(shards.key(shard, KeyNames.META)), () -> arguments);
     }
 
-    public static Result parse(Object reply) {
-        return new Result(Resp.number(reply) >= 0, Resp.number(reply) > 0);
+    public static boolean removed(Object reply) {
+        return Resp.number(reply) >= 0;
     }
 }

@@ -11,16 +11,15 @@ import java.util.Optional;
 
 /** An operator's change of retention. It removes no more than it described, however long the answer takes. */
 public final class RetentionChange {
-    private final Shards shards;
-    private final List<ShardInventory> all;
+
     private final RecordedRetention recorded;
     private final RetentionMonths wanted;
     private final Expiry expiry;
 
     /** To the retention in the settings. Where they have none, to the one that waits, or else the store's own. */
     public RetentionChange(Shards shards, Instant now) {
-        this.shards = shards;
-        all = ShardInventory.ofAll(shards);
+
+        List<ShardInventory> all = ShardInventory.ofAll(shards);
         recorded = new RecordedRetention(shards, all);
         StoreSettings settings = shards.settings();
         if (settings.retentionMonths() != null) {
@@ -53,10 +52,5 @@ public final class RetentionChange {
                     "A shard is damaged, or the store's retention changed meanwhile: see `tally status`, and try again");
         }
         recorded.clearWaiting(Instant.MAX);
-        for (ShardInventory inventory : all) {
-            if (!inventory.sketchMonths().isEmpty()) {
-                SketchMaintenance.unlinkDiscarded(shards, inventory.shard());
-            }
-        }
     }
 }

@@ -47,7 +47,7 @@ public final class ShardRepairs {
         }
         List<Object> replies = shards.run(calls);
         return IntStream.range(0, states.size())
-                .filter(i -> RemoveShardScript.parse(replies.get(i)).removed())
+                .filter(i -> RemoveShardScript.removed(replies.get(i)))
                 .mapToObj(i -> states.get(i).shard())
                 .toList();
     }
@@ -59,9 +59,7 @@ public final class ShardRepairs {
                 MinuteRetention.acceptLost(shards, inventory, name);
                 continue;
             }
-            if (KeyNames.isLostSketch(name)) {
-                SketchMaintenance.acceptLostSketches(shards, inventory.shard(), KeyNames.monthOf(name));
-            }
+
             String hole = name.equals(KeyNames.FRESH)
                     ? ""
                     : Holes.line(
@@ -76,7 +74,7 @@ public final class ShardRepairs {
             return new Hole(null, now);
         }
         YearMonth month = KeyNames.monthOf(name);
-        boolean wholeMonth = KeyNames.isSealed(name) || KeyNames.isIndex(name) || KeyNames.isLostSketch(name);
+        boolean wholeMonth = KeyNames.isSealed(name) || KeyNames.holdsVisitors(name);
         LocalDate first = wholeMonth ? month.atDay(1) : periods.date(KeyNames.periodOf(periods, name));
         LocalDate last = wholeMonth ? month.atEndOfMonth() : first;
         return new Hole(

@@ -6,75 +6,68 @@ import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.format.KeyNames;
-import dev.tally.store.format.Sketch;
-import dev.tally.store.format.SketchName;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
-import java.util.LinkedHashMap;
+import java.time.YearMonth;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 
-/** Reads one bounded page of a shard's sketches. */
+/** Reads what a shard holds of some entities' visitors at one instant. */
 final class ReadSketchesScript {
     private static final Script SCRIPT = LuaSource.load("read/read-sketches.lua");
 
-    /** What is left to read of a shard. The position is a month and an index member, within the first entity's. */
-    record Cursor(ShardEntities remaining, List<byte[]> position) {
-        Cursor(ShardEntities all) {
-            this(all, Resp.arguments("", ""));
-        }
-    }
+    /** @param packed for each entity that was read */
+    record Month(YearMonth month, List<byte[]> logMembers, List<byte[]> packed) {}
 
     /**
-     * @param sketches empty for one that is missing or unreadable
-     * @param meta empty unless the whole shard is being read
+     * @param migrated if not, the shard has sketches that the months lack
+     * @param entitiesRead fewer than were asked for if they have very many visitors
+     * @param meta empty unless it was asked for
      */
     record Result(
-            List<String> finishedEntities,
-            Cursor next,
-            Map<SketchName, Optional<Sketch>> sketches,
+            boolean migrated,
+            int entitiesRead,
+            List<Month> months,
             Coverage coverage,
             String ruleHistory,
             Map<String, String> meta) {}
 
     private ReadSketchesScript() {}
 
-    static ScriptCall call(Shards shards, Selection selection, Cursor cursor, boolean wholeShard) {
+    static ScriptCall call(
+            Shards shards, Selection selection, ShardEntities wanted, List<String> logPrefixes, boolean withMeta) {
         List<byte[]> arguments = Resp.arguments(
                 shards.layoutText(),
-                wholeShard ? "shard" : "entities",
-                KeyNames.number(selection.from()),
-                KeyNames.number(selection.to()),
-                selection.to().lengthOfMonth(),
-                Objects.requireNonNullElse(selection.kind(), ""),
-                selection.events().size());
-        selection.events().forEach(event -> arguments.add(Resp.utf8(event)));
-        arguments.addAll(cursor.position);
-        cursor.remaining.entities().stream()
-                .limit(CounterReader.ENTITIES_PER_CALL)
-                .forEach(entity -> arguments.add(Resp.utf8(entity)));
-        return shards.call(cursor.remaining.shard(), SCRIPT, arguments);
+                withMeta,
+                KeyNames.number(YearMonth.from(selection.from())),
+                KeyNames.number(YearMonth.from(selection.to())),
+                logPrefixes.size());
+        logPrefixes.forEach(prefix -> arguments.add(Resp.utf8(prefix)));
+        wanted.entities().forEach(entity -> arguments.add(Resp.utf8(entity)));
+        return shards.call(wanted.shard(), SCRIPT, arguments);
     }
 
-    static Result parse(StoreHandle store, Shards shards, Cursor cursor, Object scriptReply) {
+    static Result parse(StoreHandle store, Shards shards, int shard, Object scriptReply) {
         ReplyReader reply = new ReplyReader(scriptReply);
-        ShardEntities asked = cursor.remaining;
-        store.checkLayout(shards, asked.shard(), reply.text());
-        if (reply.number() == 0) {
-            throw store.damaged(asked.shard());
+        store.checkLayout(shards, shard, reply.text());
+        String state = reply.text();
+        if (state.equals("damaged")) {
+            throw store.damaged(shard);
         }
-        int finished = (int) reply.number();
-        Cursor next = new Cursor(asked.skip(finished), List.of(reply.bytes(), reply.bytes()));
-        Map<SketchName, Optional<Sketch>> sketches = new LinkedHashMap<>();
-        for (ReplyReader found = reply.array(); found.hasNext(); ) {
-            sketches.put(
-                    SketchName.parse(KeyNames.month((int) found.number()), found.bytes()),
-                    Sketch.decode(found.bytes()));
+        int entitiesRead = (int) reply.number();
+        List<Month> months = new ArrayList<>();
+        for (Object each : reply.list()) {
+            ReplyReader month = new ReplyReader(each);
+            months.add(new Month(
+                    KeyNames.month((int) month.number()),
+                    month.list().stream()
+                            .flatMap(members -> Resp.byteStrings(members).stream())
+                            .toList(),
+                    month.byteStrings()));
         }
         Coverage coverage = ShardRead.coverage(reply.number(), 0, reply.array());
-        return new Result(asked.entities().subList(0, finished), next, sketches, coverage, reply.text(), reply.hash());
+        return new Result(state.equals("whole"), entitiesRead, months, coverage, reply.text(), reply.hash());
     }
 }

@@ -1,24 +1,34 @@
 package dev.tally.store.read;
 
 import dev.tally.event.Partition;
-import dev.tally.fault.UnavailableException;
+import dev.tally.event.Series;
+import dev.tally.redis.Resp;
+import dev.tally.redis.ScriptCall;
 import dev.tally.store.format.Coverage;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.PackedSketches;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
+import dev.tally.store.format.VisitLog;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.CounterSource.SketchVisitor;
-import dev.tally.store.read.ReadSketchesScript.Cursor;
+import dev.tally.store.read.ReadSketchesScript.Result;
+import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.Shards;
 import java.time.YearMonth;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,16 +37,17 @@ public final class SketchReader {
     /**
      * What one script call read of a shard.
      *
-     * @param sketches empty for one that is missing or unreadable
      * @param floor retention has removed the months before this one
      */
     public record Page(
-            Map<SketchName, Optional<Sketch>> sketches,
+            Map<SketchName, Sketch> sketches,
             Map<Partition, Long> offsets,
             @Nullable YearMonth floor) {}
 
     /** Bounds the replies that are held at once. */
-    private static final int CALLS_PER_ROUND = 32;
+    private static final int CALLS_PER_ROUND = 8;
+
+    private static final int ENTITIES_PER_CALL = 100;
 
     private final StoreHandle store;
     private final Shards shards;
@@ -49,60 +60,130 @@ public final class SketchReader {
     }
 
     public VisitorRuleHistory ruleHistory(int shard) {
-        return VisitorRuleHistory.parse(
-                readPage(new Cursor(new ShardEntities(shard, List.of())), false).ruleHistory());
+        return VisitorRuleHistory.parse(readLog(shard, List.of(), false).ruleHistory());
     }
 
     /** Takes at least one group. */
     public Coverage read(List<ShardEntities> byShard, SketchVisitor visitor) {
-        Deque<Cursor> pending =
-                new ArrayDeque<>(byShard.stream().map(Cursor::new).toList());
-        Coverage coverage = null;
+        List<Coverage> coverages = new ArrayList<>();
+        readPages(byShard, false, (entities, page) -> {
+            forEachSketch(entities, page, visitor);
+            entities.forEach(visitor::endEntity);
+            coverages.add(page.coverage());
+        });
+        return coverages.stream().reduce(Coverage::and).orElseThrow();
+    }
+
+    /** Gives every sketch that the shard had at the offsets of the first page, which is empty. */
+    public void scan(int shard, Consumer<Page> consumer) {
+        // The log comes before the hashes, as sealing moves entities that way.
+        Set<String> entities = new HashSet<>();
+        Set<HashScanner.Hash> hashes = new HashSet<>();
+        for (String part : VisitLog.PARTS) {
+            Result log = requireMigrated(shard, readLog(shard, List.of(part), true));
+            consumer.accept(page(Map.of(), log));
+            for (ReadSketchesScript.Month month : log.months()) {
+                hashes.add(new HashScanner.Hash(shard, KeyNames.packedVisitors(month.month())));
+                entities.addAll(
+                        PackedSketches.ofMonth(List.of(), month.logMembers()).keySet());
+            }
+        }
+        new HashScanner(shards).walk(List.copyOf(hashes), (hash, fields) -> {
+            for (int i = 0; i < fields.size(); i += 2) {
+                entities.add(Resp.text(fields.get(i)));
+            }
+            return true;
+        });
+        readPages(List.of(new ShardEntities(shard, List.copyOf(entities))), true, (some, read) -> {
+            Map<SketchName, Sketch> sketches = new HashMap<>();
+            forEachSketch(some, read, sketches::put);
+            consumer.accept(page(sketches, read));
+        });
+    }
+
+    private static Page page(Map<SketchName, Sketch> sketches, Result read) {
+        return new Page(
+                sketches, ShardRead.offsetsIn(read.meta()), read.coverage().floor());
+    }
+
+    private void readPages(List<ShardEntities> byShard, boolean withMeta, BiConsumer<List<String>, Result> consumer) {
+        Deque<ShardEntities> pending = new ArrayDeque<>();
+        byShard.forEach(all -> pending.addAll(inCalls(all)));
         while (!pending.isEmpty()) {
-            List<Cursor> round = new ArrayList<>();
+            List<ShardEntities> round = new ArrayList<>();
             while (round.size() < CALLS_PER_ROUND && !pending.isEmpty()) {
                 round.add(pending.removeFirst());
             }
-            Iterator<Object> replies = shards.run(round.stream()
-                            .map(cursor -> ReadSketchesScript.call(shards, selection, cursor, false))
-                            .toList())
+            Iterator<Object> replies = shards.run(
+                            round.stream().map(some -> call(some, withMeta)).toList())
                     .iterator();
-            for (Cursor cursor : round) {
-                ReadSketchesScript.Result page = ReadSketchesScript.parse(store, shards, cursor, replies.next());
-                page.sketches()
-                        .forEach((name, sketch) -> visitor.add(
-                                name,
-                                sketch.orElseThrow(() -> lost(cursor.remaining().shard()))));
-                page.finishedEntities().forEach(visitor::endEntity);
-                if (!page.next().remaining().entities().isEmpty()) {
-                    pending.addFirst(page.next());
+            for (ShardEntities asked : round) {
+                Result page = requireMigrated(
+                        asked.shard(), ReadSketchesScript.parse(store, shards, asked.shard(), replies.next()));
+                consumer.accept(asked.entities().subList(0, page.entitiesRead()), page);
+                if (page.entitiesRead() < asked.entities().size()) {
+                    pending.addFirst(asked.skip(page.entitiesRead()));
                 }
-                coverage = coverage == null ? page.coverage() : coverage.and(page.coverage());
             }
         }
-        return Objects.requireNonNull(coverage);
     }
 
-    /** Gives every sketch of the shard, in at least one page. */
-    public void scan(int shard, Consumer<Page> consumer) {
-        Cursor cursor = new Cursor(new ShardEntities(shard, List.of("")));
-        while (!cursor.remaining().entities().isEmpty()) {
-            ReadSketchesScript.Result page = readPage(cursor, true);
-            consumer.accept(new Page(
-                    page.sketches(),
-                    ShardRead.offsetsIn(page.meta()),
-                    page.coverage().floor()));
-            cursor = page.next();
+    /** A call's entities have the same shortest prefix, and are neighbours by their longest. So it reads little log. */
+    private static Collection<ShardEntities> inCalls(ShardEntities all) {
+        Deque<ShardEntities> calls = new ArrayDeque<>(List.of(new ShardEntities(all.shard(), new ArrayList<>())));
+        String part = "";
+        for (Map.Entry<String, String> each : all.entities().stream()
+                .map(entity -> Map.entry(String.join("", VisitLog.prefixesOf(entity)), entity))
+                .sorted(Map.Entry.comparingByKey())
+                .toList()) {
+            if (!each.getKey().startsWith(part) || calls.getLast().entities().size() == ENTITIES_PER_CALL) {
+                calls.add(new ShardEntities(all.shard(), new ArrayList<>()));
+            }
+            part = each.getKey().substring(0, 1);
+            calls.getLast().entities().add(each.getValue());
+        }
+        return calls;
+    }
+
+    private ScriptCall call(ShardEntities wanted, boolean withMeta) {
+        List<String> prefixes = wanted.entities().stream()
+                .flatMap(entity -> VisitLog.prefixesOf(entity).stream())
+                .distinct()
+                .toList();
+        return ReadSketchesScript.call(shards, selection, wanted, prefixes, withMeta);
+    }
+
+    private Result readLog(int shard, List<String> prefixes, boolean withMeta) {
+        ScriptCall call =
+                ReadSketchesScript.call(shards, selection, new ShardEntities(shard, List.of()), prefixes, withMeta);
+        return ReadSketchesScript.parse(store, shards, shard, shards.run(call));
+    }
+
+    private void forEachSketch(List<String> entities, Result page, SketchVisitor visitor) {
+        for (ReadSketchesScript.Month month : page.months()) {
+            Map<String, PackedSketches> byEntity = new HashMap<>();
+            for (int i = 0; i < entities.size(); i++) {
+                byEntity.put(
+                        entities.get(i),
+                        new PackedSketches().merge(month.packed().get(i)));
+            }
+            month.logMembers().forEach(member -> VisitLog.read(member, byEntity::get));
+            for (String entity : entities) {
+                PackedSketches sketches = Objects.requireNonNull(byEntity.remove(entity));
+                for (PackedSketches.Key key : sketches.keys()) {
+                    SketchName name = new SketchName(entity, Series.parse(key.series()), month.month(), key.day());
+                    if (name.isWithin(selection.from(), selection.to()) && selection.includes(name.series())) {
+                        visitor.add(name, sketches.sketch(key));
+                    }
+                }
+            }
         }
     }
 
-    private ReadSketchesScript.Result readPage(Cursor cursor, boolean wholeShard) {
-        Object reply = shards.run(ReadSketchesScript.call(shards, selection, cursor, wholeShard));
-        return ReadSketchesScript.parse(store, shards, cursor, reply);
-    }
-
-    private UnavailableException lost(int shard) {
-        return new UnavailableException("Shard " + shard + " of the store "
-                + shards.settings().name() + " has lost a sketch of visitors: `tally verify` names it");
+    private Result requireMigrated(int shard, Result page) {
+        if (!page.migrated()) {
+            throw store.unavailable(shard, "of an earlier format: a running worker migrates its visitors");
+        }
+        return page;
     }
 }

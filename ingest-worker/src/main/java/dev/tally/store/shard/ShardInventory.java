@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serverTime by the clock of the shard's server
  * @param sizes by key name; negative for a key that is missing
- * @param hasDiscards whether discarded sketches wait to be unlinked, or a scan for orphaned ones is due
  * @param retention as the shard has recorded it; null if the shard does not exist
  * @param waitingRetention a shorter one that a worker was given, followed by the second when it said so; else empty
  */
@@ -30,7 +29,7 @@ public record ShardInventory(
         Instant serverTime,
         @Nullable YearMonth floor,
         Map<String, Long> sizes,
-        boolean hasDiscards,
+
         @Nullable RetentionMonths retention,
         String waitingRetention,
         MinuteWindow minutes) {
@@ -62,7 +61,6 @@ public record ShardInventory(
                 Instant.ofEpochSecond(Long.parseLong(reply.text())),
                 KeyNames.floor(reply.number()),
                 sizes,
-                reply.number() > 0,
                 retention.hasNext() ? RetentionMonths.parse(retention.text()) : null,
                 retention.hasNext() ? retention.text() : "",
                 retention.hasNext() ? MinuteWindow.parse(retention.text(), retention.text()) : MinuteWindow.OFF);
@@ -83,7 +81,7 @@ public record ShardInventory(
     /** The months that the shard has visitors for. */
     public List<YearMonth> sketchMonths() {
         return sizes.keySet().stream()
-                .filter(KeyNames::isIndex)
+                .filter(KeyNames::holdsVisitors)
                 .map(KeyNames::monthOf)
                 .toList();
     }

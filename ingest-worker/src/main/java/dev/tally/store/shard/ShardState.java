@@ -60,7 +60,6 @@ public record ShardState(
                 Instant.EPOCH,
                 null,
                 Map.of(),
-                false,
                 null,
                 "",
                 MinuteWindow.parse(

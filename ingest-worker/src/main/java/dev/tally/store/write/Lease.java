@@ -42,6 +42,9 @@ public final class Lease {
         Instant freshAsOf;
         /** The shard lists these periods' live hashes, if it has them. A hash that it does not list is left over. */
         final Set<Integer> livePeriods = new HashSet<>();
+
+        @Nullable
+        VisitLogEncoder visitLog;
     }
 
     private static final int MAX_KNOWN_PERIODS = 256;
@@ -121,6 +124,12 @@ public final class Lease {
         Sent sent = byShard.get(shard);
         ShardFlush flush = new ShardFlush(shards, shard, batch, id, sent.sequence++, sent.livePeriods);
         advance(sent, progress.read(), flush);
+        if (batch.hasVisits(shard)) {
+            if (sent.visitLog == null) {
+                sent.visitLog = new VisitLogEncoder(byShard.size());
+            }
+            flush.append(sent.visitLog.encode(batch.visits(shard)));
+        }
         Instant freshAsOf = progress.freshAsOf();
         if (freshAsOf != null && !freshAsOf.equals(sent.freshAsOf)) {
             sent.freshAsOf = freshAsOf;

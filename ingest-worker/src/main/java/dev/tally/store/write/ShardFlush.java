@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ final class ShardFlush {
     private int keyWindow = -1;
     private long minutesFrom;
     private List<Integer> livePeriods = List.of();
+    private VisitLogEncoder.Appends visits = VisitLogEncoder.Appends.NONE;
 
     /**
      * The batch must stay as it is until the flush has been applied.
@@ -60,6 +62,10 @@ final class ShardFlush {
 
     void set(String metaField, String value) {
         leaseArguments.addAll(Resp.arguments(metaField, value));
+    }
+
+    void append(VisitLogEncoder.Appends appends) {
+        visits = appends;
     }
 
     void markFresh(Instant asOf) {
@@ -84,6 +90,7 @@ final class ShardFlush {
     ScriptCall call(Packed packed) {
         List<String> written = new ArrayList<>(freshAsOf == null ? List.of() : List.of(KeyNames.FRESH));
         written.addAll(packed.keys());
+        written.addAll(visits.arguments().keySet());
         Periods periods = shards.layout().periods();
         for (int period : batch.periods(shard)) {
             if (!packed.periods().test(period)) {
@@ -97,10 +104,23 @@ final class ShardFlush {
         List<byte[]> arguments = new ArrayList<>(List.of(json(packed)));
         arguments.addAll(leaseArguments);
         arguments.addAll(packed.arguments());
-        if (batch.hasVisits(shard)) {
-            batch.visitSketches(shard, new SketchUpdateEncoder(arguments));
-        }
+        visits.arguments().values().forEach(arguments::addAll);
         return arguments;
+    }
+
+    /** Their arguments come last, so each says how far from the end its own begin. */
+    private void writeVisitLogs(JsonGenerator json) throws IOException {
+        int left = visits.arguments().values().stream().mapToInt(List::size).sum();
+        json.writeArrayFieldStart("visitLogs");
+        for (Map.Entry<String, List<byte[]>> log : visits.arguments().entrySet()) {
+            json.writeStartObject();
+            json.writeStringField("key", shards.key(shard, log.getKey()));
+            json.writeNumberField("fromEnd", left);
+            json.writeNumberField("size", log.getValue().size());
+            json.writeEndObject();
+            left -= log.getValue().size();
+        }
+        json.writeEndArray();
     }
 
     // Redis decodes each member, so those that say nothing are left out.
@@ -124,6 +144,9 @@ final class ShardFlush {
             if (!packed.keys().isEmpty()) {
                 json.writeNumberField("months", packed.keys().size());
             }
+            if (!visits.arguments().isEmpty()) {
+                writeVisitLogs(json);
+            }
             IncrementEncoder increments = new IncrementEncoder(
                     json,
                     period -> shards.key(shard, KeyNames.live(shards.layout().periods(), period)));
@@ -132,7 +155,7 @@ final class ShardFlush {
             increments.endHash();
             json.writeEndArray();
             livePeriods = increments.periods();
-            json.writeBooleanField("keysKnown", knownPeriods.containsAll(livePeriods));
+            json.writeBooleanField("keysKnown", knownPeriods.containsAll(livePeriods) && visits.known());
             json.writeBooleanField("distinct", !batch.hasSplitSums(shard) && !increments.hasSplitTotals());
             json.writeEndObject();
         } catch (IOException e) {

@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An atomic change to one shard's meta: what it must hold, and what then changes. Counts go through a {@link Lease}. */
@@ -57,6 +56,7 @@ public final class ShardTransaction {
     public static ShardTransaction create(Shards shards, int shard, StoreOrigin origin) {
         ShardTransaction transaction = new ShardTransaction(shards, shard);
         transaction.layout = "";
+        transaction.set("layout", shards.layoutText());
 
         transaction.set("servers", String.valueOf(shards.deployments()));
         transaction.set(RetentionMonths.FIELD, shards.settings().retention().text());
@@ -152,12 +152,8 @@ public final class ShardTransaction {
             json.writeStringField("holes", holes);
             write(json, "fields", fields);
             write(json, "expected", expected);
-            // That migrates a shard of an earlier format, and so fences the workers of its release.
-            write(
-                    json,
-                    "updates",
-                    Stream.concat(Stream.of("layout", shards.layoutText()), updates.stream())
-                            .toList());
+
+            write(json, "updates", updates);
             write(json, "moved", moved);
             write(json, "awaited", awaited);
             write(json, "retired", retired);

@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** What a worker records about visitors when it takes up partitions. */
@@ -57,22 +56,11 @@ public final class VisitorRuleRecorder {
         return new VisitorRuleHistory(Stream.concat(held.all().stream(), news).toList());
     }
 
-    /**
-     * A shard that was made again may have left sketches that nothing names, and is to look for them.
-     *
-     * @param hasCommits whether workers of this name have ever counted, which tells a lost store from a new one
-     */
-    public void record(VisitorRuleHistory ruleHistory, List<ShardTransaction> stepByShard, BooleanSupplier hasCommits) {
-        boolean remade = !held.equals(VisitorRuleHistory.NONE)
-                || (!ruleHistory.equals(VisitorRuleHistory.NONE) && !holdsCounts() && hasCommits.getAsBoolean());
+    public void record(VisitorRuleHistory ruleHistory, List<ShardTransaction> stepByShard) {
         for (ShardState state : states) {
             ShardTransaction transaction = stepByShard.get(state.shard());
             if (!ruleHistory.equals(state.ruleHistory())) {
                 transaction.set(VisitorRuleHistory.FIELD, ruleHistory.text());
-            }
-            if (remade && state.ruleHistory().equals(VisitorRuleHistory.NONE)) {
-                // Starts the scan for orphaned sketches at cursor 0.
-                transaction.set("uvStrays", "0");
             }
         }
     }

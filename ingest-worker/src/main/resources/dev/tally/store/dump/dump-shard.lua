@@ -1,17 +1,15 @@
 #!lua flags=no-writes
 -- A shard at one instant, less the sealed hashes that the caller already holds with their present stamps.
--- If the others have more fields than the budget, it only names them. So it does with the journal, if the
--- caller must first read more of it. An index comes with its size. Returns a word if the shard is not whole.
+-- If the others have more fields than the budget, it only names them. Returns a word if the shard is not whole.
 --#include shard/common.lua
---#include shard/sketch-index.lua
---#include dump/sketch-journal.lua
 
 local wantedLayout, budget = nextArg(), tonumber(nextArg())
-local token, tokenAt, unread = nextArg(), nextArg(), tonumber(nextArg())
 if layout ~= wantedLayout then
   return layout == '' and 'missing' or 'of another layout'
 elseif not allKeysExist() then
   return 'damaged'
+elseif hasFormat2Sketches then
+  return 'of an earlier format, which a running worker migrates'
 end
 
 requirePermissions({'HGETALL', meta}, {'HLEN', meta}, {'ZRANGE', meta, '0', '0'}, {'LRANGE', meta, '0', '0'},
@@ -25,21 +23,12 @@ end
 
 local lacking, fields = {}, 0
 for _, name in ipairs(names) do
-  if isPacked(name) and not held[name] then
+  if (isPacked(name) or string.find(name, '^visitors:')) and not held[name] then
     lacking[#lacking + 1], fields = name, fields + redis.call('HLEN', prefix .. name)
   end
 end
 lacking = fields > budget and lacking or {}
 
-local changed = {}
-if #indexes() > 0 then
-  requirePermissions({'ZCARD', meta})
-  readBudget = budget
-  if #lacking > 0 or not journalHasToken(token, tokenAt)
-    or readChanges(unread, changed) < redis.call('LLEN', journal) then
-    lacking[#lacking + 1] = 'uvchanges'
-  end
-end
 if #lacking > 0 then
   return {lacking}
 end
@@ -48,7 +37,6 @@ local keys = {{'meta', redis.call('HGETALL', meta)}}
 for _, name in ipairs(names) do
   local kind, key = typeOf(name), prefix .. name
   keys[#keys + 1] = {name, not held[name] and (kind == 'hash' and redis.call('HGETALL', key)
-    or isIndex(name) and redis.call('ZCARD', key)
     or redis.call(kind == 'zset' and 'ZRANGE' or 'LRANGE', key, 0, -1)) or nil}
 end
-return {{}, changed, keys}
+return {{}, keys}

@@ -7,9 +7,6 @@ requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta})
 if listed[name] and not exists(name) then
   deleteKey(name)
   redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
-  if string.find(name, '^uv:') then
-    redis.call('HSET', meta, 'uvStrays', '0')
-  end
   saveKeyList()
 end
 return 1

@@ -1,50 +1,47 @@
 #!lua flags=no-writes
--- Reads the sketches of some entities, or in the mode 'shard' of all, for as long as it can without holding Redis for long.
--- Returns the shard's layout and whether it is the expected one with all its keys. If so, there follow: how many entities
--- it finished; a cursor within the next; each sketch's month, member and value; the freshness; and fields of meta.
+-- Reads, for the months of a range, the logged visits under some prefixes and the packed sketches of as many entities as it
+-- can without holding Redis for long. Returns the shard's layout and a word for its state. Unless it is 'damaged', there follow:
+-- how many entities it read; each month with its members and values; the freshness; and fields of meta.
 --#include shard/common.lua
---#include shard/sketch-index.lua
 --#include shard/freshness.lua
 
-local expectedLayout, wholeShard = nextArg(), nextArg() == 'shard'
-local fromDay, toDay, lastMonthDays, kind = tonumber(nextArg()), tonumber(nextArg()), tonumber(nextArg()), nextArg()
-local events = nextArgs(tonumber(nextArg()))
-local month, member = tonumber(nextArg()), nextArg()
+local MAX_BYTES = 2 * 1024 * 1024
+
+local expectedLayout, withMeta, fromMonth, toMonth = nextArg(), nextArg() == 'true', tonumber(nextArg()), tonumber(nextArg())
+local logPrefixes = nextArgs(tonumber(nextArg()))
 if layout ~= expectedLayout or not allKeysExist() then
-  return {head[1] or '', 0}
+  return {head[1] or '', 'damaged'}
 end
 
-local wantedEvents, selectedIndexes = asSet(events), {}
-for _, index in ipairs(indexes()) do
-  local first = monthOf(index) * 100 + 1
-  selectedIndexes[#selectedIndexes + 1] = first + 30 >= fromDay and first <= toDay and index or nil
-end
--- Then a month that ends with the range is seen to lie in it, however short it is.
-if toDay % 100 == lastMonthDays then
-  toDay = toDay - lastMonthDays + 31
+local function readOwn(command, name, ...)
+  local reply = redis.pcall(command, prefix .. name, ...)
+  if type(reply) == 'table' and reply.err then
+    return string.find(reply.err, 'WRONGTYPE') and failForeignKey(prefix .. name) or error(reply)
+  end
+  return reply
 end
 
-local found = {}
-local function read(index, ofMonth, name)
-  local ofKind, event, day = string.match(name, '\255([^\t]*)\t([^\t]*)\t(%d%d)$')
-  local first, last = day == '00' and 1 or tonumber(day), day == '00' and 31 or tonumber(day)
-  if ofMonth * 100 + first >= fromDay and ofMonth * 100 + last <= toDay
-    and (kind == '' or kind == ofKind) and (#events == 0 or wantedEvents[event]) then
-    found[#found + 1], found[#found + 2], found[#found + 3] = ofMonth, name, readSketch(sketchKey(index, name))
+local months, seen = {}, {}
+for _, name in ipairs(names) do
+  local month = string.find(name, '^visit') and monthOf(name)
+  if month and month >= fromMonth and month <= toMonth and not seen[month] then
+    local members = {}
+    for i, start in ipairs(listed['visits:' .. month] and logPrefixes or {}) do
+      members[i] = readOwn('ZRANGEBYLEX', 'visits:' .. month, '[' .. start, '(' .. start .. SEPARATOR)
+    end
+    months[#months + 1], seen[month] = {month, members, {}}, true
   end
 end
 
-local finished = 0
-while argsRead < #ARGV and readBudget > 0 do
-  local start = nextArg() .. SEPARATOR
-  month, member = scanIndexes(selectedIndexes, wholeShard and '-' or '[' .. start, wholeShard and '+' or '(' .. start .. SEPARATOR,
-    month, member, read)
-  if month then
-    break
+local read, bytes = 0, 0
+while argsRead < #ARGV and bytes < MAX_BYTES do
+  local entity = nextArg()
+  read = read + 1
+  for _, month in ipairs(months) do
+    local packed = listed['visitors:' .. month[1]] and readOwn('HGET', 'visitors:' .. month[1], entity) or ''
+    month[3][read], bytes = packed, bytes + #packed
   end
-  finished = finished + 1
 end
-
-return {head[1], 1, finished, month or '', member or '', found, freshness(),
+return {head[1], hasFormat2Sketches and 'unmigrated' or 'whole', read, months, freshness(),
   redis.call('HMGET', meta, 'uvFloor', 'holes', 'caughtUp', 'stopped'), redis.call('HGET', meta, 'uvSwitches'),
-  wholeShard and redis.call('HGETALL', meta) or {}}
+  withMeta and redis.call('HGETALL', meta) or {}}

@@ -7,7 +7,7 @@ local SEPARATOR = '\255'
 local SERIES_NAMES_FIELD = '\255names'
 
 local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
-  uv = 'zset', minutes = 'hash'}
+  uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash'}
 local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
@@ -77,19 +77,23 @@ local function requirePermissions(...)
   end
 end
 
-local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor', 'uvDiscards', 'uvStrays')
+local head = redis.pcall('HMGET', meta, 'layout', 'keys', 'floor')
 if head.err then
   requirePermissions({'HMGET', meta, ''})
   return string.find(head.err, 'WRONGTYPE') and failForeignKey(meta) or head
 end
-local layout, floor, discards, orphanScanCursor =
-  head[1] or '', tonumber(head[3]) or 0, head[4] or '', head[5] or ''
+local layout, floor = head[1] or '', tonumber(head[3]) or 0
 -- Shards are migrated one by one, so layouts are compared as of the newest format.
 layout = string.gsub(layout, '^[12] ', '3 ')
 -- The shard's own keys, without the prefix. A key that is not listed is never read.
 local names = split(head[2], '%S+')
 local listed = asSet(names)
 local keyListChanged = false
+local hasFormat2Sketches = string.find(head[2] or '', 'uv:', 1, true)
+
+local function visitorFloor()
+  return tonumber(redis.call('HGET', meta, 'uvFloor')) or 0
+end
 
 local function monthOf(name)
   return tonumber(string.match(name, ':(%d%d%d%d%d%d)'))

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
 -- Returns each key's name and size (-1 if it is missing); if the shard exists, its retentions and minutes' fields;
--- the time; the floor; 0 unless there are discarded or orphaned sketches to unlink; and, if asked, meta and fresh.
+-- the time; the floor; and, if asked, meta and fresh.
 --#include shard/common.lua
 
 requirePermissions({'TYPE', meta}, {'TIME'}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
@@ -14,7 +14,7 @@ local withHashes = ARGV[1] == 'true'
 return {
   sizes,
   layout ~= '' and redis.call('HMGET', meta, 'retention', 'retentionWaiting', 'recent', 'minutesFrom') or {},
-  redis.call('TIME')[1], floor, #discards + #orphanScanCursor,
+  redis.call('TIME')[1], floor,
   withHashes and redis.call('HGETALL', meta) or {},
   withHashes and listed.fresh and redis.call('HGETALL', prefix .. 'fresh') or {},
 }

@@ -1,9 +1,9 @@
 #!lua
 -- Applies a batch's increments to a shard and moves a lease's offsets, if the lease has the expected sequence number.
 -- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
--- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; packed months; visitors.
+-- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; packed months; visits.
 --
--- A usual flush adds small numbers to series that its live hashes already name. It writes by HSET alone, so it needs no
+-- A usual flush adds small numbers to series that its live hashes already name. Its counts take HSET alone, so it needs no
 -- check of permissions, and it returns above the includes, whose cost grows with the shard's keys.
 
 -- Lua's doubles hold the sum of two such numbers exactly.
@@ -70,6 +70,14 @@ local function computeSums(live, isEmpty)
   return seriesNames
 end
 
+local function appendVisits(log)
+  local first = #ARGV - log.fromEnd + 1
+  local last = first + log.size - 1
+  for from = first, last, 2 * FIELDS_AT_ONCE do
+    redis.call('ZADD', log.key, unpack(ARGV, from, math.min(from + 2 * FIELDS_AT_ONCE - 1, last)))
+  end
+end
+
 local function writeSumsAndLease(lives)
   -- Comes once for each minute of events. A shard without the field claims no minutes, and must not begin to.
   if flush.minutesFrom
@@ -106,11 +114,19 @@ local function isUsual(live)
 end
 
 local hasLeaseTime = not flush.fresh or type(redis.pcall('HGET', KEYS[2], flush.fresh[1])) == 'string'
-local usual = flush.keysKnown and hasLeaseTime and #ARGV == flush.lastMetaArg
+local usual = flush.keysKnown and hasLeaseTime and not flush.months
 for i = 1, #flush.lives do
   usual = usual and isUsual(flush.lives[i])
 end
+local visitLogs = flush.visitLogs or {}
+for i = 1, #visitLogs do
+  local size = usual and redis.pcall('ZCARD', visitLogs[i].key)
+  usual = type(size) == 'number' and size > 0 and redis.acl_check_cmd('HSET', KEYS[1], '', '')
+end
 if usual then
+  for i = 1, #visitLogs do
+    appendVisits(visitLogs[i])
+  end
   writeSumsAndLease(flush.lives)
   return 0
 end
@@ -119,8 +135,6 @@ end
 --#include shard/live-counters.lua
 --#include shard/sealed-months.lua
 --#include write/backfill.lua
---#include shard/sketch-index.lua
---#include write/add-visitors.lua
 
 if not allKeysExist() or not hasLeaseTime then
   return -1
@@ -170,12 +184,15 @@ local writeMonths = flush.months and prepareBackfill(flush.months)
 if flush.months and not writeMonths then
   return -2
 end
-if argsRead < #ARGV then
-  local addVisits = prepareVisits(argsRead + 1)
-  if not addVisits then
-    return -1
+for _, log in ipairs(visitLogs) do
+  log.name = string.sub(log.key, #prefix + 1)
+  requireWritable(log.name)
+end
+for _, log in ipairs(visitLogs) do
+  if monthOf(log.name) >= visitorFloor() then
+    registerKey(log.name)
+    appendVisits(log)
   end
-  addVisits()
 end
 if writeMonths then
   writeMonths()

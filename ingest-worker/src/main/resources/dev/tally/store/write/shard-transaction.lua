@@ -5,7 +5,9 @@
 --#include shard/leases.lua
 
 local transaction = cjson.decode(ARGV[1])
-if layout ~= transaction.layout or not metaEquals(transaction.fields, transaction.expected) or not allKeysExist() then
+-- A shard that a rollback has taken to an earlier format must be migrated again.
+if (head[1] or '') ~= transaction.layout or hasFormat2Sketches
+    or not metaEquals(transaction.fields, transaction.expected) or not allKeysExist() then
   return -1
 end
 

@@ -37,15 +37,6 @@ final class Rights {
         RedisFixture.on(server, redis -> redis.aclSetUser(user, rules));
     }
 
-    /** What the user needs besides for unique visitors. */
-    static String[] forVisitors(String user) {
-        return find("\\| `tally-" + user + "` \\| `(.*)` \\|")
-                .findFirst()
-                .orElseThrow()
-                .group(1)
-                .split(" ");
-    }
-
     /** The part of a URL before the host. */
     static String login(String user) {
         return user + ":" + PASSWORD + "@";

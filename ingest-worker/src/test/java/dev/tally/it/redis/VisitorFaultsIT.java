@@ -54,8 +54,7 @@ class VisitorFaultsIT extends RedisFixture {
     }
 
     private void as(String user, List<LocalRedis> servers, int listed) {
-        String[] more = Stream.concat(Stream.of(Rights.forVisitors(user)), Stream.of("+cluster|slots"))
-                .toArray(String[]::new);
+        String[] more = {"+cluster|slots"};
         servers.forEach(server -> Rights.grant(server, user, site.name(), more));
         site.set(
                 "--redis",
@@ -75,16 +74,11 @@ class VisitorFaultsIT extends RedisFixture {
     }
 
     @Test
-    void aWorkerWithoutTheRightsWritesNothingAndNoIdReachesTheAof() throws IOException {
+    void noIdReachesTheAof() throws IOException {
         Path data = Files.createDirectory(directory.resolve("redis"));
         LocalRedis server = useServer("--dir", data.toString(), "--appendfsync", "always");
         Visitors.configure(site, directory, "{uniques: true}");
         expected.send(site, 300);
-        Rights.grant(server, "worker", site.name());
-        site.call("run", "--until-caught-up", "--redis", "redis://" + Rights.login("worker") + server.address())
-                .assertFailure(2, "PFADD, ZMSCORE");
-        assertThat(keys(server, "live:*")).isEmpty();
-
         site.catchUp();
         expected.assertHeldBy(List.of(server), site.name());
         StringBuilder written = new StringBuilder();
@@ -93,7 +87,7 @@ class VisitorFaultsIT extends RedisFixture {
                 written.append(Files.readString(file, ISO_8859_1));
             }
         }
-        assertThat(written).contains("PFADD").doesNotContain("visitor-");
+        assertThat(written).contains("ZADD").doesNotContain("visitor-");
     }
 
     @Test
@@ -102,28 +96,19 @@ class VisitorFaultsIT extends RedisFixture {
         Visitors.configure(site, directory, "{uniques: true}");
         expected.send(site, 500);
         site.catchUp();
-        List<byte[]> sketches = List.copyOf(on(server, redis -> redis.keys("*:uv:*:0:0?entity*".getBytes(UTF_8))));
-        on(server, redis -> redis.pfadd(sketches.get(0), "stranger".getBytes(UTF_8)));
-        on(server, redis -> redis.del(sketches.get(1)));
-        byte[] index = new String(sketches.get(2), ISO_8859_1)
-                .replaceFirst("(?s)(:0):0.*", "$1")
-                .getBytes(ISO_8859_1);
-        byte[] member = new String(sketches.get(2), ISO_8859_1)
-                .substring(index.length + 1)
-                .getBytes(ISO_8859_1);
-        on(server, redis -> redis.zrem(index, member));
+        String log = keys(server, "visits:*").stream().findFirst().orElseThrow();
+        byte[] stranger = "s:\u0081entity\tstranger\u00ff\0\0\1\u00ff".getBytes(ISO_8859_1);
+        on(server, redis -> redis.zadd(log.getBytes(UTF_8), 0, stranger));
 
-        Result verified = site.call("verify", "--format", "jsonl").assertFailure(1, "3 sketches of visitors differ");
+        Result verified = site.call("verify", "--format", "jsonl").assertFailure(1, "of visitors differ");
         assertThat(verified.rows())
-                .hasSize(3)
-                .allMatch(row -> row.get("entity").asText().equals("0")
+                .isNotEmpty()
+                .allMatch(row -> row.get("event").asText().equals("stranger")
                         && row.get("measure").asText().equals("visitors"));
-        site.call("query", "0", "--visitors").assertFailure(1, "has lost a sketch");
-        site.call("backup", directory.toString()).assertFailure(1, "has lost a sketch");
 
-        on(server, redis -> redis.del(sketches.get(2)));
-        // The first run's patrol notices the loss, at the latest as it ends, so the second has recounted the shard.
-        assertThat(site.catchUp().err() + site.catchUp().err()).contains("recount");
+        on(server, redis -> redis.del(log));
+        site.call("query", "--all", "--visitors").assertFailure(1, "damaged");
+        assertThat(site.catchUp().err()).contains("recount");
         site.assertExact();
         expected.assertHeldBy(List.of(server), site.name());
 
@@ -132,31 +117,5 @@ class VisitorFaultsIT extends RedisFixture {
         on(server, redis -> redis.flushAll());
         site.call("rebuild", directory.toString()).assertSuccess();
         expected.assertHeldBy(List.of(server), site.name());
-    }
-
-    @Test
-    void shardsThatAreMadeAgainRegainTheirFormatAndRemoveWhatTheyLeft() {
-        LocalRedis server = useServer();
-        site.set("--shards", "2");
-        Visitors.configure(site, directory, "{uniques: true}");
-        expected.send(site, 100);
-        site.catchUp();
-        List<String> metas = List.copyOf(on(server, redis -> redis.keys("*:meta")));
-        String commands = on(server, redis -> redis.info("commandstats"));
-        assertThat(commands).doesNotContain("cmdstat_scan");
-
-        for (List<String> lost : List.of(metas.subList(0, 1), metas)) {
-            for (String meta : lost) {
-                // As of a month that the log no longer holds, so that no recount comes across it.
-                on(server, redis -> redis.pfadd(meta.replace("meta", "uv:202001:1:old"), "visitor"));
-                on(server, redis -> redis.del(meta));
-            }
-            site.catchUp();
-            assertThat(keys(server, "uv:2020*")).isEmpty();
-            expected.assertHeldBy(List.of(server), site.name());
-            assertThat(metas)
-                    .map(meta -> on(server, redis -> redis.hget(meta, "layout")))
-                    .containsOnly("2 2 Z day");
-        }
     }
 }

@@ -63,7 +63,7 @@ class VisitorRuleRecorderTest {
 
     private static VisitorRuleRecorder at(Instant worker, Instant server, VisitorRuleHistory held, String key) {
         ShardInventory inventory =
-                new ShardInventory(0, server, null, Map.of(key, 1L), false, RetentionMonths.NONE, "", MinuteWindow.OFF);
+                new ShardInventory(0, server, null, Map.of(key, 1L), RetentionMonths.NONE, "", MinuteWindow.OFF);
         return new VisitorRuleRecorder(
                 LAYOUT,
                 List.of(new ShardState(
