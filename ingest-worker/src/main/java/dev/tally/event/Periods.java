@@ -92,6 +92,16 @@ public record Periods(ZoneId zone, Resolution resolution) {
         return date.atStartOfDay(zone).plusHours(period - (long) first(date));
     }
 
+    /** The period's last millisecond. */
+    public Instant end(int period) {
+        if (isMinute(period)) {
+            return Instant.ofEpochMilli(millisOfMinute(period + 1) - 1);
+        }
+        Instant nextDay = date(period).plusDays(1).atStartOfDay(zone).toInstant();
+        Instant nextHour = start(period).plusHours(1).toInstant();
+        return (resolution == Resolution.HOUR && nextHour.isBefore(nextDay) ? nextHour : nextDay).minusMillis(1);
+    }
+
     private int shift() {
         return resolution == Resolution.HOUR ? HOUR_BITS : 0;
     }

@@ -44,6 +44,11 @@ public final class Recounter {
         batch = new MicroBatch(new Batch(layout.periods(), layout.shards(), SHARD_LIMIT, TEXT_LIMIT));
     }
 
+    /** From now on its sums are by the minute. */
+    void sumByMinute() {
+        batch.sums.keepMinutes(0, 0);
+    }
+
     /** Leaves out the records before the first whose timestamp reaches this time. */
     public Pass begin(Partition partition, Instant since) {
         PartitionOffsets offsets = snapshot.offsets(partition);

@@ -2,6 +2,7 @@ package dev.tally.recount;
 
 import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
+import dev.tally.event.PeriodRange;
 import dev.tally.event.Periods;
 import dev.tally.event.Resolution;
 import dev.tally.fault.TallyException;
@@ -11,7 +12,6 @@ import dev.tally.ingest.resume.StopReason;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.RecordLimits;
-import dev.tally.query.counts.Query;
 import dev.tally.query.question.DateRange;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
@@ -21,6 +21,7 @@ import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.SketchReader;
+import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.support.HeapBudget;
@@ -28,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
+import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -72,16 +74,14 @@ public final class Verifier {
     /** Without a first date, it begins at the first day that can be recounted. */
     public Verification verify(RequestedDates dates) {
         Granularity granularity = periods.resolution() == Resolution.HOUR ? Granularity.HOUR : Granularity.DAY;
-        Timeline asked = new Query.Filter(null, List.of(), dates, granularity, false)
-                .on(periods, Instant.now())
-                .timeline();
+        Timeline asked = new Timeline(periods, granularity, dates.range(ZonedDateTime.now(periods.zone())));
         StoreSnapshot snapshot = snapshot();
         LocalDate from = firstDay(snapshot, asked.range());
         LocalDate to = asked.range().to();
         return new Verification(
                 new DateRange(from, to),
                 asked,
-                verifyCounters(from, to),
+                verifyCountersAndMinutes(from, to),
                 verifySketches(from, to),
                 knownCauses(snapshot));
     }
@@ -150,9 +150,42 @@ public final class Verifier {
                 .map(month -> month.atDay(1));
     }
 
+    private Result<CounterDifference> verifyCountersAndMinutes(LocalDate from, LocalDate to) {
+        Result<CounterDifference> days = verifyCounters(new Selection(null, List.of(), from, to));
+        // A wrong live minute is wrong in its day too, so one list at a time is enough.
+        while (days.differing() == 0) {
+            Optional<Selection> kept = keptMinutes(from, to);
+            Optional<Result<CounterDifference>> wrong =
+                    kept.map(this::verifyCounters).filter(minutes -> minutes.differing() > 0);
+            if (wrong.isEmpty()) {
+                break;
+            }
+            // Otherwise an hour has expired meanwhile.
+            if (kept.equals(keptMinutes(from, to))) {
+                return wrong.get();
+            }
+        }
+        return days;
+    }
+
+    /** Those of the dates that every shard claims to have whole. */
+    private Optional<Selection> keptMinutes(LocalDate from, LocalDate to) {
+        int first = periods.firstMinute(from);
+        for (ShardInventory inventory : ShardInventory.ofAll(shards)) {
+            Instant complete = inventory.minutes().completeFrom();
+            if (complete == null || !inventory.minutes().isOn()) {
+                return Optional.empty();
+            }
+            first = Math.max(first, Periods.minuteAt(complete.toEpochMilli()));
+        }
+        PeriodRange minutes = new PeriodRange(first, periods.firstMinute(to.plusDays(1)) - 1);
+        return first > minutes.last()
+                ? Optional.empty()
+                : Optional.of(new Selection(null, List.of(), Map.of(), periods.date(first), to, minutes));
+    }
+
     /** Reads the records a second time only if something differs, to find out what. */
-    private Result<CounterDifference> verifyCounters(LocalDate from, LocalDate to) {
-        Selection days = new Selection(null, List.of(), from, to);
+    private Result<CounterDifference> verifyCounters(Selection days) {
         CounterComparison all = compareCounters(days, List.of(), comparison -> store.scan(days, comparison));
         List<CounterComparison.Subject> differing = all.differing();
         if (differing.isEmpty()) {
@@ -177,13 +210,13 @@ public final class Verifier {
 
     private CounterComparison compareCounters(
             Selection days, List<CounterComparison.Subject> detailed, Consumer<CounterComparison> readEntities) {
-        int first = periods.first(days.from());
-        int last = periods.last(days.to());
-        CounterComparison comparison = new CounterComparison(period -> period >= first && period <= last, detailed);
+        PeriodRange range = Objects.requireNonNullElseGet(
+                days.periods(), () -> new PeriodRange(periods.first(days.from()), periods.last(days.to())));
+        CounterComparison comparison = new CounterComparison(range::contains, detailed);
         store.readTotals(days, comparison);
         readEntities.accept(comparison);
 
-        recount(days.from(), comparison.offsets(), comparison::recounted);
+        recount(days, comparison.offsets(), comparison::recounted);
         return comparison;
     }
 
@@ -231,17 +264,20 @@ public final class Verifier {
             int shard = pending.removeFirst();
             reader.scan(shard, page -> comparison.stored(shard, page));
         }
-        recount(days.from(), comparison.offsets(), comparison::recounted);
+        recount(days, comparison.offsets(), comparison::recounted);
         return comparison;
     }
 
     /** No batch reaches across one of the offsets. */
-    private void recount(LocalDate from, Set<Map<Partition, Long>> offsets, Sink sink) {
+    private void recount(Selection days, Set<Map<Partition, Long>> offsets, Sink sink) {
         // Taken last, so that its history of mappings covers every offset that was read.
         StoreSnapshot snapshot = snapshot();
-        Instant since = from.atStartOfDay(periods.zone()).toInstant().minus(MAX_CLOCK_SKEW);
+        Instant since = days.from().atStartOfDay(periods.zone()).toInstant().minus(MAX_CLOCK_SKEW);
         try (ArchiveBackedSource source = new ArchiveBackedSource(log, records.kafka())) {
             Recounter recount = new Recounter(snapshot, shards.layout(), log, source, mappings);
+            if (days.isByMinute()) {
+                recount.sumByMinute();
+            }
             for (Partition partition : snapshot.partitions()) {
                 Recounter.Pass pass = recount.begin(partition, since);
                 for (long endOffset : offsets.stream()

@@ -1,6 +1,7 @@
 package dev.tally.cli.command;
 
 import dev.tally.cli.option.FilterOptions;
+import dev.tally.cli.option.RangeOptions;
 import dev.tally.cli.output.CountRows;
 import dev.tally.cli.output.FormatOption;
 import dev.tally.query.counts.Query;
@@ -20,7 +21,7 @@ public final class ExportCommand extends ReadingCommand {
 
     @Override
     public Integer call() {
-        Query.Filter filter = filters.filter(false);
+        Query.Filter filter = filters.filter(null);
         withCounts(source -> {
             Query query = filter.on(source, Instant.now());
             CountRows rows = new CountRows(query, format, out());
@@ -29,6 +30,7 @@ public final class ExportCommand extends ReadingCommand {
                 coverage = query.scan(source, rows::add);
             }
             rows.explain(source, coverage, err());
+            RangeOptions.explainDefault(filter, err());
         });
         return ExitCode.OK;
     }

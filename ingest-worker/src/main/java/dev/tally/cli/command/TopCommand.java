@@ -1,7 +1,7 @@
 package dev.tally.cli.command;
 
-import dev.tally.cli.option.DateOptions;
 import dev.tally.cli.option.PartialOption;
+import dev.tally.cli.option.RangeOptions;
 import dev.tally.cli.option.SplitOptions;
 import dev.tally.cli.output.CountRows;
 import dev.tally.cli.output.FormatOption;
@@ -39,7 +39,7 @@ public final class TopCommand extends ReadingCommand {
     private List<String> where = new ArrayList<>();
 
     @Mixin
-    private DateOptions span = new DateOptions();
+    private RangeOptions span = new RangeOptions();
 
     @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.DEFAULT_LIMIT)
     private @Nullable String limit;
@@ -56,7 +56,7 @@ public final class TopCommand extends ReadingCommand {
                 kind,
                 events,
                 SplitSelection.parse(where, List.of()),
-                span.dates(),
+                span.dates(null),
                 Granularity.TOTAL,
                 false,
                 partial.isGiven());
@@ -69,6 +69,7 @@ public final class TopCommand extends ReadingCommand {
                 ranking = Ranking.scan(source, query, rows, progress::reach);
             }
             print(ranking);
+            RangeOptions.explainDefault(filter, err());
             CountRows.explain(
                     ranking.rows().isEmpty(),
                     query,

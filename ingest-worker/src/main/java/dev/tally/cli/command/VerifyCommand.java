@@ -5,6 +5,7 @@ import dev.tally.cli.output.FormatOption;
 import dev.tally.cli.output.OptionalColumns;
 import dev.tally.cli.output.Rows;
 import dev.tally.cli.output.SafeText;
+import dev.tally.event.Periods;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.place.Place;
@@ -77,7 +78,10 @@ public final class VerifyCommand extends TallyCommand {
                         wrong.entity().isEmpty() ? null : wrong.entity(),
                         wrong.series().event(),
                         wrong.series().splitsLabel(),
-                        timeline.label(wrong.period()),
+                        Periods.isMinute(wrong.period())
+                                ? timeline.time(
+                                        timeline.periods().start(wrong.period()).toInstant())
+                                : timeline.label(wrong.period()),
                         wrong.stored(),
                         wrong.recounted(),
                         (long) wrong.shard(),

@@ -12,7 +12,10 @@ public final class DateOptions {
     @Option(names = "--to", paramLabel = "DATE", description = "The last date, included. Default: the end of history")
     private @Nullable String to;
 
-    @Option(names = "--last", paramLabel = "SPAN", description = "A range that ends today: 30d, 4w, 6m or 1y.")
+    @Option(
+            names = "--last",
+            paramLabel = "SPAN",
+            description = "A range that ends now: 30min, 24h, 30d, 4w, 6m, 1y, mtd, ytd or all.")
     private @Nullable String last;
 
     public RequestedDates dates() {

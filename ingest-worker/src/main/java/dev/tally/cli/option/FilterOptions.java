@@ -2,6 +2,7 @@ package dev.tally.cli.option;
 
 import dev.tally.query.counts.Query;
 import dev.tally.query.question.Granularity;
+import dev.tally.query.question.RequestedDates;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -20,13 +21,14 @@ public final class FilterOptions {
     }
 
     @Mixin
-    private DateOptions span = new DateOptions();
+    private RangeOptions span = new RangeOptions();
 
     @Option(
             names = "--step",
             paramLabel = "STEP",
             completionCandidates = Steps.class,
-            description = "hour, day, week, month, year or total. Default: day")
+            description =
+                    "minute, hour, day, week, month, year or total. Default: day, or the minutes or hours of --last")
     private @Nullable String step;
 
     @Option(names = "--event", paramLabel = "NAME", description = "Only this event. May be repeated.")
@@ -45,13 +47,16 @@ public final class FilterOptions {
         return step != null;
     }
 
-    public Query.Filter filter(boolean compare) {
-        Granularity usual = compare ? Granularity.TOTAL : Granularity.DAY;
+    /** Takes the value of {@code --compare-to}, or null for no comparison. */
+    public Query.Filter filter(@Nullable String compareTo) {
+        RequestedDates dates = span.dates(compareTo);
+        boolean compare = compareTo != null;
+        Granularity usual = compare ? Granularity.TOTAL : dates.usualStep();
         return new Query.Filter(
                 kind,
                 events,
                 splits.splits(),
-                span.dates(),
+                dates,
                 step == null ? usual : Granularity.parse(step),
                 compare,
                 partial.isGiven());

@@ -21,10 +21,8 @@ import dev.tally.support.HeapBudget;
 import dev.tally.support.MemoryBudget;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
@@ -56,11 +54,12 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("last", 1),
             Map.entry("step", 1),
             Map.entry("compare", 1),
+            Map.entry("compare-to", 1),
+            Map.entry("zone", 1),
             Map.entry("partial", 1),
             Map.entry("sum", 1),
             Map.entry("detail", 1));
 
-    static final int DEFAULT_DAYS = 30;
     private static final int LARGE_ENTITY_PERIODS = 20_000;
 
     /** A period of a sum of visitors can take 16 KB while it is merged, so a hundred make an answer large. */
@@ -110,7 +109,9 @@ final class CountsEndpoint implements Routes.Endpoint {
                 ? VisitorQuestion.of(source, filter, parameters.one("step") != null, ids, now)
                 : new Question.OfCounts(source, filter.on(source, now));
         Query query = question.query();
-        long periods = query.whole().size();
+        long periods = query.timeline().size()
+                + (query.previous() == null ? 0 : query.previous().size());
+        RequestedDates asked = RangeParameters.asked(parameters);
         if (periods > MAX_PERIODS) {
             throw new BadParameterException(
                     parameters.one("last") == null ? "from" : "last",
@@ -120,8 +121,8 @@ final class CountsEndpoint implements Routes.Endpoint {
         int ofSum = counters(query, groups, MAX_POINTS / periods);
         long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
         if (all) {
-            Supplier<Reply> work =
-                    () -> reply(question, question.aboutAll(new Answer.CounterLimits(0, ofSum)), Detail.NONE, now);
+            Supplier<Reply> work = () ->
+                    reply(question, question.aboutAll(new Answer.CounterLimits(0, ofSum)), Detail.NONE, asked, now);
             return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
         }
         long entityPeriods = ids.size() * periods;
@@ -134,15 +135,15 @@ final class CountsEndpoint implements Routes.Endpoint {
         long months = Math.min(TYPICAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
         Supplier<Reply> work = () -> {
             MemoryBudget.charge(Math.min(ids.size(), ENTITIES_PER_ROUND) * months * BYTES_PER_ENTITY_MONTH);
-            return reply(question, question.about(ids, detail, withSum, limits), detail, now);
+            return reply(question, question.about(ids, detail, withSum, limits), detail, asked, now);
         };
         return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
     }
 
     private Query.Filter filter(Parameters parameters, Instant now) {
-        RequestedDates dates =
-                RequestedDates.parse(parameters.one("from"), parameters.one("to"), parameters.one("last"));
-        Granularity step = Granularity.parse(Objects.requireNonNullElse(parameters.one("step"), "day"));
+        RequestedDates dates = RangeParameters.asked(parameters);
+        String named = parameters.one("step");
+        Granularity step = named == null ? dates.usualStep() : Granularity.parse(named);
         Query.Filter filter = new Query.Filter(
                 parameters.one("kind"),
                 parameters.all("event"),
@@ -151,8 +152,7 @@ final class CountsEndpoint implements Routes.Endpoint {
                 step,
                 parameters.isOn("compare", false),
                 parameters.isOn("partial", false));
-        return filter.with(dates.orLastDays(
-                DEFAULT_DAYS, LocalDate.ofInstant(now, source.periods().zone())));
+        return filter.with(RangeParameters.closed(dates, step, source, now));
     }
 
     private static @Nullable Detail detail(@Nullable String text) {
@@ -200,13 +200,14 @@ final class CountsEndpoint implements Routes.Endpoint {
         }
     }
 
-    private Reply reply(Question question, Answer answer, Detail detail, Instant now) {
+    private Reply reply(Question question, Answer answer, Detail detail, RequestedDates asked, Instant now) {
         Query query = question.query();
         List<EventNames.Unknown> unknown = query.events().isEmpty()
                 ? List.of()
                 : eventNames.unknown(query, answer.coverage(), answer.countedEvents());
         return Reply.json(HttpStatus.OK_200, out -> {
             CountsJson.writeUnknown(out, unknown);
+            RangeParameters.writeDefault(out, asked, query.timeline().step());
             json.write(out, question, answer, detail, now);
         });
     }

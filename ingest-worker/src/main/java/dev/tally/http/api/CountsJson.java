@@ -90,7 +90,7 @@ final class CountsJson {
     }
 
     static String zoneOf(Query query) {
-        return Layout.nameOf(query.timeline().periods().zone());
+        return Layout.nameOf(query.timeline().zone());
     }
 
     private Axis axis(Timeline timeline) {
@@ -135,8 +135,7 @@ final class CountsJson {
 
     private static void writeRange(JsonGenerator json, Axis axis, List<IncompleteRange> incompleteRanges)
             throws IOException {
-        json.writeStringField("from", axis.timeline.range().from().toString());
-        json.writeStringField("to", axis.timeline.range().to().toString());
+        RangeParameters.write(json, axis.timeline);
         json.writeFieldName("periods");
         json.writeRawValue(axis.labels);
         json.writeFieldName("incompletePeriods");

@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +51,8 @@ final class TopEndpoint implements Routes.Endpoint {
             "wait",
             1,
             "partial",
+            1,
+            "zone",
             1);
     static final int MAX_WAIT_SECONDS = 30;
 
@@ -87,8 +88,8 @@ final class TopEndpoint implements Routes.Endpoint {
         Reply reply = Reply.json(cached == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
             CountsJson.writeUnknown(json, unknown);
             json.writeStringField("zone", CountsJson.zoneOf(query));
-            json.writeStringField("from", query.timeline().range().from().toString());
-            json.writeStringField("to", query.timeline().range().to().toString());
+            RangeParameters.write(json, query.timeline());
+            RangeParameters.writeDefault(json, RangeParameters.asked(parameters), Granularity.TOTAL);
             if (state.progress() != null) {
                 json.writeNumberField("progressPercent", (int) (100 * state.progress()));
             }
@@ -105,8 +106,7 @@ final class TopEndpoint implements Routes.Endpoint {
                 .filter(event -> !event.isEmpty())
                 .sorted()
                 .toList();
-        RequestedDates dates =
-                RequestedDates.parse(parameters.one("from"), parameters.one("to"), parameters.one("last"));
+        RequestedDates dates = RangeParameters.asked(parameters);
         Query.Filter filter = new Query.Filter(
                 parameters.one("kind"),
                 events,
@@ -116,8 +116,9 @@ final class TopEndpoint implements Routes.Endpoint {
                 false,
                 parameters.isOn("partial", false));
         Instant now = clock.instant();
-        LocalDate today = LocalDate.ofInstant(now, source.periods().zone());
-        return filter.with(dates.orLastDays(CountsEndpoint.DEFAULT_DAYS, today)).on(source, now);
+
+        return filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now))
+                .on(source, now);
     }
 
     private static Duration parseWait(@Nullable String text) {

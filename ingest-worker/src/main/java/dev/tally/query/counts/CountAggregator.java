@@ -13,16 +13,16 @@ final class CountAggregator implements CounterSource.Visitor {
     private final Timeline timeline;
     private final List<String> by;
     private final BoundedCache<Series, Series> groups;
-    private final int firstPeriod;
+    private final @Nullable Timeline previous;
     private final Consumer<EntityCounts> consumer;
     private EntityCounterSet counters = new EntityCounterSet();
     private String entity = "";
     private @Nullable SeriesCounts recent;
     private @Nullable Series recentSeries;
 
-    CountAggregator(Timeline timeline, List<String> by, Consumer<EntityCounts> consumer) {
+    CountAggregator(Timeline timeline, @Nullable Timeline previous, List<String> by, Consumer<EntityCounts> consumer) {
         this.timeline = timeline;
-        this.firstPeriod = timeline.periods().first(timeline.range().from());
+        this.previous = previous;
         this.by = by;
         this.groups = new BoundedCache<>(series -> series.groupedBy(by));
         this.consumer = consumer;
@@ -37,18 +37,28 @@ final class CountAggregator implements CounterSource.Visitor {
 
     @Override
     public void add(Series series, int period, long addend) {
+        // Compared with the year before, a period may be in neither range, or in both.
+        if (timeline.covers(period)) {
+            add(series, false, timeline.key(period), addend);
+        }
+        if (previous != null && previous.covers(period)) {
+            add(series, true, previous.key(period), addend);
+        }
+    }
+
+    private void add(Series series, boolean isPrevious, int key, long addend) {
         SeriesCounts counter = recent;
         if (counter == null || !series.equals(recentSeries)) {
             Series group = groupOf(series);
             counter = counters.of(group);
             if (counter == null) {
-                counters.spill(group, period < firstPeriod, timeline.key(period), addend);
+                counters.spill(group, isPrevious, key, addend);
                 return;
             }
             recentSeries = series;
             recent = counter;
         }
-        (period < firstPeriod ? counter.previous() : counter.current()).add(timeline.key(period), addend);
+        (isPrevious ? counter.previous() : counter.current()).add(key, addend);
     }
 
     private Series groupOf(Series series) {

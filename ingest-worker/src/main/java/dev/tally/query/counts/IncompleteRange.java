@@ -37,6 +37,7 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
         BEFORE_START,
         GAP,
         EXPIRED,
+        NO_MINUTES,
         OVERFLOW,
         SWITCHED_OFF,
         NOT_SPLIT,
@@ -51,7 +52,7 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
     public static List<IncompleteRange> find(Coverage coverage, Timeline timeline, Instant now) {
         Instant start = timeline.start();
         Instant end = timeline.end();
-        ZoneId zone = timeline.periods().zone();
+        ZoneId zone = timeline.zone();
         List<IncompleteRange> all = new ArrayList<>();
         Instant asOf = coverage.asOf();
         if (asOf == null) {
@@ -79,9 +80,22 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
                             : "records " + span + " were not counted"));
         }
         if (coverage.floor() != null) {
-            Instant kept = coverage.floor().atDay(1).atStartOfDay(zone).toInstant();
+            Instant kept = coverage.floor()
+                    .atDay(1)
+                    .atStartOfDay(timeline.periods().zone())
+                    .toInstant();
             all.add(new IncompleteRange(
                     Reason.EXPIRED, start, kept.minusMillis(1), "retention keeps nothing before " + coverage.floor()));
+        }
+        if (timeline.covered().isOfMinutes()) {
+            Instant from = coverage.minutesFrom();
+            all.add(new IncompleteRange(
+                    Reason.NO_MINUTES,
+                    start,
+                    from.minusMillis(1),
+                    from.toEpochMilli() >= Periods.END_OF_MINUTES
+                            ? "a shard does not keep minutes yet"
+                            : "the store has all its minutes only from " + shown(from, zone) + " on"));
         }
         if (coverage.parked() > 0) {
             all.add(new IncompleteRange(

@@ -54,7 +54,7 @@ final class MissingSplitTracker implements Visitor {
         this.splits = splits;
         this.next = next;
         periods = whole.periods();
-        firstPeriod = periods.first(whole.range().from());
+        firstPeriod = whole.covered().first();
         fields.addAll(splits.by());
         fields.addAll(splits.where().keySet());
     }
@@ -81,7 +81,7 @@ final class MissingSplitTracker implements Visitor {
         }
         if (addend != 0) {
             for (Check check : plan.checks()) {
-                if (period <= check.lastPeriod()) {
+                if (periods.stored(period) <= check.lastPeriod()) {
                     Occurrences occurrences = check.occurrences();
                     occurrences.periods.set(period - firstPeriod);
                     if (occurrences.example == null) {

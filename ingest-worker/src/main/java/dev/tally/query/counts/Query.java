@@ -1,5 +1,6 @@
 package dev.tally.query.counts;
 
+import dev.tally.event.PeriodRange;
 import dev.tally.event.Periods;
 import dev.tally.query.question.BadParameterException;
 import dev.tally.query.question.CatchingUpException;
@@ -8,12 +9,13 @@ import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
 import dev.tally.query.question.SplitSelection;
 import dev.tally.query.question.Timeline;
+import dev.tally.query.question.Timelines;
 import dev.tally.store.format.Coverage;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.read.RecordedMappings;
 import dev.tally.store.shard.ScanThrottle;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -55,6 +57,7 @@ public record Query(
             }
             events.forEach(event -> checkName("event", event));
             events = events.stream().distinct().toList();
+            compare |= dates.comparison() != null;
         }
 
         private static void checkName(String parameter, String name) {
@@ -73,7 +76,13 @@ public record Query(
                 checkKind(source, kind);
             }
             return new Filter(kind, events, splits.on(source, kind), dates, step, compare, partial)
-                    .on(source.periods(), now);
+                    .on(
+                            new Timelines(
+                                    source.periods(),
+                                    source::minutes,
+                                    () -> CountedDates.of(
+                                            source, source.periods().zone(), now)),
+                            now);
         }
 
         private static void checkKind(CounterSource source, String kind) {
@@ -87,15 +96,14 @@ public record Query(
             }
         }
 
+        /** As for a store without minutes. */
         public Query on(Periods periods, Instant now) {
-            LocalDate today = LocalDate.ofInstant(now, periods.zone());
-            return new Query(
-                    kind,
-                    events,
-                    splits,
-                    new Timeline(periods, step, dates.range(today)),
-                    compare ? new Timeline(periods, step, dates.previous(today)) : null,
-                    partial);
+            return on(new Timelines(periods, () -> MinuteWindow.OFF, () -> DateRange.ALL), now);
+        }
+
+        private Query on(Timelines timelines, Instant now) {
+            Timelines.Pair pair = timelines.of(dates, step, compare, now);
+            return new Query(kind, events, splits, pair.current(), pair.previous(), partial);
         }
     }
 
@@ -124,7 +132,7 @@ public record Query(
     }
 
     private Coverage collect(Consumer<EntityCounts> next, Function<CounterSource.Visitor, Coverage> reading) {
-        return readInto(new CountAggregator(timeline, splits.by(), next), reading);
+        return readInto(new CountAggregator(timeline, previous, splits.by(), next), reading);
     }
 
     /** Reads into the visitor, and gives the coverage with what the splits lack. */
@@ -143,16 +151,19 @@ public record Query(
 
     /** All the dates read, the previous period's included. */
     public Timeline whole() {
-        return previous == null
-                ? timeline
-                : new Timeline(
-                        timeline.periods(),
-                        timeline.step(),
-                        new DateRange(previous.range().from(), timeline.range().to()));
+        return previous == null ? timeline : timeline.since(previous);
     }
 
     public CounterSource.Selection selection() {
-        DateRange range = whole().range();
-        return new CounterSource.Selection(kind, events, splits.valuesToRead(), range.from(), range.to());
+        Timeline whole = whole();
+        Periods periods = whole.periods();
+        PeriodRange read = whole.covered();
+        return new CounterSource.Selection(
+                kind,
+                events,
+                splits.valuesToRead(),
+                periods.date(read.first()),
+                periods.date(read.last()),
+                whole.isOfStoredDays() ? null : read);
     }
 }

@@ -9,7 +9,12 @@ public final class BadParameterException extends SettingException {
 
     /** The problem reads on from the parameter's name. */
     public BadParameterException(String parameter, String problem) {
-        super((parameter.equals("entity") ? "an id" : "--" + parameter) + " " + problem);
+        super(switch (parameter) {
+                    case "entity" -> "an id";
+                    case "zone" -> "--in-zone";
+                    default -> "--" + parameter;
+                }
+                + " " + problem);
         this.parameter = parameter;
         this.problem = problem;
     }

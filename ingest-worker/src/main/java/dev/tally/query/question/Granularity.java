@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** The calendar period that one count covers. Weeks are ISO weeks, and {@code TOTAL} is the whole range. */
 public enum Granularity {
+    MINUTE,
     HOUR,
     DAY,
     WEEK,
@@ -15,7 +16,7 @@ public enum Granularity {
         try {
             return valueOf(text.strip().toUpperCase(Locale.ROOT));
         } catch (IllegalArgumentException e) {
-            throw new BadParameterException("step", "must be hour, day, week, month, year or total");
+            throw new BadParameterException("step", "must be minute, hour, day, week, month, year or total");
         }
     }
 

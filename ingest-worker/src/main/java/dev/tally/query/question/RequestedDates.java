@@ -1,20 +1,30 @@
 package dev.tally.query.question;
 
 import dev.tally.event.Periods;
+import dev.tally.fault.Suggestion;
+import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.Period;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The dates of a question as asked, before the store's zone says what today is. */
+/**
+ * The dates of a question as asked, before the store's zone says what today is.
+ *
+ * @param zone whose days they are; null for the store's
+ * @param comparison null unless the question names one
+ */
 public record RequestedDates(
         @Nullable LocalDate from,
         @Nullable LocalDate to,
-        @Nullable Period last) {
-    private static final Pattern LAST = Pattern.compile("(?i)([1-9]\\d{0,4}) ?(d|days?|w|weeks?|m|months?|y|years?)");
+        @Nullable LastSpan last,
+        @Nullable ZoneId zone,
+        @Nullable Comparison comparison) {
+    public RequestedDates(@Nullable LocalDate from, @Nullable LocalDate to, @Nullable LastSpan last) {
+        this(from, to, last, null, null);
+    }
 
     public static RequestedDates parse(@Nullable String from, @Nullable String to, @Nullable String last) {
         if (last != null && (from != null || to != null)) {
@@ -25,7 +35,7 @@ public record RequestedDates(
         if (first != null && end != null && first.isAfter(end)) {
             throw new BadParameterException("from", "must not be after the range's end, " + end);
         }
-        return new RequestedDates(first, end, last == null ? null : period(last));
+        return new RequestedDates(first, end, last == null ? null : LastSpan.parse(last));
     }
 
     private static LocalDate date(String parameter, String text) {
@@ -41,12 +51,56 @@ public record RequestedDates(
         return date;
     }
 
-    private static Period period(String text) {
-        Matcher last = LAST.matcher(text.strip());
-        if (!last.matches()) {
-            throw new BadParameterException("last", "must be days, weeks, months or years, such as 30d, 4w, 6m or 1y");
+    /** Takes the values of {@code zone} and {@code compare-to}. */
+    public RequestedDates with(@Nullable String zoneId, @Nullable String compareTo) {
+        return new RequestedDates(
+                from,
+                to,
+                last,
+                zoneId == null ? null : zone(zoneId.strip()),
+                compareTo == null ? null : Comparison.parse(compareTo));
+    }
+
+    private static ZoneId zone(String id) {
+        try {
+            return ZoneId.of(id);
+        } catch (DateTimeException e) {
+            throw new BadParameterException(
+                    "zone",
+                    "must be a time zone, such as UTC or Europe/Berlin"
+                            + Suggestion.clause(id, ZoneId.getAvailableZoneIds()));
         }
-        return Period.parse("P" + last.group(1) + last.group(2).charAt(0));
+    }
+
+    public ZoneId zoneOr(ZoneId ofStore) {
+        return zone != null ? zone : ofStore;
+    }
+
+    /** The same question about these dates. */
+    public RequestedDates between(LocalDate first, LocalDate end) {
+        return new RequestedDates(first, end, null, zone, comparison);
+    }
+
+    /** Whether the question gives no range at all. */
+    public boolean isEmpty() {
+        return from == null && to == null && last == null;
+    }
+
+    public boolean isAll() {
+        return last != null && last.unit() == LastSpan.Unit.ALL;
+    }
+
+    /** How many minutes the range has; 0 if it is made of whole days. */
+    public int minutes() {
+        return last == null ? 0 : last.minutes();
+    }
+
+    /** The step of a question that names none. */
+    public Granularity usualStep() {
+        if (minutes() == 0) {
+            return Granularity.DAY;
+        }
+        return last != null && last.unit() == LastSpan.Unit.HOURS ? Granularity.HOUR : Granularity.MINUTE;
     }
 
     /** Closes an open end: at today, or so many days before the other. */
@@ -55,30 +109,48 @@ public record RequestedDates(
             return this;
         }
         LocalDate end = to != null ? to : from != null && from.isAfter(today) ? from : today;
-        return new RequestedDates(from != null ? from : end.minusDays(days - 1L), end, null);
+        return between(from != null ? from : end.minusDays(days - 1L), end);
     }
 
     /** A relative range ends today, and an end that was left out is open. */
-    public DateRange range(LocalDate today) {
-        LocalDate first = last != null ? today.minus(last).plusDays(1) : from;
-        LocalDate end = last != null ? today : to;
-        return new DateRange(
-                first == null || first.isBefore(Periods.FIRST_DATE) ? Periods.FIRST_DATE : first,
-                end == null ? Periods.LAST_DATE : end);
+    public DateRange range(ZonedDateTime now) {
+        return last != null
+                ? last.dates(now)
+                : new DateRange(
+                        from == null || from.isBefore(Periods.FIRST_DATE) ? Periods.FIRST_DATE : from,
+                        to == null ? Periods.LAST_DATE : to);
     }
 
-    /** As many days just before the range; or as many months, if its dates name whole months. */
-    public DateRange previous(LocalDate today) {
-        DateRange range = range(today);
-        LocalDate after = range.to().plusDays(1);
-        boolean months = last == null && range.from().getDayOfMonth() == 1 && after.getDayOfMonth() == 1;
-        LocalDate first = months
-                ? range.from().minusMonths(ChronoUnit.MONTHS.between(range.from(), after))
-                : range.from().minusDays(range.days());
-        if (range.isOpen() || first.isBefore(Periods.FIRST_DATE)) {
+    /** The range to compare with. */
+    DateRange previous(ZonedDateTime now) {
+        DateRange range = range(now);
+        DateRange previous = range.isOpen() ? range : before(range);
+        if (range.isOpen() || previous.from().isBefore(Periods.FIRST_DATE)) {
             throw new BadParameterException(
-                    "compare", "needs a range with a period before it: give from and to, or last");
+                    comparison == null ? "compare" : "compare-to",
+                    "needs a range with a period before it: give from and to, or last");
         }
-        return new DateRange(first, range.from().minusDays(1));
+        return previous;
+    }
+
+    /** As many days just before; as many months, if the dates name whole months; or as much of the month or year before. */
+    private DateRange before(DateRange range) {
+        LocalDate after = range.to().plusDays(1);
+        boolean wholeMonths = last == null && range.from().getDayOfMonth() == 1 && after.getDayOfMonth() == 1;
+        LastSpan.Unit unit = last == null ? null : last.unit();
+        long months = comparison == Comparison.YEAR || unit == LastSpan.Unit.YEAR_TO_DATE
+                ? 12
+                : unit == LastSpan.Unit.MONTH_TO_DATE
+                        ? 1
+                        : wholeMonths ? ChronoUnit.MONTHS.between(range.from(), after) : 0;
+        if (months == 0) {
+            return new DateRange(
+                    range.from().minusDays(range.days()), range.from().minusDays(1));
+        }
+        return new DateRange(
+                range.from().minusMonths(months),
+                wholeMonths
+                        ? after.minusMonths(months).minusDays(1)
+                        : range.to().minusMonths(months));
     }
 }

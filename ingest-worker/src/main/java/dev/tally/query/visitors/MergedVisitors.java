@@ -2,33 +2,42 @@ package dev.tally.query.visitors;
 
 import dev.tally.event.Series;
 import dev.tally.query.counts.PeriodSums;
+import dev.tally.query.counts.Query;
 import dev.tally.query.counts.SeriesCounts;
 import dev.tally.query.question.Timeline;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
 import dev.tally.support.MemoryBudget;
-import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The visitors of one entity, or of several together, merged by series and period. */
 final class MergedVisitors {
     private record Cell(boolean previous, int key) {}
 
     private final Timeline timeline;
+    private final @Nullable Timeline earlier;
     private final Map<Series, Map<Cell, Sketch>> sketches = new HashMap<>();
     private long charged;
 
-    MergedVisitors(Timeline timeline) {
-        this.timeline = timeline;
+    MergedVisitors(Query query) {
+        timeline = query.timeline();
+        earlier = query.previous();
     }
 
     void add(SketchName name, Sketch sketch) {
-        LocalDate day = name.firstDay();
-        Cell cell = new Cell(
-                day.isBefore(timeline.range().from()),
-                timeline.key(timeline.periods().first(day)));
+        int period = timeline.periods().first(name.firstDay());
+        if (timeline.covers(period)) {
+            add(new Cell(false, timeline.key(period)), name, sketch);
+        }
+        if (earlier != null && earlier.covers(period)) {
+            add(new Cell(true, earlier.key(period)), name, sketch);
+        }
+    }
+
+    private void add(Cell cell, SketchName name, Sketch sketch) {
         Sketch merged = sketches.computeIfAbsent(name.series(), unused -> new HashMap<>())
                 .computeIfAbsent(cell, unused -> new Sketch());
         int before = merged.heapBytes();

@@ -20,6 +20,7 @@ import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource;
 import java.time.Instant;
 import java.time.YearMonth;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,8 +45,16 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
             throw new BadParameterException(
                     filter.splits().by().isEmpty() ? "where" : "by", "does not apply to visitors, which are not split");
         }
-        if (filter.step() == Granularity.HOUR) {
-            throw new BadParameterException("step", "cannot be hour, since visitors are kept by day or by month");
+        String why = ", since visitors are kept by day or by month";
+        if (filter.dates().minutes() > 0) {
+            throw new BadParameterException("last", "must be whole days" + why);
+        }
+        if (filter.step() == Granularity.HOUR || filter.step() == Granularity.MINUTE) {
+            throw new BadParameterException("step", "cannot be " + filter.step().label() + why);
+        }
+        ZoneId zone = source.periods().zone();
+        if (!filter.dates().zoneOr(zone).getRules().equals(zone.getRules())) {
+            throw new BadParameterException("zone", "must be the store's own" + why);
         }
         Query asked = filter.on(source, now);
         VisitorRuleHistory ruleHistory = source.visitorRuleHistory(ids.isEmpty() ? SITE : ids.get(0));
@@ -58,8 +67,10 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
                     "step", "must be month, year or total, since these visitors are kept by month: see uniques-by");
         }
         DateRange range = asked.timeline().range();
-        RequestedDates months = new RequestedDates(
-                range.from().withDayOfMonth(1), YearMonth.from(range.to()).atEndOfMonth(), null);
+        RequestedDates months = filter.dates()
+                .between(
+                        range.from().withDayOfMonth(1),
+                        YearMonth.from(range.to()).atEndOfMonth());
         Query query = new Query.Filter(
                         filter.kind(),
                         filter.events(),
@@ -94,7 +105,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
         if (!isEnabled()) {
             return emptyAnswer(detail == Answer.Detail.NONE ? List.of() : ids, summed);
         }
-        MergedVisitors together = new MergedVisitors(query.timeline());
+        MergedVisitors together = new MergedVisitors(query);
         return Answer.collect(
                 query,
                 ids,
@@ -109,7 +120,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
         if (!isEnabled()) {
             return emptyAnswer(List.of(), true);
         }
-        MergedVisitors site = new MergedVisitors(query.timeline());
+        MergedVisitors site = new MergedVisitors(query);
         return Answer.collect(
                 query,
                 List.of(),
@@ -131,7 +142,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
         return readSketches(ids, new CounterSource.SketchVisitor() {
             @Override
             public void add(SketchName name, Sketch sketch) {
-                byEntity.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query.timeline()))
+                byEntity.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query))
                         .add(name, sketch);
                 if (together != null) {
                     together.add(name, sketch);

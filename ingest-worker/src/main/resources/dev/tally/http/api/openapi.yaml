@@ -49,17 +49,28 @@ paths:
           schema: &to {type: string, format: date, description: "The last date, included. By default today."}
         - name: last
           in: query
-          schema: &last {type: string, examples: [30d, 4w, 6m, 1y], description: A range that ends today.}
+          schema: &last {type: string, examples: [30min, 24h, 30d, 4w, 6m, 1y, mtd, ytd, all], description: A range that ends now.}
+        - name: zone
+          in: query
+          schema: &zone {type: string, description: "Days as they fall in this zone. Refused unless the stored periods give them exactly."}
         - name: step
           in: query
           schema: &step
             type: string
-            enum: [hour, day, week, month, year, total]
+            enum: [minute, hour, day, week, month, year, total]
             default: day
-            description: A range may have 10000 periods, those of the previous period included.
+            description: >-
+              If last is in minutes or hours, so is the default. A range may have 10000 periods, those of the previous
+              period included.
         - name: compare
           in: query
-          schema: &compare {type: boolean, description: Adds the period just before the range.}
+          schema: &compare {type: boolean, description: Short for compare-to=previous.}
+        - name: compare-to
+          in: query
+          schema: &compareTo
+            type: string
+            enum: [previous, year]
+            description: Adds the range just before, or the same dates a year earlier.
         - name: partial
           in: query
           schema: &partial
@@ -112,6 +123,8 @@ paths:
                 last: *last
                 step: *step
                 compare: *compare
+                compare-to: *compareTo
+                zone: *zone
                 partial: *partial
                 sum: *sum
                 detail: *detail
@@ -121,7 +134,7 @@ paths:
       operationId: getVisitors
       summary: Estimates of distinct visitors, for entities or the whole site
       description: >-
-        It takes the parameters of /v1/counts, but neither where, by nor the step hour. For entities whose visitors are
+        It takes the parameters of /v1/counts, but neither where, by, another zone nor anything finer than a day. For entities whose visitors are
         kept by month, the step is month or longer. A total merges its periods, and the sum its entities.
       parameters: *countParameters
       responses: &visitorResponses
@@ -177,6 +190,7 @@ paths:
         - {name: from, in: query, schema: *from}
         - {name: to, in: query, schema: *to}
         - {name: last, in: query, schema: *last}
+        - {name: zone, in: query, schema: *zone}
         - {name: partial, in: query, schema: *partial}
         - name: limit
           in: query
@@ -299,14 +313,17 @@ components:
             type: object
             required: [event, message]
             properties: {event: {type: string}, message: {type: string}}
-        from: &date {type: string, format: date}
-        to: *date
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        start: {type: string, format: date-time, description: Where a range of minutes or hours begins.}
+        end: {type: string, format: date-time, description: The first instant after such a range.}
+        defaultRange: &defaultRange {type: string, description: Says so if a total covers 30 days only by default.}
         periods: &periods {type: array, items: {type: string}, description: ISO 8601 labels in time order.}
         incompletePeriods: *periods
         previous:
           type: object
           required: [from, to, periods, incompletePeriods]
-          properties: {from: *date, to: *date, periods: *periods, incompletePeriods: *periods}
+          properties: {from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}, periods: *periods, incompletePeriods: *periods}
         detail: *detail
         entities:
           type: array
@@ -352,8 +369,11 @@ components:
       required: [zone, from, to, asOf, ageSeconds, complete, incomplete, scannedAt, scanAgeSeconds, entities]
       properties:
         zone: {type: string}
-        from: *date
-        to: *date
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        start: {type: string, format: date-time}
+        end: {type: string, format: date-time}
+        defaultRange: *defaultRange
         asOf: {$ref: "#/components/schemas/Counts/properties/asOf"}
         ageSeconds: {$ref: "#/components/schemas/Counts/properties/ageSeconds"}
         complete: {$ref: "#/components/schemas/Counts/properties/complete"}
@@ -372,14 +392,14 @@ components:
     TopProgress:
       type: object
       required: [zone, from, to, progressPercent]
-      properties: {zone: {type: string}, from: *date, to: *date, progressPercent: {type: integer}}
+      properties: {zone: {type: string}, from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}, defaultRange: *defaultRange, progressPercent: {type: integer}}
     Shortfall:
       type: object
       required: [reason, from, to, message]
       properties:
         reason:
           type: string
-          enum: [catching-up, behind, stopped, before-start, gap, expired, overflow, switched-off, not-split, not-listed]
+          enum: [catching-up, behind, stopped, before-start, gap, expired, no-minutes, overflow, switched-off, not-split, not-listed]
           description: >-
             not-split means that some counts lack a field that where or by names, and are taken as other. It comes once
             for each field, from the first such count to the last; incompletePeriods lists only periods that have any.

@@ -66,7 +66,9 @@ class TopEndpointTest {
     @Test
     void givesTheLeadersOfThirtyDaysWithTheirTime() {
         assertThat(get("event=call&from=&to=&limit=").at(""))
-                .isEqualTo("{'zone':'UTC','from':'2026-12-06','to':'2027-01-04','asOf':'2027-01-04T09:59:58Z',"
+                .isEqualTo("{'zone':'UTC','from':'2026-12-06','to':'2027-01-04',"
+                        + "'defaultRange':'neither from nor last was given, so this covers 30 days: last=all covers all history',"
+                        + "'asOf':'2027-01-04T09:59:58Z',"
                         + "'ageSeconds':2,'complete':true,'incomplete':[],'scannedAt':'2027-01-04T10:00:00Z',"
                         + "'scanAgeSeconds':0,'entities':[{'kind':'entity','entity':'a','count':1}]}");
     }
@@ -122,7 +124,10 @@ class TopEndpointTest {
         gate.release();
 
         assertThat(early.status()).isEqualTo(202);
-        assertThat(early.at("")).isEqualTo("{'zone':'UTC','from':'2026-12-06','to':'2027-01-04','progressPercent':0}");
+        assertThat(early.at(""))
+                .isEqualTo("{'zone':'UTC','from':'2026-12-06','to':'2027-01-04',"
+                        + "'defaultRange':'neither from nor last was given, so this covers 30 days: last=all covers all history',"
+                        + "'progressPercent':0}");
         assertThat(rows("event=slow&event=view")).hasSize(4);
     }
 
