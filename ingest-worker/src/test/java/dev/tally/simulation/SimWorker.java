@@ -25,6 +25,8 @@ import java.util.Set;
 final class SimWorker implements RecordSource, BackgroundExecutor {
     final PollLoop loop;
     boolean dead;
+    /** It does not learn of rebalances. */
+    boolean unaware;
 
     private final Simulation world;
     private final Set<Partition> believedOwned = new LinkedHashSet<>();
@@ -114,7 +116,7 @@ final class SimWorker implements RecordSource, BackgroundExecutor {
     /** A worker learns of a rebalance only when it polls, so two can believe that they own a partition. */
     @Override
     public List<PartitionRecords> poll(Set<Partition> wanted, Duration timeout) {
-        if (!world.faultChance(3)) {
+        if (!unaware && !world.faultChance(3)) {
             learnAssignment();
         }
         List<PartitionRecords> slices = new ArrayList<>();

@@ -76,12 +76,12 @@ public final class BatchFlusher {
         long started = System.nanoTime();
         Map<Partition, Long> confirmed = new HashMap<>();
         List<Position> ends = new ArrayList<>();
-        Instant freshAsOf = Instant.MAX;
+        List<@Nullable Instant> freshAsOf = new ArrayList<>();
         for (ReadPosition read : progress) {
             ShardPositions positions = read.shardPositions();
             confirmed.put(positions.partition, positions.confirmed(read.next()));
             ends.add(positions.atResume.get(0).at(read.next(), read.epoch()).withRefusals(read.refusals()));
-            freshAsOf = earlier(freshAsOf, positions.freshAsOf(read.next(), bounds));
+            freshAsOf.add(positions.freshAsOf(read.next(), bounds));
         }
         FlushOutcome outcome = current.flush(
                 batch.sums,
@@ -123,10 +123,6 @@ public final class BatchFlusher {
         lease = Lease.claim(shards, positions).orElseThrow(FencedException::new);
         leased = wanted;
         return lease;
-    }
-
-    private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
-        return one == null || other == null ? null : one.isBefore(other) ? one : other;
     }
 
     /** A consumer reads on at the same offsets in a topic that was made again, so this is asked after the reading. */

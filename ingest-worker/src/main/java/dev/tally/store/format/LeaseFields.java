@@ -1,14 +1,16 @@
 package dev.tally.store.format;
 
 import dev.tally.event.Partition;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** How a shard stores its leases. {@code leases.lua} reads the same fields. */
 public final class LeaseFields {
-    /** A partition's next offset, and the leader epoch of the record before it. */
-    public record Offset(long offset, int epoch) {}
+    /** A partition's next offset, the leader epoch of the record before it, and its own fresh time or 0. */
+    public record Offset(long offset, int epoch, long freshMillis) {}
 
     private static final String LEASES = "leases";
     private static final String TIME = "lease:";
@@ -28,14 +30,18 @@ public final class LeaseFields {
         return TIME + id;
     }
 
-    /** The positions are in the order in which the lease names its partitions. */
-    public static String offsetsText(List<Position> positions) {
+    /** Both lists are in the order in which the lease names its partitions. That of the times may be empty. */
+    public static String offsetsText(List<Position> positions, List<@Nullable Instant> times) {
         StringBuilder text = new StringBuilder(12 * positions.size());
-        for (Position position : positions) {
-            text.append(text.isEmpty() ? "" : " ")
-                    .append(position.offset())
+        for (int i = 0; i < positions.size(); i++) {
+            text.append(i == 0 ? "" : " ")
+                    .append(positions.get(i).offset())
                     .append(':')
-                    .append(position.epoch());
+                    .append(positions.get(i).epoch());
+            Instant time = times.isEmpty() ? null : times.get(i);
+            if (time != null) {
+                text.append(':').append(time.toEpochMilli());
+            }
         }
         return text.toString();
     }
@@ -45,11 +51,15 @@ public final class LeaseFields {
         Map<Partition, Offset> leased = new HashMap<>();
         for (String[] lease : leases(meta)) {
             String text = meta.get(offsets(lease[0]));
-            String[] numbers = text == null ? new String[0] : text.split("[ :]", -1);
-            for (int i = 0; i < numbers.length; i += 2) {
+            String[] entries = text == null ? new String[0] : text.split(" ", -1);
+            for (int i = 0; i < entries.length; i++) {
+                String[] numbers = entries[i].split(":", -1);
                 leased.put(
-                        partitionOf(lease[1 + i / 2]),
-                        new Offset(Long.parseLong(numbers[i]), Integer.parseInt(numbers[i + 1])));
+                        partitionOf(lease[1 + i]),
+                        new Offset(
+                                Long.parseLong(numbers[0]),
+                                Integer.parseInt(numbers[1]),
+                                numbers.length > 2 ? Long.parseLong(numbers[2]) : 0));
             }
         }
         return leased;
@@ -70,6 +80,9 @@ public final class LeaseFields {
                 times.put(partitionOf(lease[i]), Math.max(atClaim, Long.parseLong(leaseTime)));
             }
         }
+        leasedOffsets(meta)
+                .forEach((partition, leased) ->
+                        times.computeIfPresent(partition, (unused, millis) -> Math.max(millis, leased.freshMillis())));
         return times;
     }
 

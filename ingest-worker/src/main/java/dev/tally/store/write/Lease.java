@@ -8,9 +8,12 @@ import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -27,10 +30,25 @@ public final class Lease {
      * What a flush tells the shards besides its increments.
      *
      * @param read how far each of the lease's partitions has been read, in the order of the claim
-     * @param freshAsOf that covers every record from before this time; null if some partition has yet to get so far
+     * @param freshAsOf for each, that covers every record from before this time; null if it has yet to get so far
      * @param toEveryShard also to those that the batch has nothing for, which would otherwise pin the resume point
      */
-    public record Progress(List<Position> read, @Nullable Instant freshAsOf, boolean toEveryShard) {}
+    public record Progress(List<Position> read, List<@Nullable Instant> freshAsOf, boolean toEveryShard) {
+        public Progress(List<Position> read, @Nullable Instant ofAll, boolean toEveryShard) {
+            this(read, Collections.nCopies(read.size(), ofAll), toEveryShard);
+        }
+
+        /** The time that holds for every partition, if each has one. */
+        @Nullable
+        Instant commonTime() {
+            return freshAsOf.stream().anyMatch(Objects::isNull)
+                    ? null
+                    : freshAsOf.stream()
+                            .filter(Objects::nonNull)
+                            .min(Comparator.naturalOrder())
+                            .orElseThrow();
+        }
+    }
 
     /** What this worker has last sent to one shard. */
     private static final class Sent {
@@ -97,9 +115,10 @@ public final class Lease {
      */
     public FlushOutcome flush(Batch batch, Progress progress, @Nullable IntPredicate backfilled) {
         List<ShardFlush> flushes = new ArrayList<>();
+        Instant freshAsOf = progress.commonTime();
         for (int shard = 0; shard < byShard.size(); shard++) {
             if (progress.toEveryShard() || batch.size(shard) > 0 || batch.hasVisits(shard)) {
-                flushes.add(next(shard, batch, progress));
+                flushes.add(next(shard, batch, freshAsOf, progress));
             }
         }
         fullFlushes += progress.toEveryShard() ? 1 : 0;
@@ -120,17 +139,23 @@ public final class Lease {
         return outcome;
     }
 
-    private ShardFlush next(int shard, Batch batch, Progress progress) {
+    private ShardFlush next(int shard, Batch batch, @Nullable Instant freshAsOf, Progress progress) {
         Sent sent = byShard.get(shard);
         ShardFlush flush = new ShardFlush(shards, shard, batch, id, sent.sequence++, sent.livePeriods);
-        advance(sent, progress.read(), flush);
+        boolean moved = advance(sent, progress.read(), flush);
+        if (moved || freshAsOf == null) {
+            // Until the lease has a time, each partition's own goes with its offset.
+            flush.set(
+                    LeaseFields.offsets(id),
+                    LeaseFields.offsetsText(sent.positions, freshAsOf == null ? progress.freshAsOf() : List.of()));
+        }
         if (batch.hasVisits(shard)) {
             if (sent.visitLog == null) {
                 sent.visitLog = new VisitLogEncoder(byShard.size());
             }
             flush.append(sent.visitLog.encode(batch.visits(shard)));
         }
-        Instant freshAsOf = progress.freshAsOf();
+
         if (freshAsOf != null && !freshAsOf.equals(sent.freshAsOf)) {
             sent.freshAsOf = freshAsOf;
             flush.markFresh(freshAsOf);
@@ -145,8 +170,8 @@ public final class Lease {
         return flush;
     }
 
-    /** A shard that was ahead at the resume stays where it is. */
-    private void advance(Sent sent, List<Position> read, ShardFlush flush) {
+    /** Returns whether any offset moved. A shard that was ahead at the resume stays where it is. */
+    private boolean advance(Sent sent, List<Position> read, ShardFlush flush) {
         boolean moved = false;
         for (int i = 0; i < read.size(); i++) {
             Position held = sent.positions.get(i);
@@ -161,8 +186,6 @@ public final class Lease {
                 }
             }
         }
-        if (moved) {
-            flush.set(LeaseFields.offsets(id), LeaseFields.offsetsText(sent.positions));
-        }
+        return moved;
     }
 }

@@ -128,7 +128,9 @@ final class ShardFlush {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512 + 32 * batch.size(shard));
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
-            json.writeNumberField("lastMetaArg", 1 + leaseArguments.size());
+            if (!packed.arguments().isEmpty() || !visits.arguments().isEmpty()) {
+                json.writeNumberField("lastMetaArg", 1 + leaseArguments.size());
+            }
 
             if (freshAsOf != null) {
                 json.writeFieldName("fresh");
@@ -155,8 +157,12 @@ final class ShardFlush {
             increments.endHash();
             json.writeEndArray();
             livePeriods = increments.periods();
-            json.writeBooleanField("keysKnown", knownPeriods.containsAll(livePeriods) && visits.known());
-            json.writeBooleanField("distinct", !batch.hasSplitSums(shard) && !increments.hasSplitTotals());
+            if (!knownPeriods.containsAll(livePeriods) || !visits.known()) {
+                json.writeBooleanField("hasNewKeys", true);
+            }
+            if (batch.hasSplitSums(shard) || increments.hasSplitTotals()) {
+                json.writeBooleanField("hasRepeats", true);
+            }
             json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,12 +1,13 @@
 -- For the scripts that compare or move positions. While a lease has a partition, the lease holds its offset.
 
--- In the order of meta's list, and by partition. A lease's times are those that its partitions had when it was claimed.
+-- In the order of meta's list, and by partition. A lease's times are its partitions' own, beside the one for all.
 local leases, leaseOf = {}, {}
 for line in string.gmatch(redis.call('HGET', meta, 'leases') or '', '[^\n]+') do
   local lease = {line = line, id = string.match(line, '^%S+'), partitions = {}, times = {}, offsets = {}}
-  local nextOffset = string.gmatch(redis.call('HGET', meta, 'offsets:' .. lease.id) or '', '(%d+):(%S+)')
+  local nextOffset = string.gmatch(redis.call('HGET', meta, 'offsets:' .. lease.id) or '', '(%d+):(%-?%d+):?(%d*)')
   for partition, time in string.gmatch(line, '(%S+)=(%d+)') do
-    local offset, epoch = nextOffset()
+    local offset, epoch, ownTime = nextOffset()
+    time = (tonumber(ownTime or '') or 0) > tonumber(time) and ownTime or time
     lease.partitions[#lease.partitions + 1], lease.times[partition] = partition, time
     lease.offsets[partition], leaseOf[partition] = offset and offset .. ' ' .. epoch, lease
   end

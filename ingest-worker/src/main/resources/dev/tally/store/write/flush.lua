@@ -17,6 +17,7 @@ if redis.pcall('HGET', KEYS[1], ARGV[3]) ~= ARGV[2] then
   return -1
 end
 local flush = cjson.decode(ARGV[1])
+local lastMetaArg = flush.lastMetaArg or #ARGV
 
 -- Looks for lost keys in one window of the shard's list. Each flush to every shard asks for the next.
 if flush.window then
@@ -30,43 +31,37 @@ if flush.window then
   end
 end
 
--- Most counts are the same few small numbers, and looking one up costs far less than converting it again.
-local numbers, texts = {}, {}
-
-local function toExactNumber(text)
-  local value = #text <= EXACT_DIGITS and tonumber(text)
-  numbers[text] = value and value % 1 == 0 and value or nil
-  return numbers[text]
-end
+-- Most counts are tiny, and looking one up costs far less than converting it.
+local NUMBERS = {['1'] = 1, ['2'] = 2, ['3'] = 3, ['4'] = 4, ['5'] = 5, ['6'] = 6, ['7'] = 7, ['8'] = 8}
+local TEXTS = {'1', '2', '3', '4', '5', '6', '7', '8', '9', '10', '11', '12', '13', '14', '15', '16'}
 
 -- Works out the new values of a live hash, and writes nothing. It sets live.writes, a list of argument lists for HSET,
 -- and live.inexact, the places of the fields that need HINCRBY. Returns the hash's series names, if it has any.
 local function computeSums(live, isEmpty)
-  local fields, counts, seriesNames = live.fields, live.counts, nil
-  live.writes, live.inexact = {}, nil
+  local fields, counts, isDistinct, seriesNames = live.fields, live.counts, not flush.hasRepeats, nil
+  local chunks, inexact = {}, nil
   for first = 1, #fields, FIELDS_AT_ONCE do
     local last = math.min(first + FIELDS_AT_ONCE - 1, #fields)
     local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', unpack(fields, first, last))
-    local writes, size, shift = {}, 0, 2 - first
+    -- A table that is made at its full size need not grow.
+    local writes, size, shift = {unpack(fields, first, 2 * last - first + 1)}, 0, 2 - first
     for i = first, last do
-      local old, sum = held[i + shift], flush.distinct and counts[i]
+      local old, sum = held[i + shift], isDistinct and counts[i]
       if old and sum then
-        local a, b = numbers[old] or toExactNumber(old), numbers[sum] or toExactNumber(sum)
-        sum = a and b and texts[a + b]
-        if a and b and not sum then
-          sum = string.format('%d', a + b)
-          texts[a + b] = sum
-        end
+        local a = NUMBERS[old] or #old <= EXACT_DIGITS and tonumber(old)
+        local b = NUMBERS[sum] or #sum <= EXACT_DIGITS and tonumber(sum)
+        sum = a and b and (TEXTS[a + b] or a % 1 == 0 and string.format('%d', a + b))
       end
       if sum then
         writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
       else
-        live.inexact = live.inexact or {}
-        live.inexact[#live.inexact + 1] = i
+        inexact = inexact or {}
+        inexact[#inexact + 1] = i
       end
     end
-    live.writes[#live.writes + 1], seriesNames = size > 0 and writes or nil, held[1]
+    chunks[#chunks + 1], seriesNames = size > 0 and (inexact and {unpack(writes, 1, size)} or writes) or nil, held[1]
   end
+  live.writes, live.inexact = chunks, inexact
   return seriesNames
 end
 
@@ -90,8 +85,8 @@ local function writeSumsAndLease(lives)
       redis.call('HSET', live.key, unpack(live.writes[j]))
     end
   end
-  for first = 3, flush.lastMetaArg, 2 * FIELDS_AT_ONCE do
-    redis.call('HSET', KEYS[1], unpack(ARGV, first, math.min(first + 2 * FIELDS_AT_ONCE - 1, flush.lastMetaArg)))
+  for first = 3, lastMetaArg, 2 * FIELDS_AT_ONCE do
+    redis.call('HSET', KEYS[1], unpack(ARGV, first, math.min(first + 2 * FIELDS_AT_ONCE - 1, lastMetaArg)))
   end
   if flush.fresh then
     redis.call('HSET', KEYS[2], unpack(flush.fresh))
@@ -114,7 +109,7 @@ local function isUsual(live)
 end
 
 local hasLeaseTime = not flush.fresh or type(redis.pcall('HGET', KEYS[2], flush.fresh[1])) == 'string'
-local usual = flush.keysKnown and hasLeaseTime and not flush.months
+local usual = not flush.hasNewKeys and hasLeaseTime and not flush.months
 for i = 1, #flush.lives do
   usual = usual and isUsual(flush.lives[i])
 end
@@ -179,7 +174,7 @@ for _, live in ipairs(flush.lives) do
   end
 end
 
-argsRead = flush.lastMetaArg
+argsRead = lastMetaArg
 local writeMonths = flush.months and prepareBackfill(flush.months)
 if flush.months and not writeMonths then
   return -2

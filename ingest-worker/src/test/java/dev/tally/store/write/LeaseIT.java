@@ -74,6 +74,24 @@ class LeaseIT {
     }
 
     @Test
+    void aPartitionThatCatchesUpBeforeTheOthersInItsLeaseKeepsItsOwnTime() {
+        Lease lease = store.claim(store.shards, List.of(FIRST, SECOND));
+        lease.flush(
+                store.batch,
+                new Lease.Progress(List.of(TestStore.START, TestStore.START), Arrays.asList(NOON, null), true),
+                null);
+        List<ShardState> leased = ShardState.ofAll(store.shards);
+        store.claim(store.shards, List.of(SECOND));
+
+        for (List<ShardState> states : List.of(leased, ShardState.ofAll(store.shards))) {
+            assertThat(states).allSatisfy(state -> {
+                assertThat(state.freshAsOf(FIRST)).isEqualTo(NOON);
+                assertThat(state.freshAsOf(SECOND)).isNull();
+            });
+        }
+    }
+
+    @Test
     void aUsualFlushRunsTheSameCommandsWhateverThePartitionsAndMonths() {
         List<String> few = commandsOfAFlush(1);
         IntStream.range(1, 300).forEach(month -> store.add("1", "view", DAY.minusMonths(month), 1));
@@ -95,7 +113,7 @@ class LeaseIT {
             store.add("1", "view", DAY, 1);
             store.add("1", "call", DAY, 1);
             List<Position> read = Collections.nCopies(partitions, TestStore.START.at(offset, 0));
-            assertThat(lease.flush(store.batch, new Lease.Progress(read, null, false), null)
+            assertThat(lease.flush(store.batch, new Lease.Progress(read, NOON, false), null)
                             .refused())
                     .isZero();
             store.batch.clear();
