@@ -44,13 +44,14 @@ public record ShardInventory(
 
     /** Parses lazily, so that only one shard's hashes are held as text at a time. */
     static Stream<Inspection> inspect(Shards shards, boolean withHashes) {
+        List<Instant> times = shards.serverTimes(shards.all());
         List<Object> replies = shards.run(shards.all().stream()
                 .map(shard -> shards.call(shard, SCRIPT, Resp.arguments(withHashes)))
                 .toList());
-        return shards.all().stream().map(shard -> parse(shard, new ReplyReader(replies.get(shard))));
+        return shards.all().stream().map(shard -> parse(shard, times.get(shard), new ReplyReader(replies.get(shard))));
     }
 
-    private static Inspection parse(int shard, ReplyReader reply) {
+    private static Inspection parse(int shard, Instant serverTime, ReplyReader reply) {
         Map<String, Long> sizes = new LinkedHashMap<>();
         for (ReplyReader keys = reply.array(); keys.hasNext(); ) {
             sizes.put(keys.text(), keys.number());
@@ -58,7 +59,7 @@ public record ShardInventory(
         ReplyReader retention = reply.array();
         ShardInventory inventory = new ShardInventory(
                 shard,
-                Instant.ofEpochSecond(Long.parseLong(reply.text())),
+                serverTime,
                 KeyNames.floor(reply.number()),
                 sizes,
                 retention.hasNext() ? RetentionMonths.parse(retention.text()) : null,

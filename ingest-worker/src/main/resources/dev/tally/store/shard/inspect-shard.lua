@@ -1,10 +1,10 @@
 #!lua flags=allow-oom
 -- A shard's state. It writes nothing, but does not say so, so that a replica refuses to give its stale answer.
 -- Returns each key's name and size (-1 if it is missing); if the shard exists, its retentions and minutes' fields;
--- the time; the floor; and, if asked, meta and fresh.
+-- the floor; and, if asked, meta and fresh.
 --#include shard/common.lua
 
-requirePermissions({'TYPE', meta}, {'TIME'}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
+requirePermissions({'TYPE', meta}, {'HGETALL', meta}, {'HLEN', meta}, {'ZCARD', meta})
 
 local sizes = {}
 for i, name in ipairs(names) do
@@ -14,7 +14,7 @@ local withHashes = ARGV[1] == 'true'
 return {
   sizes,
   layout ~= '' and redis.call('HMGET', meta, 'retention', 'retentionWaiting', 'recent', 'minutesFrom') or {},
-  redis.call('TIME')[1], floor,
+  floor,
   withHashes and redis.call('HGETALL', meta) or {},
   withHashes and listed.fresh and redis.call('HGETALL', prefix .. 'fresh') or {},
 }

@@ -25,9 +25,9 @@ class ManagedRedisIT extends RedisFixture {
     }
 
     @Test
-    void countsSealsAndBacksUpWithoutInfoInScriptsAndCallsWhatInfoOmitsUnknown() throws IOException {
+    void countsSealsAndBacksUpWithoutTimeOrInfoInScriptsAndCallsWhatInfoOmitsUnknown() throws IOException {
         LocalRedis server = useStandIn(
-                "command == 'INFO'",
+                "command == 'TIME' or command == 'INFO'",
                 "ERR This Redis command is not allowed from script",
                 info -> info.replaceAll("(?m)^(?!redis_version|redis_mode|role).*\\R", ""));
         sendViews(8, Instant.now().minus(Duration.ofDays(2)));
