@@ -46,9 +46,9 @@ public final class AccessChecks {
                 + acls.stream().map(acl -> "`" + acl + "`").collect(Collectors.joining(", and with "));
     }
 
-    public static CheckResult redis(ScriptRunner redis, StoreSettings store, boolean withVisitors) {
+    public static CheckResult redis(ScriptRunner redis, StoreSettings store) {
         return attempt(REDIS, () -> {
-            List<String> denied = WorkerPermissions.denied(redis, store, withVisitors);
+            List<String> denied = WorkerPermissions.denied(redis, store);
             return denied.isEmpty()
                     ? CheckResult.ok(REDIS, "Redis allows every command that a worker needs")
                     : CheckResult.failure(

@@ -67,7 +67,7 @@ public final class StatusCommand extends TallyCommand {
                 throw withAllThatIsMissing(refusal, redis);
             }
             if (!overview.servers().isEmpty()) {
-                findings.add(redisAccess(redis));
+                findings.add(AccessChecks.redis(redis, settings().store()));
             }
         }
         Optional.ofNullable(settings().registry()).map(AccessChecks::registry).ifPresent(findings::add);
@@ -89,14 +89,11 @@ public final class StatusCommand extends TallyCommand {
         return ExitCode.OK;
     }
 
-    private CheckResult redisAccess(Redis redis) {
-        boolean withVisitors = settings().mapping().counters().anyMatch(rule -> rule.uniques() != null);
-        return AccessChecks.redis(redis, settings().store(), withVisitors);
-    }
-
     /** A refusal names only the first right that is missing. */
     private SettingException withAllThatIsMissing(SettingException refusal, Redis redis) {
-        Stream<String> failures = Stream.of(AccessChecks.kafka(settings().kafka()), redisAccess(redis))
+        Stream<String> failures = Stream.of(
+                        AccessChecks.kafka(settings().kafka()),
+                        AccessChecks.redis(redis, settings().store()))
                 .filter(access -> access.level() == CheckResult.Level.FAILURE)
                 .map(CheckResult::message);
         return new SettingException(
