@@ -2,17 +2,22 @@ package dev.tally.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.event.HllRegisters;
 import dev.tally.event.Partition;
 import dev.tally.ingest.log.RejectedAt;
+import dev.tally.it.Visitors.Subject;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 import java.util.zip.CRC32;
 
-/** Counts the log by the stated rules, one record at a time, with none of the pipeline's code. */
+/** Counts the log by the stated rules, one record at a time, with none of the pipeline's code but the visitors' hash. */
 final class Oracle {
     /** What a shard's meta hash says of one partition. */
     record Claim(long offset, NavigableMap<Long, SimMapping> mappings, String refused) {
@@ -87,6 +92,53 @@ final class Oracle {
             Claim claim,
             Map<String, String> authority,
             Map<String, Long> into) {
+        forEachCounted(partition, from, claim, authority, (record, mapping) -> {
+            for (String entity : record.entities()) {
+                if (shardOf(entity) == shard) {
+                    into.merge(
+                            counter(entity, mapping.eventOf(record), period.applyAsInt(record)),
+                            record.count(),
+                            Long::sum);
+                }
+            }
+        });
+        into.values().removeIf(count -> count == 0);
+    }
+
+    /** The ranks, by register, of the sketches that a shard with this meta hash must hold. */
+    Map<Subject, SortedMap<Integer, Integer>> sketches(int shard, Map<String, String> meta) {
+        Map<Subject, SortedMap<Integer, Integer>> sketches = new HashMap<>();
+        for (Partition partition : log.partitions()) {
+            forEachCounted(partition, 0, Claim.of(meta, partition), meta, (record, mapping) -> {
+                if (record.count() <= 0) {
+                    return;
+                }
+                byte[] visitor = record.visitor().getBytes(StandardCharsets.UTF_8);
+                int mark = new HllRegisters().of(visitor, 0, visitor.length);
+                String day = LocalDate.ofEpochDay(record.day()).toString();
+                Map<String, String> periods = new HashMap<>();
+                record.entities().stream()
+                        .filter(entity -> shardOf(entity) == shard)
+                        .forEach(entity ->
+                                periods.put(entity, mapping.keepsVisitorsByDay() ? day : day.substring(0, 7)));
+                if (mark / 64 * shards / 16_384 == shard) {
+                    periods.put("", day);
+                }
+                periods.forEach((entity, period) -> sketches.computeIfAbsent(
+                                new Subject("entity", entity, mapping.eventOf(record), period),
+                                unused -> new TreeMap<>())
+                        .merge(mark / 64, mark % 64, Math::max));
+            });
+        }
+        return sketches;
+    }
+
+    private void forEachCounted(
+            Partition partition,
+            long from,
+            Claim claim,
+            Map<String, String> authority,
+            BiConsumer<SimRecord, SimMapping> action) {
         Map<String, Long> lastSeen = new HashMap<>();
         for (long offset = log.start(partition); offset < claim.offset(); offset++) {
             SimRecord record = log.at(partition, offset);
@@ -97,14 +149,9 @@ final class Oracle {
             Long seen = record.id() == null ? null : lastSeen.put(record.id(), offset);
             if (offset >= from
                     && (seen == null || offset - seen > claim.at(offset).duplicateWindow())) {
-                for (String entity : record.entities()) {
-                    if (shardOf(entity) == shard) {
-                        into.merge(counter(entity, event, period.applyAsInt(record)), record.count(), Long::sum);
-                    }
-                }
+                action.accept(record, claim.at(offset));
             }
         }
-        into.values().removeIf(count -> count == 0);
     }
 
     boolean isCountedAtOrigin(SimRecord copy, Map<String, String> authority) {

@@ -33,6 +33,10 @@ enum SimMapping implements RecordDecoder {
         return this == FIRST ? record.firstName() : record.secondName();
     }
 
+    boolean keepsVisitorsByDay() {
+        return this == SECOND;
+    }
+
     @Override
     public void decode(RawRecord raw, Increments out) throws Rejection {
         SimRecord record = ((SimSlice) raw).record();
@@ -53,6 +57,8 @@ enum SimMapping implements RecordDecoder {
                     time,
                     record.count());
         }
+        byte[] visitor = record.visitor().getBytes(UTF_8);
+        out.setVisitor(0, out.appendText(visitor, 0, visitor.length), visitor.length, keepsVisitorsByDay());
         if (record.schema() != null) {
             out.setRegistrySchema(record.schema());
         }

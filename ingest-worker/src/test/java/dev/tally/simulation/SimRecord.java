@@ -22,6 +22,11 @@ record SimRecord(
         return day * 1_440 + Math.floorMod(Objects.hash(entities, count, firstName), 29) * 49;
     }
 
+    /** Few enough that they come back. */
+    String visitor() {
+        return "visitor " + count % 25;
+    }
+
     SimRecord copiedTo(long newOffset, int newEpoch, List<RejectedAt> places) {
         return new SimRecord(newOffset, newEpoch, entities, firstName, secondName, day, count, id, schema, places);
     }

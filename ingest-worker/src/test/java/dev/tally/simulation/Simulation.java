@@ -10,6 +10,7 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.resume.LossAcceptance;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.ingest.resume.StoreOpener;
+import dev.tally.it.StoredSketches;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.simulation.Oracle.Claim;
 import dev.tally.store.StoreKeys;
@@ -18,6 +19,7 @@ import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.seal.Sealer;
+import dev.tally.store.seal.VisitSealer;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.Duration;
@@ -35,7 +37,7 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import redis.clients.jedis.Jedis;
 
-/** One seeded schedule. After every write to a shard, its counters must be the sum of its records below its offsets. */
+/** One seeded schedule. After every write to a shard, its counters and sketches must be those of its records below its offsets. */
 final class Simulation {
     private static final int ACTIONS = 96;
     private static final int MAX_STALL_DEPTH = 2;
@@ -250,11 +252,18 @@ final class Simulation {
         ShardInventory inventory = ShardInventory.ofAll(shards).get(random.nextInt(metaKeys.size()));
         int spared = SimLog.FIRST_DAY + random.nextInt(8);
         try {
-            new Sealer(new Shards(redis.asSeenBy(() -> false), settings, layout))
-                    .seal(inventory, period -> layout.periods().stored(period) != spared);
+            Shards faulty = new Shards(redis.asSeenBy(() -> false), settings, layout);
+            if (random.nextBoolean()) {
+                new Sealer(faulty).seal(inventory, period -> layout.periods().stored(period) != spared);
+            } else {
+                inventory.sketchMonths().stream()
+                        .distinct()
+                        .forEach(month -> VisitSealer.seal(faulty, inventory.shard(), month, () -> false));
+            }
         } catch (UnavailableException cutShort) {
             // A sealer may be cut at any point.
         }
+        checkShard(metaKeys.get(inventory.shard()));
     }
 
     private void startWorker() {
@@ -346,6 +355,9 @@ final class Simulation {
                 oracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
             }
             assertThat(counts(shard)).as("shard %d at %s", shard, meta).isEqualTo(expected);
+            assertThat(StoredSketches.read(raw, metaKey))
+                    .as("the visitors of shard %d at %s", shard, meta)
+                    .isEqualTo(oracle.sketches(shard, meta));
             if (keepsMinutes) {
                 checkMinutes(shard, meta);
             }
