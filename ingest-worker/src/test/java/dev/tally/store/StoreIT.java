@@ -3,7 +3,6 @@ package dev.tally.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
 import dev.tally.mapping.Mapping;
 import dev.tally.query.counts.Query;
@@ -13,6 +12,7 @@ import dev.tally.store.dump.ShardCopier;
 import dev.tally.store.dump.ShardDump;
 import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.LuaSource;
@@ -195,7 +195,7 @@ class StoreIT {
     }
 
     @Test
-    void shardsOfEarlierFormatsAreReadAndRestoredAsTheyAreAndMigratedByAClaim() {
+    void shardsOfEarlierFormatsAreReadAndRestoredAsTheyAreUntilMigrated() {
         IntStream.range(0, 9).forEach(i -> store.add("e" + i, "view", DAY, 1));
         store.flush();
         store.raw.hset(store.shards.key(0, KeyNames.META), "layout", "2 2 Z day");
@@ -203,7 +203,7 @@ class StoreIT {
         store.assertExact();
 
         List<ShardDump> dumps = List.of(ShardCopier.copy(store.shards, 0), ShardCopier.copy(store.shards, 1));
-        store.claim(store.shards, List.of(new Partition("events", 0)));
+        FormatMigration.run(store.shards);
         assertThat(layouts()).containsExactly("3 2 Z day", "3 2 Z day");
         store.assertExact();
 
