@@ -49,12 +49,14 @@ public final class AccessChecks {
     public static CheckResult redis(ScriptRunner redis, StoreSettings store) {
         return attempt(REDIS, () -> {
             List<String> denied = WorkerPermissions.denied(redis, store);
-            return denied.isEmpty()
-                    ? CheckResult.ok(REDIS, "Redis allows every command that a worker needs")
-                    : CheckResult.failure(
-                            REDIS,
-                            "Redis would refuse a worker: run `ACL SETUSER NAME ~" + store.name() + ":* +"
-                                    + String.join(" +", denied) + "` on each server");
+            if (!denied.isEmpty()) {
+                return CheckResult.failure(
+                        REDIS,
+                        "Redis would refuse a worker: run `ACL SETUSER NAME ~" + store.name() + ":* +"
+                                + String.join(" +", denied) + "` on each server");
+            }
+            WorkerPermissions.requireLongRequests(redis, store);
+            return CheckResult.ok(REDIS, "Redis allows every command that a worker needs");
         });
     }
 

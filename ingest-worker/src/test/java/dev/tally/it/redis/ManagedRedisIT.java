@@ -71,6 +71,14 @@ class ManagedRedisIT extends RedisFixture {
     }
 
     @Test
+    void statusFindsALimitOnARequestsArguments() throws IOException {
+        ManagedRedisStandIn serverless =
+                own(new ManagedRedisStandIn(own(LocalRedis.start()), "false", "", info -> info));
+        serverless.maxArguments = 3_999;
+        site.set("--redis", serverless.url()).call("status").assertFailure(1, "thousands of arguments");
+    }
+
+    @Test
     void dragonflyIsRefusedByName() throws IOException {
         useStandIn("false", "", info -> "dragonfly_version:df-v1.30.0\r\n" + info);
         site.call("run", "--until-caught-up").assertFailure(2, "is Dragonfly");

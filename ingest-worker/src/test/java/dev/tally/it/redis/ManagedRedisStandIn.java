@@ -34,6 +34,8 @@ final class ManagedRedisStandIn implements AutoCloseable {
               {__index = real, __tostring = function() return tostring(real) end})
             """;
 
+    volatile int maxArguments = Integer.MAX_VALUE;
+
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Map<String, String> guardedSources = new ConcurrentHashMap<>();
     private final LocalRedis server;
@@ -66,6 +68,10 @@ final class ManagedRedisStandIn implements AutoCloseable {
             while (true) {
                 List<String> words = new ArrayList<>();
                 read(requests, words);
+                if (words.size() > maxArguments) {
+                    client.getOutputStream().write("-ERR too many arguments\r\n".getBytes(ISO_8859_1));
+                    continue;
+                }
                 upstream.getOutputStream().write(encode(withGuard(words)).getBytes(ISO_8859_1));
                 List<String> texts = new ArrayList<>();
                 String reply = read(replies, texts);
