@@ -98,6 +98,8 @@ final class Simulation {
         }
         if (replays) {
             replayBeforeARollback();
+        } else if (random.nextInt(4) == 0) {
+            handOverUnnoticed();
         }
         for (int i = 0; i < (replays ? ACTIONS / 2 : ACTIONS); i++) {
             act();
@@ -158,6 +160,26 @@ final class Simulation {
             redisLostData = true;
             redis.rollBackWhole();
         }
+    }
+
+    /** A quiet partition changes hands, and its former owner flushes between the new one's resume and its claim. */
+    private void handOverUnnoticed() {
+        settleCalmly();
+        Partition partition = log.anyEventPartition(random);
+        SimWorker former = owners.get(partition);
+        former.unaware = true;
+        startWorker();
+        SimWorker next = workers.get(workers.size() - 1);
+        owners.put(partition, next);
+        stepCalmly(next, 2 + random.nextInt(2));
+        for (SimWorker each : List.of(former, next, former)) {
+            for (int i = 0; i < 4; i++) {
+                log.produce(partition, random, registry.anySchema());
+            }
+            nowMillis += 200;
+            stepCalmly(each, 3);
+        }
+        former.unaware = false;
     }
 
     private void stepCalmly(SimWorker worker, int steps) {
