@@ -4,6 +4,7 @@ import dev.tally.event.Partition;
 import dev.tally.kafka.KafkaFailures;
 import dev.tally.kafka.KafkaSettings;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
@@ -16,7 +17,7 @@ public final class ArchivedOffsets {
     public static Map<Partition, Long> of(KafkaSettings kafka, Admin admin) {
         return KafkaFailures.await(kafka, admin.listGroups().valid()).stream()
                 .map(GroupListing::groupId)
-                .filter(group -> group.startsWith(groupPrefix(kafka)))
+                .filter(group -> isArchiversGroup(kafka, group))
                 .map(group -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .flatMap(commits -> KafkaFailures.await(kafka, commits).entrySet().stream())
                 .filter(commit -> commit.getValue() != null)
@@ -25,6 +26,11 @@ public final class ArchivedOffsets {
                                 commit.getKey().topic(), commit.getKey().partition()),
                         commit -> commit.getValue().offset(),
                         Math::max));
+    }
+
+    /** Whether it is one of this store's, and not of another whose name begins alike. */
+    public static boolean isArchiversGroup(KafkaSettings kafka, String group) {
+        return group.matches(Pattern.quote(groupPrefix(kafka)) + "[0-9a-f]{8}");
     }
 
     static String groupPrefix(KafkaSettings kafka) {

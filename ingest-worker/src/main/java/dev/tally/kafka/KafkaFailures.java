@@ -83,7 +83,7 @@ public final class KafkaFailures {
     }
 
     /** As {@link #await}, naming the ACL that the call needs, which Kafka's refusal mostly does not. */
-    static <T> T await(KafkaSettings settings, Future<T> future, String acl) {
+    public static <T> T await(KafkaSettings settings, Future<T> future, String acl) {
         try {
             return await(settings, future);
         } catch (SettingException e) {
@@ -94,7 +94,7 @@ public final class KafkaFailures {
     }
 
     /** As {@link #await}, but empty if the topic does not exist. */
-    static <T> Optional<T> awaitTopic(KafkaSettings settings, Future<T> future, String acl) {
+    public static <T> Optional<T> awaitTopic(KafkaSettings settings, Future<T> future, String acl) {
         try {
             return Optional.of(await(settings, future, acl));
         } catch (UnavailableException e) {

@@ -70,8 +70,32 @@ public record KafkaSettings(String brokers, String name, List<String> topics, Ma
         return name + ".tables";
     }
 
-    String storeTopic() {
+    public String storeTopic() {
         return name + ".store";
+    }
+
+    public String erasuresTopic() {
+        return name + ".erasures";
+    }
+
+    public String publishedTopic() {
+        return name + ".published";
+    }
+
+    public String collectedTopic() {
+        return name + ".collected";
+    }
+
+    /** Every topic that some command makes for the store. */
+    public List<String> ownTopics() {
+        return List.of(
+                deadTopic(),
+                replayTopic(),
+                tablesTopic(),
+                erasuresTopic(),
+                publishedTopic(),
+                collectedTopic(),
+                storeTopic());
     }
 
     /** The site's topics, and the replay topic. */

@@ -9,7 +9,6 @@ import dev.tally.kafka.KafkaSettings;
 import dev.tally.publish.preview.ConsumedRecord;
 import dev.tally.publish.producer.KafkaAdminCalls;
 import dev.tally.publish.producer.TransactionalSender;
-import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -65,11 +64,9 @@ public final class DeadLetterQueue {
             Replay replay = new Replay();
             Increments unused = new Increments();
             describeOrThrow(admin, kafka.deadTopic());
-            List<TopicDescription> target =
-                    admin.describe(kafka.replayTopic()).stream().toList();
+
             // Opened before anything is read, so that no other replay can add to what this one finds.
-            try (TransactionalSender sender =
-                    new TransactionalSender(kafka, admin.client(), kafka.replayTopic(), target)) {
+            try (TransactionalSender sender = openReplayTopic(admin)) {
                 forEachWaiting(admin, (letter, record) -> {
                     try {
                         if (record.headers().lastHeader(DeadLetterHeaders.OMITTED) != null) {
@@ -94,8 +91,15 @@ public final class DeadLetterQueue {
         });
     }
 
-    private void forEachWaiting(
-            KafkaAdminCalls admin, BiConsumer<DeadLetterInfo, ConsumerRecord<byte[], byte[]>> visitor) {
+    TransactionalSender openReplayTopic(KafkaAdminCalls admin) {
+        return new TransactionalSender(
+                kafka,
+                admin.client(),
+                kafka.replayTopic(),
+                admin.describe(kafka.replayTopic()).stream().toList());
+    }
+
+    void forEachWaiting(KafkaAdminCalls admin, BiConsumer<DeadLetterInfo, ConsumerRecord<byte[], byte[]>> visitor) {
         TopicDescription dead = describeOrThrow(admin, kafka.deadTopic());
         // A worker that crashes writes some letters again.
         OffsetSet seen = new OffsetSet();
@@ -111,7 +115,7 @@ public final class DeadLetterQueue {
                                 .ifPresent(letter -> visitor.accept(letter, record)));
     }
 
-    private TopicDescription describeOrThrow(KafkaAdminCalls admin, String topic) {
+    TopicDescription describeOrThrow(KafkaAdminCalls admin, String topic) {
         return admin.describe(topic)
                 .orElseThrow(() -> new TallyException(
                         "the topic " + topic + " does not exist: no worker has run with --name " + kafka.name()));

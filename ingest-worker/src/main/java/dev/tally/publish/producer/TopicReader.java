@@ -78,7 +78,7 @@ public final class TopicReader {
     }
 
     /** A consumer of committed records does not give these. */
-    private Map<TopicPartition, Long> highWatermarks(TopicDescription topic) {
+    public Map<TopicPartition, Long> highWatermarks(TopicDescription topic) {
         Map<TopicPartition, OffsetSpec> latest =
                 partitions(topic).stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
         Map<TopicPartition, Long> ends = new HashMap<>();

@@ -83,7 +83,7 @@ public final class FilePublisher {
         return KafkaAdminCalls.use(kafka, admin -> {
             TopicDescription target = admin.describeOrCreate(topic, options.partitions(), Map.of());
             checkLength(admin.checkEventTopic(topic), check);
-            String name = kafka.name() + ".published";
+            String name = kafka.publishedTopic();
             TopicDescription checkpoints = admin.describeOrCreate(
                     name, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             // By its id, as a topic that is made again holds nothing of the file.
