@@ -9,6 +9,7 @@ import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.StoreReader;
 import dev.tally.store.format.StoreSettings;
+import dev.tally.store.leaders.LeaderMaintenance;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.seal.Sealer;
@@ -16,6 +17,7 @@ import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.LocalDate;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a store that has the default settings, through Tally's own reader. */
 public final class TallyStore implements AutoCloseable {
@@ -24,8 +26,12 @@ public final class TallyStore implements AutoCloseable {
     private final StoreReader reader;
 
     public TallyStore(LocalRedis server, String name) {
+        this(server, name, null);
+    }
+
+    public TallyStore(LocalRedis server, String name, @Nullable Integer shards) {
         redis = new Redis(new RedisSettings(List.of(RedisUrl.parse(server.url())), false, null));
-        settings = new StoreSettings(name, null, null, null, List.of(), null);
+        settings = new StoreSettings(name, null, null, shards, List.of(), null);
         reader = new StoreReader(redis, settings);
     }
 
@@ -46,6 +52,13 @@ public final class TallyStore implements AutoCloseable {
                     .mapToLong(inventory -> sealer.seal(inventory, period -> period < first))
                     .sum();
         }
+    }
+
+    /** As a worker's background pass does. */
+    public void makeLeaders() {
+        Shards shards = Shards.open(redis, settings);
+        ShardInventory.ofAll(shards).parallelStream()
+                .forEach(inventory -> new LeaderMaintenance(shards, () -> false).build(List.of(inventory)));
     }
 
     public CounterSource reader() {

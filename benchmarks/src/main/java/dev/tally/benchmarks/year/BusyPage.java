@@ -38,37 +38,28 @@ final class BusyPage implements AutoCloseable {
                 new HttpSettings(Ports.HOST, 0, null, Duration.ZERO), QueryApi.routes(store.reader()));
     }
 
-    void compareKept(Year year, List<TopQuestion> questions, List<Double> scanSeconds)
-            throws IOException, InterruptedException {
-        System.out.print(
-                "\n" + Table.header("Range", "First answer s", "Kept answer p50 ms", "Times as fast as a scan"));
-        for (int i = 0; i < questions.size(); i++) {
-            TopQuestion question = questions.get(i);
+    void compareKept(Year year, List<TopQuestion> questions) throws IOException, InterruptedException {
+        System.out.print("\n" + Table.header("Range", "First answer over HTTP ms", "Kept answer p50 ms"));
+        for (TopQuestion question : questions) {
             long began = System.nanoTime();
             JsonNode answer = JSON.readTree(get(question.path()));
             while (answer.has("progressPercent") && !answer.has("entities")) {
                 Thread.sleep(PAUSE_MILLIS);
                 answer = JSON.readTree(get(question.path()));
             }
-            double first = (System.nanoTime() - began) / 1e9;
+            double first = (System.nanoTime() - began) / 1e6;
             question.check(rows(answer), question.expected(year));
             double[] millis = new double[KEPT_REQUESTS];
             for (int request = 0; request < millis.length; request++) {
                 millis[request] = time(question.path());
             }
             double kept = new Samples(millis).median();
-            System.out.print(Table.row(question.label(), first, kept, 1e3 * scanSeconds.get(i) / kept));
+            System.out.print(Table.row(question.label(), first, kept));
         }
     }
 
     private static List<Row> rows(JsonNode answer) {
-        return answer.required("entities")
-                .valueStream()
-                .map(row -> new Row(
-                        row.required("kind").asText(),
-                        row.required("entity").asText(),
-                        row.required("count").asLong()))
-                .toList();
+        return answer.required("entities").valueStream().map(TopQuestion::row).toList();
     }
 
     void keepAsking(Year year, Duration time) throws IOException, InterruptedException {

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Puts a year into a store as a worker would have left it: the newest day live and the others sealed. */
+/** Puts a year into a store as a worker would have left it: the newest day live, the others sealed, and leaders. */
 public final class YearLoader {
     private static final int LIVE_DAY = Year.DAYS - 1;
     private static final int CHECKED_LISTINGS = 1_000;
@@ -40,6 +40,12 @@ public final class YearLoader {
 
     /** Makes the store if need be, reads some listings back, and returns the number of non-zero counters. */
     public static long load(Year year, TallyStore store) {
+        long counters = loadWithoutLeaders(year, store);
+        store.makeLeaders();
+        return counters;
+    }
+
+    static long loadWithoutLeaders(Year year, TallyStore store) {
         Shards shards = new Shards(store.redis(), store.settings(), Layout.forNewStore(store.settings()));
         Sharding sharding = shards.layout().sharding();
         Map<Integer, List<Integer>> byShard = IntStream.range(0, year.listings())

@@ -52,6 +52,7 @@ public final class MaintenanceScheduler {
     private final Shards shards;
     private final Periods periods;
     private final Sealer sealer;
+    private final LeaderSchedule leaders;
     private final Retention retention;
     private final MinuteRetention minutes;
     private final VisitLogSchedule visitLogs;
@@ -75,6 +76,7 @@ public final class MaintenanceScheduler {
         this.clock = clock;
         periods = shards.layout().periods();
         sealer = new Sealer(shards, () -> stopping);
+        leaders = new LeaderSchedule(shards, clock, () -> stopping);
         retention = new Retention(shards, clock);
         minutes = new MinuteRetention(shards, clock);
         visitLogs = new VisitLogSchedule(shards, clock, () -> stopping);
@@ -86,15 +88,19 @@ public final class MaintenanceScheduler {
         Instant now = clock.instant();
         if (shards.isShortOfMemory()) {
             pass(period -> true, 0, false);
-        } else if (backfilledAt.isBefore(now.minus(QUIET))
+            return;
+        }
+        if (backfilledAt.isBefore(now.minus(QUIET))
                 && (backlog.get() > 0 || inspectedAt.isBefore(now.minus(INSPECTION_INTERVAL)))) {
             pass(finished(), 0, false);
         }
+        leaders.tick();
     }
 
     /** For a worker that will not live to tick. Each shard's newest period stays live for the next run to add to. */
     public void finish() {
         pass(finished(), 0, true);
+        leaders.finish();
     }
 
     /** Cuts short any pass, now and later. */
@@ -133,6 +139,7 @@ public final class MaintenanceScheduler {
     }
 
     void afterFlush(Batch batch, long sealedSums) {
+        leaders.afterFlush(batch.size(period -> true), sealedSums);
         long late = batch.size(finished());
         backlog.addAndGet(late - sealedSums);
         // Live minutes slow every read, so they do not put sealing off.

@@ -17,6 +17,7 @@ public final class KeyNames {
     private static final String LIVE = "live:";
     private static final String RARE = "rare:";
     private static final String SEALED = "sealed:";
+    private static final String LEADERS = "leaders:";
     private static final String MINUTES = "minutes:";
     private static final String VISIT_LOG = "visits:";
     private static final String PACKED_VISITORS = "visitors:";
@@ -114,6 +115,16 @@ public final class KeyNames {
                     + 60 * Integer.parseInt(name, name.indexOf('+') + 1, name.length(), 10);
         }
         return isSealed(name) ? periods.first(monthOf(name).atDay(1)) : periodOf(periods, name);
+    }
+
+    /** Takes the name of a live or sealed hash. */
+    public static String leadersOf(String name) {
+        return LEADERS + name.substring(name.indexOf(':') + 1);
+    }
+
+    /** Whether it holds leaders, which can be made anew from the counts. */
+    public static boolean isLeaders(String name) {
+        return name.startsWith(LEADERS);
     }
 
     public static boolean isSealed(String name) {

@@ -60,7 +60,7 @@ public final class ShardRepairs {
                 continue;
             }
 
-            String hole = name.equals(KeyNames.FRESH)
+            String hole = name.equals(KeyNames.FRESH) || KeyNames.isLeaders(name)
                     ? ""
                     : Holes.line(
                             holeOf(shards.layout().periods(), name, inventory.serverTime()),

@@ -55,6 +55,11 @@ public final class CounterReader {
         return fetch(byShard, counts -> decoder.visit(counts, true));
     }
 
+    /** Checks every shard, and reads no counts. */
+    public Coverage readCoverage() {
+        return fetch(ShardEntities.inEveryShard(shards, List.of()), counts -> {});
+    }
+
     /** Visits every shard's totals as one entity. */
     public Coverage readTotals(Visitor visitor) {
         AddendDecoder decoder = new AddendDecoder(shards.layout().periods(), selection, visitor);

@@ -9,10 +9,12 @@ import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.leaders.StoreLeaders;
 import dev.tally.store.shard.ScanThrottle;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -128,6 +130,15 @@ public interface CounterSource {
 
     /** Visits the sum over all entities as one entity named "", without a scan. */
     Coverage readTotals(Selection selection, Visitor visitor);
+
+    /**
+     * The leaders for a top list of so many rows. Empty if the selection has none, or too much of the store lacks them.
+     *
+     * @param check sees the store's coverage first, and can throw
+     */
+    default Optional<StoreLeaders> leaders(Selection selection, int limit, Consumer<Coverage> check) {
+        return Optional.empty();
+    }
 
     /** Visits, once each and in bounded memory, every entity that has counts in the selection, and perhaps others. */
     Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle);

@@ -8,6 +8,7 @@ import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.PackedSlot;
+import dev.tally.store.leaders.MonthLeadersUpdate;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
@@ -48,20 +49,24 @@ final class MonthSealer {
     private final Set<Map.Entry<String, String>> seen = new HashSet<>();
 
     private final Set<String> oversized = new HashSet<>();
+    private final List<Integer> livePeriods;
+    private final MonthLeadersUpdate leaders;
     private long bufferedBytes;
     private long moved;
 
-    MonthSealer(Shards shards, int shard, long maxPackedBytes, BooleanSupplier stopping) {
+    MonthSealer(Shards shards, int shard, List<Integer> livePeriods, long maxPackedBytes, BooleanSupplier stopping) {
         this.shards = shards;
         this.shard = shard;
 
         this.maxPackedBytes = maxPackedBytes;
         this.stopping = stopping;
+        this.livePeriods = livePeriods;
         periods = shards.layout().periods();
+        leaders = new MonthLeadersUpdate(shards, shard, livePeriods);
     }
 
     /** Returns how many fields moved. */
-    long seal(List<Integer> livePeriods) {
+    long seal() {
         List<HashScanner.Hash> hashes = livePeriods.stream()
                 .map(period -> new HashScanner.Hash(shard, KeyNames.live(periods, period)))
                 .toList();
@@ -76,6 +81,7 @@ final class MonthSealer {
             return !stopping.getAsBoolean();
         });
         sealBuffered();
+        leaders.save();
         return moved;
     }
 
@@ -152,9 +158,10 @@ final class MonthSealer {
         if (stored.stream().noneMatch(SealedValues::isLarge)) {
             Iterator<SealedValues> each = stored.iterator();
             byHash.forEach((hash, counts) -> script.addPacked(hash, counts, each.next()));
-            moved += script.run(shards, shard)
-                    ? batch.stream().mapToInt(List::size).sum()
-                    : 0;
+            if (script.run(shards, shard)) {
+                moved += batch.stream().mapToInt(List::size).sum();
+                script.report(leaders);
+            }
         } else if (batch.size() == 1) {
             oversized.add(batch.get(0).get(0).entity());
         } else {

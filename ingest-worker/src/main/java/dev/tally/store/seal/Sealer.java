@@ -73,8 +73,8 @@ public final class Sealer {
                         .add(period));
         long moved = 0;
         for (Map.Entry<YearMonth, List<Integer>> month : byMonth.entrySet()) {
-            MonthSealer sealer = new MonthSealer(shards, inventory.shard(), maxPackedBytes, stopping);
-            moved += sealer.seal(month.getValue());
+            MonthSealer sealer = new MonthSealer(shards, inventory.shard(), month.getValue(), maxPackedBytes, stopping);
+            moved += sealer.seal();
             String key = shards.key(inventory.shard(), KeyNames.sealed(month.getKey()));
             if (sealer.skippedOversized() && reported.add(key)) {
                 LOG.warn(

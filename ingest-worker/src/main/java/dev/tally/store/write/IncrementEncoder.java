@@ -12,12 +12,12 @@ import java.util.function.IntFunction;
 
 /**
  * Writes a shard's sums as {@code flush.lua} takes them: for each live hash its fields, with the series' totals last,
- * and their counts. Counts go as text, as Lua's numbers are doubles.
+ * where each series ends, and the counts. Those go as text, as Lua's numbers are doubles.
  */
 final class IncrementEncoder implements Batch.Visitor {
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Total(byte[] field, long sum) {}
+    private record Total(byte[] field, long sum, int seriesEnd) {}
 
     private final JsonGenerator json;
     private final IntFunction<String> liveKey;
@@ -77,7 +77,7 @@ final class IncrementEncoder implements Batch.Visitor {
 
     @Override
     public void endGroup() {
-        totals.add(new Total(Arrays.copyOf(field, entityStart), total));
+        totals.add(new Total(Arrays.copyOf(field, entityStart), total, size));
     }
 
     /** Call after the last group too. */
@@ -90,6 +90,11 @@ final class IncrementEncoder implements Batch.Visitor {
         }
         json.writeEndArray();
         json.writeNumberField("firstTotal", size + 1);
+        json.writeArrayFieldStart("seriesEnds");
+        for (Total each : totals) {
+            json.writeNumber(each.seriesEnd());
+        }
+        json.writeEndArray();
         json.writeArrayFieldStart("counts");
         for (int i = 0; i < size; i++) {
             writeCount(sums[i]);

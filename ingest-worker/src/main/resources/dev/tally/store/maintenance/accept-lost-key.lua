@@ -5,6 +5,9 @@
 local name, hole = ARGV[1], ARGV[2]
 requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta})
 if listed[name] and not exists(name) then
+  if string.find(name, '^leaders') then
+    dropLeaders((string.gsub(name, '^leaders', 'live')))
+  end
   deleteKey(name)
   redis.call('HSET', meta, 'holes', (redis.call('HGET', meta, 'holes') or '') .. hole)
   saveKeyList()

@@ -29,6 +29,7 @@ local blocked = {}
 for _, each in ipairs(increments) do
   -- Its period may have been sealed since, which leaves no live hash.
   local key, series = registerKey(each.name), string.match(each.field, '^[^\n]*')
+  dropLeaders(each.name)
   local named = split(hmgetInChunks(key, {SERIES_NAMES_FIELD})[1], '[^\n]+')
   if not asSet(named)[series] then
     if #named < MAX_SERIES_NAMES then

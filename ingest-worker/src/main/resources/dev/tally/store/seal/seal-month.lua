@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Replaces live fields by packed values that already include them, if all are still as the sealer read them. The packed
 -- hashes are one month, and the hours of any minutes among the live hashes.
--- Returns 1, or 0 if it changed nothing.
+-- Returns the first packed hash's stamp before and after, or 0 if it changed nothing.
 --#include shard/common.lua
 --#include shard/sealed-months.lua
 
@@ -42,6 +42,7 @@ while argsRead < #ARGV do
   lives[live] = fields
 end
 
+local stampBefore = stampOf(hashes[1].name)
 for _, hash in ipairs(hashes) do
   local writes, emptied = {}, {}
   for i, entity in ipairs(hash.entities) do
@@ -57,7 +58,7 @@ end
 for live, fields in pairs(lives) do
   callInChunks('HDEL', prefix .. live, fields)
   local rare = rareKeyOf(live)
-  if redis.call('HLEN', prefix .. live) <= 1 then
+  if redis.call('HLEN', prefix .. live) <= (redis.call('HGET', prefix .. live, BOUNDS_FIELD) and 2 or 1) then
     deleteKey(live)
     deleteKey(rare)
   elseif listed[rare] then
@@ -72,4 +73,4 @@ for live, fields in pairs(lives) do
   end
 end
 saveKeyList()
-return 1
+return {stampBefore, stampOf(hashes[1].name)}

@@ -5,9 +5,10 @@ local prefix = string.sub(meta, 1, -5)
 -- No UTF-8 text holds byte 255, so nothing a user sends can collide with these.
 local SEPARATOR = '\255'
 local SERIES_NAMES_FIELD = '\255names'
+local BOUNDS_FIELD = '\255bounds'
 
 local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
-  uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash'}
+  uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash', leaders = 'hash'}
 local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
@@ -172,10 +173,28 @@ local function registerKey(name)
   return prefix .. name
 end
 
+-- Nothing unless it is a live or sealed hash.
+local function leadersOf(name)
+  local date = string.match(name, '^live(:.*)') or string.match(name, '^sealed(:.*)')
+  return date and 'leaders' .. date
+end
+
 local function deleteKey(name)
   if listed[name] then
     redis.call('UNLINK', prefix .. name)
     listed[name], keyListChanged = nil, true
+    deleteKey(leadersOf(name) or '')
+  end
+end
+
+-- For a script that changes a live or sealed hash without regard to its leaders. Workers make them anew.
+local function dropLeaders(name)
+  local leaders = leadersOf(name)
+  if listed[leaders or ''] then
+    if listed[name] then
+      redis.pcall('HDEL', prefix .. name, BOUNDS_FIELD)
+    end
+    deleteKey(leaders)
   end
 end
 

@@ -35,33 +35,53 @@ end
 local NUMBERS = {['1'] = 1, ['2'] = 2, ['3'] = 3, ['4'] = 4, ['5'] = 5, ['6'] = 6, ['7'] = 7, ['8'] = 8}
 local TEXTS = {'1', '2', '3', '4', '5', '6', '7', '8', '9', '10', '11', '12', '13', '14', '15', '16'}
 
--- Works out the new values of a live hash, and writes nothing. It sets live.writes, a list of argument lists for HSET,
--- and live.inexact, the places of the fields that need HINCRBY. Returns the hash's series names, if it has any.
+-- Works out the new values of a live hash, and writes nothing. It sets live.writes, a list of argument lists for HSET;
+-- live.inexact, the places of the fields that need HINCRBY; and live.leaders, the counters that leave their series'
+-- bounds, as arguments for HSET. Returns the hash's series names, if it has any.
 local function computeSums(live, isEmpty)
   local fields, counts, isDistinct, seriesNames = live.fields, live.counts, not flush.hasRepeats, nil
-  local chunks, inexact = {}, nil
+  local chunks, inexact, bounds, leaders = {}, nil, nil, nil
+  local series, seriesEnd, low, high = 0, math.huge, 0, 0
   for first = 1, #fields, FIELDS_AT_ONCE do
     local last = math.min(first + FIELDS_AT_ONCE - 1, #fields)
-    local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', unpack(fields, first, last))
+    local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', '\255bounds', unpack(fields, first, last))
+    if held[2] and not bounds then
+      bounds, seriesEnd = cjson.decode(held[2]), 0
+    end
     -- A table that is made at its full size need not grow.
-    local writes, size, shift = {unpack(fields, first, 2 * last - first + 1)}, 0, 2 - first
+    local writes, size, shift = {unpack(fields, first, 2 * last - first + 1)}, 0, 3 - first
     for i = first, last do
-      local old, sum = held[i + shift], isDistinct and counts[i]
+      while i > seriesEnd do
+        -- Each series has a total, whose field names it. One that is newer than the bounds has them at zero.
+        series = series + 1
+        local band = bounds[fields[live.firstTotal + series - 1] or '']
+        seriesEnd, low, high = live.seriesEnds[series] or math.huge, band and band[1] or 0, band and band[2] or 0
+      end
+      local old, sum, leaves = held[i + shift], isDistinct and counts[i], false
       if old and sum then
         local a = NUMBERS[old] or #old <= EXACT_DIGITS and tonumber(old)
         local b = NUMBERS[sum] or #sum <= EXACT_DIGITS and tonumber(sum)
-        sum = a and b and (TEXTS[a + b] or a % 1 == 0 and string.format('%d', a + b))
+        local new = a and b and a + b
+        sum = new and (TEXTS[new] or a % 1 == 0 and string.format('%d', new))
+        leaves = bounds and sum and (new > high and a <= high or new < low and a >= low)
+      elseif sum and bounds then
+        local new = NUMBERS[sum] or tonumber(sum)
+        leaves = new > high or new < low
       end
       if sum then
         writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
       else
-        inexact = inexact or {}
+        inexact, leaves = inexact or {}, bounds
         inexact[#inexact + 1] = i
+      end
+      if leaves and i < live.firstTotal then
+        leaders = leaders or {}
+        leaders[#leaders + 1], leaders[#leaders + 2] = fields[i], ''
       end
     end
     chunks[#chunks + 1], seriesNames = size > 0 and (inexact and {unpack(writes, 1, size)} or writes) or nil, held[1]
   end
-  live.writes, live.inexact = chunks, inexact
+  live.writes, live.inexact, live.leaders = chunks, inexact, leaders
   return seriesNames
 end
 
@@ -81,6 +101,13 @@ local function writeSumsAndLease(lives)
   end
   for i = 1, #lives do
     local live = lives[i]
+    for first = 1, live.leaders and #live.leaders or 0, 2 * FIELDS_AT_ONCE do
+      local key, last = string.gsub(live.key, '}:live:', '}:leaders:'), first + 2 * FIELDS_AT_ONCE - 1
+      -- Leaders must never fail a flush. Without its bounds, a live hash has none.
+      if type(redis.pcall('HSET', key, unpack(live.leaders, first, math.min(last, #live.leaders)))) == 'table' then
+        redis.call('HDEL', live.key, '\255bounds')
+      end
+    end
     for j = 1, #live.writes do
       redis.call('HSET', live.key, unpack(live.writes[j]))
     end

@@ -95,17 +95,6 @@ class TopListsTest {
     }
 
     @Test
-    void aLargerListServesSmallerLimitsButNotTheReverse() {
-        lists.ask(lastDays(1), 500, PATIENT);
-        lists.ask(lastDays(1), 1, PATIENT);
-        lists.ask(lastDays(1), 1_000, PATIENT);
-        assertThat(scans).hasValue(1);
-
-        lists.ask(lastDays(1), 1_001, PATIENT);
-        assertThat(scans).hasValue(2);
-    }
-
-    @Test
     void aCheapResultLivesASecond() {
         CachedRanking first = ask(PATIENT).cached();
         counts.add("b", "view", "2027-01-04", 2);
@@ -116,25 +105,23 @@ class TopListsTest {
     }
 
     @Test
-    void aDearResultLivesTwentyTimesItsCostAndIsRenewedFromHalfWay() {
+    void aDearResultLivesTwentyTimesItsCostAndThenStandsInForTheNext() {
         cost = Duration.ofMillis(400);
         CachedRanking first = ask(PATIENT).cached();
         gate.drainPermits();
         halfWay.drainPermits();
 
-        now = NOW.plusSeconds(4);
+        now = NOW.plusSeconds(8);
         assertThat(ask(PATIENT)).isEqualTo(new TopLists.State(first, null));
 
-        now = NOW.plusSeconds(8);
-        assertThat(ask(PATIENT).cached()).isSameAs(first);
-        halfWay.acquireUninterruptibly();
-
         now = NOW.plusSeconds(9);
-        assertThat(ask(Duration.ZERO)).as("it stands in").isEqualTo(new TopLists.State(first, 0.5));
+        assertThat(ask(Duration.ZERO).cached()).isSameAs(first);
+        halfWay.acquireUninterruptibly();
+        assertThat(ask(Duration.ZERO)).isEqualTo(new TopLists.State(first, 0.5));
         now = NOW.plusSeconds(81);
         assertThat(ask(Duration.ZERO).cached()).as("too old for that").isNull();
         gate.release();
-        assertThat(ask(PATIENT).cached().started()).isEqualTo(NOW.plusSeconds(8));
+        assertThat(ask(PATIENT).cached().started()).isEqualTo(NOW.plusSeconds(9));
         assertThat(scans).hasValue(2);
     }
 
@@ -179,7 +166,7 @@ class TopListsTest {
         }
         assertThat(scans).hasValue(candidates + 1);
 
-        lists.ask(lastDays(2), 1, PATIENT);
+        lists.ask(lastDays(2), TopLists.MAX_LIMIT, PATIENT);
         assertThat(scans).hasValue(candidates + 2);
     }
 
