@@ -5,6 +5,7 @@ import dev.tally.benchmarks.drain.DrainCommand;
 import dev.tally.benchmarks.drain.StepsCommand;
 import dev.tally.benchmarks.micro.MicroCommand;
 import dev.tally.benchmarks.steady.SteadyCommand;
+import dev.tally.benchmarks.visitors.VisitorUpgradeCommand;
 import dev.tally.benchmarks.visitors.VisitorsCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             SteadyCommand.class,
             MemoryCommand.class,
             VisitorsCommand.class,
+            VisitorUpgradeCommand.class,
             ReadCommand.class,
             CommandsCommand.class,
             TopListCommand.class,

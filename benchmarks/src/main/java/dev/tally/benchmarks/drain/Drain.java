@@ -14,6 +14,8 @@ import dev.tally.benchmarks.workload.Workload;
 import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Scratch;
+import dev.tally.store.migrate.FormatMigration;
+import dev.tally.store.shard.Shards;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -49,6 +51,8 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
             LocalDate from =
                     scenario.workload() == Workload.YEAR_STORE ? day : day.minusDays(WorkloadRecords.YEAR_DAYS + 1L);
             store.checksum(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally");
+            // The jar may be of an earlier release.
+            FormatMigration.run(Shards.open(store.redis(), store.settings()));
             new FeatureCheck(store.reader(), day).check(scenario.workload());
             return new DrainResult(scenario, Contender.TALLY, backlog.events(), usage);
         }

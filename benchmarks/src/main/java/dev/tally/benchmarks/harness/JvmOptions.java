@@ -23,6 +23,10 @@ public final class JvmOptions {
 
     private List<String> launcher = List.of();
 
+    public Path jar() {
+        return jar;
+    }
+
     /** Tally then seldom takes Redis's core from it, as if each had a machine of its own. */
     public void runTallyAtLowestPriority() {
         launcher = List.of("nice", "-n", "19");

@@ -16,7 +16,10 @@ import dev.tally.benchmarks.workload.Checksum;
 import dev.tally.benchmarks.workload.Workload;
 import dev.tally.benchmarks.workload.WorkloadRecords;
 import dev.tally.local.LocalRedis;
+import dev.tally.local.Scratch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -57,6 +60,10 @@ public final class SteadyCommand extends BrokerBenchmark {
     @Option(names = "--shards", description = "Tally's, in place of its default.")
     @Nullable
     Integer shards;
+
+    @Option(names = "--uniques", description = "Switches visitors on in Tally: true, or events such as [view].")
+    @Nullable
+    String uniques;
 
     @Option(names = "--seconds", description = "For which CPU is measured, and then latency.")
     int seconds = 3;
@@ -143,7 +150,12 @@ public final class SteadyCommand extends BrokerBenchmark {
         SteadyLoad load = shape.load();
         Broker broker = shape.broker();
         String name = BacklogTopics.uniqueName("t");
-        List<String> arguments = shards == null ? List.of() : List.of("--shards", shards.toString());
+        List<String> arguments = new ArrayList<>(shards == null ? List.of() : List.of("--shards", shards.toString()));
+        if (uniques != null) {
+            Path config = Scratch.directory("uniques").resolve("tally.yaml");
+            Files.writeString(config, "topics: {" + shape.topic() + ": {uniques: " + uniques + "}}");
+            arguments.addAll(List.of("--config", config.toString()));
+        }
         try (LocalRedis redis = startRedis();
                 Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()));
                 TallyWorkers tally = new TallyWorkers(

@@ -1,10 +1,13 @@
 package dev.tally.benchmarks.visitors;
 
+import static dev.tally.benchmarks.visitors.SampledListings.DAYS;
+import static dev.tally.benchmarks.visitors.SampledListings.VISITORS;
+import static dev.tally.benchmarks.visitors.SampledListings.eventsADay;
+
 import dev.tally.benchmarks.drain.StepsCommand;
 import dev.tally.benchmarks.report.Samples;
 import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.workload.Listings;
-import dev.tally.benchmarks.year.Year;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -12,7 +15,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
-import org.apache.commons.rng.sampling.distribution.PoissonSampler;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.resps.Slowlog;
@@ -25,15 +27,11 @@ public final class VisitorsCommand implements Runnable {
         }
     }
 
-    private static final int DAYS = 30;
     private static final int SITE_DAYS = 5;
     private static final int SHARDS = 256;
-    private static final int VISITORS = 5_000_000;
+
     private static final int TIMED_EVENTS = 300_000;
     private static final String VIEW = "view";
-    private static final double ZIPF_SUM = IntStream.rangeClosed(1, Listings.COUNT)
-            .mapToDouble(rank -> 1.0 / rank)
-            .sum();
 
     @Option(names = "--every", description = "Loads one listing in this many, into as many times fewer shards.")
     int every = 128;
@@ -76,33 +74,25 @@ public final class VisitorsCommand implements Runnable {
         System.out.print(Table.row("Full steps", steps.size(), steps.median(), steps.percentile(99)));
     }
 
-    /** The middle one of each run of ranks stands for them all. */
-    private int rank(int listing) {
-        return listing * every + (every + 1) / 2;
-    }
-
-    private String id(int listing) {
-        return Listings.Ids.NUMERIC.of(Listings.number(rank(listing)));
-    }
-
-    private static double eventsADay(String event) {
-        return Year.REFERENCE_EVENTS_A_DAY / 100.0 * Listings.EVENT_PERCENTS.get(Listings.EVENTS.indexOf(event));
+    private SampledListings listings() {
+        return new SampledListings(every);
     }
 
     private void load(VisitedStore store, String event, boolean byDay) {
         long[] exact = new long[Listings.COUNT / every];
         for (int listing = 0; listing < exact.length; listing++) {
-            DiscreteSampler daily = PoissonSampler.of(random::nextLong, eventsADay(event) / ZIPF_SUM / rank(listing));
+            DiscreteSampler daily = listings().dailyEvents(listing, event, random);
             IntStream.Builder seen = IntStream.builder();
             for (int day = 0; day < DAYS; day++) {
-                store.at(id(listing), event, day, byDay);
+                store.at(listings().id(listing), event, day, byDay);
                 random.ints(daily.sample(), 0, VISITORS).forEach(seen.andThen(visitor -> store.visit(visitor, false)));
             }
             exact[listing] = seen.build().distinct().count();
         }
         store.flush();
         for (int listing = 0; listing < exact.length && !byDay; listing++) {
-            ofListings.add(new Estimate(exact[listing], store.estimate(List.of(id(listing)), event, 0, DAYS - 1)));
+            ofListings.add(new Estimate(
+                    exact[listing], store.estimate(List.of(listings().id(listing)), event, 0, DAYS - 1)));
         }
     }
 
@@ -111,7 +101,7 @@ public final class VisitorsCommand implements Runnable {
         for (int day = 0; day < SITE_DAYS; day++) {
             BitSet seen = new BitSet();
             random.ints((long) eventsADay(VIEW), 0, VISITORS).forEach(seen::set);
-            store.at(id(0), VIEW, day, false);
+            store.at(listings().id(0), VIEW, day, false);
             seen.stream().forEach(visitor -> store.visit(visitor, true));
             store.flush();
             ofSite.add(new Estimate(seen.cardinality(), store.estimate(List.of(), VIEW, day, day)));
@@ -123,13 +113,13 @@ public final class VisitorsCommand implements Runnable {
     /** More of the same traffic, with its counts, on the month's last day, when the sketches are largest. */
     private Samples timeSteps(VisitedStore store) {
         double[] below = IntStream.range(0, Listings.COUNT / every)
-                .mapToDouble(listing -> 1.0 / rank(listing))
+                .mapToDouble(listing -> 1.0 / listings().rank(listing))
                 .toArray();
         Arrays.parallelPrefix(below, Double::sum);
         store.redis().configSet("slowlog-log-slower-than", "500");
         for (int i = 0; i < TIMED_EVENTS; i++) {
             int listing = -1 - Arrays.binarySearch(below, random.nextDouble(below[below.length - 1]));
-            store.at(id(listing), Listings.event(random.nextInt(100)), DAYS - 1, false);
+            store.at(listings().id(listing), Listings.event(random.nextInt(100)), DAYS - 1, false);
             store.count();
             store.visit(random.nextInt(VISITORS), false);
         }
