@@ -108,6 +108,47 @@ class VisitorsIT {
     }
 
     @Test
+    void eventsAreMergedOnRequestAndAListingHasDailyViewers() {
+        Visitors.configure(site, directory, "{uniques: true, uniques-by: day}");
+        Instant day = Instant.parse("2024-03-05T10:00:00Z");
+        site.send(Stream.of(
+                        "1 view ann",
+                        "1 view ann",
+                        "1 view bob",
+                        "1 call bob",
+                        "1 call eve",
+                        "1 save joe",
+                        "2 view kim")
+                .map(line -> line.split(" ", -1))
+                .map(words -> Event.of(words[0], words[1]).withVisitor(words[2]).withTime(day))
+                .toList());
+        site.send(List.of(Event.of("1", "view").withVisitor("ann").withTime(day.plusSeconds(86_400))));
+        site.catchUp();
+
+        assertThat(estimates(query("1", "--event", "view"))).containsExactly(2, 1);
+        assertThat(estimates(query("1", "--merge-events"))).containsExactly(4, 1);
+        assertThat(estimates(query("1", "--merge-events", "--event", "view", "--event", "call", "--step", "total")))
+                .containsExactly(3);
+        Result all = query("--all", "--merge-events", "--step", "total");
+        assertThat(estimates(all)).containsExactly(5);
+        assertThat(all.err()).isEmpty();
+        site.call("query", "1", "--merge-events").assertFailure(2, "only to --visitors");
+
+        Client http = Served.start(site, "serve").http();
+        Client.Got both = checkVisitors(http.post(
+                "/v1/visitors",
+                "{'entities': [1, 2], 'from': '2024-03-05', 'to': '2024-03-06', 'merge-events': true}"));
+        assertThat(List.of(
+                        both.at("/sum/counters/0/event"),
+                        both.at("/sum/counters/0/series"),
+                        both.at("/entities/0/counters/0/total"),
+                        both.at("/complete")))
+                .containsExactly("'*'", "[5,1]", "4", "true");
+        assertThat(http.get("/v1/counts?entity=1&merge-events").at("/parameter"))
+                .isEqualTo("'merge-events'");
+    }
+
+    @Test
     void answersSayWhenVisitorsWereOffOrHaveExpired() {
         Instant now = Instant.now();
         Event today = Event.of("1", "view").withTime(now);

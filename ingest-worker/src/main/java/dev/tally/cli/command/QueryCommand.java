@@ -49,6 +49,9 @@ public final class QueryCommand extends ReadingCommand {
     @Option(names = "--visitors", description = "Estimates of distinct visitors, in place of counts.")
     private boolean visitors;
 
+    @Option(names = "--merge-events", description = "With --visitors: those of all the events together, each once.")
+    private boolean mergeEvents;
+
     @Mixin
     private FilterOptions filters = new FilterOptions();
 
@@ -75,12 +78,16 @@ public final class QueryCommand extends ReadingCommand {
         if (all != ids.isEmpty()) {
             throw new SettingException("query takes either ids or --all");
         }
+        if (mergeEvents && !visitors) {
+            throw new SettingException("--merge-events applies only to --visitors");
+        }
         List<String> entities = Query.checkIds(ids);
         Query.Filter filter = filters.filter(compare && compareTo == null ? "previous" : compareTo);
         withCounts(source -> {
             if (visitors) {
-                VisitorQuestion question =
-                        VisitorQuestion.of(source, filter, filters.hasStep(), entities, Instant.now());
+                VisitorQuestion question = VisitorQuestion.of(
+                                source, filter, filters.hasStep(), entities, Instant.now())
+                        .mergingEvents(mergeEvents);
                 VisitorRows.print(question, entities, format, out(), err());
                 return;
             }

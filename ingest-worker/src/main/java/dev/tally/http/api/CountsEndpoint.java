@@ -58,6 +58,7 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("zone", 1),
             Map.entry("partial", 1),
             Map.entry("sum", 1),
+            Map.entry("merge-events", 1),
             Map.entry("detail", 1));
 
     private static final int LARGE_ENTITY_PERIODS = 20_000;
@@ -105,8 +106,13 @@ final class CountsEndpoint implements Routes.Endpoint {
         Detail wanted = detail(parameters.one("detail"));
         Instant now = clock.instant();
         Query.Filter filter = filter(parameters, now);
+        boolean mergeEvents = parameters.isOn("merge-events", false);
+        if (mergeEvents && !visitors) {
+            throw new BadParameterException("merge-events", "applies only to /v1/visitors");
+        }
         Question question = visitors
                 ? VisitorQuestion.of(source, filter, parameters.one("step") != null, ids, now)
+                        .mergingEvents(mergeEvents)
                 : new Question.OfCounts(source, filter.on(source, now));
         Query query = question.query();
         long periods = query.timeline().size()

@@ -33,10 +33,13 @@ import org.jspecify.annotations.Nullable;
  * A query about distinct visitors. Every figure in its answers is an estimate.
  *
  * @param widened whether the query has more days than were asked for, as the entities' visitors are kept by month
+ * @param acrossEvents whether each kind's events are merged into one counter
  */
-public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHistory ruleHistory, boolean widened)
+public record VisitorQuestion(
+        CounterSource source, Query query, VisitorRuleHistory ruleHistory, boolean widened, boolean acrossEvents)
         implements Question {
     private static final String SITE = "";
+    private static final String ANY_EVENT = "*";
 
     /** Takes no ids for the whole site. Unless its step was chosen, the filter's gives way to the shortest there is. */
     public static VisitorQuestion of(
@@ -59,7 +62,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
         Query asked = filter.on(source, now);
         VisitorRuleHistory ruleHistory = source.visitorRuleHistory(ids.isEmpty() ? SITE : ids.get(0));
         if (ids.isEmpty() || !isKeptByMonth(asked, ruleHistory)) {
-            return new VisitorQuestion(source, asked, ruleHistory, false);
+            return new VisitorQuestion(source, asked, ruleHistory, false, false);
         }
         boolean tooShort = filter.step() == Granularity.DAY || filter.step() == Granularity.WEEK;
         if (tooShort && stepChosen) {
@@ -81,7 +84,17 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
                         filter.partial())
                 .on(source.periods(), now);
         return new VisitorQuestion(
-                source, query, ruleHistory, !query.timeline().range().equals(range));
+                source, query, ruleHistory, !query.timeline().range().equals(range), false);
+    }
+
+    public VisitorQuestion mergingEvents(boolean merged) {
+        return new VisitorQuestion(source, query, ruleHistory, widened, merged);
+    }
+
+    private SketchName asCounted(SketchName name) {
+        return acrossEvents
+                ? new SketchName(name.entity(), new Series(name.series().kind(), ANY_EVENT), name.month(), name.day())
+                : name;
     }
 
     private static boolean isKeptByMonth(Query query, VisitorRuleHistory ruleHistory) {
@@ -126,7 +139,7 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
                 List.of(),
                 Answer.Detail.NONE,
                 limits,
-                next -> readSketches(List.of(), site::add),
+                next -> readSketches(List.of(), (name, sketch) -> site.add(asCounted(name), sketch)),
                 parts -> parts.accept(site.estimates()));
     }
 
@@ -143,9 +156,9 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
             @Override
             public void add(SketchName name, Sketch sketch) {
                 byEntity.computeIfAbsent(name.entity(), unused -> new MergedVisitors(query))
-                        .add(name, sketch);
+                        .add(asCounted(name), sketch);
                 if (together != null) {
-                    together.add(name, sketch);
+                    together.add(asCounted(name), sketch);
                 }
             }
 
@@ -181,7 +194,18 @@ public record VisitorQuestion(CounterSource source, Query query, VisitorRuleHist
                 .distinct()
                 .toList();
         List<IncompleteRange> all = new ArrayList<>(Question.super.incompleteRanges(answer, now));
-        all.addAll(new VisitorGaps(query, ruleHistory).find(found));
+        all.addAll(new VisitorGaps(query, ruleHistory).find(acrossEvents ? mergedSeries() : found));
         return all;
+    }
+
+    /** A merged answer does not name them. */
+    private List<Series> mergedSeries() {
+        return ruleHistory
+                .rules()
+                .filter(rule -> rule.meets(query.kind(), query.events())
+                        && ruleHistory.anySince(query.whole().start(), rule::equals))
+                .map(rule -> new Series(rule.kind(), rule.event()))
+                .distinct()
+                .toList();
     }
 }

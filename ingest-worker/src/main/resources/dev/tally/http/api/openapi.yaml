@@ -79,6 +79,9 @@ paths:
         - name: sum
           in: query
           schema: &sum {type: boolean, description: Adds the sum over the entities. True by default in a POST.}
+        - name: merge-events
+          in: query
+          schema: &mergeEvents {type: boolean, description: "Only for /v1/visitors. Merges each kind's events into one, named *."}
         - name: detail
           in: query
           schema: &detail
@@ -127,6 +130,7 @@ paths:
                 zone: *zone
                 partial: *partial
                 sum: *sum
+                merge-events: *mergeEvents
                 detail: *detail
       responses: *countResponses
   /v1/visitors:
