@@ -84,15 +84,23 @@ public final class Batch {
         }
         byte[] text = record.text();
         int group = recent.idOf(summedIn, text, record.seriesStart(index), record.seriesLength(index));
+        queue(shard, group, text, record.entityStart(index), record.entityLength(index), record.count(index));
+        return period;
+    }
+
+    private void queue(int shard, int group, byte[] text, int start, int length, long count) {
         ShardTable table = tables[shard];
-        int queued =
-                table.queue(group, text, record.entityStart(index), record.entityLength(index), record.count(index));
+        int queued = table.queue(group, text, start, length, count);
 
         if (table.isDue(queued, shardLimit)) {
             textBytes += table.drainQueue();
             full |= table.cost() >= shardLimit || textBytes >= textLimit || groups.size() >= MAX_GROUPS;
         }
-        return period;
+    }
+
+    /** Adds to one counter, as {@link Visitor} gives it. */
+    public void add(int shard, int period, byte[] series, byte[] entity, int start, int length, long count) {
+        queue(shard, recent.idOf(period, series, 0, series.length), entity, start, length, count);
     }
 
     /** Adds the mark of an increment's visitor to its entity's sketch, or else to the site's. */

@@ -13,6 +13,7 @@ import dev.tally.cli.command.PreviewCommand;
 import dev.tally.cli.command.PublishCommand;
 import dev.tally.cli.command.QueryCommand;
 import dev.tally.cli.command.RebuildCommand;
+import dev.tally.cli.command.RecountCommand;
 import dev.tally.cli.command.RestoreCommand;
 import dev.tally.cli.command.RunCommand;
 import dev.tally.cli.command.ServeCommand;
@@ -75,6 +76,7 @@ import picocli.CommandLine.ParseResult;
             RestoreCommand.class,
             ArchiveCommand.class,
             RebuildCommand.class,
+            RecountCommand.class,
             VerifyCommand.class,
             CompletionCommand.class,
         })

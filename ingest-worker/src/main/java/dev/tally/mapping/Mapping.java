@@ -52,6 +52,11 @@ public record Mapping(
         return new Mapping(topics, wire, schemas, registry, duplicateWindow, tables, MappingVersion.CURRENT);
     }
 
+    /** What a worker records if it is given the mapping with this stored text. */
+    public static String upgradedText(String text) {
+        return fromJson(text).upgraded().toJson();
+    }
+
     public Mapping withTables(LookupTables others) {
         return new Mapping(topics, wire, schemas, registry, duplicateWindow, others, version);
     }

@@ -28,7 +28,7 @@ public final class HumanUnits {
         return Math.round(100 * share) + " %";
     }
 
-    static String bytes(long bytes) {
+    public static String bytes(long bytes) {
         return String.format(Locale.ROOT, "%,.0f MiB", bytes / 1048576.0);
     }
 }

@@ -2,7 +2,6 @@ package dev.tally.recount;
 
 import dev.tally.event.Partition;
 import dev.tally.ingest.log.PartitionRecords;
-import dev.tally.ingest.log.RecordSource;
 import dev.tally.kafka.KafkaPartitionRecords;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.KafkaSource;
@@ -17,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
 /** Reads all of a {@link ArchiveBackedLog}'s partitions, outside any group. */
-public final class ArchiveBackedSource implements RecordSource, AutoCloseable {
+public final class ArchiveBackedSource implements BoundedSource, AutoCloseable {
     private final KafkaSource kafka;
     private final Map<Partition, PartitionReader> readers = new HashMap<>();
     private final Set<Partition> readingKafka = new HashSet<>();
@@ -35,7 +34,8 @@ public final class ArchiveBackedSource implements RecordSource, AutoCloseable {
         return reader(partition).stopOffset();
     }
 
-    void stopAt(Partition partition, long offset) {
+    @Override
+    public void stopAt(Partition partition, long offset) {
         reader(partition).stopAt(offset);
     }
 

@@ -52,12 +52,17 @@ public final class Recounter {
     /** Leaves out the records before the first whose timestamp reaches this time. */
     public Pass begin(Partition partition, Instant since) {
         PartitionOffsets offsets = snapshot.offsets(partition);
-        long end = offsets.furthest().offset();
         long first = Math.max(offsets.firstOffset(), offsets.extent().start());
         // A replayed copy counts at its original's time, not its own.
         long from = log.isReplay(partition.topic()) || since.toEpochMilli() <= 0
                 ? first
-                : Math.max(first, log.offsetAt(partition, since).orElse(end));
+                : Math.max(first, log.offsetAt(partition, since).orElse(Long.MAX_VALUE));
+        return begin(partition, from);
+    }
+
+    Pass begin(Partition partition, long from) {
+        PartitionOffsets offsets = snapshot.offsets(partition);
+        long end = offsets.furthest().offset();
         if (from >= end || offsets.furthest().history().spans().isEmpty()) {
             return new Pass(null);
         }
@@ -72,6 +77,11 @@ public final class Recounter {
 
         private Pass(@Nullable PartitionCursor cursor) {
             this.cursor = cursor;
+        }
+
+        /** The offset that is read next. */
+        long next() {
+            return cursor == null ? 0 : cursor.next();
         }
 
         /** The source must deliver nothing from this offset on. */

@@ -11,7 +11,6 @@ import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.mapping.Mapping;
-import dev.tally.mapping.RecordLimits;
 import dev.tally.query.question.DateRange;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
@@ -25,7 +24,6 @@ import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.support.HeapBudget;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
@@ -52,8 +50,6 @@ public final class Verifier {
     }
 
     static final int MAX_LISTED = 1_000;
-
-    private static final Duration MAX_CLOCK_SKEW = Duration.ofHours(RecordLimits.HOURS_AHEAD);
 
     private final Shards shards;
     private final StoreReader store;
@@ -130,15 +126,8 @@ public final class Verifier {
         return snapshot;
     }
 
-    /** The first day that no lost record can have counted on. Empty if none is lost. */
     private Optional<LocalDate> firstWholeDay(StoreSnapshot snapshot) {
-        return snapshot.partitions().stream()
-                .map(snapshot::offsets)
-                .filter(offsets -> !offsets.reachesBackToOrigin())
-                .map(offsets -> log.timeAt(offsets.partition(), offsets.extent().start()))
-                .max(Comparator.naturalOrder())
-                .map(time -> LocalDate.ofInstant(time.plus(MAX_CLOCK_SKEW), periods.zone())
-                        .plusDays(1));
+        return LogReach.firstWholeDay(snapshot, log, periods.zone());
     }
 
     /** The first day that retention has left in every shard, if it has removed any. */
@@ -272,7 +261,7 @@ public final class Verifier {
     private void recount(Selection days, Set<Map<Partition, Long>> offsets, Sink sink) {
         // Taken last, so that its history of mappings covers every offset that was read.
         StoreSnapshot snapshot = snapshot();
-        Instant since = days.from().atStartOfDay(periods.zone()).toInstant().minus(MAX_CLOCK_SKEW);
+        Instant since = LogReach.firstTimestampFor(days.from(), periods.zone());
         try (ArchiveBackedSource source = new ArchiveBackedSource(log, records.kafka())) {
             Recounter recount = new Recounter(snapshot, shards.layout(), log, source, mappings);
             if (days.isByMinute()) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
@@ -29,6 +30,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     private final List<RedisDeployment> deployments;
     private final ExecutorService senders = Executors.newCachedThreadPool(new DaemonThreadFactory("tally-redis"));
 
+    private final Map<RedisSettings, Redis> others = new ConcurrentHashMap<>();
     private volatile boolean transactionsDenied;
 
     public Redis(RedisSettings settings) {
@@ -42,6 +44,23 @@ public final class Redis implements ScriptRunner, AutoCloseable {
     @Override
     public List<String> deployments() {
         return settings.urls().stream().map(RedisUrl::toString).toList();
+    }
+
+    @Override
+    public List<String> urls() {
+        return settings.urls().stream().map(RedisUrl::withoutCredentials).toList();
+    }
+
+    /** A server that is not among these takes the first one's credentials. */
+    @Override
+    public ScriptRunner at(List<String> urls, boolean ranged) {
+        List<RedisUrl> wanted = urls.stream()
+                .map(url -> urls().contains(url)
+                        ? settings.urls().get(urls().indexOf(url))
+                        : RedisUrl.parse(url).withCredentialsOf(settings.urls().get(0)))
+                .toList();
+        RedisSettings other = new RedisSettings(wanted, ranged, settings.tls());
+        return other.equals(settings) ? this : others.computeIfAbsent(other, Redis::new);
     }
 
     @Override
@@ -171,6 +190,7 @@ public final class Redis implements ScriptRunner, AutoCloseable {
 
     @Override
     public void close() {
+        others.values().forEach(Redis::close);
         senders.shutdown();
         pool.close();
     }

@@ -82,6 +82,20 @@ public record RedisUrl(
                 + " or redis-sentinel://host:port,host:port/name");
     }
 
+    /** A text that {@link #parse} takes. */
+    public String withoutCredentials() {
+        String hosts = addresses.stream()
+                .map(each -> (each.getHost().contains(":") ? "[" + each.getHost() + "]" : each.getHost()) + ":"
+                        + each.getPort())
+                .collect(Collectors.joining(","));
+        return (tls ? "rediss" : "redis") + (primaryName == null ? "" : "-sentinel") + "://" + hosts + "/"
+                + (primaryName == null ? String.valueOf(database) : primaryName);
+    }
+
+    RedisUrl withCredentialsOf(RedisUrl other) {
+        return new RedisUrl(addresses, tls, other.user, other.password, primaryName, database);
+    }
+
     @Override
     public String toString() {
         return addresses.stream().map(HostAndPort::toString).collect(Collectors.joining(","))

@@ -12,6 +12,20 @@ public interface ScriptRunner {
     /** Whether each deployment holds one id range's block of shards. */
     boolean ranged();
 
+    /** The same URLs in full, though still without credentials. */
+    default List<String> urls() {
+        return deployments();
+    }
+
+    default boolean hasServersOf(ScriptRunner other) {
+        return urls().equals(other.urls()) && ranged() == other.ranged();
+    }
+
+    /** Other servers, which are logged in to as these are. They are closed with these. */
+    default ScriptRunner at(List<String> urls, boolean ranged) {
+        throw new UnsupportedOperationException("these servers lead to no others");
+    }
+
     /**
      * Runs the calls, pipelined on each server and in parallel across them, and returns their replies in order.
      *

@@ -15,6 +15,7 @@ import dev.tally.store.read.RecordedMappings;
 import dev.tally.store.read.ShardEntities;
 import dev.tally.store.read.SketchReader;
 import dev.tally.store.read.StoreHandle;
+import dev.tally.store.read.StoreTracker;
 import dev.tally.store.scan.EntityScan;
 import dev.tally.store.shard.ScanThrottle;
 import dev.tally.store.shard.Shards;
@@ -25,34 +26,35 @@ import java.util.function.Predicate;
 
 /** Reads a store from Redis alone, and finds it when first asked. */
 public final class StoreReader implements CounterSource {
-    private final StoreHandle store;
+    private final StoreTracker tracker;
 
     public StoreReader(ScriptRunner redis, StoreSettings settings) {
-        store = new StoreHandle(redis, settings);
+        tracker = new StoreTracker(redis, settings);
     }
 
     @Override
     public Periods periods() {
-        return store.shards().layout().periods();
+        return tracker.current().shards().layout().periods();
     }
 
     @Override
     public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
-        return store.mappings(suffices);
+        return tracker.current().mappings(suffices);
     }
 
     @Override
     public MinuteWindow minutes() {
-        return store.minutes();
+        return tracker.current().minutes();
     }
 
     @Override
     public NamedEvents namedEvents() {
-        return NamedEvents.read(store);
+        return NamedEvents.read(tracker.current());
     }
 
     @Override
     public Coverage read(List<String> entities, Selection selection, Visitor visitor) {
+        StoreHandle store = tracker.current();
         Shards shards = store.shards();
         List<ShardEntities> byShard = ShardEntities.group(shards, entities, unroutable -> {
             visitor.beginEntity(unroutable);
@@ -63,6 +65,7 @@ public final class StoreReader implements CounterSource {
 
     @Override
     public Coverage readTotals(Selection selection, Visitor visitor) {
+        StoreHandle store = tracker.current();
         return new CounterReader(store, store.shards(), selection, Scope.of(visitor)).readTotals(visitor);
     }
 
@@ -73,7 +76,7 @@ public final class StoreReader implements CounterSource {
 
     @Override
     public Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle, Consumer<Coverage> check) {
-        return new EntityScan(store, selection, visitor, throttle).run(HeapBudget.SCAN_SLICE, check);
+        return new EntityScan(tracker.current(), selection, visitor, throttle).run(HeapBudget.SCAN_SLICE, check);
     }
 
     @Override
@@ -81,22 +84,25 @@ public final class StoreReader implements CounterSource {
         // First, so that a worker that changes its mapping between the two reads shows in one or the other.
         List<List<VisitorRuleHistory.Rule>> inUse =
                 mappings(RecordedMappings::isRecent).visitorRulesInUse();
+        StoreHandle store = tracker.current();
         int shard = ShardEntities.group(store.shards(), List.of(entity), unroutable -> {})
                 .get(0)
                 .shard();
         Selection any = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.FIRST_DATE);
-        return new VisitorRuleHistory(sketches(any).ruleHistory(shard).all(), inUse);
+        return new VisitorRuleHistory(
+                new SketchReader(store, any).ruleHistory(shard).all(), inUse);
     }
 
     @Override
     public Coverage readSketches(List<String> entities, Selection selection, SketchVisitor visitor) {
+        StoreHandle store = tracker.current();
         List<ShardEntities> byShard = entities.isEmpty()
                 ? ShardEntities.inEveryShard(store.shards(), List.of(HashFields.TOTAL))
                 : ShardEntities.group(store.shards(), entities, visitor::endEntity);
-        return sketches(selection).read(byShard, visitor);
+        return new SketchReader(store, selection).read(byShard, visitor);
     }
 
     public SketchReader sketches(Selection selection) {
-        return new SketchReader(store, selection);
+        return new SketchReader(tracker.current(), selection);
     }
 }

@@ -1,13 +1,10 @@
 package dev.tally.worker;
 
 import dev.tally.archive.ArchiveCatalog;
-import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.ingest.flush.RecordOutcome;
 import dev.tally.ingest.log.TopicLog;
-import dev.tally.ingest.loop.PollLoop;
-import dev.tally.ingest.loop.WorkerLiveness;
 import dev.tally.ingest.resume.LossAcceptance;
 import dev.tally.ingest.resume.ResumePoint;
 import dev.tally.ingest.resume.StartPosition;
@@ -18,7 +15,6 @@ import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.StoreDescriptorTopic;
 import dev.tally.recount.ArchiveBackedLog;
-import dev.tally.recount.ArchiveBackedSource;
 import dev.tally.recount.RecordStorage;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.shard.ShardState;
@@ -27,7 +23,6 @@ import dev.tally.store.shard.StoreDescriptor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -76,6 +71,7 @@ public final class Rebuild {
             new StoreDescriptorTopic(settings.kafka(), kafka.admin())
                     .write(StoreDescriptor.of(shards).text(), Optional.empty());
             warnOfEarlierRecords(shards, catalog, kafka);
+            LogCounter counter = new LogCounter(settings, records, deadLetters, meters, stopRequested);
             while (!stopRequested.getAsBoolean()) {
                 ArchiveBackedLog log = ArchiveBackedLog.after(ShardState.ofAll(shards), kafka, catalog);
                 StoreSnapshot snapshot = new StoreSnapshot(shards, log);
@@ -88,7 +84,7 @@ public final class Rebuild {
                 } else if (stop.isPresent()) {
                     LossAcceptance.acceptAll(shards, log, point)
                             .forEach(each -> LOG.warn("Accepted: {}", each.message()));
-                } else if (count(shards, log, deadLetters, snapshot.bounds()) && log.isLive()) {
+                } else if (counter.count(shards, log, snapshot.bounds(), this::report) && log.isLive()) {
                     LOG.info("Rebuilt. Records counted that no shard had: {}", meters.records(RecordOutcome.COUNTED));
                     return true;
                 }
@@ -114,53 +110,10 @@ public final class Rebuild {
                         start.getKey()));
     }
 
-    /** Returns whether every shard got as far as this log leads. */
-    private boolean count(Shards shards, ArchiveBackedLog log, KafkaDeadLetters deadLetters, TopicLog.Bounds target) {
-        try (CountingLoop counting = new CountingLoop(settings, shards, meters, new WorkerLiveness(System::nanoTime));
-                ArchiveBackedSource source = new ArchiveBackedSource(log, settings.kafka())) {
-            return counting.run(
-                    log,
-                    source,
-                    deadLetters,
-                    records.mappings(settings.mapping(), shards.layout().zone()),
-                    loop -> isFlushedUpTo(target, source, loop)
-                            && isReached(new StoreSnapshot(shards, log), target, source),
-                    loop -> stopRequested.getAsBoolean()
-                            || !loop.progress().stopped().isEmpty());
-        }
-    }
-
-    /** Reports the progress, and flushes to every shard once no offset is left. */
-    private boolean isFlushedUpTo(TopicLog.Bounds target, ArchiveBackedSource source, PollLoop loop) {
-        Map<Partition, Long> confirmed = loop.progress().confirmed();
-        long remaining = remaining(target, source, confirmed);
+    private void report(long remaining) {
         if (Instant.now().isAfter(reportDue)) {
             LOG.info("Offsets to go: {}", remaining);
             reportDue = Instant.now().plus(REPORT_INTERVAL);
         }
-        if (remaining > 0 || !confirmed.keySet().containsAll(target.extents().keySet())) {
-            return false;
-        }
-        loop.finish();
-        return true;
-    }
-
-    private static long remaining(TopicLog.Bounds target, ArchiveBackedSource source, Map<Partition, Long> confirmed) {
-        return target.extents().entrySet().stream()
-                .mapToLong(end -> Math.min(end.getValue().end(), source.stopOffset(end.getKey()))
-                        - confirmed.getOrDefault(end.getKey(), end.getValue().start()))
-                .filter(offsets -> offsets > 0)
-                .sum();
-    }
-
-    private static boolean isReached(StoreSnapshot snapshot, TopicLog.Bounds target, ArchiveBackedSource source) {
-        return target.extents().entrySet().stream()
-                .filter(end -> snapshot.has(end.getKey()))
-                .allMatch(end -> {
-                    Partition partition = end.getKey();
-                    return source.stopOffset(partition) < end.getValue().end()
-                            ? snapshot.offsets(partition).lowest() >= source.stopOffset(partition)
-                            : snapshot.isCountedUpTo(partition, end.getValue().end());
-                });
     }
 }

@@ -29,6 +29,7 @@ import dev.tally.mapping.TableSource;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreDescriptor;
+import dev.tally.store.shard.StoreMovedException;
 import dev.tally.store.write.CreationTime;
 import dev.tally.support.DaemonThreadFactory;
 import dev.tally.support.ThrottledLog;
@@ -56,7 +57,8 @@ public final class Worker {
     private static final Duration DESCRIPTOR_TIMEOUT = Duration.ofSeconds(5);
 
     private volatile WorkerSettings settings;
-    private final ScriptRunner redis;
+    private final ScriptRunner configured;
+    private ScriptRunner redis;
     private final IngestMeters meters;
     private final BooleanSupplier stopRequested;
     private final WorkerLiveness liveness = new WorkerLiveness(System::nanoTime);
@@ -64,6 +66,7 @@ public final class Worker {
     public Worker(WorkerSettings settings, ScriptRunner redis, IngestMeters meters, BooleanSupplier stopRequested) {
         this.settings = settings;
         this.redis = redis;
+        configured = redis;
         this.meters = meters;
         this.stopRequested = stopRequested;
     }
@@ -80,13 +83,43 @@ public final class Worker {
     /** Returns false if it was stopped before it had caught up, where that was asked for. */
     public boolean run() {
         try {
-            if (!settings.given().isComplete()) {
-                retrying(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
-                        .ifPresent(this::adoptStoredMapping);
+            while (true) {
+                try {
+                    if (!settings.given().isComplete()) {
+                        retrying(() -> StoredMappings.inEither(redis, settings.store(), settings.kafka()))
+                                .ifPresent(this::adoptStoredMapping);
+                    }
+                    return openAndCount();
+                } catch (StoreMovedException moved) {
+                    follow(moved);
+                } catch (SupersededMappingException superseded) {
+                    LOG.warn("A recount has replaced this worker's mapping, so it takes the store's. Give it the new"
+                            + " one; to return to the former, run `tally recount` with that");
+                    settings = settings.replacedBy(superseded.replacement);
+                }
             }
-            return openAndCount();
         } catch (CancellationException stoppedWhileWaiting) {
             return !settings.untilCaughtUp();
+        }
+    }
+
+    /** The servers that it was given may be gone by the time of a later move, so it goes on from the last ones. */
+    private void follow(StoreMovedException moved) {
+        LOG.info("The store has switched to another generation: opening it again");
+        retrying(() -> {
+            StoreOpener.follow(moved);
+            return true;
+        });
+        redis = moved.successor().isPresent() ? moved.shards().redis() : configured;
+    }
+
+    private void requireCurrentMapping(Shards shards) {
+        if (StoreDescriptor.of(shards).origin().supersedes(settings.mapping().toJson())) {
+            StoredMappings.inEither(redis, settings.store(), settings.kafka())
+                    .filter(stored -> !stored.text().equals(settings.mapping().toJson()))
+                    .ifPresent(stored -> {
+                        throw new SupersededMappingException(stored);
+                    });
         }
     }
 
@@ -113,14 +146,17 @@ public final class Worker {
             SecondStoreGuard guard = new SecondStoreGuard(redis, settings.store());
             Shards shards = retrying(() -> {
                 guard.awaitStoreOrEmptyGroup(group, stopRequested);
-                return StoreOpener.open(redis, settings.store(), log, settings.start());
+                Shards opened = StoreOpener.open(redis, settings.store(), log, settings.start());
+                StoreOpener.redoForgottenSwitch(opened, log);
+                requireCurrentMapping(opened);
+                return opened;
             });
             Instant storeCreated = retrying(() -> CreationTime.of(shards));
             LOG.info(
                     "Counting {} into the store {} at {}",
                     String.join(", ", settings.kafka().topics()),
                     settings.store().name(),
-                    String.join(", ", redis.deployments()));
+                    String.join(", ", shards.redis().deployments()));
             StoredMapping ownMapping = new StoredMapping(
                     settings.mapping().toJson(), settings.kafka().topics());
             // Counting need not wait for it.
@@ -223,5 +259,14 @@ public final class Worker {
             }
         }
         return parts.toString();
+    }
+
+    /** The worker must start again under this mapping, as its topics may be others. */
+    private static final class SupersededMappingException extends RuntimeException {
+        final transient StoredMapping replacement;
+
+        SupersededMappingException(StoredMapping replacement) {
+            this.replacement = replacement;
+        }
     }
 }

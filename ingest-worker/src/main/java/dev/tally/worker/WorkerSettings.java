@@ -8,6 +8,7 @@ import dev.tally.mapping.Mapping;
 import dev.tally.mapping.StoredMapping;
 import dev.tally.store.format.StoreSettings;
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,16 @@ public record WorkerSettings(
         boolean untilCaughtUp,
         boolean rejectUnreadable) {
 
+    /** As if no mapping had been given. */
+    WorkerSettings replacedBy(StoredMapping stored) {
+        return completed(new GivenMapping(Mapping.DEFAULT, Set.of()), stored);
+    }
+
     WorkerSettings completedBy(StoredMapping stored) {
+        return completed(given, stored);
+    }
+
+    private WorkerSettings completed(GivenMapping given, StoredMapping stored) {
         return new WorkerSettings(
                 kafka.withTopics(given.topics(kafka.topics(), stored)),
                 store,

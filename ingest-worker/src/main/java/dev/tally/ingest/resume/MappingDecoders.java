@@ -68,7 +68,16 @@ public final class MappingDecoders {
 
     /** Returns whether this worker's mapping has changed with the store's, which it would otherwise undo. */
     boolean follow(StoreSnapshot snapshot, TopicLog log) {
-        String wanted = latest(snapshot.states(), log::isReplay).map(choice).orElse(own.text());
+        String wanted = latest(snapshot.states(), log::isReplay)
+                .map(stored -> {
+                    String chosen = choice.apply(stored);
+                    return snapshot.origin()
+                                    .filter(origin -> origin.supersedes(chosen))
+                                    .isPresent()
+                            ? stored.text()
+                            : chosen;
+                })
+                .orElse(own.text());
         if (wanted.equals(own.text())) {
             return false;
         }

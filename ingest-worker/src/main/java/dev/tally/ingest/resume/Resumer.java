@@ -8,6 +8,7 @@ import dev.tally.store.format.Coverage.Hole;
 import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.generation.GenerationSwitch;
 import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.shard.ShardState;
@@ -84,6 +85,7 @@ public final class Resumer {
 
     /** A snapshot in which every shard is migrated and exists: a lost one is made again, empty, at the store's start. */
     static StoreSnapshot snapshotWithAllShards(Shards shards, TopicLog log, @Nullable StoreOrigin knownOrigin) {
+        GenerationSwitch.requireCurrent(shards);
         FormatMigration.run(shards);
         StoreSnapshot snapshot = new StoreSnapshot(shards, log);
         StoreOrigin origin = snapshot.origin().orElse(Objects.requireNonNullElse(knownOrigin, StoreOrigin.UNKNOWN));

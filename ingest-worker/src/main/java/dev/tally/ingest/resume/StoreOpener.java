@@ -6,8 +6,11 @@ import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.StoreSettings;
+import dev.tally.store.generation.GenerationSwitch;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreDescriptor;
+import dev.tally.store.shard.StoreLocation;
+import dev.tally.store.shard.StoreMovedException;
 import dev.tally.store.write.CreationTime;
 import dev.tally.store.write.ShardTransaction;
 import java.time.Instant;
@@ -35,7 +38,7 @@ public final class StoreOpener {
             Layout layout = lost.map(was -> was.layoutFor(settings))
                     .orElseGet(() ->
                             Layout.forNewStore(settings, redis.deployments().size()));
-            Shards shards = new Shards(redis, settings, layout);
+            Shards shards = new Shards(StoreLocation.current(redis, settings).location(), settings, layout);
             shards.checkEviction();
             // Commits alone also show that the store was lost, but not where it began.
             boolean isNew = lost.isEmpty() && !log.hasCommits();
@@ -60,6 +63,30 @@ public final class StoreOpener {
             found = Shards.find(redis, settings);
         }
         return found.get();
+    }
+
+    /**
+     * Redis may have gone back to before a recount's switch, which Kafka still has on record.
+     *
+     * @throws StoreMovedException if the switch could be made again
+     */
+    public static void redoForgottenSwitch(Shards shards, TopicLog log) {
+        log.storeDescriptor()
+                .map(StoreDescriptor::parse)
+                .filter(last -> last.generation().number() > shards.generation().number())
+                .ifPresent(last -> {
+                    if (GenerationSwitch.redo(shards, last.generation(), last.layout())) {
+                        throw new StoreMovedException(shards, last.generation());
+                    } else if (!last.origin().equals(StoreDescriptor.of(shards).origin())
+                            || !last.layout().equals(shards.layout())) {
+                        LOG.warn("Redis has gone back to before the last recount, which is undone: run it again");
+                    }
+                });
+    }
+
+    /** Completes the switch that has moved the store, so that opening it again leads to its generation in use. */
+    public static void follow(StoreMovedException moved) {
+        moved.successor().ifPresent(next -> GenerationSwitch.complete(moved.shards(), next));
     }
 
     private static StoreOrigin originAt(StartPosition start, TopicLog log, ZoneId zone) {

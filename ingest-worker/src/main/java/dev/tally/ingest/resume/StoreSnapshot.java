@@ -42,6 +42,19 @@ public final class StoreSnapshot {
         bounds = log.bounds();
     }
 
+    private StoreSnapshot(StoreSnapshot real, List<ShardState> states) {
+        this.states = states;
+        log = real.log;
+        damaged = real.damaged;
+        bounds = real.bounds;
+    }
+
+    /** As if every shard stood at these positions. */
+    public StoreSnapshot with(Map<Partition, Position> positions) {
+        return new StoreSnapshot(
+                this, states.stream().map(state -> state.at(positions)).toList());
+    }
+
     public List<ShardState> states() {
         return states;
     }
@@ -137,7 +150,7 @@ public final class StoreSnapshot {
                         }));
     }
 
-    Optional<StoreOrigin> origin() {
+    public Optional<StoreOrigin> origin() {
         return states.stream().map(ShardState::origin).filter(Objects::nonNull).findFirst();
     }
 

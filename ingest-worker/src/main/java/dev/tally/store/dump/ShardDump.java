@@ -2,6 +2,7 @@ package dev.tally.store.dump;
 
 import dev.tally.event.Partition;
 import dev.tally.redis.Resp;
+import dev.tally.store.format.Generation;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
@@ -142,6 +143,7 @@ public final class ShardDump {
     List<Map.Entry<String, List<byte[]>>> keysWith(Map<String, String> fields) {
         Map<String, String> changed = new HashMap<>(meta);
         changed.putAll(fields);
+        changed.keySet().removeAll(List.of("leftover", "recount", Generation.SUCCESSOR));
         List<byte[]> items = new ArrayList<>();
         changed.forEach((field, value) -> items.addAll(Resp.arguments(field, value)));
         List<Map.Entry<String, List<byte[]>>> entries = new ArrayList<>(keys.entrySet());

@@ -15,6 +15,7 @@ import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardProbe;
 import dev.tally.store.shard.Shards;
+import dev.tally.store.shard.StoreLocation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,10 +44,13 @@ public final class ShardInstaller {
     /** Any of the backup's shards will do as the sample. Refuses settings that contradict its layout. */
     public ShardInstaller(
             ScriptRunner redis, StoreSettings settings, ShardDump sample, Instant taken, boolean overwrite) {
-        sample.layout().check(settings);
-        this.redis = redis;
+        StoreLocation location = StoreLocation.current(redis, settings).location();
+        if (!location.generation().isFormerLayout(settings)) {
+            sample.layout().check(settings);
+        }
+        this.redis = location.redis();
         this.overwrite = overwrite;
-        shards = new Shards(redis, settings, sample.layout());
+        shards = new Shards(location, settings, sample.layout());
         takenMillis = String.valueOf(taken.toEpochMilli());
     }
 
@@ -81,7 +85,7 @@ public final class ShardInstaller {
         Layout widest = shards.probe(shards.all(), shards.deployments()).stream()
                 .map(probe -> Layout.parse(probe.layout()))
                 .reduce(shards.layout(), (a, b) -> a.shards() >= b.shards() ? a : b);
-        Shards old = new Shards(redis, shards.settings(), widest);
+        Shards old = new Shards(shards.location(), shards.settings(), widest);
         // Backwards, so that an interruption leaves the low shards, by which the others are found.
         List<Integer> backwards = IntStream.iterate(widest.shards() - 1, shard -> shard >= 0, shard -> shard - 1)
                 .boxed()

@@ -19,6 +19,11 @@ public final class HashFields {
         return SERIES_NAMES.clone();
     }
 
+    /** Whether the field says something of its hash, and holds no count. */
+    public static boolean isReserved(byte[] field) {
+        return field.length > 0 && field[0] == SERIES_NAMES[0];
+    }
+
     public static boolean isSeriesNames(byte[] field) {
         return Arrays.equals(field, SERIES_NAMES);
     }

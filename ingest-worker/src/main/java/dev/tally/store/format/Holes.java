@@ -5,6 +5,7 @@ import dev.tally.store.format.Coverage.Hole;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's record of what it never counted: a line a hole, with its two times and its cause in words. */
@@ -32,6 +33,14 @@ public final class Holes {
         return cause.equals(BEFORE_START) || cause.startsWith(LOST_KEY)
                 ? new Hole(from, to)
                 : new Hole(null, to.plus(Duration.ofHours(RecordLimits.HOURS_AHEAD)), true);
+    }
+
+    /** The last time that an event of a lost record may have. Empty if no record was lost. */
+    public static Optional<Instant> endOfLostRecords(String text) {
+        return parse(text).stream()
+                .filter(hole -> hole.gap() && hole.from() == null)
+                .map(Hole::to)
+                .max(Instant::compareTo);
     }
 
     public static List<String> causes(String text) {

@@ -21,7 +21,7 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
     public static final int NEWEST_FORMAT = 3;
 
     /** A caught-up worker pays for each shard in every flush, so there are few. */
-    private static final int DEFAULT_SHARDS = 16;
+    public static final int DEFAULT_SHARDS = 16;
 
     public static Layout forNewStore(StoreSettings settings) {
         return forNewStore(settings, Math.max(1, settings.ranges().size()));
@@ -89,10 +89,38 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
 
     /** Refuses settings that contradict this layout, naming every difference. */
     public void check(StoreSettings settings) {
-        check(settings, "That cannot change: drop the setting or use another --name");
+        check(settings, "Drop the setting, or change the store with `tally recount`");
     }
 
     public void check(StoreSettings settings, String advice) {
+        List<String> differences = differences(settings);
+        if (!differences.isEmpty()) {
+            throw new SettingException("The store " + settings.name() + " was made with "
+                    + String.join("; ", differences) + ". " + advice);
+        }
+    }
+
+    boolean allows(StoreSettings settings) {
+        return differences(settings).isEmpty();
+    }
+
+    /**
+     * With what the settings give in place of this layout's.
+     *
+     * @param ranged whether the servers are partitioned by range; if not, the ranges end
+     */
+    public Layout changedBy(StoreSettings settings, boolean ranged) {
+        ZoneId wantedZone = settings.zone();
+        return forNewStore(new StoreSettings(
+                settings.name(),
+                wantedZone == null || wantedZone.getRules().equals(zone.getRules()) ? zone : wantedZone,
+                Objects.requireNonNullElse(settings.resolution(), resolution),
+                Objects.requireNonNullElse(settings.shards(), shards),
+                ranged && settings.ranges().isEmpty() ? ranges : settings.ranges(),
+                null));
+    }
+
+    private List<String> differences(StoreSettings settings) {
         List<String> differences = new ArrayList<>();
         ZoneId wantedZone = settings.zone();
         if (wantedZone != null && !wantedZone.getRules().equals(zone.getRules())) {
@@ -102,10 +130,7 @@ public record Layout(int shards, List<IdRange> ranges, ZoneId zone, Resolution r
         compare("resolution", word(resolution), wantedResolution == null ? null : word(wantedResolution), differences);
         compare("shards", shards, settings.shards(), differences);
         compare("ranges", ranges, settings.ranges().isEmpty() ? null : settings.ranges(), differences);
-        if (!differences.isEmpty()) {
-            throw new SettingException("The store " + settings.name() + " was made with "
-                    + String.join("; ", differences) + ". " + advice);
-        }
+        return differences;
     }
 
     private static void compare(String setting, Object held, @Nullable Object wanted, List<String> differences) {

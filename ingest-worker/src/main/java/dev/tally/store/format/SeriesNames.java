@@ -43,6 +43,11 @@ public final class SeriesNames {
         return names.get(index);
     }
 
+    /** Whether all that was packed with the other names can be read with these. */
+    public boolean startsWith(SeriesNames other) {
+        return other.size() <= size() && names.subList(0, other.size()).equals(other.names);
+    }
+
     public String text() {
         return String.join("\n", names);
     }

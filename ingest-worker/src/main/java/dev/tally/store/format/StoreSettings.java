@@ -62,4 +62,9 @@ public record StoreSettings(
         }
         return retentionMonths == null ? USUAL_VISITOR_MONTHS : Math.min(retentionMonths, USUAL_VISITOR_MONTHS);
     }
+
+    /** These settings for whatever layout the store has. */
+    public StoreSettings withoutLayout() {
+        return new StoreSettings(name, null, null, null, List.of(), retentionMonths, visitorRetentionMonths, recent);
+    }
 }

@@ -1,7 +1,6 @@
 package dev.tally.store.read;
 
 import dev.tally.fault.UnavailableException;
-import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.shard.Shards;
@@ -11,26 +10,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a reader remembers of a store between reads. It forgets it all if the store is replaced. Thread-safe. */
+/** What a reader remembers of one generation of a store between reads. Thread-safe. */
 public final class StoreHandle {
-    private final ScriptRunner redis;
+    private final Shards shards;
     private final StoreSettings settings;
     private final Map<Integer, ReadPlan> plans = new ConcurrentHashMap<>();
-    private volatile @Nullable Shards shards;
     private volatile @Nullable RecordedMappings mappings;
+    private volatile boolean replaced;
 
-    public StoreHandle(ScriptRunner redis, StoreSettings settings) {
-        this.redis = redis;
-        this.settings = settings;
+    StoreHandle(Shards shards) {
+        this.shards = shards;
+        settings = shards.settings();
     }
 
     public Shards shards() {
-        Shards known = shards;
-        if (known == null) {
-            known = Shards.open(redis, settings);
-            shards = known;
-        }
-        return known;
+        return shards;
+    }
+
+    /** Whether a read has found another layout in these shards' place. */
+    boolean isReplaced() {
+        return replaced;
     }
 
     public RecordedMappings mappings(Predicate<RecordedMappings> suffices) {
@@ -61,8 +60,7 @@ public final class StoreHandle {
             expected.checkNotElsewhere(List.of(shard));
             throw unavailable(shard, "missing: a running worker recounts it, or says why it cannot");
         } else if (!expected.matches(layout)) {
-            shards = null;
-            mappings = null;
+            replaced = true;
             throw unavailable(shard, "replaced: ask again");
         }
     }

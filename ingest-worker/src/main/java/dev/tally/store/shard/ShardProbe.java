@@ -14,7 +14,10 @@ public record ShardProbe(
         String servers,
         String restoredFrom,
         String backedUpMillis,
-        String createdMillis) {
+        String createdMillis,
+        String successor,
+        boolean isFinished,
+        boolean isPaused) {
     private static final Script SCRIPT = LuaSource.load("shard/probe-shard.lua");
 
     /** Shard 0 also records what concerns the whole store. */
@@ -29,6 +32,16 @@ public record ShardProbe(
 
     static ShardProbe parse(int shard, int deployment, Object reply) {
         ReplyReader meta = new ReplyReader(reply);
-        return new ShardProbe(shard, deployment, meta.text(), meta.text(), meta.text(), meta.text(), meta.text());
+        return new ShardProbe(
+                shard,
+                deployment,
+                meta.text(),
+                meta.text(),
+                meta.text(),
+                meta.text(),
+                meta.text(),
+                meta.text(),
+                meta.text().isEmpty(),
+                meta.number() > 0);
     }
 }

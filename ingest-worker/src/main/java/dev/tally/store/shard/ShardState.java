@@ -2,6 +2,7 @@ package dev.tally.store.shard;
 
 import dev.tally.event.Partition;
 import dev.tally.fault.SettingException;
+import dev.tally.store.format.Generation;
 import dev.tally.store.format.Holes;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.LeaseFields;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param former where it last stood in topics that were then made again
  * @param mappings the text of each mapping, by id
  * @param freshMillis when each partition was last counted to its end; 0 if it never was
- * @param holeCauses what the shard lacks for good, in words
+ * @param holes what the shard lacks for good, as {@link Holes} writes it
  */
 public record ShardState(
         ShardInventory inventory,
@@ -32,7 +33,7 @@ public record ShardState(
         Map<Partition, List<Position>> former,
         Map<String, String> mappings,
         Map<Partition, Long> freshMillis,
-        List<String> holeCauses,
+        String holes,
         VisitorRuleHistory ruleHistory,
         AnswerMarks marks) {
 
@@ -42,13 +43,20 @@ public record ShardState(
     public static final String FORMER = "former:";
     public static final String MAPPING = "mapping:";
 
+    /** Throws {@link StoreMovedException} if a recount has replaced any of the shards. */
     public static List<ShardState> ofAll(Shards shards) {
 
         // Shards mostly agree, so each distinct text is parsed and kept once.
         Map<String, Position> positions = new HashMap<>();
         Map<String, StoreOrigin> origins = new HashMap<>();
         return ShardInventory.inspect(shards, true)
-                .map(inspection -> parse(shards, inspection, positions, origins))
+                .map(inspection -> {
+                    String successor = inspection.meta().get(Generation.SUCCESSOR);
+                    if (successor != null) {
+                        throw new StoreMovedException(shards, Generation.parse(successor));
+                    }
+                    return parse(shards, inspection, positions, origins);
+                })
                 .toList();
     }
 
@@ -84,7 +92,7 @@ public record ShardState(
                     Map.of(),
                     Map.of(),
                     Map.of(),
-                    List.of(),
+                    "",
                     VisitorRuleHistory.NONE,
                     AnswerMarks.NONE);
         }
@@ -111,7 +119,7 @@ public record ShardState(
                 former,
                 mappings,
                 LeaseFields.freshMillis(meta, inspection.fresh()),
-                Holes.causes(meta.getOrDefault("holes", "")),
+                meta.getOrDefault("holes", ""),
                 VisitorRuleHistory.parse(meta.getOrDefault(VisitorRuleHistory.FIELD, "")),
                 AnswerMarks.parse(meta));
     }
@@ -135,6 +143,16 @@ public record ShardState(
         return positions;
     }
 
+    /** As if it stood at these positions. */
+    public ShardState at(Map<Partition, Position> others) {
+        return new ShardState(inventory, origin, others, former, mappings, freshMillis, holes, ruleHistory, marks);
+    }
+
+    /** In words. */
+    public List<String> holeCauses() {
+        return Holes.causes(holes);
+    }
+
     public int shard() {
         return inventory.shard();
     }
@@ -145,7 +163,7 @@ public record ShardState(
 
     /** Whether an operator has accepted a loss, after which the log alone no longer gives what the shard holds. */
     public boolean hasAcceptedLoss() {
-        return holeCauses.stream().anyMatch(cause -> !cause.equals(Holes.BEFORE_START));
+        return holeCauses().stream().anyMatch(cause -> !cause.equals(Holes.BEFORE_START));
     }
 
     /** Null if the shard has never had all of the partition. */

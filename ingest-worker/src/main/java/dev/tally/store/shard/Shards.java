@@ -8,6 +8,7 @@ import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.format.Generation;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
@@ -20,23 +21,36 @@ import java.util.stream.IntStream;
 
 /** A store's shards: their layout, and which server holds each. Thread-safe. */
 public final class Shards {
+    private final StoreLocation location;
     private final ScriptRunner redis;
     private final StoreSettings settings;
     private final Layout layout;
     private final String layoutText;
     private final String[] prefixes;
     private final int deployments;
+    private final boolean underConstruction;
 
     public Shards(ScriptRunner redis, StoreSettings settings, Layout layout) {
-        this(redis, settings, layout, layout.text());
+        this(StoreLocation.first(redis), settings, layout);
     }
 
-    private Shards(ScriptRunner redis, StoreSettings settings, Layout layout, String layoutText) {
-        this.redis = redis;
+    public Shards(StoreLocation location, StoreSettings settings, Layout layout) {
+        this(location, settings, layout, layout.text(), false);
+    }
+
+    private Shards(
+            StoreLocation location,
+            StoreSettings settings,
+            Layout layout,
+            String layoutText,
+            boolean underConstruction) {
+        this.location = location;
+        this.underConstruction = underConstruction;
+        redis = location.redis();
         this.settings = settings;
         this.layout = layout;
         this.layoutText = Layout.inFormat(Layout.NEWEST_FORMAT, layoutText);
-        prefixes = KeyNames.prefixes(settings.name(), layout.shards());
+        prefixes = KeyNames.prefixes(generation().keyPrefix(settings.name()), layout.shards());
         deployments = redis.deployments().size();
     }
 
@@ -46,14 +60,16 @@ public final class Shards {
      * @throws SettingException if the settings contradict it
      */
     public static Optional<Shards> find(ScriptRunner redis, StoreSettings settings) {
-        Shards guess = new Shards(redis, settings, Layout.forNewStore(settings));
-        Optional<ShardProbe> found = guess.probe(List.of(0), 1).stream()
-                .findFirst()
-                .or(() -> guess.probe(guess.all(), guess.deployments).stream().findFirst());
-        return found.map(probe -> {
+        return find(StoreLocation.current(redis, settings), settings);
+    }
+
+    public static Optional<Shards> find(StoreLocation.Current current, StoreSettings settings) {
+        return current.firstShard().map(probe -> {
             Layout layout = Layout.parse(probe.layout());
-            layout.check(settings);
-            Shards shards = new Shards(redis, settings, layout, probe.layout());
+            if (!current.location().generation().isFormerLayout(settings)) {
+                layout.check(settings);
+            }
+            Shards shards = new Shards(current.location(), settings, layout, probe.layout(), false);
             shards.check(probe);
             return shards;
         });
@@ -123,7 +139,29 @@ public final class Shards {
 
     /** The same shards, with every round trip reported. */
     public Shards throttled(ScanThrottle throttle) {
-        return new Shards(new ThrottledRunner(redis, throttle), settings, layout, layoutText);
+        StoreLocation slowed = new StoreLocation(new ThrottledRunner(redis, throttle), generation());
+        return new Shards(slowed, settings, layout, layoutText, underConstruction);
+    }
+
+    /** The same shards, as the recount sees them that has yet to switch to them. */
+    public Shards underConstruction() {
+        return new Shards(location, settings, layout, layoutText, true);
+    }
+
+    public boolean isUnderConstruction() {
+        return underConstruction;
+    }
+
+    public StoreLocation location() {
+        return location;
+    }
+
+    public Generation generation() {
+        return location.generation();
+    }
+
+    public ScriptRunner redis() {
+        return redis;
     }
 
     public Layout layout() {
@@ -158,7 +196,11 @@ public final class Shards {
     }
 
     public int deploymentOf(int shard) {
-        return redis.ranged() ? Sharding.blockOf(shard, layout.shards(), deployments) : shard % deployments;
+        return deploymentOf(shard, layout.shards(), deployments, redis.ranged());
+    }
+
+    static int deploymentOf(int shard, int shards, int deployments, boolean ranged) {
+        return ranged ? Sharding.blockOf(shard, shards, deployments) : shard % deployments;
     }
 
     /** Declares meta, and the other keys that the script may write. */

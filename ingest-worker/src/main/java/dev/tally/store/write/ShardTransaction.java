@@ -117,6 +117,11 @@ public final class ShardTransaction {
         set(ShardState.FORMER + last.history().topicId() + ":" + partition, last.wholeText());
     }
 
+    /** Drops the holes recorded so far in this transaction. */
+    public void replaceHoles(String lines) {
+        holes = lines;
+    }
+
     public void recordHole(Hole hole, String cause) {
         holes += Holes.line(hole, cause);
     }

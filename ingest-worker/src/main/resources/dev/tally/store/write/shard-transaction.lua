@@ -11,6 +11,11 @@ if (head[1] or '') ~= transaction.layout or hasFormat2Sketches
   return -1
 end
 
+-- A recount is about to replace the shard, or has done so.
+if redis.call('HGET', meta, 'successor') or redis.call('EXISTS', prefix .. 'paused') == 1 then
+  return -1
+end
+
 requirePermissions({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireWritable('fresh')
 requireSlotNotMigrating()

@@ -17,7 +17,7 @@ import dev.tally.store.TestStore;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.read.CounterSource.Selection;
-import dev.tally.store.read.StoreHandle;
+import dev.tally.store.read.StoreTracker;
 import dev.tally.store.shard.ScanThrottle;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -61,7 +61,8 @@ class ScanIT {
                 afterStep.accept(steps.incrementAndGet());
             }
         };
-        return new EntityScan(new StoreHandle(store.redis, store.shards.settings()), selection, visitor, throttle)
+        return new EntityScan(
+                        new StoreTracker(store.redis, store.shards.settings()).current(), selection, visitor, throttle)
                 .run(sliceBytes, coverage -> {});
     }
 

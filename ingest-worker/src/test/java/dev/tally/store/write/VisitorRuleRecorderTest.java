@@ -73,7 +73,7 @@ class VisitorRuleRecorderTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
-                        List.of(),
+                        "",
                         held,
                         AnswerMarks.NONE)),
                 worker);
