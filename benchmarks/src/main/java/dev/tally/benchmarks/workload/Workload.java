@@ -17,7 +17,9 @@ public enum Workload {
     PAGES(Format.AVRO),
     UNKEYED(Format.AVRO),
     BACKFILL(Format.AVRO),
-    YEAR_STORE(Format.AVRO),
+    YEAR_STORE(Format.AVRO), RECENT(Format.AVRO),
+/** Spread over all of yesterday, where the others take a few minutes. */
+YESTERDAY(Format.AVRO), YESTERDAY_RECENT(Format.AVRO),
     SPLITS(Format.AVRO),
     UNIQUES(Format.AVRO),
     UNIQUES_ALL(Format.AVRO);
@@ -58,12 +60,13 @@ public enum Workload {
 
     /** The workload whose topic this one reads. */
     public Workload input() {
-        return isForTallyAlone() ? AVRO : this;
+        return this == YESTERDAY_RECENT ? YESTERDAY : isForTallyAlone() ? AVRO : this;
     }
 
     public boolean isForTallyAlone() {
-        return this == YEAR_STORE || feature().isPresent();
-    }
+        return this == YEAR_STORE || keepsMinutes() || feature().isPresent(); }
+
+public boolean keepsMinutes() { return this == RECENT || this == YESTERDAY_RECENT; }
 
     /** The key of Tally's mapping that it switches on, in YAML. */
     public Optional<String> feature() {

@@ -97,9 +97,6 @@ public record WorkloadRecords(Workload workload, String topic, long records, Loc
     }
 
     private long time(long index) {
-        return workload == Workload.BACKFILL
-                ? (day.toEpochDay() - YEAR_DAYS) * DAY_MILLIS
-                        + (long) ((double) index / records * YEAR_DAYS * DAY_MILLIS)
-                : sentAt(index);
-    }
+int days = workload == Workload.BACKFILL ? YEAR_DAYS : workload == Workload.YESTERDAY ? 1 : 0;
+return days == 0 ? sentAt(index) : (day.toEpochDay() - days) * DAY_MILLIS + (long) ((double) index / records * days * DAY_MILLIS); }
 }
