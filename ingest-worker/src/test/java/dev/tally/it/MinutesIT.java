@@ -42,34 +42,46 @@ class MinutesIT {
     /** Events between so many minutes ago, some of them negative. */
     private void send(int count, int fromMinutesAgo, int toMinutesAgo) {
         List<Event> events = Stream.generate(() -> Event.of(random.nextInt(20), random.nextBoolean() ? "view" : "save")
-                .withCount(random.nextInt(10) == 0 ? -2 : 1 + random.nextInt(3))
-                .withTime(now.minusSeconds(random.nextInt(60 * toMinutesAgo, 60 * fromMinutesAgo)))).limit(count).toList();
+                        .withCount(random.nextInt(10) == 0 ? -2 : 1 + random.nextInt(3))
+                        .withTime(now.minusSeconds(random.nextInt(60 * toMinutesAgo, 60 * fromMinutesAgo))))
+                .limit(count)
+                .toList();
         site.send(events);
         sent.addAll(events);
     }
 
     private Map<String, Long> expected(Duration back, Function<Instant, Object> period) {
         Map<String, Long> counts = new TreeMap<>();
-        sent.stream().filter(event -> event.time().isAfter(now.minus(back))).forEach(event ->
-            counts.merge(event.entities().get(0) + " " + event.event() + " " + period.apply(event.time()), event.count(), Long::sum));
+        sent.stream()
+                .filter(event -> event.time().isAfter(now.minus(back)))
+                .forEach(event -> counts.merge(
+                        event.entities().get(0) + " " + event.event() + " " + period.apply(event.time()),
+                        event.count(),
+                        Long::sum));
         counts.values().removeIf(count -> count == 0);
         return counts;
     }
 
     private static Map<String, Long> found(Result result, Function<String, Object> period) {
         Map<String, Long> counts = new TreeMap<>();
-        result.assertSuccess().rows().forEach(row -> counts.put(
-            row.get("entity").asText() + " " + row.get("event").asText() + " " + period.apply(row.get("period").asText()), row.get("count").asLong()));
+        result.assertSuccess()
+                .rows()
+                .forEach(row -> counts.put(
+                        row.get("entity").asText() + " " + row.get("event").asText() + " "
+                                + period.apply(row.get("period").asText()),
+                        row.get("count").asLong()));
         return counts;
     }
 
     private Result export(String... flags) {
-        return site.call(Stream.concat(Stream.of("export", "--format", "jsonl"), Stream.of(flags)).toArray(String[]::new));
+        return site.call(Stream.concat(Stream.of("export", "--format", "jsonl"), Stream.of(flags))
+                .toArray(String[]::new));
     }
 
     private void assertMinutes(String last, Duration back) {
         Result result = export("--last", last, "--step", "minute");
-        assertThat(found(result, label -> OffsetDateTime.parse(label).toInstant())).isNotEmpty()
+        assertThat(found(result, label -> OffsetDateTime.parse(label).toInstant()))
+                .isNotEmpty()
                 .isEqualTo(expected(back, time -> time.truncatedTo(ChronoUnit.MINUTES)));
         assertThat(result.err()).doesNotContain("minutes only from");
     }
@@ -88,43 +100,61 @@ class MinutesIT {
         site.awaitExact();
         site.set("--http", "off");
 
-        assertMinutes("48h", Duration.ofHours(48));
+        assertMinutes("48h", Duration.ofDays(2));
         assertMinutes("30min", Duration.ofMinutes(30));
-        assertThat(found(export("--last", "48h"), label -> OffsetDateTime.parse(label).toInstant()))
-                .isEqualTo(expected(Duration.ofHours(48), time -> time.atZone(ZONE).truncatedTo(ChronoUnit.HOURS).toInstant()));
+        assertThat(found(
+                        export("--last", "48h"),
+                        label -> OffsetDateTime.parse(label).toInstant()))
+                .isEqualTo(expected(
+                        Duration.ofDays(2),
+                        time -> time.atZone(ZONE).truncatedTo(ChronoUnit.HOURS).toInstant()));
         assertThat(export("--last", "72h").assertSuccess().err()).contains("incomplete", "minutes only from");
 
         ZoneId other = ZoneId.of("America/New_York");
         LocalDate day = LocalDate.ofInstant(now.minus(Duration.ofHours(12)), other);
-        Map<String, Long> ofDay = expected(Duration.ofHours(48), time -> LocalDate.ofInstant(time, other));
+        Map<String, Long> ofDay = expected(Duration.ofDays(2), time -> LocalDate.ofInstant(time, other));
         ofDay.keySet().removeIf(counter -> !counter.endsWith(day.toString()));
-        assertThat(found(export("--from", day.toString(), "--to", day.toString(), "--in-zone", other.getId()), label -> label)).isEqualTo(ofDay);
+        assertThat(found(
+                        export("--from", day.toString(), "--to", day.toString(), "--in-zone", other.getId()),
+                        label -> label))
+                .isEqualTo(ofDay);
         export("--last", "7d", "--in-zone", other.getId()).assertFailure(2, "--in-zone", "minutes reach back only to");
 
         Map<String, Long> byEntity = new TreeMap<>();
-        expected(Duration.ofMinutes(30), time -> "").forEach((counter, count) -> byEntity.merge(counter.split(" ", -1)[0], count, Long::sum));
+        expected(Duration.ofMinutes(30), time -> "")
+                .forEach((counter, count) -> byEntity.merge(counter.split(" ", -1)[0], count, Long::sum));
         byEntity.values().removeIf(count -> count == 0);
         Map<String, Long> ranked = new TreeMap<>();
-        site.call("top", "--last", "30min", "--limit", "100", "--format", "jsonl").assertSuccess().rows()
-                .forEach(row -> ranked.put(row.get("entity").asText(), row.get("count").asLong()));
+        site.call("top", "--last", "30min", "--limit", "100", "--format", "jsonl")
+                .assertSuccess()
+                .rows()
+                .forEach(row ->
+                        ranked.put(row.get("entity").asText(), row.get("count").asLong()));
         assertThat(ranked).isEqualTo(byEntity);
-        assertThat(http.get("/v1/top?last=30min&limit=100").json().get("entities")).hasSameSizeAs(byEntity.keySet());
+        assertThat(http.get("/v1/top?last=30min&limit=100").json().get("entities"))
+                .hasSameSizeAs(byEntity.keySet());
 
         JsonNode answer = http.get("/v1/counts?all=true&last=30min").json();
         assertThat(answer.get("periods")).hasSize(30);
         assertThat(answer.get("complete").asBoolean()).isTrue();
-        assertThat(totals(answer)).isEqualTo(byEntity.values().stream().mapToLong(Long::longValue).sum());
-        assertThat(http.get("/v1/counts?all=true&last=72h").at("/incomplete/0/reason")).isEqualTo("'no-minutes'");
+        assertThat(totals(answer))
+                .isEqualTo(byEntity.values().stream().mapToLong(Long::longValue).sum());
+        assertThat(http.get("/v1/counts?all=true&last=72h").at("/incomplete/0/reason"))
+                .isEqualTo("'no-minutes'");
         long all = sent.stream().mapToLong(Event::count).sum();
         assertThat(totals(http.get("/v1/counts?all=true&last=all").json())).isEqualTo(all);
-        assertThat(totals(http.get("/v1/counts?all=true&last=all&step=total").json())).isEqualTo(all);
-        assertThat(http.get("/v1/counts?all=true&step=total").at("/defaultRange")).contains("30 days");
+        assertThat(totals(http.get("/v1/counts?all=true&last=all&step=total").json()))
+                .isEqualTo(all);
+        assertThat(http.get("/v1/counts?all=true&step=total").at("/defaultRange"))
+                .contains("30 days");
         assertThat(site.call("query", "1", "--step", "total").err()).contains("all history");
         site.call("query", "1", "--last", "7d", "--compare", "year").assertFailure(2, "--compare-to year");
     }
 
     private static long totals(JsonNode answer) {
-        return answer.at("/sum/counters").findValues("total").stream().mapToLong(JsonNode::asLong).sum();
+        return answer.at("/sum/counters").findValues("total").stream()
+                .mapToLong(JsonNode::asLong)
+                .sum();
     }
 
     @Test
@@ -142,7 +172,10 @@ class MinutesIT {
         site.assertExact();
 
         int hours = keys("minutes").size();
-        assertThat(site.call("run", "--recent", "1h", "--until-caught-up").assertSuccess().err()).contains("replaces the store's");
+        assertThat(site.call("run", "--recent", "1h", "--until-caught-up")
+                        .assertSuccess()
+                        .err())
+                .contains("replaces the store's");
         assertThat(keys("minutes")).isNotEmpty().hasSizeLessThan(hours);
         assertThat(export("--last", "4h").assertSuccess().err()).contains("minutes only from");
 
@@ -160,17 +193,22 @@ class MinutesIT {
         site.call("backup", directory.toString()).assertSuccess();
         raw.del(raw.keys(site.name() + ":*").toArray(String[]::new));
         site.call("restore", directory.toString()).assertSuccess();
-        assertMinutes("24h", Duration.ofHours(24));
+        assertMinutes("24h", Duration.ofDays(1));
 
         raw.del(keys("minutes").iterator().next());
         send(200, 20 * 60, 0);
         site.catchUp();
-        assertMinutes("24h", Duration.ofHours(24));
+        assertMinutes("24h", Duration.ofDays(1));
         site.assertExact();
         site.call("verify").assertSuccess();
 
         String hour = keys("minutes").iterator().next();
-        raw.hdel(hour, raw.hkeys(hour).stream().filter(field -> field.matches("\\d+")).findFirst().orElseThrow());
+        raw.hdel(
+                hour,
+                raw.hkeys(hour).stream()
+                        .filter(field -> field.matches("\\d+"))
+                        .findFirst()
+                        .orElseThrow());
         site.assertExact();
         Result wrong = site.call("verify", "--format", "jsonl").assertFailure(1, "differ");
         assertThat(wrong.rows().get(0).get("period").asText()).matches(".*T\\d\\d:\\d\\d\\+05:30");

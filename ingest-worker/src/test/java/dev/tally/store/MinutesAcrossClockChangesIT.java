@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.batch.Batch;
 import dev.tally.event.Increments;
+import dev.tally.event.Partition;
 import dev.tally.event.Resolution;
 import dev.tally.query.counts.Query;
 import dev.tally.query.question.Granularity;
@@ -18,7 +19,6 @@ import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.write.Lease;
 import dev.tally.store.write.ShardTransaction;
-import dev.tally.event.Partition;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -49,13 +49,15 @@ class MinutesAcrossClockChangesIT {
         "Australia/Lord_Howe, 2026-04-05, HOUR, 1470"
     })
     void everyMinuteKeepsItsOwnCountsInEveryTier(ZoneId zone, LocalDate day, Resolution resolution, int minutes) {
-        StoreSettings settings = new StoreSettings("minutes", zone, resolution, 1, List.of(), null, null, Duration.ofDays(4));
+        StoreSettings settings =
+                new StoreSettings("minutes", zone, resolution, 1, List.of(), null, null, Duration.ofDays(4));
         Shards shards = new Shards(server.redis, settings, Layout.forNewStore(settings));
         ShardTransaction create = ShardTransaction.create(shards, 0, StoreOrigin.UNKNOWN);
         Partition partition = new Partition("events", 0);
         create.move(partition, null, TestStore.START);
         ShardTransaction.applyAll(shards, List.of(create));
-        Lease lease = Lease.claim(shards, Map.of(partition, List.of(TestStore.START))).orElseThrow();
+        Lease lease =
+                Lease.claim(shards, Map.of(partition, List.of(TestStore.START))).orElseThrow();
         Instant now = day.plusDays(2).atStartOfDay(zone).toInstant();
         MinuteRetention retention = new MinuteRetention(shards, () -> now);
         retention.enforce(ShardInventory.ofAll(shards));
@@ -69,9 +71,15 @@ class MinutesAcrossClockChangesIT {
             for (int i = 0; i < (tier == 0 ? 5_000 : 200); i++) {
                 add(batch, first.plusMillis(random.nextLong(Duration.ofHours(29).toMillis())));
             }
-            assertThat(lease.flush(batch, new Lease.Progress(List.of(TestStore.START), now, true), tier == 0 ? period -> true : null).refused()).isZero();
+            assertThat(lease.flush(
+                                    batch,
+                                    new Lease.Progress(List.of(TestStore.START), now, true),
+                                    tier == 0 ? period -> true : null)
+                            .refused())
+                    .isZero();
             if (tier == 1) {
-                assertThat(new Sealer(shards).seal(ShardInventory.ofAll(shards).get(0), period -> true)).isPositive();
+                assertThat(new Sealer(shards).seal(ShardInventory.ofAll(shards).get(0), period -> true))
+                        .isPositive();
             }
         }
 
@@ -79,9 +87,17 @@ class MinutesAcrossClockChangesIT {
         RequestedDates dates = new RequestedDates(day, day, null);
         Query byMinute = new Query.Filter(null, List.of(), dates, Granularity.MINUTE, false).on(reader, now);
         assertThat(byMinute.timeline().keys()).hasSize(minutes);
-        assertThat(read(reader, byMinute)).isEqualTo(expected(zone, day, time -> time.truncatedTo(ChronoUnit.MINUTES).toOffsetDateTime()));
+        assertThat(read(reader, byMinute))
+                .isEqualTo(expected(
+                        zone, day, time -> time.truncatedTo(ChronoUnit.MINUTES).toOffsetDateTime()));
         assertThat(read(reader, new Query.Filter(null, List.of(), dates, Granularity.HOUR, false).on(reader, now)))
-                .isEqualTo(expected(zone, day, time -> day.atStartOfDay(zone).plusHours(Duration.between(day.atStartOfDay(zone), time).toHours()).toOffsetDateTime()));
+                .isEqualTo(expected(
+                        zone,
+                        day,
+                        time -> day.atStartOfDay(zone)
+                                .plusHours(Duration.between(day.atStartOfDay(zone), time)
+                                        .toHours())
+                                .toOffsetDateTime()));
         assertThat(read(reader, new Query.Filter(null, List.of(), dates, Granularity.DAY, false).on(reader, now)))
                 .isEqualTo(expected(zone, day, ZonedDateTime::toLocalDate));
     }
@@ -107,8 +123,12 @@ class MinutesAcrossClockChangesIT {
 
     private static Map<String, Long> read(StoreReader reader, Query query) {
         Map<String, Long> counts = new TreeMap<>();
-        query.scan(reader, entity -> entity.counters().forEach(counter -> counter.current()
-                .forEachNonZero((count, key) -> counts.put(query.timeline().label(key), count.longValue()))));
+        query.scan(
+                reader,
+                entity -> entity.counters()
+                        .forEach(counter -> counter.current()
+                                .forEachNonZero((count, key) ->
+                                        counts.put(query.timeline().label(key), count.longValue()))));
         return counts;
     }
 }

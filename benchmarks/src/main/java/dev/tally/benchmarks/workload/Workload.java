@@ -17,9 +17,11 @@ public enum Workload {
     PAGES(Format.AVRO),
     UNKEYED(Format.AVRO),
     BACKFILL(Format.AVRO),
-    YEAR_STORE(Format.AVRO), RECENT(Format.AVRO),
-/** Spread over all of yesterday, where the others take a few minutes. */
-YESTERDAY(Format.AVRO), YESTERDAY_RECENT(Format.AVRO),
+    YEAR_STORE(Format.AVRO),
+    RECENT(Format.AVRO),
+    /** Spread over all of yesterday, where the others take a few minutes. */
+    YESTERDAY(Format.AVRO),
+    YESTERDAY_RECENT(Format.AVRO),
     SPLITS(Format.AVRO),
     UNIQUES(Format.AVRO),
     UNIQUES_ALL(Format.AVRO);
@@ -64,9 +66,12 @@ YESTERDAY(Format.AVRO), YESTERDAY_RECENT(Format.AVRO),
     }
 
     public boolean isForTallyAlone() {
-        return this == YEAR_STORE || keepsMinutes() || feature().isPresent(); }
+        return this == YEAR_STORE || keepsMinutes() || feature().isPresent();
+    }
 
-public boolean keepsMinutes() { return this == RECENT || this == YESTERDAY_RECENT; }
+    public boolean keepsMinutes() {
+        return this == RECENT || this == YESTERDAY_RECENT;
+    }
 
     /** The key of Tally's mapping that it switches on, in YAML. */
     public Optional<String> feature() {

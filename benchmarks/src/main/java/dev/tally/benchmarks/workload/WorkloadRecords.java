@@ -97,6 +97,9 @@ public record WorkloadRecords(Workload workload, String topic, long records, Loc
     }
 
     private long time(long index) {
-int days = workload == Workload.BACKFILL ? YEAR_DAYS : workload == Workload.YESTERDAY ? 1 : 0;
-return days == 0 ? sentAt(index) : (day.toEpochDay() - days) * DAY_MILLIS + (long) ((double) index / records * days * DAY_MILLIS); }
+        int days = workload == Workload.BACKFILL ? YEAR_DAYS : workload == Workload.YESTERDAY ? 1 : 0;
+        return days == 0
+                ? sentAt(index)
+                : (day.toEpochDay() - days) * DAY_MILLIS + (long) ((double) index / records * days * DAY_MILLIS);
+    }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -22,7 +23,25 @@ final class BackfillWriter {
 
     private BackfillWriter() {}
 
+    /** In two halves side by side, so that packing in Java overlaps with the other's step in Redis. */
     static FlushOutcome applyAll(Shards shards, List<ShardFlush> flushes, Batch batch, IntPredicate old) {
+        // Shards may be visited at the same time only once their sizes have been asked for.
+        flushes.forEach(flush -> batch.size(flush.shard));
+        int half = flushes.size() / 2;
+        Supplier<FlushOutcome> second =
+                shards.runAsync(() -> apply(shards, flushes.subList(half, flushes.size()), batch, old));
+        FlushOutcome first;
+        FlushOutcome other;
+        try {
+            first = apply(shards, flushes.subList(0, half), batch, old);
+        } finally {
+            // Also after a failure, as the batch is reused.
+            other = second.get();
+        }
+        return first.and(other);
+    }
+
+    private static FlushOutcome apply(Shards shards, List<ShardFlush> flushes, Batch batch, IntPredicate old) {
         List<Object> replies = new ArrayList<>();
         long sealed = 0;
         int shardsARound = Math.max(1, batch.shards() / ROUNDS);

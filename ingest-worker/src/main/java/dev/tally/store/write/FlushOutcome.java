@@ -19,4 +19,8 @@ public record FlushOutcome(int refused, long parked, long sealed) {
         }
         return new FlushOutcome(refused, parked, sealed);
     }
+
+    FlushOutcome and(FlushOutcome other) {
+        return new FlushOutcome(refused + other.refused, parked + other.parked, sealed + other.sealed);
+    }
 }
