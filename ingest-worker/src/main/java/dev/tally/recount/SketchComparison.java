@@ -10,6 +10,7 @@ import dev.tally.store.format.Sketch;
 import dev.tally.store.format.SketchName;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.SketchReader;
+import dev.tally.store.read.SketchReader.Share;
 import java.time.YearMonth;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,6 +39,9 @@ final class SketchComparison {
 
     private static final class ShardSketches {
         final Map<SketchName, SketchPair> pairs = new HashMap<>();
+
+        Share share = Share.whole(0);
+
         /** A sketch that no page has did not exist when the first was read. */
         @Nullable
         Map<Partition, Long> firstOffsets;
@@ -49,14 +53,24 @@ final class SketchComparison {
     private final Selection days;
     private final Map<Integer, ShardSketches> byShard = new HashMap<>();
     private final Set<Map<Partition, Long>> allOffsets = new HashSet<>();
+    private final long maxBytes;
+    /** About how much memory the recount will take. */
     private long bytes;
 
-    SketchComparison(Selection days) {
+    SketchComparison(Selection days, long maxBytes) {
+        this.maxBytes = maxBytes;
         this.days = days;
     }
 
-    void stored(int shard, SketchReader.Page page) {
-        ShardSketches sketches = byShard.computeIfAbsent(shard, unused -> new ShardSketches());
+    /** Reads as much of the share as fits the heap, and returns that. A comparison takes one share of a shard. */
+    Share read(SketchReader reader, Share wanted) {
+        ShardSketches sketches = new ShardSketches();
+        byShard.put(wanted.shard(), sketches);
+        sketches.share = reader.scan(wanted, page -> stored(sketches, page), this::isFull);
+        return sketches.share;
+    }
+
+    private void stored(ShardSketches sketches, SketchReader.Page page) {
         if (sketches.firstOffsets == null) {
             sketches.firstOffsets = page.offsets();
         }
@@ -69,9 +83,8 @@ final class SketchComparison {
         });
     }
 
-    /** About how much memory the recount will take. */
-    long bytes() {
-        return bytes;
+    boolean isFull() {
+        return bytes >= maxBytes;
     }
 
     Set<Map<Partition, Long>> offsets() {
@@ -82,23 +95,23 @@ final class SketchComparison {
     void recounted(Batch batch, Partition partition, long endOffset) {
         byShard.forEach((shard, sketches) -> batch.visits(shard).visit(new SketchUpdates.Visitor() {
             private int date;
-            private byte[] series = {};
+            private Series series = new Series("", "");
 
             @Override
             public void beginGroup(int nextDate, byte[] nextSeries) {
                 date = nextDate;
-                series = nextSeries;
+                series = Series.parse(new String(nextSeries, UTF_8));
             }
 
             @Override
             public void add(byte[] entity, int start, int length, int mark) {
                 SketchName name = new SketchName(
                         new String(entity, start, length, UTF_8),
-                        Series.parse(new String(series, UTF_8)),
+                        series,
                         YearMonth.of(date / 10_000, date / 100 % 100),
                         date % 100);
                 Map<Partition, Long> first = sketches.firstOffsets;
-                if (first == null || !name.isWithin(days.from(), days.to())) {
+                if (first == null || !name.isWithin(days.from(), days.to()) || !sketches.share.has(name.entity())) {
                     return;
                 }
                 SketchPair pair = sketches.pairs.get(name);
@@ -116,6 +129,13 @@ final class SketchComparison {
         return byShard.values().stream()
                 .mapToLong(sketches -> sketches.pairs.size())
                 .sum();
+    }
+
+    List<Share> differingShares() {
+        return byShard.values().stream()
+                .filter(each -> differences(each.share.shard(), each).findAny().isPresent())
+                .map(each -> each.share)
+                .toList();
     }
 
     List<SketchDifference> differences() {

@@ -20,6 +20,7 @@ import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.SketchReader;
+import dev.tally.store.read.SketchReader.Share;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
@@ -222,18 +223,15 @@ public final class Verifier {
         LocalDate first = firstWholeDay(snapshot).filter(monthStart::isBefore).isPresent() ? from : monthStart;
         Selection days =
                 new Selection(null, List.of(), first, YearMonth.from(to).atEndOfMonth());
-        Deque<Integer> pending = new ArrayDeque<>(
-                snapshot.states().stream().map(ShardState::shard).toList());
+        Deque<Share> pending =
+                new ArrayDeque<>(shards.all().stream().map(Share::whole).toList());
         long sketches = 0;
         long differing = 0;
         List<SketchDifference> listed = new ArrayList<>();
         while (!pending.isEmpty()) {
             SketchComparison comparison = compareSketches(days, pending);
             sketches += comparison.sketches();
-            Deque<Integer> suspect = new ArrayDeque<>(comparison.differences().stream()
-                    .map(SketchDifference::shard)
-                    .distinct()
-                    .toList());
+            Deque<Share> suspect = new ArrayDeque<>(comparison.differingShares());
             while (!suspect.isEmpty()) {
                 List<SketchDifference> found = compareSketches(days, suspect).differences();
                 differing += found.size();
@@ -246,12 +244,15 @@ public final class Verifier {
     }
 
     /** Takes as many of the shards as fit. */
-    private SketchComparison compareSketches(Selection days, Deque<Integer> pending) {
-        SketchComparison comparison = new SketchComparison(days);
+    private SketchComparison compareSketches(Selection days, Deque<Share> pending) {
+        SketchComparison comparison = new SketchComparison(days, HeapBudget.VERIFY_SKETCHES);
         SketchReader reader = store.sketches(days);
-        while (!pending.isEmpty() && comparison.bytes() < HeapBudget.VERIFY_SKETCHES) {
-            int shard = pending.removeFirst();
-            reader.scan(shard, page -> comparison.stored(shard, page));
+        while (!pending.isEmpty() && !comparison.isFull()) {
+            Share wanted = pending.removeFirst();
+            Share read = comparison.read(reader, wanted);
+            if (read.to() < wanted.to()) {
+                pending.addFirst(new Share(wanted.shard(), read.to(), wanted.to()));
+            }
         }
         recount(days, comparison.offsets(), comparison::recounted);
         return comparison;

@@ -17,6 +17,9 @@ public final class HeapBudget {
     /** The largest packed month that is added to. Sealing holds several copies of it, and so does Redis. */
     public static final long PACKED_MONTH = Math.min(TOTAL / 10, 16 << 20);
 
+    /** The log of visits that is sealed at once. Unpacked, it may take thirty times as much. */
+    public static final long VISIT_LOG = Math.min(TOTAL / 512, 8 << 20);
+
     /** All API requests together. */
     public static final long REQUESTS = TOTAL / 3;
     /** Each of the three paths for health and metrics. */

@@ -29,7 +29,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the sketches of a selection in bounded pages. A month's is among them only if all its days are. */
@@ -43,6 +46,25 @@ public final class SketchReader {
             Map<SketchName, Sketch> sketches,
             Map<Partition, Long> offsets,
             @Nullable YearMonth floor) {}
+
+    /** Some of a shard's entities: those of the slices from one up to another. All of them may not fit the heap. */
+    public record Share(int shard, int from, int to) {
+        private static final int SLICES = 16;
+
+        public static Share whole(int shard) {
+            return new Share(shard, 0, SLICES);
+        }
+
+        public boolean has(String entity) {
+            int slice = sliceOf(entity);
+            return slice >= from && slice < to;
+        }
+
+        private static int sliceOf(String entity) {
+            byte[] id = Resp.utf8(entity);
+            return (VisitLog.bucket(new CRC32(), id, 0, id.length) * SLICES) >> (2 * VisitLog.BUCKET_DIGITS);
+        }
+    }
 
     /** Bounds the replies that are held at once. */
     private static final int CALLS_PER_ROUND = 8;
@@ -74,8 +96,13 @@ public final class SketchReader {
         return coverages.stream().reduce(Coverage::and).orElseThrow();
     }
 
-    /** Gives every sketch that the shard had at the offsets of the first page, which is empty. */
-    public void scan(int shard, Consumer<Page> consumer) {
+    /**
+     * Gives every sketch that the share had at the offsets of the first page, which is empty.
+     *
+     * @return the share that it read: at least one slice, and no more once {@code full} holds
+     */
+    public Share scan(Share wanted, Consumer<Page> consumer, BooleanSupplier full) {
+        int shard = wanted.shard();
         // The log comes before the hashes, as sealing moves entities that way.
         Set<String> entities = new HashSet<>();
         Set<HashScanner.Hash> hashes = new HashSet<>();
@@ -94,11 +121,18 @@ public final class SketchReader {
             }
             return true;
         });
-        readPages(List.of(new ShardEntities(shard, List.copyOf(entities))), true, (some, read) -> {
-            Map<SketchName, Sketch> sketches = new HashMap<>();
-            forEachSketch(some, read, sketches::put);
-            consumer.accept(page(sketches, read));
-        });
+        Map<Integer, List<String>> bySlice = entities.stream().collect(Collectors.groupingBy(Share::sliceOf));
+        int slice = wanted.from();
+        do {
+            if (bySlice.containsKey(slice)) {
+                readPages(List.of(new ShardEntities(shard, bySlice.get(slice))), true, (some, read) -> {
+                    Map<SketchName, Sketch> sketches = new HashMap<>();
+                    forEachSketch(some, read, sketches::put);
+                    consumer.accept(page(sketches, read));
+                });
+            }
+        } while (++slice < wanted.to() && !full.getAsBoolean());
+        return new Share(shard, wanted.from(), slice);
     }
 
     private static Page page(Map<SketchName, Sketch> sketches, Result read) {

@@ -10,6 +10,7 @@ import dev.tally.store.format.VisitLog;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
+import dev.tally.support.HeapBudget;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,8 +32,6 @@ public final class VisitSealer {
 
     private static final int ENTITIES_A_CALL = 500;
     private static final int BYTES_A_CALL = 2 << 20;
-    /** Bounds the sealer's memory. */
-    private static final int MEMBERS_A_ROUND = 5_000;
 
     private final Shards shards;
     private final int shard;
@@ -72,7 +71,7 @@ public final class VisitSealer {
                 return sealMembers(members);
             }
             from = ("(" + new String(page.get(page.size() - 1), ISO_8859_1)).getBytes(ISO_8859_1);
-            if (members.size() >= MEMBERS_A_ROUND) {
+            if (members.stream().mapToLong(member -> member.length).sum() >= HeapBudget.VISIT_LOG) {
                 if (!sealMembers(members)) {
                     return false;
                 }
