@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One shard's visits in a micro-batch. They are only appended: looking for repeats would cost more than it saves. */
 public final class SketchUpdates {
@@ -37,6 +38,7 @@ public final class SketchUpdates {
     private final Periods periods;
     private final SeriesGroups names = new SeriesGroups();
     private final List<Group> groups = new ArrayList<>();
+    private @Nullable RecentGroupCache recent;
     private int knownPeriod = Integer.MIN_VALUE;
     private int knownDate;
     private int size;
@@ -51,7 +53,10 @@ public final class SketchUpdates {
         int day = dateOf(period);
         int date = toSite || record.visitorsByDay(index) ? day : day - day % 100;
         int seriesLength = record.unsplitSeriesLength(index);
-        int id = names.idOf(date, record.text(), record.seriesStart(index), seriesLength);
+        if (recent == null) {
+            recent = new RecentGroupCache(names);
+        }
+        int id = recent.idOf(date, record.text(), record.seriesStart(index), seriesLength);
         int length = toSite ? 0 : record.entityLength(index);
         int added = Long.BYTES + length;
         if (id == groups.size()) {
@@ -108,7 +113,8 @@ public final class SketchUpdates {
     }
 
     void clear() {
-        if (bytes > 0) {
+        if (recent != null && bytes > 0) {
+            recent.clear();
             names.clear();
             groups.clear();
             size = 0;
