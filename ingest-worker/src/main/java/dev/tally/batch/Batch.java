@@ -2,6 +2,7 @@ package dev.tally.batch;
 
 import dev.tally.event.Increments;
 import dev.tally.event.Periods;
+import dev.tally.event.Series;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -20,6 +21,9 @@ public final class Batch {
         void endGroup() throws IOException;
     }
 
+    /** In the id under which a breakdown is summed, before its field and before a value. No UTF-8 text holds it. */
+    public static final byte BREAKDOWN_SEPARATOR = (byte) 255;
+
     private static final int MAX_GROUPS = 50_000;
     /** Appending this much to a log of visits costs Redis less than an increment. */
     private static final int VISIT_BYTES_AN_INCREMENT = 64;
@@ -36,6 +40,8 @@ public final class Batch {
     private final long[] knownQuarters = new long[1 << 16];
     private final int[] knownPeriods = new int[knownQuarters.length];
     private final SketchUpdates[] visits;
+    private byte[] breakdownId = new byte[0];
+    private boolean hasBreakdowns;
     private long textBytes;
     private boolean full;
     private long minutesFrom = Long.MAX_VALUE;
@@ -76,6 +82,10 @@ public final class Batch {
     public int add(int shard, Increments record, int index) {
         long time = record.timeMillis(index);
         int period = periodAt(time);
+        if (record.isBreakdown(index)) {
+            addBreakdown(shard, record, index, period);
+            return period;
+        }
         int summedIn = period;
         if (time >= minutesFrom && time < Periods.END_OF_MINUTES) {
             summedIn = Periods.minuteAt(time);
@@ -86,6 +96,37 @@ public final class Batch {
         int group = recent.idOf(summedIn, text, record.seriesStart(index), record.seriesLength(index));
         queue(shard, group, text, record.entityStart(index), record.entityLength(index), record.count(index));
         return period;
+    }
+
+    /** The value moves from the series into the id, so that a million values make no more groups than one. */
+    private void addBreakdown(int shard, Increments record, int index, int period) {
+        byte[] text = record.text();
+        int start = record.seriesStart(index);
+        int equals = indexOf('=', text, start);
+        int end = indexOf(Series.SEPARATOR, text, equals);
+        int entityLength = record.entityLength(index);
+        int length = entityLength + end - start;
+        if (breakdownId.length < length + Long.BYTES) {
+            breakdownId = new byte[2 * length + Long.BYTES];
+        }
+        System.arraycopy(text, record.entityStart(index), breakdownId, 0, entityLength);
+        System.arraycopy(text, start, breakdownId, entityLength, end - start);
+        int ownerLength = entityLength + equals - start;
+        breakdownId[entityLength] = BREAKDOWN_SEPARATOR;
+        breakdownId[ownerLength] = BREAKDOWN_SEPARATOR;
+        // The tab before the series tells the group from that of the entities' own counts.
+        int group = recent.idOf(period, text, end, start + record.seriesLength(index) - end);
+        queue(shard, group, breakdownId, 0, length, record.count(index));
+        queue(shard, group, breakdownId, 0, ownerLength, record.count(index));
+        hasBreakdowns = true;
+    }
+
+    private static int indexOf(char wanted, byte[] text, int from) {
+        int at = from;
+        while (text[at] != wanted) {
+            at++;
+        }
+        return at;
     }
 
     private void queue(int shard, int group, byte[] text, int start, int length, long count) {
@@ -180,14 +221,36 @@ public final class Batch {
         return settled(shard).hasSplitSums();
     }
 
-    /** The periods that the shard has sums for, ascending. */
+    /** The periods that the shard has entities' own sums for, ascending. */
     public int[] periods(int shard) {
-        return settled(shard).groups().map(groups::period).distinct().sorted().toArray();
+        return periods(shard, false);
+    }
+
+    public int[] breakdownPeriods(int shard) {
+        return hasBreakdowns ? periods(shard, true) : new int[0];
+    }
+
+    private int[] periods(int shard, boolean ofBreakdowns) {
+        return settled(shard)
+                .groups()
+                .filter(group -> groups.isOfBreakdowns(group) == ofBreakdowns)
+                .map(groups::period)
+                .distinct()
+                .sorted()
+                .toArray();
     }
 
     /** Once their sizes have been asked for, different shards may be visited at the same time. */
     public void visit(int shard, IntPredicate chosenPeriods, Visitor visitor) throws IOException {
-        settled(shard).visit(chosenPeriods, visitor);
+        settled(shard)
+                .visit(group -> !groups.isOfBreakdowns(group) && chosenPeriods.test(groups.period(group)), visitor);
+    }
+
+    /** Gives the sums that {@link #visit} leaves out: each value of a breakdown, and their sum, under an id of its own. */
+    public void visitBreakdowns(int shard, Visitor visitor) throws IOException {
+        if (hasBreakdowns) {
+            settled(shard).visit(groups::isOfBreakdowns, visitor);
+        }
     }
 
     public void clear() {
@@ -199,6 +262,7 @@ public final class Batch {
         }
         groups.clear();
         recent.clear();
+        hasBreakdowns = false;
         textBytes = 0;
         full = false;
         newestNotByMinute = -1;

@@ -2,6 +2,7 @@ package dev.tally.batch;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.tally.event.Series;
 import java.util.Arrays;
 
 /** Numbers a batch's distinct pairs of period and series, so that a sum needs only that number and its entity. */
@@ -71,8 +72,12 @@ final class SeriesGroups {
         return periods[id];
     }
 
+    boolean isOfBreakdowns(int id) {
+        return series[id][0] == Series.SEPARATOR;
+    }
+
     byte[] series(int id) {
-        return series[id];
+        return isOfBreakdowns(id) ? Arrays.copyOfRange(series[id], 1, series[id].length) : series[id];
     }
 
     void clear() {

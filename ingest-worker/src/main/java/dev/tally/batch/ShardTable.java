@@ -186,14 +186,14 @@ final class ShardTable {
     }
 
     // In three methods, as the compiler took a second over one with all their loops and the visitor's code.
-    void visit(IntPredicate chosenPeriods, Batch.Visitor visitor) throws IOException {
+    void visit(IntPredicate chosenGroups, Batch.Visitor visitor) throws IOException {
         int[] first = new int[groups.length()];
         int[] next = chainByGroup(first);
         for (int group : groups.stream()
                 .boxed()
                 .sorted(Comparator.comparingInt(names::period))
                 .toList()) {
-            if (first[group] != 0 && chosenPeriods.test(names.period(group))) {
+            if (first[group] != 0 && chosenGroups.test(group)) {
                 visitor.beginGroup(names.period(group), names.series(group));
                 visitChain(first[group], next, visitor);
                 visitor.endGroup();

@@ -201,6 +201,11 @@ public final class Increments {
         return ranges[index * RANGE_INTS + 3];
     }
 
+    /** Whether it repeats another of the record's increments under one value of a breakdown. */
+    public boolean isBreakdown(int index) {
+        return text[seriesStart(index)] == Series.SEPARATOR;
+    }
+
     /** The length of the series' kind and event, without its splits. */
     public int unsplitSeriesLength(int index) {
         int start = seriesStart(index);
@@ -222,6 +227,9 @@ public final class Increments {
         long sum = 0;
         long event = 0;
         for (int i = from; i < to; i++) {
+            if (isBreakdown(i)) {
+                continue;
+            }
             if (i == from || seriesStart(i) != seriesStart(i - 1)) {
                 event = HASH.hashBytesToLong(text, seriesStart(i), unsplitSeriesLength(i));
             }

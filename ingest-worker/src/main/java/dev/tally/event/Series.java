@@ -12,8 +12,10 @@ import java.util.stream.Collectors;
  * control character.
  *
  * @param splits a tab and {@code field=value} for each split field, sorted by field; empty without splits
+ * @param breakdown {@code field=value} for one value of a breakdown, or {@code field=} for their sum; else empty. Such a
+ *     series repeats counts of the one without it. Its text begins with a tab, this, and another tab.
  */
-public record Series(String kind, String event, String splits) {
+public record Series(String kind, String event, String splits, String breakdown) {
     public static final String DEFAULT_KIND = "entity";
     public static final char SEPARATOR = '\t';
     /** The value of a split field that a mapping does not list, or that a series does not have. */
@@ -23,7 +25,16 @@ public record Series(String kind, String event, String splits) {
         this(kind, event, "");
     }
 
+    public Series(String kind, String event, String splits) {
+        this(kind, event, splits, "");
+    }
+
     public static Series parse(String text) {
+        if (text.charAt(0) == SEPARATOR) {
+            int end = text.indexOf(SEPARATOR, 1);
+            Series own = parse(text.substring(end + 1));
+            return new Series(own.kind, own.event, own.splits, text.substring(1, end));
+        }
         int kindEnd = text.indexOf(SEPARATOR);
         int splitsStart = text.indexOf(SEPARATOR, kindEnd + 1);
         int eventEnd = splitsStart < 0 ? text.length() : splitsStart;
@@ -36,7 +47,11 @@ public record Series(String kind, String event, String splits) {
     }
 
     public String text() {
-        return kind + SEPARATOR + event + splits;
+        return (breakdown.isEmpty() ? "" : SEPARATOR + breakdown + SEPARATOR) + kind + SEPARATOR + event + splits;
+    }
+
+    public Series inBreakdown(String field, String value) {
+        return new Series(kind, event, splits, field + '=' + value);
     }
 
     /** The value of each split field that this series has. */
@@ -52,9 +67,9 @@ public record Series(String kind, String event, String splits) {
         return values;
     }
 
-    /** The splits for people to read, as {@code country=DE device=mobile}. */
+    /** The splits and any breakdown for people to read, as {@code country=DE device=mobile}. */
     public String splitsLabel() {
-        return splits.replace(SEPARATOR, ' ').stripLeading();
+        return (splits.replace(SEPARATOR, ' ') + ' ' + breakdown).strip();
     }
 
     public String valueOf(String field) {

@@ -34,7 +34,8 @@ class StoredBackupIT {
 
         try (Jedis redis = Shared.redis().connect()) {
             assertThat(redis.keys(site.name() + ":*").stream().map(key -> key.split(":", -1)[2]))
-                    .contains("meta", "fresh", "live", "sealed", "rare", "parked");
+                    .contains("meta", "fresh", "live", "sealed", "parked")
+                    .doesNotContain("rare");
         }
         site.expect(events);
         site.assertExact();

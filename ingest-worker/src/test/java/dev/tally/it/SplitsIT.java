@@ -108,7 +108,9 @@ class SplitsIT {
         count(4_000, List.of("mobile", "desktop"), COUNTRIES);
 
         try (Jedis redis = Shared.redis().connect()) {
-            assertThat(redis.keys(site.name() + ":*:rare:*")).isNotEmpty();
+            assertThat(redis.keys(site.name() + ":*:live:*"))
+                    .as("with lists")
+                    .anyMatch(key -> redis.hexists(key, "\n"));
             assertThat(redis.keys(site.name() + ":*:sealed:*")).isNotEmpty();
         }
         assertEveryCounter();

@@ -93,7 +93,7 @@ class StoreIT {
                     .isEqualTo(Map.of("id1 view " + DAY, BigInteger.valueOf(2 + 2L * round)));
             store.sealAll();
             store.assertExact();
-            assertThat(store.raw.keys("*:rare:*")).isEmpty();
+
             assertThat(store.raw.keys("*:live:*")).isEmpty();
         }
     }

@@ -15,6 +15,7 @@ import dev.tally.redis.RedisSettings;
 import dev.tally.redis.RedisUrl;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreSettings;
+import dev.tally.store.migrate.FormatMigration;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
@@ -45,6 +46,11 @@ class StoredFormatIT {
             }
 
             Shards shards = Shards.open(redis, new StoreSettings(name, null, null, null, List.of(), null));
+            FormatMigration.run(shards);
+            try (Jedis raw = server.connect()) {
+                assertThat(raw.keys(name + ":*:rare:*")).isEmpty();
+            }
+            site.counts().assertEqualTo(whatWasSent());
             for (ShardState state : ShardState.ofAll(shards)) {
                 assertThat(state.positions().values().stream()
                                 .mapToLong(Position::offset)

@@ -101,14 +101,29 @@ public final class TestStore implements AutoCloseable {
     }
 
     public void add(String entity, String event, LocalDate day, long count) {
+        addToBatch(entity, new Series("entity", event), day, count);
+        expected.merge(entity + " " + event + " " + day, BigInteger.valueOf(count), BigInteger::add);
+    }
+
+    /** Adds to a breakdown, and not to the entity's own count. */
+    public void addValue(String entity, String event, String field, String value, LocalDate day, long count) {
+        addToBatch(entity, new Series("entity", event).inBreakdown(field, value), day, count);
+        for (String valueOrSum : List.of(value, "")) {
+            expected.merge(
+                    entity + " " + event + " " + field + "=" + valueOrSum + " " + day,
+                    BigInteger.valueOf(count),
+                    BigInteger::add);
+        }
+    }
+
+    private void addToBatch(String entity, Series of, LocalDate day, long count) {
         byte[] id = entity.getBytes(UTF_8);
-        byte[] series = ("entity\t" + event).getBytes(UTF_8);
+        byte[] series = of.text().getBytes(UTF_8);
         record.clear();
         int idStart = record.appendText(id, 0, id.length);
         long time = day.atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
         record.add(idStart, id.length, record.appendText(series, 0, series.length), series.length, time, count);
         batch.add(shards.layout().sharding().shardOf(entity), record, 0);
-        expected.merge(entity + " " + event + " " + day, BigInteger.valueOf(count), BigInteger::add);
     }
 
     /** Returns how many increments were parked. */
@@ -170,7 +185,8 @@ public final class TestStore implements AutoCloseable {
 
             @Override
             public void add(Series series, int period, long addend) {
-                String counter = entity + " " + series.event() + " " + LocalDate.ofEpochDay(period);
+                String counter = entity + " " + (series.event() + " " + series.breakdown()).strip() + " "
+                        + LocalDate.ofEpochDay(period);
                 counts.merge(counter, BigInteger.valueOf(addend), BigInteger::add);
             }
 

@@ -3,11 +3,8 @@ package dev.tally.store.seal;
 import dev.tally.redis.Resp;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.PackedMonth;
-import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
 import java.time.YearMonth;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,11 +63,12 @@ public final class SealedMonthWriter {
     }
 
     private void write() {
-        List<byte[]> held = new ArrayList<>(Collections.nCopies(1 + pending.size(), new byte[0]));
-        held.set(0, Resp.utf8(writtenNames));
-        SealMonthScript script = new SealMonthScript();
-        writtenNames = script.addPacked(KeyNames.sealed(month), pending, new SealedValues("", held));
-        if (!script.run(shards, shard)) {
+        PackedHashUpdate update = new PackedHashUpdate(KeyNames.sealed(month), writtenNames);
+        byte[] none = {};
+        pending.forEach(
+                (entity, counts) -> update.replace(Resp.utf8(entity), none, counts.packWith(none, update.names)));
+        writtenNames = update.names.text();
+        if (!new SealMonthScript().run(shards, shard, List.of(update))) {
             throw new IllegalStateException("Shard " + shard + " refused " + month);
         }
         pending.clear();

@@ -9,6 +9,9 @@ public final class HashFields {
     /** In a live field, between the series and the entity. */
     public static final char BEFORE_ENTITY = '\n';
 
+    /** A live hash names this many series, as in {@code counter-lists.lua}. Counters of further ones are listed by owner. */
+    public static final int MAX_LIVE_NAMES = 64;
+
     /** No UTF-8 text holds byte 255, so no id can collide with it. */
     private static final byte[] SERIES_NAMES = {(byte) 255, 'n', 'a', 'm', 'e', 's'};
 

@@ -15,7 +15,8 @@ public final class KeyNames {
     public static final String PARKED = "parked";
 
     private static final String LIVE = "live:";
-    private static final String RARE = "rare:";
+    private static final String BREAKDOWNS = "by-";
+    private static final String PAGES = "-pages:";
     private static final String SEALED = "sealed:";
     private static final String LEADERS = "leaders:";
     private static final String MINUTES = "minutes:";
@@ -57,8 +58,27 @@ public final class KeyNames {
                 + (periods.resolution() == Resolution.HOUR ? "+" + (period - periods.first(date)) : "");
     }
 
-    public static String rareOf(String liveName) {
-        return RARE + liveName.substring(LIVE.length());
+    /** The hash that is to breakdowns what this live or sealed one is to entities' own counts. */
+    public static String ofBreakdowns(String name) {
+        return BREAKDOWNS + name;
+    }
+
+    public static boolean isOfBreakdowns(String name) {
+        return name.startsWith(BREAKDOWNS);
+    }
+
+    /** The hash that holds the pages of a packed one. */
+    public static String pagesOf(String packedName) {
+        return packedName.replace(":", PAGES);
+    }
+
+    public static boolean isPages(String name) {
+        return name.contains(PAGES);
+    }
+
+    /** For breakdowns or pages, the live or packed hash of the same periods. Any other name stays as it is. */
+    public static String baseName(String name) {
+        return name.substring(isOfBreakdowns(name) ? BREAKDOWNS.length() : 0).replace(PAGES, ":");
     }
 
     public static String sealed(YearMonth month) {
@@ -76,15 +96,11 @@ public final class KeyNames {
     }
 
     public static boolean isHash(String name) {
-        return !isVisitLog(name) && !name.startsWith(RARE) && !name.equals(PARKED);
+        return !isVisitLog(name) && !name.equals(PARKED);
     }
 
     public static boolean isLive(String name) {
         return name.startsWith(LIVE);
-    }
-
-    public static boolean isRare(String name) {
-        return name.startsWith(RARE);
     }
 
     /** The date of a live hash or a packed hour, as {@link #number(LocalDate)} gives it. */
@@ -109,7 +125,8 @@ public final class KeyNames {
     }
 
     /** The period of a live hash, or that of the first slot of a packed one. */
-    public static int firstPeriodOf(Periods periods, String name) {
+    public static int firstPeriodOf(Periods periods, String hash) {
+        String name = baseName(hash);
         if (isMinutes(name)) {
             return periods.firstMinute(dateOf(name))
                     + 60 * Integer.parseInt(name, name.indexOf('+') + 1, name.length(), 10);

@@ -16,6 +16,9 @@ public final class PackedMonth {
         void add(String series, int slot, long count);
     }
 
+    /** A value takes series that have no name only up to this size. Further ones go to its owner's pages. */
+    public static final int FLOOD_BYTES = 64 * 1024;
+
     private static final int MAX_SLOTS = 31 * 32;
     private static final int MAX_NAME_BYTES = 1 << 16;
     private static final int SPELLED_OUT = 1;

@@ -35,6 +35,15 @@ public final class SeriesNames {
         return index;
     }
 
+    /** Whether the series has a name, which it gets now if there is room. */
+    public boolean tryToName(String series) {
+        return indexOf(series) >= 0;
+    }
+
+    public boolean isFull() {
+        return names.size() >= LIMIT;
+    }
+
     int size() {
         return names.size();
     }

@@ -5,6 +5,7 @@ import dev.tally.event.Resolution;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param retentionMonths calendar months to keep, the current one included; null keeps everything
  * @param visitorRetentionMonths the same for visitors; null takes the default
  * @param recent how long to keep minutes, or zero for not at all; null leaves that as the store has it
+ * @param breakdownRetentionMonths null keeps breakdowns as long as the counts
  */
 public record StoreSettings(
         String name,
@@ -25,7 +27,8 @@ public record StoreSettings(
         List<IdRange> ranges,
         @Nullable Integer retentionMonths,
         @Nullable Integer visitorRetentionMonths,
-        @Nullable Duration recent) {
+        @Nullable Duration recent,
+        @Nullable Integer breakdownRetentionMonths) {
     /** Enough to compare a month with the same one a year before. */
     private static final int USUAL_VISITOR_MONTHS = 13;
 
@@ -50,9 +53,23 @@ public record StoreSettings(
         this(name, zone, resolution, shards, ranges, retentionMonths, visitorRetentionMonths, null);
     }
 
+    public StoreSettings(
+            String name,
+            @Nullable ZoneId zone,
+            @Nullable Resolution resolution,
+            @Nullable Integer shards,
+            List<IdRange> ranges,
+            @Nullable Integer retentionMonths,
+            @Nullable Integer visitorRetentionMonths,
+            @Nullable Duration recent) {
+        this(name, zone, resolution, shards, ranges, retentionMonths, visitorRetentionMonths, recent, null);
+    }
+
     public RetentionMonths retention() {
         return new RetentionMonths(
-                retentionMonths == null ? RetentionMonths.UNLIMITED : retentionMonths, visitorMonths());
+                retentionMonths == null ? RetentionMonths.UNLIMITED : retentionMonths,
+                visitorMonths(),
+                Objects.requireNonNullElse(breakdownRetentionMonths, RetentionMonths.UNLIMITED));
     }
 
     /** Unless the user says so, visitors do not outlive the counts. */
@@ -65,6 +82,15 @@ public record StoreSettings(
 
     /** These settings for whatever layout the store has. */
     public StoreSettings withoutLayout() {
-        return new StoreSettings(name, null, null, null, List.of(), retentionMonths, visitorRetentionMonths, recent);
+        return new StoreSettings(
+                name,
+                null,
+                null,
+                null,
+                List.of(),
+                retentionMonths,
+                visitorRetentionMonths,
+                recent,
+                breakdownRetentionMonths);
     }
 }

@@ -35,6 +35,8 @@ public final class GenerationBuilder {
             GREATER,
             "floor",
             GREATER,
+            "byFloor",
+            GREATER,
             "uvFloor",
             GREATER,
             MinuteWindow.SETTING_FIELD,

@@ -54,7 +54,7 @@ public final class GenerationCopier {
     }
 
     private static boolean isMadeAnew(String name) {
-        return name.equals(KeyNames.FRESH) || name.equals(KeyNames.PARKED) || KeyNames.isRare(name);
+        return name.equals(KeyNames.FRESH) || name.equals(KeyNames.PARKED);
     }
 
     /** About how much of Redis a generation takes; 0 if the servers do not tell. */

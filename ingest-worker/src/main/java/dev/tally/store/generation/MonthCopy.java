@@ -12,6 +12,7 @@ import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.SeriesNames;
+import dev.tally.store.owner.CounterField;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardState;
@@ -96,7 +97,7 @@ record MonthCopy(SeriesNames names, Map<String, byte[]> packed, Map<Partition, P
         for (ReplyReader fields = live.array(); fields.hasNext(); ) {
             byte[] name = fields.bytes();
             String value = fields.text();
-            if (!HashFields.isReserved(name)) {
+            if (!HashFields.isReserved(name) && !CounterField.isList(name)) {
                 String field = Resp.text(name);
                 int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
                 PackedMonth counts = new PackedMonth();

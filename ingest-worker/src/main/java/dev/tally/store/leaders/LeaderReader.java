@@ -90,6 +90,9 @@ public final class LeaderReader {
                 if (hash.hasLeaders()) {
                     continue;
                 }
+                if (KeyNames.isPages(hash.name())) {
+                    return false;
+                }
                 HashScanner.Hash key = new HashScanner.Hash(shard, hash.name());
                 if (KeyNames.isLive(hash.name())) {
                     LiveLists lists = new LiveLists(depth);

@@ -39,6 +39,7 @@ final class Expiry {
     private final List<ShardInventory> all;
     private final @Nullable YearMonth countsFloor;
     private final @Nullable YearMonth visitorsFloor;
+    private final @Nullable YearMonth breakdownsFloor;
 
     /** Counts the months back from {@code newest}. Without that, nothing goes. */
     Expiry(Shards shards, List<ShardInventory> all, RetentionMonths kept, @Nullable YearMonth newest) {
@@ -47,6 +48,7 @@ final class Expiry {
                 all.stream().filter(inventory -> inventory.retention() != null).toList();
         countsFloor = floor(newest, kept.counts());
         visitorsFloor = floor(newest, kept.visitors());
+        breakdownsFloor = kept.breakdowns() < kept.counts() ? floor(newest, kept.breakdowns()) : null;
     }
 
     /**
@@ -85,6 +87,8 @@ final class Expiry {
     Optional<String> describe() {
         StringJoiner parts = new StringJoiner(" and ");
         span(below(countsFloor, ShardInventory::countMonths)).ifPresent(span -> parts.add("the counts of " + span));
+        span(below(breakdownsFloor, ShardInventory::breakdownMonths))
+                .ifPresent(span -> parts.add("the breakdowns of " + span));
         span(below(visitorsFloor, ShardInventory::sketchMonths))
                 .ifPresent(span -> parts.add("the visitors of " + span));
         return Optional.of(parts.toString()).filter(text -> !text.isEmpty());
@@ -111,6 +115,10 @@ final class Expiry {
         if (visitorsFloor != null
                 && !below(visitorsFloor, ShardInventory::sketchMonths).isEmpty()) {
             replies.addAll(raiseFloor("visitors", all, visitorsFloor));
+        }
+        if (breakdownsFloor != null
+                && !below(breakdownsFloor, ShardInventory::breakdownMonths).isEmpty()) {
+            replies.addAll(raiseFloor("breakdowns", all, breakdownsFloor));
         }
         YearMonth floor = countsFloor;
         if (floor != null) {

@@ -84,7 +84,7 @@ public final class MinuteRetention {
 
     private Optional<ScriptCall> update(ShardInventory inventory, Instant now) {
         List<String> expired = inventory.sizes().keySet().stream()
-                .filter(name -> KeyNames.isMinutes(name) && endOf(name) <= horizonMillis)
+                .filter(name -> KeyNames.isMinutes(KeyNames.baseName(name)) && endOf(name) <= horizonMillis)
                 .toList();
         Instant held = inventory.minutes().completeFrom();
         long from = window.isOn() ? horizonMillis : 0;

@@ -75,7 +75,10 @@ public final class Retention {
                 all.stream().anyMatch(inventory -> inventory.newestMonth().isPresent());
         boolean hasVisitors =
                 all.stream().anyMatch(inventory -> !inventory.sketchMonths().isEmpty());
-        return !(hasCounts && isShorter(wanted.counts(), stored.counts()))
+        boolean hasBreakdowns =
+                all.stream().anyMatch(inventory -> !inventory.breakdownMonths().isEmpty());
+        return !(hasBreakdowns && isShorter(wanted.breakdowns(), stored.breakdowns()))
+                && !(hasCounts && isShorter(wanted.counts(), stored.counts()))
                 && !(hasVisitors && isShorter(wanted.visitors(), stored.visitors()))
                 && new Expiry(shards, all, wanted, Expiry.thisMonth(shards, all, clock.instant()))
                         .describe()

@@ -7,6 +7,7 @@ import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** An operator's change of retention. It removes no more than it described, however long the answer takes. */
@@ -24,8 +25,12 @@ public final class RetentionChange {
         StoreSettings settings = shards.settings();
         if (settings.retentionMonths() != null) {
             wanted = settings.retention();
-        } else if (settings.visitorRetentionMonths() != null) {
-            wanted = new RetentionMonths(recorded.months().counts(), settings.visitorRetentionMonths());
+        } else if (settings.visitorRetentionMonths() != null || settings.breakdownRetentionMonths() != null) {
+            RetentionMonths stored = recorded.months();
+            wanted = new RetentionMonths(
+                    stored.counts(),
+                    Objects.requireNonNullElse(settings.visitorRetentionMonths(), stored.visitors()),
+                    Objects.requireNonNullElse(settings.breakdownRetentionMonths(), stored.breakdowns()));
         } else {
             wanted = recorded.waiting().orElse(recorded.months());
         }

@@ -55,7 +55,7 @@ public final class ShardRepairs {
     /** Goes on without the missing keys, and marks what they held as incomplete. */
     public static void acceptLostKeys(Shards shards, ShardInventory inventory) {
         for (String name : inventory.missingKeys()) {
-            if (KeyNames.isMinutes(name)) {
+            if (KeyNames.isMinutes(KeyNames.baseName(name))) {
                 MinuteRetention.acceptLost(shards, inventory, name);
                 continue;
             }
@@ -74,7 +74,7 @@ public final class ShardRepairs {
             return new Hole(null, now);
         }
         YearMonth month = KeyNames.monthOf(name);
-        boolean wholeMonth = KeyNames.isSealed(name) || KeyNames.holdsVisitors(name);
+        boolean wholeMonth = KeyNames.isSealed(KeyNames.baseName(name)) || KeyNames.holdsVisitors(name);
         LocalDate first = wholeMonth ? month.atDay(1) : periods.date(KeyNames.periodOf(periods, name));
         LocalDate last = wholeMonth ? month.atEndOfMonth() : first;
         return new Hole(

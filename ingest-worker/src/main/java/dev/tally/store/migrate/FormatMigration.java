@@ -101,10 +101,11 @@ public final class FormatMigration {
             }
             migrated.put(KeyNames.packedVisitors(KeyNames.monthOf(name)), sketches.fieldsAndValues());
         });
+        boolean hadRareSeries = RareSeries.replaceByLists(migrated);
         Map<String, String> meta = Resp.hash(Objects.requireNonNull(keys.get(KeyNames.META)));
         meta.keySet().removeAll(List.of("uvDiscards", "uvStrays"));
         migrated.remove(KeyNames.META);
-        if (!keys.keySet().containsAll(migrated.keySet())) {
+        if (hadRareSeries || !keys.keySet().containsAll(migrated.keySet())) {
             meta.put("keys", String.join(" ", migrated.keySet()));
             meta.computeIfPresent("layout", (field, layout) -> Layout.inFormat(Layout.NEWEST_FORMAT, layout));
             migrated.keySet().stream()

@@ -9,15 +9,17 @@ import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.SeriesNames;
+import dev.tally.store.owner.PackedPages;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.CounterSource.Visitor;
 import dev.tally.store.read.ShardCounts.HashValues;
-import dev.tally.store.read.ShardCounts.RarePage;
+import dev.tally.store.read.ShardCounts.Page;
 import dev.tally.support.BoundedCache;
 import dev.tally.support.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +54,8 @@ public final class AddendDecoder {
                 .map(HashValues::key)
                 .mapToInt(key -> firstPeriodOf(key.name))
                 .toArray();
-        Map<String, List<RarePage>> rarePages =
-                counts.rarePages().stream().collect(Collectors.groupingBy(RarePage::entity));
+        Map<Integer, List<ListReads.Found>> lists = counts.listsByEntity();
+        Map<Integer, List<Page>> pages = counts.pages().stream().collect(Collectors.groupingBy(Page::entityIndex));
         for (int index = 0; index < counts.entities().size(); index++) {
             String entity = counts.entities().get(index);
             if (eachApart) {
@@ -62,7 +64,14 @@ public final class AddendDecoder {
             for (int hash = 0; hash < hashPeriods.length; hash++) {
                 visitHash(counts.hashes().get(hash), hashPeriods[hash], index);
             }
-            rarePages.getOrDefault(entity, List.of()).forEach(this::visitRarePage);
+            visitLists(lists.getOrDefault(index, List.of()));
+            for (Page page : pages.getOrDefault(index, List.of())) {
+                visitPage(
+                        page.bytes(),
+                        page.hash().names(),
+                        firstPeriodOf(page.hash().key().name),
+                        page.breakdown());
+            }
             if (eachApart) {
                 visitor.endEntity();
             }
@@ -71,25 +80,66 @@ public final class AddendDecoder {
     }
 
     private void visitHash(HashValues hash, int period, int entityIndex) {
-        if (!hash.key().live) {
-            visitMonth(Resp.bytes(hash.values().get(entityIndex)), hash.names(), period);
-        }
-        int width = hash.series().size();
-        for (int i = 0; i < width; i++) {
-            addLive(hash.series().get(i).text, period, Resp.text(hash.values().get(entityIndex * width + i)));
+        for (int owner = 0; owner < hash.breakdowns().size(); owner++) {
+            String breakdown = hash.breakdowns().get(owner);
+            if (hash.key().live) {
+                for (int i = 0; i < hash.series().size(); i++) {
+                    addLive(
+                            hash.series().get(i).text,
+                            breakdown,
+                            "",
+                            period,
+                            Resp.text(hash.value(entityIndex, owner, i)));
+                }
+                continue;
+            }
+            byte[] packed = hash.value(entityIndex, owner, 0);
+            if (!hash.key().pages) {
+                visitMonth(packed, hash.names(), period, breakdown, "");
+            } else if (PackedPages.parse(packed).pages() == 0) {
+                visitPage(packed, hash.names(), period, breakdown);
+            }
         }
     }
 
-    private void visitRarePage(RarePage page) {
-        int period = firstPeriodOf(page.hash());
-        String[] lines = page.lines().split("\n", -1);
-        for (int i = 0; i + 1 < lines.length; i += 2) {
-            addLive(lines[i], period, lines[i + 1]);
+    private void visitLists(List<ListReads.Found> parts) {
+        if (parts.isEmpty()) {
+            return;
         }
+        parts.stream()
+                .collect(Collectors.groupingBy(part -> part.list().hash()))
+                .forEach((hash, ofHash) -> {
+                    int period = firstPeriodOf(hash);
+                    ListedCounters.forEach(ofHash, (counter, count) -> {
+                        String breakdown = counter.owner().breakdown();
+                        if (isSelected(breakdown, counter.value())) {
+                            addLive(counter.series(), breakdown, counter.value(), period, count);
+                        }
+                    });
+                });
+    }
+
+    private void visitPage(byte[] page, SeriesNames names, int firstPeriod, String breakdown) {
+        PackedPages.readEntries(page, (key, packed) -> {
+            String value = PackedPages.valueIn(key);
+            if (isSelected(breakdown, value)) {
+                visitMonth(packed, names, firstPeriod, breakdown, value);
+            }
+        });
+    }
+
+    private boolean isSelected(String breakdown, String value) {
+        Set<String> values = selection.breakdowns().getOrDefault(breakdown, Set.of());
+        return values.isEmpty() || value.isEmpty() || values.contains(value);
     }
 
     public void visitMonth(byte[] packed, SeriesNames names, int firstPeriod) {
-        PackedMonth.unpack(packed, names, (series, slot, count) -> add(series, firstPeriod + slot, count));
+        visitMonth(packed, names, firstPeriod, "", "");
+    }
+
+    private void visitMonth(byte[] packed, SeriesNames names, int firstPeriod, String breakdown, String value) {
+        PackedMonth.unpack(
+                packed, names, (series, slot, count) -> add(series, breakdown, value, firstPeriod + slot, count));
     }
 
     /** A live minute counts as its day or hour, unless minutes are asked for. */
@@ -98,13 +148,13 @@ public final class AddendDecoder {
         return selection.isByMinute() ? period : periods.stored(period);
     }
 
-    private void addLive(String series, int period, String count) {
+    private void addLive(String series, String breakdown, String value, int period, String count) {
         if (count.isEmpty()) {
             return;
         }
         try {
             for (long addend : LiveValue.addends(count)) {
-                add(series, period, addend);
+                add(series, breakdown, value, period, addend);
             }
         } catch (NumberFormatException e) {
             throw new TallyException(
@@ -112,7 +162,7 @@ public final class AddendDecoder {
         }
     }
 
-    private void add(String text, int period, long count) {
+    private void add(String text, String breakdown, String value, int period, long count) {
         if (period < firstPeriod || period > lastPeriod) {
             return;
         }
@@ -121,8 +171,13 @@ public final class AddendDecoder {
             lastText = text;
             lastSeries = selected.get(text).orElse(null);
         }
-        if (lastSeries != null) {
+        if (lastSeries == null) {
+            return;
+        }
+        if (breakdown.isEmpty()) {
             visitor.add(lastSeries, period, count);
+        } else {
+            visitor.addValue(lastSeries, breakdown, value, period, count);
         }
     }
 

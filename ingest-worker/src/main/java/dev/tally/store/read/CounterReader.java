@@ -5,6 +5,7 @@ import dev.tally.store.format.HashFields;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.CounterSource.Visitor;
 import dev.tally.store.shard.Shards;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the selected counts of listed entities, be it one or thousands, in round trips of bounded size. */
 public final class CounterReader {
@@ -23,8 +25,8 @@ public final class CounterReader {
     private static final int ENTITIES_PER_ROUND = 2_000;
     /** From no plan it takes three: to learn the keys, to learn the live hashes' series, and to read. */
     private static final int MAX_ATTEMPTS = 100;
-    /** If sealing comes between the pages of rare series this often, one long script reads them all. */
-    private static final int PAGED_ATTEMPTS = 3;
+    /** How long a read waits for an entity that is being sealed between all its steps. */
+    private static final Duration SEALING_PATIENCE = Duration.ofSeconds(30);
 
     /** What is read of a shard. */
     public enum Scope {
@@ -80,10 +82,9 @@ public final class CounterReader {
                         ENTITIES_PER_CALL, pending.getFirst().entities().size());
                 round.add(pending.removeFirst());
             }
-            // Offsets hold for one instant only, so a read with them takes no pages.
-            Map<Integer, ShardCounts> fetched = fetchRound(round, scope != Scope.WITH_OFFSETS);
+            Map<Integer, ShardCounts> fetched = fetchRound(round);
             for (ShardEntities wanted : round) {
-                ShardCounts counts = withAllRarePages(wanted, Objects.requireNonNull(fetched.remove(wanted.shard())));
+                ShardCounts counts = withRemainingParts(Objects.requireNonNull(fetched.remove(wanted.shard())));
                 consumer.accept(counts);
                 Coverage ofShard = counts.coverage();
                 if (counts.entities().size() < wanted.entities().size()) {
@@ -97,7 +98,7 @@ public final class CounterReader {
     }
 
     /** Reads each shard, and again at once if its plan was out of date. */
-    private Map<Integer, ShardCounts> fetchRound(List<ShardEntities> round, boolean paged) {
+    private Map<Integer, ShardCounts> fetchRound(List<ShardEntities> round) {
         Map<Integer, ShardCounts> fetched = new HashMap<>();
         List<ShardRead> reads = round.stream()
                 .map(wanted -> new ShardRead(shards, wanted, store.plan(wanted.shard()), selection, scope))
@@ -107,9 +108,8 @@ public final class CounterReader {
                 throw store.unavailable(
                         reads.get(0).wanted.shard(), "changing its keys too fast to be read: ask again");
             }
-            Iterator<ReadCommandsScript.Result> results = ReadCommandsScript.run(
-                            shards, reads, selection.events(), paged)
-                    .iterator();
+            Iterator<ReadCommandsScript.Result> results =
+                    ReadCommandsScript.run(shards, reads).iterator();
             List<ShardRead> retries = new ArrayList<>();
             for (ShardRead read : reads) {
                 Optional<ShardCounts> counts = read.parse(store, results.next());
@@ -125,16 +125,45 @@ public final class CounterReader {
         return fetched;
     }
 
-    private ShardCounts withAllRarePages(ShardEntities wanted, ShardCounts first) {
-        ShardCounts counts = first;
-        for (int attempt = 1; ; attempt++) {
-            Optional<ShardCounts> complete = ReadRareSeriesScript.readRemainingPages(shards, counts);
-            if (complete.isPresent()) {
-                return complete.get();
+    /** The result may have fewer of the entities. */
+    private ShardCounts withRemainingParts(ShardCounts firstRead) {
+        long deadline = System.nanoTime() + SEALING_PATIENCE.toNanos();
+        for (ShardCounts first = firstRead; ; ) {
+            RemainingParts parts = new RemainingParts(shards, selection, first);
+            if (parts.isEmpty()) {
+                return first;
             }
-            counts = Objects.requireNonNull(
-                    fetchRound(List.of(wanted), attempt < PAGED_ATTEMPTS).get(wanted.shard()));
+            ShardCounts whole = parts.read();
+            Coverage later = coverageIfUnchanged(first.shard(), parts);
+            if (later != null) {
+                return whole.withCoverage(whole.coverage().and(withoutParked(later)));
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw store.unavailable(first.shard(), "sealing the many counters of that entity: ask again");
+            }
+
+            // Fewer entities are less likely to meet the sealer.
+            first = fetchOne(
+                    first.shard(), whole.entities().subList(0, (whole.entities().size() + 1) / 2));
         }
+    }
+
+    private @Nullable Coverage coverageIfUnchanged(int shard, RemainingParts parts) {
+        for (List<String> left = parts.entities(); ; ) {
+            ShardCounts later = fetchOne(shard, left);
+            if (!parts.isUnchangedIn(later)) {
+                return null;
+            }
+            left = left.subList(later.entities().size(), left.size());
+            if (left.isEmpty()) {
+                return later.coverage();
+            }
+        }
+    }
+
+    private ShardCounts fetchOne(int shard, List<String> entities) {
+        return Objects.requireNonNull(
+                fetchRound(List.of(new ShardEntities(shard, entities))).get(shard));
     }
 
     /** For a shard that is read more than once, so that its parked increments count once. */

@@ -21,8 +21,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads counts, from any thread. Each entity is read as of one instant, except that the counters of one with thousands
- * of live event names may be as of several. Every method throws
+ * Reads counts, from any thread. Each entity is read as of one instant, except that the counters of one with many live
+ * values of a breakdown, or a flood of event names, may be as of several. Every method throws
  * {@link dev.tally.fault.UnavailableException} rather than give zeros for a shard that is unreachable, missing or
  * damaged, or for a store that no worker has made yet.
  */
@@ -33,6 +33,7 @@ public interface CounterSource {
      * @param where a series that has one of these split fields must have one of its values. One that lacks the field is
      *     included, for the visitor to judge.
      * @param periods if given, only these periods of the dates. If they are minutes, the visitor gets minutes.
+     * @param breakdowns those to read besides the entities' own counts, each with the values wanted, or none for all
      */
     record Selection(
             @Nullable String kind,
@@ -40,7 +41,18 @@ public interface CounterSource {
             Map<String, Set<String>> where,
             LocalDate from,
             LocalDate to,
-            @Nullable PeriodRange periods) {
+            @Nullable PeriodRange periods,
+            Map<String, Set<String>> breakdowns) {
+        public Selection(
+                @Nullable String kind,
+                List<String> events,
+                Map<String, Set<String>> where,
+                LocalDate from,
+                LocalDate to,
+                @Nullable PeriodRange periods) {
+            this(kind, events, where, from, to, periods, Map.of());
+        }
+
         public Selection(
                 @Nullable String kind,
                 List<String> events,
@@ -54,17 +66,25 @@ public interface CounterSource {
             this(kind, events, Map.of(), from, to);
         }
 
+        public Selection withBreakdowns(Map<String, Set<String>> wanted) {
+            return new Selection(kind, events, where, from, to, periods, wanted);
+        }
+
         public boolean isByMinute() {
             return periods != null && periods.isOfMinutes();
         }
 
         /** Takes a live or packed hash of the selected dates. */
         public boolean needs(Periods calendar, String hash) {
+            if (KeyNames.isOfBreakdowns(hash) && breakdowns.isEmpty()) {
+                return false;
+            }
+            boolean isMinutes = KeyNames.isMinutes(KeyNames.baseName(hash));
             if (periods == null || !periods.isOfMinutes()) {
-                return !KeyNames.isMinutes(hash);
+                return !isMinutes;
             }
             int first = KeyNames.firstPeriodOf(calendar, hash);
-            return first <= periods.last() && first + (KeyNames.isMinutes(hash) ? 59 : 0) >= periods.first();
+            return first <= periods.last() && first + (isMinutes ? 59 : 0) >= periods.first();
         }
 
         public boolean includes(Series series) {
@@ -85,6 +105,15 @@ public interface CounterSource {
 
         /** Addends of one counter may sum to zero, or to more than 64 bits hold. */
         void add(Series series, int period, long addend);
+
+        /**
+         * Takes an addend of a selected breakdown, which repeats one of the entity's own.
+         *
+         * @param value empty for the sum of all values, which is as of the same instant as the entity's own counts
+         */
+        default void addValue(Series series, String field, String value, int period, long addend) {
+            add(series.inBreakdown(field, value), period, addend);
+        }
 
         void endEntity();
     }

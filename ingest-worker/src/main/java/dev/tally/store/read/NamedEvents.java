@@ -2,6 +2,7 @@ package dev.tally.store.read;
 
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
+import dev.tally.store.format.HashFields;
 import dev.tally.store.read.CounterReader.Scope;
 import dev.tally.store.read.CounterSource.Selection;
 import java.util.HashSet;
@@ -17,8 +18,7 @@ import java.util.Set;
  */
 public record NamedEvents(Set<Series> series, boolean exhaustive) {
     private static final int MAX_SERIES = 1_000;
-    /** A live hash names this many series, and a sealed one more. */
-    private static final int SHORTEST_FULL_LIST = 64;
+
     /** Bounds the replies that are held at once. */
     private static final int SHARDS_PER_ROUND = 32;
 
@@ -38,7 +38,7 @@ public record NamedEvents(Set<Series> series, boolean exhaustive) {
                 if (series.size() >= MAX_SERIES) {
                     return new NamedEvents(series, false);
                 }
-                exhaustive &= list.lines().count() < SHORTEST_FULL_LIST;
+                exhaustive &= list.lines().count() < HashFields.MAX_LIVE_NAMES;
                 list.lines().forEach(text -> series.add(Series.parse(text).groupedBy(List.of())));
             }
         }

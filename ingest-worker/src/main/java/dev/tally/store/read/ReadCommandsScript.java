@@ -5,15 +5,15 @@ import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
-import dev.tally.store.read.ShardCounts.RarePage;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * Runs the commands of a {@link ShardRead} at one instant. A transaction costs Redis far less than a script, so the script
- * serves only where that cannot: to pipeline several shards, to read rare series, whose fields depend on an index, and
+ * serves only where that cannot: to pipeline several shards, to read the counters that a list names, and
  * when Redis refuses the transaction, as for a user without MULTI or a slot that has moved.
  */
 final class ReadCommandsScript {
@@ -21,49 +21,43 @@ final class ReadCommandsScript {
 
     /**
      * @param replies one for each command; null where the key has another type
-     * @param entitiesRead fewer than were asked for if they have very many rare series
+     * @param groupsRead of the lists: fewer than were asked for if they are long
      */
-    record Result(List<?> replies, int entitiesRead, List<RarePage> rarePages) {}
+    record Result(List<?> replies, int groupsRead, List<ListReads.Found> lists) {}
 
     private ReadCommandsScript() {}
 
-    /** If paged, it reads only the first page of an entity's rare series, unless events are named. */
-    static List<Result> run(Shards shards, List<ShardRead> reads, List<String> events, boolean paged) {
+    static List<Result> run(Shards shards, List<ShardRead> reads) {
         ShardRead first = reads.get(0);
-        if (reads.size() == 1 && first.hashesWithRareSeries.isEmpty()) {
+        if (reads.size() == 1 && first.lists.isEmpty()) {
             Optional<List<?>> replies = shards.readAtOnce(first.wanted.shard(), first.commands);
             if (replies.isPresent()) {
-                return List.of(new Result(replies.get(), first.entities.size(), List.of()));
+                return List.of(new Result(replies.get(), 0, List.of()));
             }
         }
-        List<ScriptCall> calls = reads.stream()
-                .map(read -> shards.call(read.wanted.shard(), SCRIPT, arguments(read, events, paged)))
-                .toList();
-        return shards.run(calls).stream().map(ReadCommandsScript::parse).toList();
+        Iterator<Object> replies = shards.run(reads.stream()
+                        .map(read -> call(shards, read.wanted.shard(), read.commands, read.lists))
+                        .toList())
+                .iterator();
+        return reads.stream().map(read -> parse(replies.next(), read.lists)).toList();
     }
 
-    private static List<byte[]> arguments(ShardRead read, List<String> events, boolean paged) {
-        List<byte[]> arguments = Resp.arguments(read.commands.size());
-        for (ReadCommand command : read.commands) {
+    static Result readLists(Shards shards, int shard, ListReads lists) {
+        return parse(shards.run(call(shards, shard, List.of(), lists)), lists);
+    }
+
+    private static ScriptCall call(Shards shards, int shard, List<ReadCommand> commands, ListReads lists) {
+        List<byte[]> arguments = Resp.arguments(commands.size());
+        for (ReadCommand command : commands) {
             arguments.addAll(Resp.arguments(command.kind(), command.arguments().size()));
             arguments.addAll(command.arguments());
         }
-        arguments.addAll(Resp.arguments(read.entities.size(), paged && events.isEmpty()));
-        if (!read.hashesWithRareSeries.isEmpty()) {
-            for (List<String> list : List.of(
-                    read.hashesWithRareSeries, events.stream().distinct().toList(), read.entities)) {
-                arguments.add(Resp.utf8(list.size()));
-                list.forEach(text -> arguments.add(Resp.utf8(text)));
-            }
-        }
-        return arguments;
+        lists.addTo(arguments);
+        return shards.call(shard, SCRIPT, arguments);
     }
 
-    private static Result parse(Object reply) {
+    private static Result parse(Object reply, ListReads lists) {
         ReplyReader result = new ReplyReader(reply);
-        return new Result(
-                result.list(),
-                (int) result.number(),
-                result.list().stream().map(ReadRareSeriesScript::parsePage).toList());
+        return new Result(result.list(), (int) result.number(), lists.parse(result.list()));
     }
 }

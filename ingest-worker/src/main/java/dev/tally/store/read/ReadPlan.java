@@ -2,6 +2,7 @@ package dev.tally.store.read;
 
 import dev.tally.event.Series;
 import dev.tally.redis.Resp;
+import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.Shards;
 import java.util.Arrays;
@@ -38,6 +39,7 @@ final class ReadPlan {
         final String name;
         final byte[] withPrefix;
         final boolean live;
+        final boolean pages;
         /** Empty unless it is a live hash whose series are known. */
         final byte[] seriesNames;
 
@@ -52,12 +54,19 @@ final class ReadPlan {
             this.withPrefix = withPrefix;
             this.seriesNames = seriesNames;
             series = Resp.text(seriesNames).lines().map(LiveSeries::new).toList();
-            live = KeyNames.isLive(name);
-            boolean sealed = KeyNames.isSealed(name);
+            String base = KeyNames.baseName(name);
+            live = KeyNames.isLive(base);
+            pages = KeyNames.isPages(name);
+            boolean sealed = KeyNames.isSealed(base);
             firstDay = sealed
                     ? KeyNames.number(KeyNames.monthOf(name).atDay(1))
-                    : live || KeyNames.isMinutes(name) ? KeyNames.dayOf(name) : 0;
+                    : live || KeyNames.isMinutes(base) ? KeyNames.dayOf(name) : 0;
             lastDay = sealed ? KeyNames.number(KeyNames.monthOf(name).atEndOfMonth()) : firstDay;
+        }
+
+        /** Whether it is a live hash that may have counters which only its lists can find. */
+        boolean hasLists() {
+            return live && (KeyNames.isOfBreakdowns(name) || series.size() >= HashFields.MAX_LIVE_NAMES);
         }
 
         boolean holdsCountsOf(int fromDay, int toDay) {

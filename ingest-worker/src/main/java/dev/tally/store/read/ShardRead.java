@@ -13,6 +13,7 @@ import dev.tally.store.format.Holes;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.SeriesNames;
+import dev.tally.store.owner.Owner;
 import dev.tally.store.read.CounterReader.Scope;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.ReadPlan.LiveSeries;
@@ -28,6 +29,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,20 +44,21 @@ final class ShardRead {
     private static final List<byte[]> META_FIELDS =
             Resp.arguments("layout", "keys", "floor", "holes", AnswerMarks.CAUGHT_UP, AnswerMarks.STOPPED);
 
-    private record SelectedHash(ReadPlan.Key key, List<LiveSeries> series) {}
+    private record SelectedHash(ReadPlan.Key key, List<String> breakdowns, List<LiveSeries> series) {}
 
     final ShardEntities wanted;
     /** The first so many of those wanted. */
     final List<String> entities;
 
     final List<ReadCommand> commands = new ArrayList<>();
-    /** The selected live hashes that have an index of rare series. */
-    final List<String> hashesWithRareSeries = new ArrayList<>();
+    /** A group for each entity, or none at all. */
+    final ListReads lists;
 
     private final Shards shards;
     private final int shard;
     private final Scope scope;
     private final boolean byMinute;
+    private final List<String> breakdowns;
     private final ReadPlan plan;
     private final List<SelectedHash> hashes = new ArrayList<>();
     private ReadPlan currentPlan;
@@ -66,12 +69,31 @@ final class ShardRead {
         this.plan = plan;
         this.scope = scope;
         byMinute = selection.isByMinute();
+        breakdowns = List.copyOf(selection.breakdowns().keySet());
+        // Offsets hold for one instant only.
+        lists = new ListReads(selection, scope == Scope.WITH_OFFSETS);
         shard = wanted.shard();
         currentPlan = plan;
         int fitting = Math.max(1, MAX_LOOKUPS / selectHashes(selection));
         entities = wanted.entities()
                 .subList(0, Math.min(wanted.entities().size(), Math.min(fitting, CounterReader.ENTITIES_PER_CALL)));
         addCommands();
+        addLists();
+    }
+
+    private void addLists() {
+        List<SelectedHash> listing =
+                hashes.stream().filter(hash -> hash.key.hasLists()).toList();
+        for (int index = 0; !listing.isEmpty() && index < entities.size(); index++) {
+            List<ListReads.Wanted> heads = new ArrayList<>();
+            for (SelectedHash hash : listing) {
+                for (String breakdown : hash.breakdowns) {
+                    Owner owner = new Owner(entities.get(index), breakdown);
+                    heads.add(new ListReads.Wanted(index, hash.key.name, owner, owner.listField()));
+                }
+            }
+            lists.add(heads);
+        }
     }
 
     /** Returns the lookups that each entity takes. */
@@ -89,12 +111,9 @@ final class ShardRead {
                                 .filter(each -> selection.includes(each.series))
                                 .toList()
                         : List.of();
-                hashes.add(new SelectedHash(key, series));
-                lookups += 1 + series.size();
-                if (key.live && plan.has(KeyNames.rareOf(key.name))) {
-                    hashesWithRareSeries.add(key.name);
-                    lookups += 2 * selection.events().size();
-                }
+                List<String> owners = KeyNames.isOfBreakdowns(key.name) ? breakdowns : List.of("");
+                hashes.add(new SelectedHash(key, owners, series));
+                lookups += owners.size() * (1 + series.size());
             }
         }
         return lookups;
@@ -106,8 +125,14 @@ final class ShardRead {
         for (int first = 0; first < keys.size(); first += MAX_LOOKUPS) {
             commands.add(new ReadCommand(Kind.EXISTS, keys.subList(first, Math.min(keys.size(), first + MAX_LOOKUPS))));
         }
-        List<byte[]> ids = entities.stream().map(Resp::utf8).toList();
+        List<byte[]> entityIds = entities.stream().map(Resp::utf8).toList();
+        List<byte[]> breakdownIds = breakdowns.isEmpty()
+                ? List.of()
+                : entities.stream()
+                        .flatMap(entity -> breakdowns.stream().map(breakdown -> new Owner(entity, breakdown).field()))
+                        .toList();
         for (SelectedHash hash : hashes) {
+            List<byte[]> ids = KeyNames.isOfBreakdowns(hash.key.name) ? breakdownIds : entityIds;
             List<byte[]> arguments = new ArrayList<>(List.of(hash.key.withPrefix, SERIES_NAMES));
             if (hash.key.live) {
                 ids.forEach(id -> hash.series.forEach(series -> arguments.add(HashFields.live(series.bytes, id))));
@@ -121,6 +146,9 @@ final class ShardRead {
         }
         if (plan.has(KeyNames.PARKED)) {
             add(Kind.LLEN, KeyNames.PARKED, List.of());
+        }
+        if (!breakdowns.isEmpty()) {
+            add(Kind.HMGET, KeyNames.META, Resp.arguments("byFloor"));
         }
         if (byMinute) {
             add(Kind.HMGET, KeyNames.META, Resp.arguments(MinuteWindow.FROM_FIELD));
@@ -157,12 +185,14 @@ final class ShardRead {
             }
             return Optional.empty();
         }
+
         return parseHashes(replies)
                 .map(values -> new ShardCounts(
                         shard,
-                        entities.subList(0, result.entitiesRead()),
+                        lists.isEmpty() ? entities : entities.subList(0, result.groupsRead()),
                         values,
-                        result.rarePages(),
+                        result.lists(),
+                        List.of(),
                         parseCoverage(meta, replies),
                         scope == Scope.WITH_OFFSETS ? offsetsIn(Resp.hash(replies.next())) : Map.of()));
     }
@@ -185,7 +215,8 @@ final class ShardRead {
                     names = new SeriesNames(Resp.text(text));
                     previousText = text;
                 }
-                found.add(new HashValues(hash.key, hash.series, names, values.subList(1, values.size())));
+                found.add(new HashValues(
+                        hash.key, hash.breakdowns, hash.series, names, values.subList(1, values.size())));
             }
         }
         if (changed.isEmpty()) {
@@ -204,6 +235,12 @@ final class ShardRead {
                 .min()
                 .orElse(0);
         Coverage coverage = coverage(asOf, parked, meta);
+        String breakdownFloor = breakdowns.isEmpty() ? "" : new ReplyReader(replies.next()).text();
+        if (!breakdownFloor.isEmpty()) {
+            coverage = coverage.and(
+                    new Coverage(coverage.asOf(), List.of(), KeyNames.floor(Long.parseLong(breakdownFloor)), 0)
+                            .with(false, Set.of()));
+        }
         if (!byMinute) {
             return coverage;
         }

@@ -46,7 +46,7 @@ final class ScannedShard {
     ScannedShard(int shard, ShardHashListing listing, boolean withCounts) {
         this.shard = shard;
         this.listing = listing;
-        this.withCounts = withCounts;
+        this.withCounts = withCounts && listing.isPlain();
         months = listing.stamps().keySet().stream().sorted().toList();
         names = new SeriesNames[months.size()];
     }

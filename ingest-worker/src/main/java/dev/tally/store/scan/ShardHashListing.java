@@ -11,6 +11,7 @@ import dev.tally.store.shard.Shards;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Which of a shard's hashes can hold selected counts.
@@ -45,6 +46,12 @@ record ShardHashListing(String server, List<String> live, Map<String, String> st
                 server,
                 live.stream().filter(name -> selection.needs(periods, name)).toList(),
                 needed);
+    }
+
+    /** Whether each entity has nothing but live counters and one value in each packed hash. */
+    boolean isPlain() {
+        return Stream.concat(live.stream(), stamps.keySet().stream())
+                .allMatch(name -> name.equals(KeyNames.baseName(name)));
     }
 
     /** The sealed hashes that are new or have changed. */

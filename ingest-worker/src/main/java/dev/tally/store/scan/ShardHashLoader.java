@@ -4,6 +4,8 @@ import dev.tally.event.Series;
 import dev.tally.redis.Resp;
 import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.owner.CounterField;
+import dev.tally.store.owner.Owner;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.HashScanner.Hash;
@@ -48,7 +50,7 @@ final class ShardHashLoader {
 
     private boolean load(Hash hash, List<?> page) {
         ScannedShard counts = Objects.requireNonNull(byShard.get(hash.shard()));
-        if (KeyNames.isLive(hash.name())) {
+        if (KeyNames.isLive(KeyNames.baseName(hash.name()))) {
             loadLive(counts, page);
         } else {
             loadSealed(counts, counts.indexOf(hash.name()), page);
@@ -61,11 +63,9 @@ final class ShardHashLoader {
 
     private void loadLive(ScannedShard counts, List<?> page) {
         for (int i = 0; i < page.size(); i += 2) {
-            String field = Resp.text(page.get(i));
-            int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
-            String entity = field.substring(seriesEnd + 1);
-            if (seriesEnd > 0 && isWanted(entity) && selected.get(field.substring(0, seriesEnd))) {
-                counts.addLive(entity);
+            CounterField counter = CounterField.parse(Resp.bytes(page.get(i)));
+            if (counter != null && isWanted(counter.owner().entity()) && selected.get(counter.series())) {
+                counts.addLive(counter.owner().entity());
             }
         }
     }
@@ -77,7 +77,7 @@ final class ShardHashLoader {
                 counts.addNames(month, Resp.text(page.get(i + 1)));
                 continue;
             }
-            String entity = Resp.text(field);
+            String entity = Owner.parse(field, 0).entity();
             if (isWanted(entity)) {
                 counts.addSealed(entity, month, Resp.bytes(page.get(i + 1)));
             }

@@ -2,19 +2,21 @@ package dev.tally.store.seal;
 
 import dev.tally.event.Periods;
 import dev.tally.redis.Resp;
-import dev.tally.redis.ScriptCall;
-import dev.tally.store.format.HashFields;
+import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
-import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.PackedSlot;
 import dev.tally.store.leaders.MonthLeadersUpdate;
+import dev.tally.store.owner.CounterField;
+import dev.tally.store.owner.Owner;
+import dev.tally.store.owner.PackedPages;
 import dev.tally.store.shard.HashScanner;
-import dev.tally.store.shard.SealedValues;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,82 +27,100 @@ import java.util.function.BooleanSupplier;
 final class MonthSealer {
     /** Keeps a batch to a few milliseconds of Redis. */
     private static final int BATCH_FIELDS = 1_000;
-    /** Each batch writes an entity's whole month, so one with very many series takes fewer and larger batches. */
-    private static final int LARGE_BATCH_FIELDS = 5_000;
-    /** Bounds the sealer's memory, at about 60,000 ordinary fields. */
+
+    /** Bounds the sealer's memory, at about 50,000 ordinary fields. */
     private static final long MAX_BUFFERED_BYTES = 16 << 20;
     /** What a buffered field takes besides its text, roughly. */
-    private static final int FIELD_BYTES = 230;
+    private static final int FIELD_BYTES = 280;
     /** A packed month takes a run for each addend, so a counter with more is smaller left live. */
     private static final int MAX_ADDENDS = 1_000;
 
-    private record LiveField(
-            String key, List<PackedSlot> slots, String field, String value, String entity, String series) {}
+    private static final Script PRUNE_LISTS = LuaSource.load("seal/prune-lists.lua");
+    private static final int LIST_PARTS_PER_CALL = 500;
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record LiveCount(
+            String key, List<PackedSlot> slots, byte[] field, CounterField counter, String value, int pageOrder) {}
 
     private final Shards shards;
     private final Periods periods;
     private final int shard;
-
-    private final long maxPackedBytes;
     private final BooleanSupplier stopping;
-    /** By entity, so that each packed month is rewritten once for all its days and events. */
-    private final Map<String, List<LiveField>> buffered = new LinkedHashMap<>();
+    /** By owner, so that each packed month is rewritten once for all its days and events. */
+    private final Map<Owner, List<LiveCount>> buffered = new LinkedHashMap<>();
     /** HSCAN may give a field twice, and it must be packed once. One that has been sealed since fails its batch. */
-    private final Set<Map.Entry<String, String>> seen = new HashSet<>();
+    private final Set<Map.Entry<String, CounterField>> seen = new HashSet<>();
+    /** The heads and chunks of lists, by live hash. */
+    private final Map<String, List<byte[]>> listParts = new HashMap<>();
 
-    private final Set<String> oversized = new HashSet<>();
-    private final List<Integer> livePeriods;
+    private final List<String> liveNames;
     private final MonthLeadersUpdate leaders;
     private long bufferedBytes;
     private long moved;
 
-    MonthSealer(Shards shards, int shard, List<Integer> livePeriods, long maxPackedBytes, BooleanSupplier stopping) {
+    MonthSealer(Shards shards, int shard, List<String> liveNames, BooleanSupplier stopping) {
         this.shards = shards;
         this.shard = shard;
-
-        this.maxPackedBytes = maxPackedBytes;
+        this.liveNames = liveNames;
         this.stopping = stopping;
-        this.livePeriods = livePeriods;
         periods = shards.layout().periods();
-        leaders = new MonthLeadersUpdate(shards, shard, livePeriods);
+        leaders = new MonthLeadersUpdate(
+                shards,
+                shard,
+                liveNames.stream().map(name -> KeyNames.periodOf(periods, name)).toList());
     }
 
     /** Returns how many fields moved. */
     long seal() {
-        List<HashScanner.Hash> hashes = livePeriods.stream()
-                .map(period -> new HashScanner.Hash(shard, KeyNames.live(periods, period)))
-                .toList();
-        new HashScanner(shards).walk(hashes, (hash, page) -> {
-            List<PackedSlot> slots = PackedSlot.of(periods, KeyNames.periodOf(periods, hash.name()));
-            for (int i = 0; i < page.size(); i += 2) {
-                buffer(hash.name(), slots, Resp.text(page.get(i)), Resp.text(page.get(i + 1)));
-            }
-            if (bufferedBytes >= MAX_BUFFERED_BYTES) {
-                sealBuffered();
-            }
-            return !stopping.getAsBoolean();
-        });
+        new HashScanner(shards)
+                .walk(
+                        liveNames.stream()
+                                .map(name -> new HashScanner.Hash(shard, name))
+                                .toList(),
+                        (hash, page) -> {
+                            List<PackedSlot> slots = slotsOf(hash.name());
+                            for (int i = 0; i < page.size(); i += 2) {
+                                byte[] field = Resp.bytes(page.get(i));
+                                if (CounterField.isList(field)) {
+                                    listParts
+                                            .computeIfAbsent(hash.name(), unused -> new ArrayList<>())
+                                            .add(field);
+                                } else {
+                                    buffer(hash.name(), slots, field, Resp.text(page.get(i + 1)));
+                                }
+                            }
+                            if (bufferedBytes >= MAX_BUFFERED_BYTES) {
+                                sealBuffered();
+                            }
+                            return !stopping.getAsBoolean();
+                        });
         sealBuffered();
         leaders.save();
+        listParts.forEach(this::prune);
         return moved;
     }
 
-    /** Whether counts stayed live because their entity's packed month is too large to add to. */
-    boolean skippedOversized() {
-        return !oversized.isEmpty();
+    private List<PackedSlot> slotsOf(String liveName) {
+        return PackedSlot.of(periods, KeyNames.periodOf(periods, liveName)).stream()
+                .map(slot -> KeyNames.isOfBreakdowns(liveName)
+                        ? new PackedSlot(KeyNames.ofBreakdowns(slot.hash()), slot.slot())
+                        : slot)
+                .toList();
     }
 
-    private void buffer(String key, List<PackedSlot> slots, String field, String value) {
-        int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
-        String entity = field.substring(seriesEnd + 1);
-        if (seriesEnd <= 0 || oversized.contains(entity) || !seen.add(Map.entry(key, field))) {
+    private void buffer(String key, List<PackedSlot> slots, byte[] field, String value) {
+        CounterField counter = CounterField.parse(field);
+        if (counter == null || !seen.add(Map.entry(key, counter))) {
             return;
         }
-        bufferedBytes += FIELD_BYTES + 2L * field.length();
+        bufferedBytes += FIELD_BYTES + 2L * field.length;
         try {
             if (LiveValue.addends(value).length <= MAX_ADDENDS) {
-                buffered.computeIfAbsent(entity, unused -> new ArrayList<>())
-                        .add(new LiveField(key, slots, field, value, entity, field.substring(0, seriesEnd)));
+                // Pages go by a hash's last bits.
+                int pageOrder =
+                        Integer.reverse(PackedPages.hash(PackedPages.key(counter.series(), true, counter.value())));
+                buffered.computeIfAbsent(counter.owner(), unused -> new ArrayList<>())
+                        .add(new LiveCount(key, slots, field, counter, value, pageOrder));
             }
         } catch (NumberFormatException foreign) {
             // Not a count, so not ours to move. A read of that counter reports it.
@@ -108,72 +128,49 @@ final class MonthSealer {
     }
 
     private void sealBuffered() {
-        List<LiveField> ordinary = new ArrayList<>();
-        List<List<LiveField>> large = new ArrayList<>();
-        for (List<LiveField> ofEntity : buffered.values()) {
-            if (ofEntity.size() > LARGE_BATCH_FIELDS) {
-                large.add(ofEntity);
-            } else {
-                ordinary.addAll(ofEntity);
-            }
+        List<LiveCount> all = new ArrayList<>();
+        for (List<LiveCount> ofOwner : buffered.values()) {
+            // So that each batch of a large owner rewrites few of its pages.
+            ofOwner.sort(Comparator.comparingInt(LiveCount::pageOrder));
+            all.addAll(ofOwner);
         }
-        sealInBatches(ordinary, BATCH_FIELDS);
-        large.forEach(fields -> sealInBatches(fields, LARGE_BATCH_FIELDS));
+        for (int from = 0; from < all.size() && !stopping.getAsBoolean(); from += BATCH_FIELDS) {
+            sealBatch(all.subList(from, Math.min(all.size(), from + BATCH_FIELDS)));
+        }
         buffered.clear();
         seen.clear();
         bufferedBytes = 0;
     }
 
-    private void sealInBatches(List<LiveField> fields, int batchSize) {
-        for (int from = 0; from < fields.size() && !stopping.getAsBoolean(); from += batchSize) {
-            Map<String, List<LiveField>> byEntity = new LinkedHashMap<>();
-            for (LiveField field : fields.subList(from, Math.min(fields.size(), from + batchSize))) {
-                byEntity.computeIfAbsent(field.entity(), unused -> new ArrayList<>())
-                        .add(field);
-            }
-            byEntity.keySet().removeAll(oversized);
-            if (!byEntity.isEmpty()) {
-                sealBatch(List.copyOf(byEntity.values()));
-            }
-        }
-    }
-
-    /** Takes each entity's fields. */
-    private void sealBatch(List<List<LiveField>> batch) {
+    private void sealBatch(List<LiveCount> batch) {
         SealMonthScript script = new SealMonthScript();
-        Map<String, Map<String, PackedMonth>> byHash = new LinkedHashMap<>();
-        for (List<LiveField> ofEntity : batch) {
-            for (LiveField field : ofEntity) {
-                script.deleteLive(field.key(), field.field(), field.value());
-                for (PackedSlot slot : field.slots()) {
-                    PackedMonth counts = byHash.computeIfAbsent(slot.hash(), unused -> new LinkedHashMap<>())
-                            .computeIfAbsent(field.entity(), unused -> new PackedMonth());
-                    for (long addend : LiveValue.addends(field.value())) {
-                        counts.add(field.series(), slot.slot(), addend);
-                    }
-                }
+        Map<String, CountPacker> byHash = new LinkedHashMap<>();
+        for (LiveCount count : batch) {
+            script.deleteLive(count.key(), count.field(), count.value());
+            for (PackedSlot slot : count.slots()) {
+                byHash.computeIfAbsent(slot.hash(), hash -> new CountPacker(shards, shard, hash))
+                        .add(count.counter(), slot.slot(), count.value());
             }
         }
-        List<SealedValues> stored = fetch(byHash);
-        if (stored.stream().noneMatch(SealedValues::isLarge)) {
-            Iterator<SealedValues> each = stored.iterator();
-            byHash.forEach((hash, counts) -> script.addPacked(hash, counts, each.next()));
-            if (script.run(shards, shard)) {
-                moved += batch.stream().mapToInt(List::size).sum();
-                script.report(leaders);
+        List<PackedHashUpdate> updates = new ArrayList<>();
+        if (byHash.values().stream().allMatch(packer -> packer.pack(updates))) {
+            if (script.run(shards, shard, updates)) {
+                moved += batch.size();
+                script.report(updates.get(0), leaders);
             }
-        } else if (batch.size() == 1) {
-            oversized.add(batch.get(0).get(0).entity());
         } else {
             sealBatch(batch.subList(0, batch.size() / 2));
             sealBatch(batch.subList(batch.size() / 2, batch.size()));
         }
     }
 
-    private List<SealedValues> fetch(Map<String, Map<String, PackedMonth>> byHash) {
-        List<ScriptCall> calls = new ArrayList<>();
-        byHash.forEach((hash, counts) -> calls.add(SealedValues.fetch(
-                shards, shard, hash, counts.keySet().stream().map(Resp::utf8).toList(), maxPackedBytes)));
-        return shards.run(calls).stream().map(SealedValues::parse).toList();
+    private void prune(String liveName, List<byte[]> parts) {
+        // A head can go only after its chunks, whose fields are longer.
+        parts.sort(Comparator.comparingInt(field -> -field.length));
+        for (int from = 0; from < parts.size() && !stopping.getAsBoolean(); ) {
+            List<byte[]> arguments = Resp.arguments(shards.layoutText(), liveName);
+            arguments.addAll(parts.subList(from, Math.min(parts.size(), from + LIST_PARTS_PER_CALL)));
+            from += (int) Resp.number(shards.run(shards.call(shard, PRUNE_LISTS, List.of(liveName), () -> arguments)));
+        }
     }
 }

@@ -87,6 +87,13 @@ public record ShardInventory(
                 .toList();
     }
 
+    public List<YearMonth> breakdownMonths() {
+        return sizes.keySet().stream()
+                .filter(KeyNames::isOfBreakdowns)
+                .map(KeyNames::monthOf)
+                .toList();
+    }
+
     /** The months that the shard has counts for, some more than once. */
     public List<YearMonth> countMonths() {
         return sizes.keySet().stream()

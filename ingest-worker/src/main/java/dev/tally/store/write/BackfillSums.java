@@ -4,6 +4,7 @@ import dev.tally.batch.Batch;
 import dev.tally.fault.TallyException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.PackedMonth;
 import dev.tally.store.format.SeriesNames;
 import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.Shards;
@@ -48,7 +49,11 @@ final class BackfillSums {
         Iterator<SealedValues> each = held.iterator();
         List<byte[]> arguments = new ArrayList<>();
         try {
-            sums.hashes().forEach(hash -> pack(hash, each.next(), arguments));
+            for (SumsByEntity.Hash hash : sums.hashes()) {
+                if (!pack(hash, each.next(), arguments)) {
+                    return ShardFlush.Packed.NOTHING;
+                }
+            }
         } catch (TallyException damagedValue) {
             // Counting need not stop for it. The sealer and the readers report it.
             return ShardFlush.Packed.NOTHING;
@@ -57,14 +62,16 @@ final class BackfillSums {
                 chosen, sums.hashes().stream().map(hash -> hash.name).toList(), arguments, sums.size());
     }
 
-    /** Adds a packed hash as {@code backfill.lua} takes it. */
-    private static void pack(SumsByEntity.Hash hash, SealedValues held, List<byte[]> arguments) {
+    /** Adds a packed hash as {@code backfill.lua} takes it. False for a flood of series, which only the sealer spreads over pages. */
+    private static boolean pack(SumsByEntity.Hash hash, SealedValues held, List<byte[]> arguments) {
         SeriesNames names = new SeriesNames(held.names());
         List<byte[]> written = new ArrayList<>();
         List<byte[]> emptied = new ArrayList<>();
         for (int i = 0; i < hash.entities.size(); i++) {
             byte[] packed = hash.counts(i).packWith(held.packed(i), names);
-            if (packed.length == 0) {
+            if (packed.length > PackedMonth.FLOOD_BYTES && names.isFull()) {
+                return false;
+            } else if (packed.length == 0) {
                 emptied.add(hash.entities.get(i));
             } else {
                 written.add(hash.entities.get(i));
@@ -74,5 +81,6 @@ final class BackfillSums {
         arguments.addAll(Resp.arguments(hash.name, held.stamp(), names.text(), written.size(), emptied.size()));
         arguments.addAll(written);
         arguments.addAll(emptied);
+        return true;
     }
 }

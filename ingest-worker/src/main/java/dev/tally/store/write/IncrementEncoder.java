@@ -21,28 +21,37 @@ final class IncrementEncoder implements Batch.Visitor {
 
     private final JsonGenerator json;
     private final IntFunction<String> liveKey;
-    private final List<Integer> periods = new ArrayList<>();
+    private final boolean ofBreakdowns;
+    private final List<String> keys = new ArrayList<>();
     private final List<Total> totals = new ArrayList<>();
     private final byte[] digits = new byte[24];
     private byte[] field = new byte[256];
+    private int hashPeriod;
     private int entityStart;
     private long[] sums = new long[64];
     private int size;
     private long total;
     private boolean splitTotals;
 
-    IncrementEncoder(JsonGenerator json, IntFunction<String> liveKey) {
+    /** @param ofBreakdowns their totals are always 0, and serve only to name the series */
+    IncrementEncoder(JsonGenerator json, IntFunction<String> liveKey, boolean ofBreakdowns) {
+        this.ofBreakdowns = ofBreakdowns;
         this.json = json;
         this.liveKey = liveKey;
     }
 
     @Override
     public void beginGroup(int period, byte[] series) throws IOException {
-        if (periods.isEmpty() || periods.get(periods.size() - 1) != period) {
+        if (keys.isEmpty() || hashPeriod != period) {
             endHash();
-            periods.add(period);
+            hashPeriod = period;
+            String key = liveKey.apply(period);
+            keys.add(key);
             json.writeStartObject();
-            json.writeStringField("key", liveKey.apply(period));
+            json.writeStringField("key", key);
+            if (ofBreakdowns) {
+                json.writeBooleanField("ofBreakdowns", true);
+            }
             json.writeArrayFieldStart("fields");
         }
         entityStart = series.length + 1;
@@ -60,7 +69,7 @@ final class IncrementEncoder implements Batch.Visitor {
         }
         sums[size++] = sum;
         try {
-            total = Math.addExact(total, sum);
+            total = ofBreakdowns ? 0 : Math.addExact(total, sum);
         } catch (ArithmeticException overflow) {
             endGroup();
             total = sum;
@@ -108,8 +117,8 @@ final class IncrementEncoder implements Batch.Visitor {
         size = 0;
     }
 
-    List<Integer> periods() {
-        return periods;
+    List<String> keys() {
+        return keys;
     }
 
     /** Whether a total overflowed, and so comes in parts. */

@@ -58,14 +58,14 @@ public final class Lease {
 
         @Nullable
         Instant freshAsOf;
-        /** The shard lists these periods' live hashes, if it has them. A hash that it does not list is left over. */
-        final Set<Integer> livePeriods = new HashSet<>();
+        /** The shard lists these live hashes, if it has them. A hash that it does not list is left over. */
+        final Set<String> liveKeys = new HashSet<>();
 
         @Nullable
         VisitLogEncoder visitLog;
     }
 
-    private static final int MAX_KNOWN_PERIODS = 256;
+    private static final int MAX_KNOWN_KEYS = 256;
 
     private final Shards shards;
     private final String id = UUID.randomUUID().toString().replace("-", "");
@@ -130,18 +130,18 @@ public final class Lease {
                         0)
                 : BackfillWriter.applyAll(shards, flushes, batch, backfilled);
         for (ShardFlush flush : flushes) {
-            Set<Integer> known = byShard.get(flush.shard).livePeriods;
-            if (known.size() > MAX_KNOWN_PERIODS) {
+            Set<String> known = byShard.get(flush.shard).liveKeys;
+            if (known.size() > MAX_KNOWN_KEYS) {
                 known.clear();
             }
-            known.addAll(flush.livePeriods());
+            known.addAll(flush.liveKeys());
         }
         return outcome;
     }
 
     private ShardFlush next(int shard, Batch batch, @Nullable Instant freshAsOf, Progress progress) {
         Sent sent = byShard.get(shard);
-        ShardFlush flush = new ShardFlush(shards, shard, batch, id, sent.sequence++, sent.livePeriods);
+        ShardFlush flush = new ShardFlush(shards, shard, batch, id, sent.sequence++, sent.liveKeys);
         boolean moved = advance(sent, progress.read(), flush);
         if (moved || freshAsOf == null) {
             // Until the lease has a time, each partition's own goes with its offset.

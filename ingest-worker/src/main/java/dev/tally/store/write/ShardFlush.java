@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,23 +37,23 @@ final class ShardFlush {
     private final Shards shards;
     private final Batch batch;
     private final String leaseId;
-    private final Set<Integer> knownPeriods;
+    private final Set<String> knownLiveKeys;
     /** The expected sequence number, then fields of meta with their values. */
     private final List<byte[]> leaseArguments;
 
     private @Nullable Instant freshAsOf;
     private int keyWindow = -1;
     private long minutesFrom;
-    private List<Integer> livePeriods = List.of();
+    private List<String> liveKeys = List.of();
     private VisitLogEncoder.Appends visits = VisitLogEncoder.Appends.NONE;
 
     /**
      * The batch must stay as it is until the flush has been applied.
      *
-     * @param knownPeriods those whose live hashes are no leftovers, as an earlier flush under this lease has made sure
+     * @param knownLiveKeys the live hashes that are no leftovers, as an earlier flush under this lease has made sure
      */
-    ShardFlush(Shards shards, int shard, Batch batch, String leaseId, long sequence, Set<Integer> knownPeriods) {
-        this.knownPeriods = knownPeriods;
+    ShardFlush(Shards shards, int shard, Batch batch, String leaseId, long sequence, Set<String> knownLiveKeys) {
+        this.knownLiveKeys = knownLiveKeys;
         this.shards = shards;
         this.shard = shard;
         this.batch = batch;
@@ -82,9 +83,9 @@ final class ShardFlush {
         keyWindow = window;
     }
 
-    /** The periods whose live hashes it wrote, once it has been sent. */
-    List<Integer> livePeriods() {
-        return livePeriods;
+    /** The live hashes that it wrote, once it has been sent. */
+    List<String> liveKeys() {
+        return liveKeys;
     }
 
     ScriptCall call(Packed packed) {
@@ -96,6 +97,9 @@ final class ShardFlush {
             if (!packed.periods().test(period)) {
                 written.add(KeyNames.live(periods, period));
             }
+        }
+        for (int period : batch.breakdownPeriods(shard)) {
+            written.add(KeyNames.ofBreakdowns(KeyNames.live(periods, period)));
         }
         return shards.call(shard, SCRIPT, written, () -> arguments(packed));
     }
@@ -149,15 +153,21 @@ final class ShardFlush {
             if (!visits.arguments().isEmpty()) {
                 writeVisitLogs(json);
             }
-            IncrementEncoder increments = new IncrementEncoder(
-                    json,
-                    period -> shards.key(shard, KeyNames.live(shards.layout().periods(), period)));
+            IntFunction<String> liveName =
+                    period -> KeyNames.live(shards.layout().periods(), period);
+            IncrementEncoder increments =
+                    new IncrementEncoder(json, period -> shards.key(shard, liveName.apply(period)), false);
+            IncrementEncoder breakdowns = new IncrementEncoder(
+                    json, period -> shards.key(shard, KeyNames.ofBreakdowns(liveName.apply(period))), true);
             json.writeArrayFieldStart("lives");
             batch.visit(shard, packed.periods().negate(), increments);
             increments.endHash();
+            batch.visitBreakdowns(shard, breakdowns);
+            breakdowns.endHash();
             json.writeEndArray();
-            livePeriods = increments.periods();
-            if (!knownPeriods.containsAll(livePeriods) || !visits.known()) {
+            liveKeys = increments.keys();
+            liveKeys.addAll(breakdowns.keys());
+            if (!knownLiveKeys.containsAll(liveKeys) || !visits.known()) {
                 json.writeBooleanField("hasNewKeys", true);
             }
             if (batch.hasSplitSums(shard) || increments.hasSplitTotals()) {

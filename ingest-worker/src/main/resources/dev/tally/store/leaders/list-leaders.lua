@@ -87,6 +87,11 @@ for _, name in ipairs(names) do
   local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))
   local hash = date and date >= fromDay and date <= toDay and listLive(name)
     or month and month * 100 + 31 >= fromDay and month * 100 < toDay and listSealed(name, month)
+  -- Leaders do not cover the pages of a flood, so a reader must know of them.
+  local pagedMonth = withLists and tonumber(string.match(name, '^sealed%-pages:(%d+)'))
+  if pagedMonth and pagedMonth * 100 + 31 >= fromDay and pagedMonth * 100 < toDay then
+    hash = {name, '', 0, '', {}, {}}
+  end
   if hash then
     hashes[#hashes + 1], needsScope = hash, needsScope or hash[3] == 0
   end

@@ -4,16 +4,23 @@
 -- 'read' returns an index with its first members, their sketches and their entities' packed values.
 -- 'move' replaces those sketches by new packed values, unless the old ones have changed.
 -- 'drop' unlinks some sketches of a shard that is about to be replaced.
+-- Formats 1 and 2 indexed a live hash's unnamed series in a sorted set. 'read' first moves those into the hash's lists.
 -- Otherwise it returns 1 if there is more to do, or 0.
 --#include shard/common.lua
+--#include shard/counter-lists.lua
+--#include migrate/rare-sets.lua
 
 local SKETCHES_A_CALL = 1000
 local BYTES_A_CALL = 1024 * 1024
 
 local wantedLayout, action = nextArg(), nextArg()
 local discarded = split(redis.call('HGET', meta, 'uvDiscards'), '(%S+)=%d+')
+local rareSet
+for name in string.gmatch(action == 'read' and head[2] or '', 'rare:%S+') do
+  rareSet = rareSet or exists(name) and name
+end
 local isOurs = layout == wantedLayout or layout == ''
-if not isOurs or (#discarded == 0 and (layout == '' or head[1] == layout) and not hasFormat2Sketches) then
+if not isOurs or (#discarded == 0 and (layout == '' or head[1] == layout) and not hasFormat2Sketches and not rareSet) then
   return 0
 end
 requirePermissions({'HSET', meta, '', ''}, {'UNLINK', meta})
@@ -29,6 +36,19 @@ requirePermissions({'HDEL', meta, ''}, {'TYPE', meta}, {'ZREM', meta, ''}, {'ZRA
 
 local function firstMembers(index)
   return redis.call('ZRANGEBYLEX', prefix .. index, '-', '+', 'LIMIT', 0, SKETCHES_A_CALL)
+end
+
+if rareSet then
+  local live, members = 'live' .. string.sub(rareSet, 5), firstMembers(rareSet)
+  if listed[live] and exists(live) then
+    callInChunks('HSET', prefix .. live, listCounters(prefix .. live, fieldsOfRare(members)))
+  end
+  callInChunks('ZREM', prefix .. rareSet, members)
+  if not exists(rareSet) then
+    deleteKey(rareSet)
+  end
+  saveKeyList()
+  return 1
 end
 
 local function unlinkSketches(index, members)

@@ -1,13 +1,15 @@
 #!lua flags=no-writes
 -- Which server this is, the live hashes between two dates, and the sealed hashes of their months with their stamps.
--- For a read by the minute, the packed hours of those dates take the place of the months.
+-- For a read by the minute, the packed hours of those dates take the place of the months. Breakdowns and pages
+-- come with the hashes that they belong to.
 --#include shard/common.lua
 
 local fromDay, toDay, byMinute = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == 'true'
 local live, stamps = {}, {}
 for _, name in ipairs(names) do
-  local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))
-  local hourDate = byMinute and tonumber(string.match(name, '^minutes:(%d+)'))
+  local base = string.gsub(string.gsub(name, '^by%-', ''), '%-pages', '')
+  local date, month = tonumber(string.match(base, '^live:(%d+)')), tonumber(string.match(base, '^sealed:(%d+)'))
+  local hourDate = byMinute and tonumber(string.match(base, '^minutes:(%d+)'))
   if date and date >= fromDay and date <= toDay then
     live[#live + 1] = name
   elseif hourDate and hourDate >= fromDay and hourDate <= toDay

@@ -9,14 +9,14 @@ if layout ~= nextArg() or not allKeysExist() then
   return 0
 end
 
-requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'ZREM', meta, ''}, {'HLEN', meta})
+requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta},  {'HLEN', meta})
 requireSlotNotMigrating()
 
 local hashes = {}
 for i = 1, tonumber(nextArg()) do
   local name, oldNames, newNames, count = nextArg(), nextArg(), nextArg(), tonumber(nextArg())
   local entities, before, after = nextArgs(count), nextArgs(count), nextArgs(count)
-  if monthOf(name) < floor then
+  if not isKept(name) then
     return 0
   end
   requireWritable(name)
@@ -38,7 +38,6 @@ while argsRead < #ARGV do
   if not listed[live] or not fieldsEqual(prefix .. live, fields, nextArgs(size)) then
     return 0
   end
-  requireWritable(rareKeyOf(live))
   lives[live] = fields
 end
 
@@ -57,20 +56,7 @@ end
 
 for live, fields in pairs(lives) do
   callInChunks('HDEL', prefix .. live, fields)
-  local rare = rareKeyOf(live)
-  if redis.call('HLEN', prefix .. live) <= (redis.call('HGET', prefix .. live, BOUNDS_FIELD) and 2 or 1) then
-    deleteKey(live)
-    deleteKey(rare)
-  elseif listed[rare] then
-    local members = {}
-    for i = 1, #fields do
-      members[i] = rareMember(fields[i])
-    end
-    callInChunks('ZREM', prefix .. rare, members)
-    if not exists(rare) then
-      deleteKey(rare)
-    end
-  end
+  deleteIfEmpty(live)
 end
 saveKeyList()
 return {stampBefore, stampOf(hashes[1].name)}

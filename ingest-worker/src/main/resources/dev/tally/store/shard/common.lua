@@ -8,7 +8,7 @@ local SERIES_NAMES_FIELD = '\255names'
 local BOUNDS_FIELD = '\255bounds'
 
 local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
-  uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash', leaders = 'hash'}
+  uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash', leaders = 'hash', by = 'hash'}
 local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.
 local CHUNK = 4000
@@ -100,13 +100,22 @@ local function monthOf(name)
   return tonumber(string.match(name, ':(%d%d%d%d%d%d)'))
 end
 
+local function breakdownFloor()
+  return math.max(floor, tonumber(redis.call('HGET', meta, 'byFloor')) or 0)
+end
+
+-- Whether retention leaves the month of this hash of counts.
+local function isKept(name)
+  return monthOf(name) >= (string.find(name, '^by%-') and breakdownFloor() or floor)
+end
+
 local function typeOf(name)
   return TYPES[string.match(name, '^%a+')]
 end
 
--- A sealed month, or an hour of minutes.
+-- A sealed month or an hour of minutes, or the pages of one.
 local function isPacked(name)
-  return string.find(name, '^sealed') or string.find(name, '^minutes')
+  return string.find(name, 'sealed') or string.find(name, '^minutes')
 end
 
 -- Changes whenever the packed hash does, so that a backup can read it in pages. One that was given up as lost has none.
@@ -159,7 +168,7 @@ end
 
 -- Returns the series names of a live or sealed hash that exists.
 local function requireWritable(name)
-  if exists(name) and (string.find(name, '^live') or isPacked(name)) then
+  if exists(name) and (string.find(name, 'live:') or isPacked(name)) then
     return seriesNamesAndValues(name, {})[1]
   end
 end
@@ -198,6 +207,13 @@ local function dropLeaders(name)
   end
 end
 
+-- For a live hash, which goes once it holds nothing but its series names and bounds.
+local function deleteIfEmpty(name)
+  if redis.call('HLEN', prefix .. name) <= (redis.call('HGET', prefix .. name, BOUNDS_FIELD) and 2 or 1) then
+    deleteKey(name)
+  end
+end
+
 local function saveKeyList()
   if keyListChanged then
     local kept = {}
@@ -206,16 +222,6 @@ local function saveKeyList()
     end
     redis.call('HSET', meta, 'keys', table.concat(kept, ' '))
   end
-end
-
-local function rareKeyOf(liveName)
-  return 'rare' .. string.sub(liveName, 5)
-end
-
--- Ordered so that one entity's, or one entity and event's, are a range.
-local function rareMember(field)
-  local kind, event, entity = string.match(field, '^([^\t]*)\t([^\n]*)\n(.*)$')
-  return entity .. SEPARATOR .. event .. SEPARATOR .. kind
 end
 
 -- Reads ARGV in order.

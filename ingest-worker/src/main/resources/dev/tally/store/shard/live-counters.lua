@@ -1,7 +1,5 @@
 -- What the scripts that add to live counters share.
 
--- A live hash names this many series, and a reader asks for each. Further ones are indexed by entity.
-local MAX_SERIES_NAMES = 64
 -- As in LiveValue.java.
 local MAX_DIGITS = 25
 

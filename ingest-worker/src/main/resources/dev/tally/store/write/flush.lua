@@ -3,7 +3,7 @@
 -- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
 -- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; packed months; visits.
 --
--- A usual flush adds small numbers to series that its live hashes already name. Its counts take HSET alone, so it needs no
+-- A usual flush adds small numbers to live hashes that need no new series name. Its counts take HSET alone, so it needs no
 -- check of permissions, and it returns above the includes, whose cost grows with the shard's keys.
 
 -- Lua's doubles hold the sum of two such numbers exactly.
@@ -42,6 +42,7 @@ local function computeSums(live, isEmpty)
   local fields, counts, isDistinct, seriesNames = live.fields, live.counts, not flush.hasRepeats, nil
   local chunks, inexact, bounds, leaders = {}, nil, nil, nil
   local series, seriesEnd, low, high = 0, math.huge, 0, 0
+  live.held = {}
   for first = 1, #fields, FIELDS_AT_ONCE do
     local last = math.min(first + FIELDS_AT_ONCE - 1, #fields)
     local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', '\255bounds', unpack(fields, first, last))
@@ -80,6 +81,7 @@ local function computeSums(live, isEmpty)
       end
     end
     chunks[#chunks + 1], seriesNames = size > 0 and (inexact and {unpack(writes, 1, size)} or writes) or nil, held[1]
+    live.held[#live.held + 1] = held
   end
   live.writes, live.inexact, live.leaders = chunks, inexact, leaders
   return seriesNames
@@ -120,8 +122,28 @@ local function writeSumsAndLease(lives)
   end
 end
 
+--#include shard/counter-lists.lua
+
+-- Adds to live.writes the lists of those new counters that a reader cannot find by the hash's series names.
+local function listNewCounters(live, unnamed, isEmpty)
+  if not live.ofBreakdowns and not unnamed then
+    return
+  end
+  local new = {}
+  for i, field in ipairs(live.fields) do
+    if not live.held[math.ceil(i / FIELDS_AT_ONCE)][(i - 1) % FIELDS_AT_ONCE + 3]
+      and (live.ofBreakdowns and isOfValue(field) or unnamed and unnamed[string.match(field, '^[^\n]*\n')]) then
+      new[#new + 1] = field
+    end
+  end
+  local writes = listCounters(live.key, new, isEmpty)
+  for first = 1, #writes, 2 * FIELDS_AT_ONCE do
+    live.writes[#live.writes + 1] = {unpack(writes, first, math.min(first + 2 * FIELDS_AT_ONCE - 1, #writes))}
+  end
+end
+
 local function isUsual(live)
-  local seriesNames = computeSums(live, false)
+  local seriesNames, unnamed = computeSums(live, false), nil
   if not seriesNames or live.inexact then
     return false
   end
@@ -129,9 +151,14 @@ local function isUsual(live)
   seriesNames = '\n' .. seriesNames .. '\n'
   for i = live.firstTotal, #live.fields do
     if not string.find(seriesNames, '\n' .. live.fields[i], 1, true) then
-      return false
+      if not unnamed and select(2, string.gsub(seriesNames, '\n', '')) <= MAX_SERIES_NAMES then
+        return false
+      end
+      unnamed = unnamed or {}
+      unnamed[live.fields[i]] = true
     end
   end
+  listNewCounters(live, unnamed, false)
   return true
 end
 
@@ -165,38 +192,30 @@ requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta},
   {'HINCRBY', meta, '', '1'}, {'ZADD', meta, '0', ''}, {'RPUSH', meta, ''})
 requireWritable('parked')
 
--- Names the series that there is room for. The fields of the others go into live.rareMembers, as arguments for ZADD.
+-- Names the series that there is room for. Returns the totals' fields of the others as a set, if there are any.
 local function nameSeries(live, heldNames)
-  local seriesNames, rare = split(heldNames, '[^\n]+'), {}
+  local seriesNames, unnamed = split(heldNames, '[^\n]+'), {}
   local named, known = asSet(seriesNames), #seriesNames
   for i = live.firstTotal, #live.fields do
     local series = string.sub(live.fields[i], 1, -2)
     if not named[series] and #seriesNames < MAX_SERIES_NAMES then
       seriesNames[#seriesNames + 1], named[series] = series, true
     elseif not named[series] then
-      rare[series] = true
+      unnamed[live.fields[i]] = true
     end
   end
   live.seriesNames = #seriesNames > known and table.concat(seriesNames, '\n')
-  if next(rare) then
-    requireWritable(rareKeyOf(live.name))
-    local members = {}
-    for _, field in ipairs(live.fields) do
-      if rare[string.match(field, '^[^\n]*')] then
-        members[#members + 1], members[#members + 2] = '0', rareMember(field)
-      end
-    end
-    live.rareMembers = members
-  end
+  return next(unnamed) and unnamed
 end
 
 local lives = {}
 for _, live in ipairs(flush.lives) do
   live.name = string.sub(live.key, #prefix + 1)
-  if monthOf(live.name) >= floor then
+  if isKept(live.name) then
     local heldNames = requireWritable(live.name)
-    nameSeries(live, listed[live.name] and heldNames)
+    local unnamed = nameSeries(live, listed[live.name] and heldNames)
     computeSums(live, not listed[live.name])
+    listNewCounters(live, unnamed, not listed[live.name])
     lives[#lives + 1] = live
   end
 end
@@ -224,9 +243,6 @@ local parked = 0
 for _, live in ipairs(lives) do
   if live.seriesNames then
     redis.call('HSET', registerKey(live.name), SERIES_NAMES_FIELD, live.seriesNames)
-  end
-  if live.rareMembers then
-    callInChunks('ZADD', registerKey(rareKeyOf(live.name)), live.rareMembers)
   end
   for _, i in ipairs(live.inexact or {}) do
     if not addCount(live.key, live.fields[i], live.counts[i]) then
