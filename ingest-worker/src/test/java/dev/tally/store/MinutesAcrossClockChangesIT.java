@@ -1,5 +1,8 @@
 package dev.tally.store;
 
+import dev.tally.store.maintenance.ShardRepairs;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.KeyNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -100,7 +103,15 @@ class MinutesAcrossClockChangesIT {
                                 .toOffsetDateTime()));
         assertThat(read(reader, new Query.Filter(null, List.of(), dates, Granularity.DAY, false).on(reader, now)))
                 .isEqualTo(expected(zone, day, ZonedDateTime::toLocalDate));
-    }
+
+// The accepted loss of an hour's minutes marks them, and leaves the days whole.
+String lost = "minutes:" + KeyNames.number(day) + "+5";
+server.raw.del(shards.key(0, lost));
+ShardRepairs.acceptLostKeys(shards, ShardInventory.ofAll(shards).get(0));
+Coverage coverage = byMinute.scan(reader, entity -> {});
+assertThat(coverage.holes()).isEmpty();
+assertThat(coverage.minutesFrom()).isEqualTo(day.atStartOfDay(zone).plusHours(6).toInstant());
+}
 
     private void add(Batch batch, Instant time) {
         Increments record = new Increments();

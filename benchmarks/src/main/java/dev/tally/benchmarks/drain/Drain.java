@@ -1,5 +1,6 @@
 package dev.tally.benchmarks.drain;
 
+import dev.tally.benchmarks.report.Table;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.harness.Broker;
 import dev.tally.benchmarks.harness.JvmOptions;
@@ -33,7 +34,8 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
         if (scenario.workload().siteSchema()) {
             arguments.addAll(List.of("--config", SiteRecord.configFile(scenario.workload(), backlog.topic())));
         }
-        Optional<String> feature = scenario.workload().feature();
+        if (scenario.workload().keepsMinutes()) { arguments.addAll(List.of("--recent", "48h")); }
+Optional<String> feature = scenario.workload().feature();
         if (feature.isPresent()) {
             Path config = Scratch.directory("feature").resolve("tally.yaml");
             Files.writeString(config, "topics: {" + backlog.topic() + ": {" + feature.get() + "}}");
@@ -53,12 +55,18 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
             store.checksum(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally");
             // The jar may be of an earlier release.
             FormatMigration.run(Shards.open(store.redis(), store.settings()));
-            new FeatureCheck(store.reader(), day).check(scenario.workload());
+            if (scenario.workload().keepsMinutes()) {
+store.checksumOfMinutes(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally, by the minute,");
+System.err.println("The packed hours of minutes take " + Table.text(megabytesOfMinutes(jedis)) + " MB"); }
+new FeatureCheck(store.reader(), day).check(scenario.workload());
             return new DrainResult(scenario, Contender.TALLY, backlog.events(), usage);
         }
     }
 
-    DrainResult peer(Contender contender, int threads) throws Exception {
+    private static double megabytesOfMinutes(Jedis jedis) {
+return jedis.keys("*:minutes:*").stream().mapToLong(key -> jedis.memoryUsage(key, 0)).sum() / 1e6; }
+
+DrainResult peer(Contender contender, int threads) throws Exception {
         Backlog backlog = backlog(contender);
         Path directory = Scratch.directory("peer");
         String job = new ObjectMapper()

@@ -1,5 +1,7 @@
 package dev.tally.benchmarks.harness;
 
+import dev.tally.event.PeriodRange;
+import java.util.Map;
 import dev.tally.benchmarks.workload.Checksum;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
@@ -72,7 +74,15 @@ public final class TallyStore implements AutoCloseable {
         return sum.counts.value();
     }
 
-    public Checksum.Value checksum(List<String> entities, LocalDate from, LocalDate to) {
+    /** The same, summed from minutes. */
+public Checksum.Value checksumOfMinutes(LocalDate from, LocalDate to) {
+Periods periods = reader.periods();
+PeriodRange minutes = new PeriodRange(periods.firstMinute(from), periods.firstMinute(to.plusDays(1)) - 1);
+Summing sum = new Summing(periods);
+reader.scan(new Selection(null, List.of(), Map.of(), from, to, minutes), sum);
+return sum.counts.value(); }
+
+public Checksum.Value checksum(List<String> entities, LocalDate from, LocalDate to) {
         Summing sum = new Summing(reader.periods());
         reader.read(entities, new Selection(null, List.of(), from, to), sum);
         return sum.counts.value();
