@@ -71,15 +71,14 @@ final class SumsByEntity {
     private final Map<String, Hash> hashes = new TreeMap<>();
     private final List<Group> groups = new ArrayList<>();
     private final List<byte[]> ids = new ArrayList<>();
-    private int[] entityOf = new int[256];
-    private int[] groupOf = new int[256];
-    private long[] sums = new long[256];
+    private int[] entityOf; private int[] groupOf; private long[] sums;
     private int size;
     private int totals;
 
     SumsByEntity(Periods periods, Batch batch, int shard, IntPredicate chosen) {
-        try {
-            batch.visit(shard, chosen, new Gatherer(periods));
+        int expected = 256 + batch.size(shard) + batch.size(shard) / 4;
+entityOf = new int[expected]; groupOf = new int[expected]; sums = new long[expected];
+try { batch.visit(shard, chosen, new Gatherer(periods));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -126,7 +125,7 @@ final class SumsByEntity {
 
     private final class Gatherer implements Batch.Visitor {
         private final Periods periods;
-        private final Map<String, Integer> indexes = new HashMap<>();
+        private final Map<String, Integer> indexes = new HashMap<>(sums.length / 2);
         private final Map<String, String> seriesNames = new HashMap<>();
         private List<Slot> slots = List.of();
         private int period;
