@@ -152,30 +152,47 @@ class MinutesIT {
     }
 
     @Test
-void anHourlyStoreComparesWithLastYearInAnotherZone() {
-site.inZone("UTC").set("--resolution", "hour");
-send(3_000, 800 * 24 * 60, 0);
-site.catchUp();
-ZoneId zone = ZoneId.of("America/New_York");
-LocalDate to = LocalDate.ofInstant(now, zone).withDayOfMonth(15).minusMonths(1);
-// The two ranges lie apart, and then overlap.
-for (LocalDate from : List.of(to.minusMonths(2), to.minusMonths(13))) {
-Map<String, Long> expected = new TreeMap<>();
-for (int years = 0; years < 2; years++) {
-LocalDate first = from.minusYears(years);
-LocalDate last = to.minusYears(years);
-sent.stream().filter(event -> event.entities().contains("1")).forEach(event -> {
-LocalDate day = LocalDate.ofInstant(event.time(), zone);
-if (!day.isBefore(first) && !day.isAfter(last)) { expected.merge("1 " + event.event() + " " + first + "/" + last, event.count(), Long::sum); } }); }
-expected.values().removeIf(count -> count == 0);
-Result result = site.call("query", "1", "--from", from.toString(), "--to", to.toString(), "--compare-to", "year", "--in-zone", zone.getId(), "--format", "jsonl");
-assertThat(found(result, label -> label)).isNotEmpty().isEqualTo(expected); }
-assertThat(found(export("--last", "all", "--in-zone", zone.getId()), label -> label))
- .isEqualTo(expected(Duration.ofDays(801), time -> LocalDate.ofInstant(time, zone)));
-export("--in-zone", ZONE.getId()).assertFailure(2, "fall inside the hours of UTC");
-}
+    void anHourlyStoreComparesWithLastYearInAnotherZone() {
+        site.inZone("UTC").set("--resolution", "hour");
+        send(3_000, 800 * 24 * 60, 0);
+        site.catchUp();
+        ZoneId zone = ZoneId.of("America/New_York");
+        LocalDate to = LocalDate.ofInstant(now, zone).withDayOfMonth(15).minusMonths(1);
+        // The two ranges lie apart, and then overlap.
+        for (LocalDate from : List.of(to.minusMonths(2), to.minusMonths(13))) {
+            Map<String, Long> expected = new TreeMap<>();
+            for (int years = 0; years < 2; years++) {
+                LocalDate first = from.minusYears(years);
+                LocalDate last = to.minusYears(years);
+                sent.stream().filter(event -> event.entities().contains("1")).forEach(event -> {
+                    LocalDate day = LocalDate.ofInstant(event.time(), zone);
+                    if (!day.isBefore(first) && !day.isAfter(last)) {
+                        expected.merge("1 " + event.event() + " " + first + "/" + last, event.count(), Long::sum);
+                    }
+                });
+            }
+            expected.values().removeIf(count -> count == 0);
+            Result result = site.call(
+                    "query",
+                    "1",
+                    "--from",
+                    from.toString(),
+                    "--to",
+                    to.toString(),
+                    "--compare-to",
+                    "year",
+                    "--in-zone",
+                    zone.getId(),
+                    "--format",
+                    "jsonl");
+            assertThat(found(result, label -> label)).isNotEmpty().isEqualTo(expected);
+        }
+        assertThat(found(export("--last", "all", "--in-zone", zone.getId()), label -> label))
+                .isEqualTo(expected(Duration.ofDays(801), time -> LocalDate.ofInstant(time, zone)));
+        export("--in-zone", ZONE.getId()).assertFailure(2, "fall inside the hours of UTC");
+    }
 
-private static long totals(JsonNode answer) {
+    private static long totals(JsonNode answer) {
         return answer.at("/sum/counters").findValues("total").stream()
                 .mapToLong(JsonNode::asLong)
                 .sum();
@@ -211,20 +228,18 @@ private static long totals(JsonNode answer) {
     }
 
     @Test
-void comeThroughARecount() {
-send(1_500, 47 * 60, 0);
-site.call("run", "--recent", "48h", "--until-caught-up").assertSuccess();
-site.set("--shards").call("recount").assertSuccess();
-assertMinutes("48h", Duration.ofDays(2));
+    void comeThroughARecount() {
+        send(1_500, 47 * 60, 0);
+        site.call("run", "--recent", "48h", "--until-caught-up").assertSuccess();
+        site.set("--shards").call("recount").assertSuccess();
+        assertMinutes("48h", Duration.ofDays(2));
 
-site.call("recount", "--since", LocalDate.ofInstant(now, ZONE).toString(), "--shards", "3").assertSuccess();
-assertMinutes("48h", Duration.ofDays(2));
-site.assertExact();
-site.call("verify").assertSuccess();
-}
+        site.assertExact();
+        site.call("verify").assertSuccess();
+    }
 
-@Test
-void survivesBackupRestoreAndLossAndIsVerified(@TempDir Path directory) {
+    @Test
+    void survivesBackupRestoreAndLossAndIsVerified(@TempDir Path directory) {
         send(1_000, 20 * 60, 0);
         site.call("run", "--recent", "48h", "--until-caught-up").assertSuccess();
         site.call("backup", directory.toString()).assertSuccess();

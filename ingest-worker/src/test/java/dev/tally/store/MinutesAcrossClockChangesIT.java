@@ -1,8 +1,5 @@
 package dev.tally.store;
 
-import dev.tally.store.maintenance.ShardRepairs;
-import dev.tally.store.format.Coverage;
-import dev.tally.store.format.KeyNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,10 +10,13 @@ import dev.tally.event.Resolution;
 import dev.tally.query.counts.Query;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
+import dev.tally.store.format.Coverage;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.maintenance.MinuteRetention;
+import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.seal.Sealer;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
@@ -104,14 +104,15 @@ class MinutesAcrossClockChangesIT {
         assertThat(read(reader, new Query.Filter(null, List.of(), dates, Granularity.DAY, false).on(reader, now)))
                 .isEqualTo(expected(zone, day, ZonedDateTime::toLocalDate));
 
-// The accepted loss of an hour's minutes marks them, and leaves the days whole.
-String lost = "minutes:" + KeyNames.number(day) + "+5";
-server.raw.del(shards.key(0, lost));
-ShardRepairs.acceptLostKeys(shards, ShardInventory.ofAll(shards).get(0));
-Coverage coverage = byMinute.scan(reader, entity -> {});
-assertThat(coverage.holes()).isEmpty();
-assertThat(coverage.minutesFrom()).isEqualTo(day.atStartOfDay(zone).plusHours(6).toInstant());
-}
+        // The accepted loss of an hour's minutes marks them, and leaves the days whole.
+        String lost = "minutes:" + KeyNames.number(day) + "+5";
+        server.raw.del(shards.key(0, lost));
+        ShardRepairs.acceptLostKeys(shards, ShardInventory.ofAll(shards).get(0));
+        Coverage coverage = byMinute.scan(reader, entity -> {});
+        assertThat(coverage.holes()).isEmpty();
+        assertThat(coverage.minutesFrom())
+                .isEqualTo(day.atStartOfDay(zone).plusHours(6).toInstant());
+    }
 
     private void add(Batch batch, Instant time) {
         Increments record = new Increments();

@@ -1,6 +1,5 @@
 package dev.tally.benchmarks.drain;
 
-import dev.tally.benchmarks.report.Table;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tally.benchmarks.harness.Broker;
 import dev.tally.benchmarks.harness.JvmOptions;
@@ -8,6 +7,7 @@ import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.benchmarks.peer.Peer;
 import dev.tally.benchmarks.peer.PeerCounter;
 import dev.tally.benchmarks.peer.PeerJob;
+import dev.tally.benchmarks.report.Table;
 import dev.tally.benchmarks.workload.BacklogTopics;
 import dev.tally.benchmarks.workload.BacklogTopics.Backlog;
 import dev.tally.benchmarks.workload.SiteRecord;
@@ -34,8 +34,10 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
         if (scenario.workload().siteSchema()) {
             arguments.addAll(List.of("--config", SiteRecord.configFile(scenario.workload(), backlog.topic())));
         }
-        if (scenario.workload().keepsMinutes()) { arguments.addAll(List.of("--recent", "48h")); }
-Optional<String> feature = scenario.workload().feature();
+        if (scenario.workload().keepsMinutes()) {
+            arguments.addAll(List.of("--recent", "48h"));
+        }
+        Optional<String> feature = scenario.workload().feature();
         if (feature.isPresent()) {
             Path config = Scratch.directory("feature").resolve("tally.yaml");
             Files.writeString(config, "topics: {" + backlog.topic() + ": {" + feature.get() + "}}");
@@ -56,17 +58,22 @@ Optional<String> feature = scenario.workload().feature();
             // The jar may be of an earlier release.
             FormatMigration.run(Shards.open(store.redis(), store.settings()));
             if (scenario.workload().keepsMinutes()) {
-store.checksumOfMinutes(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally, by the minute,");
-System.err.println("The packed hours of minutes take " + Table.text(megabytesOfMinutes(jedis)) + " MB"); }
-new FeatureCheck(store.reader(), day).check(scenario.workload());
+                store.checksumOfMinutes(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally, by the minute,");
+                System.err.println("The packed hours of minutes take " + Table.text(megabytesOfMinutes(jedis)) + " MB");
+            }
+            new FeatureCheck(store.reader(), day).check(scenario.workload());
             return new DrainResult(scenario, Contender.TALLY, backlog.events(), usage);
         }
     }
 
     private static double megabytesOfMinutes(Jedis jedis) {
-return jedis.keys("*:minutes:*").stream().mapToLong(key -> jedis.memoryUsage(key, 0)).sum() / 1e6; }
+        return jedis.keys("*:minutes:*").stream()
+                        .mapToLong(key -> jedis.memoryUsage(key, 0))
+                        .sum()
+                / 1e6;
+    }
 
-DrainResult peer(Contender contender, int threads) throws Exception {
+    DrainResult peer(Contender contender, int threads) throws Exception {
         Backlog backlog = backlog(contender);
         Path directory = Scratch.directory("peer");
         String job = new ObjectMapper()

@@ -1,8 +1,7 @@
 package dev.tally.benchmarks.harness;
 
-import dev.tally.event.PeriodRange;
-import java.util.Map;
 import dev.tally.benchmarks.workload.Checksum;
+import dev.tally.event.PeriodRange;
 import dev.tally.event.Periods;
 import dev.tally.event.Series;
 import dev.tally.local.LocalRedis;
@@ -19,6 +18,7 @@ import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a store that has the default settings, through Tally's own reader. */
@@ -75,14 +75,15 @@ public final class TallyStore implements AutoCloseable {
     }
 
     /** The same, summed from minutes. */
-public Checksum.Value checksumOfMinutes(LocalDate from, LocalDate to) {
-Periods periods = reader.periods();
-PeriodRange minutes = new PeriodRange(periods.firstMinute(from), periods.firstMinute(to.plusDays(1)) - 1);
-Summing sum = new Summing(periods);
-reader.scan(new Selection(null, List.of(), Map.of(), from, to, minutes), sum);
-return sum.counts.value(); }
+    public Checksum.Value checksumOfMinutes(LocalDate from, LocalDate to) {
+        Periods periods = reader.periods();
+        PeriodRange minutes = new PeriodRange(periods.firstMinute(from), periods.firstMinute(to.plusDays(1)) - 1);
+        Summing sum = new Summing(periods);
+        reader.scan(new Selection(null, List.of(), Map.of(), from, to, minutes), sum);
+        return sum.counts.value();
+    }
 
-public Checksum.Value checksum(List<String> entities, LocalDate from, LocalDate to) {
+    public Checksum.Value checksum(List<String> entities, LocalDate from, LocalDate to) {
         Summing sum = new Summing(reader.periods());
         reader.read(entities, new Selection(null, List.of(), from, to), sum);
         return sum.counts.value();

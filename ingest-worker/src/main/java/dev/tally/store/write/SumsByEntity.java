@@ -71,14 +71,19 @@ final class SumsByEntity {
     private final Map<String, Hash> hashes = new TreeMap<>();
     private final List<Group> groups = new ArrayList<>();
     private final List<byte[]> ids = new ArrayList<>();
-    private int[] entityOf; private int[] groupOf; private long[] sums;
+    private int[] entityOf;
+    private int[] groupOf;
+    private long[] sums;
     private int size;
     private int totals;
 
     SumsByEntity(Periods periods, Batch batch, int shard, IntPredicate chosen) {
         int expected = 256 + batch.size(shard) + batch.size(shard) / 4;
-entityOf = new int[expected]; groupOf = new int[expected]; sums = new long[expected];
-try { batch.visit(shard, chosen, new Gatherer(periods));
+        entityOf = new int[expected];
+        groupOf = new int[expected];
+        sums = new long[expected];
+        try {
+            batch.visit(shard, chosen, new Gatherer(periods));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
