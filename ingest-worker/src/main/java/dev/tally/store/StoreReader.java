@@ -7,6 +7,8 @@ import dev.tally.store.format.HashFields;
 import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.format.VisitorRuleHistory;
+import dev.tally.store.leaders.LeaderReader;
+import dev.tally.store.leaders.StoreLeaders;
 import dev.tally.store.read.CounterReader;
 import dev.tally.store.read.CounterReader.Scope;
 import dev.tally.store.read.CounterSource;
@@ -21,6 +23,7 @@ import dev.tally.store.shard.ScanThrottle;
 import dev.tally.store.shard.Shards;
 import dev.tally.support.HeapBudget;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -67,6 +70,22 @@ public final class StoreReader implements CounterSource {
     public Coverage readTotals(Selection selection, Visitor visitor) {
         StoreHandle store = tracker.current();
         return new CounterReader(store, store.shards(), selection, Scope.of(visitor)).readTotals(visitor);
+    }
+
+    @Override
+    public Optional<StoreLeaders> leaders(Selection selection, int limit, Consumer<Coverage> check) {
+        // Leaders are of whole days.
+        if (selection.periods() != null) {
+            return Optional.empty();
+        }
+        StoreHandle store = tracker.current();
+        Shards shards = store.shards();
+        Coverage coverage = new CounterReader(store, shards, selection, Scope.COUNTS).readCoverage();
+        check.accept(coverage);
+        return new LeaderReader(
+                        shards, selection.from(), selection.to(), selection.events(), selection::includes, limit)
+                .read()
+                .map(lists -> new StoreLeaders(coverage, lists, () -> tracker.current() == store));
     }
 
     @Override

@@ -44,6 +44,9 @@ public final class TopCommand extends ReadingCommand {
     @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.DEFAULT_LIMIT)
     private @Nullable String limit;
 
+    @Option(names = "--trending", description = "Rank by the rise over the period before, which is shown too.")
+    private boolean trending;
+
     @Mixin
     private PartialOption partial = new PartialOption();
 
@@ -58,15 +61,15 @@ public final class TopCommand extends ReadingCommand {
                 SplitSelection.parse(where, List.of()),
                 span.dates(null),
                 Granularity.TOTAL,
-                false,
+                trending,
                 partial.isGiven());
         int rows = Ranking.parseLimit(limit, MAX_LIMIT);
         withCounts(source -> {
             Instant started = Instant.now();
-            Query query = filter.on(source, started);
+            Query query = Ranking.resolve(filter, source, started);
             Ranking ranking;
             try (ProgressReporter progress = ProgressReporter.inPercent("Scanning", err())) {
-                ranking = Ranking.scan(source, query, rows, progress::reach);
+                ranking = Ranking.of(source, query, rows, progress::reach);
             }
             print(ranking);
             RangeOptions.explainDefault(filter, err());
@@ -81,10 +84,16 @@ public final class TopCommand extends ReadingCommand {
     }
 
     private void print(Ranking ranking) {
-        try (Rows rows = format.open(out(), "rank", "kind", "entity", "count")) {
+        try (Rows rows = trending
+                ? format.open(out(), "rank", "kind", "entity", "count", "previous")
+                : format.open(out(), "rank", "kind", "entity", "count")) {
             int rank = 0;
             for (Ranking.Row row : ranking.rows()) {
-                rows.add(++rank, row.kind(), row.entity(), row.count());
+                if (row.previous() == null) {
+                    rows.add(++rank, row.kind(), row.entity(), row.count());
+                } else {
+                    rows.add(++rank, row.kind(), row.entity(), row.count(), row.previous());
+                }
             }
         }
     }

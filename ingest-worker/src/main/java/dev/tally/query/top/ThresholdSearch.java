@@ -49,7 +49,7 @@ final class ThresholdSearch {
         }
         Timeline before = query.previous();
         Optional<StoreLeaders> previous = before == null ? current : leaders(source, query, before, 1);
-        if (previous.isEmpty()) {
+        if (previous.isEmpty() || !current.get().isCurrent().getAsBoolean()) {
             return Optional.empty();
         }
         List<Shard> shards = new ArrayList<>();
@@ -58,8 +58,7 @@ final class ThresholdSearch {
                     current.get().shards().get(i),
                     previous.get().shards().get(i).deficit()));
         }
-        return new ThresholdSearch(source, query, limit, shards)
-                .prove(current.get().coverage());
+        return new ThresholdSearch(source, query, limit, shards).prove(current.get());
     }
 
     private static Optional<StoreLeaders> leaders(CounterSource source, Query query, Timeline timeline, int limit) {
@@ -67,9 +66,11 @@ final class ThresholdSearch {
         return source.leaders(alone.selection(), limit, query::requireCaughtUp);
     }
 
-    private Optional<Ranking> prove(Coverage before) {
-        Coverage coverage = query.readInto(top, visitor -> readCandidates(before, visitor));
-        return unproven.isEmpty() ? Optional.of(new Ranking(top.inOrder(), coverage)) : Optional.empty();
+    private Optional<Ranking> prove(StoreLeaders leaders) {
+        Coverage coverage = query.readInto(top, visitor -> readCandidates(leaders.coverage(), visitor));
+        return unproven.isEmpty() && leaders.isCurrent().getAsBoolean()
+                ? Optional.of(new Ranking(top.inOrder(), coverage))
+                : Optional.empty();
     }
 
     private Coverage readCandidates(Coverage before, CounterSource.Visitor visitor) {

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tally.it.SampleFiles;
 import dev.tally.it.SampleFiles.Edit;
+import dev.tally.it.Shared;
 import dev.tally.it.Site;
+import dev.tally.it.Waiting;
 import dev.tally.schemas.Event;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -18,10 +20,12 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
 
 class TopIT {
     @AutoClose
@@ -79,6 +83,37 @@ class TopIT {
         assertThat(site.call("top", "--event", "unseen").assertSuccess().err()).contains("no counts match");
         assertThat(site.call("top", "--event", "view,phone").err()).contains("repeat it for several");
         site.call("top", "--limit", "0").assertFailure(2, "--limit");
+    }
+
+    @Test
+    void aRunningWorkerMakesLeadersForSkewedTrafficAndTheyFollowRisers() {
+        site.createTopic(2).set("--shards", "2");
+        site.send(IntStream.rangeClosed(1, 9_000)
+                .mapToObj(rank -> view("e" + rank, "2026-03-01", 1 + 90_000 / rank))
+                .toList());
+        Served worker = Served.start(site, "run");
+        site.send(List.of(view("e1", "2026-03-02", 90_011), view("riser", "2026-03-02", 50_000)));
+        site.await(() ->
+                assertThat(top("--event view --limit 3")).containsExactly("e1 180012", "riser 50000", "e2 45001"));
+        try (Jedis redis = Shared.redis().connect()) {
+            Waiting.patiently()
+                    .atMost(Waiting.LIMIT.plusMinutes(1))
+                    .until(() -> redis.keys(site.name() + ":*:leaders:202603").size() == 2);
+        }
+
+        site.send(List.of(view("e9000", "2026-03-02", 60_000), view("e2", "2026-03-01", -45_001)));
+
+        site.await(() -> assertThat(top(worker, "from=2026-03-01&to=2026-03-31&limit=4"))
+                .containsExactly("e1 180012", "e9000 60011", "riser 50000", "e3 30001"));
+        assertThat(site.call("top --trending --from 2026-03-02 --to 2026-03-02 --limit 3".split(" "))
+                        .out())
+                .isEqualTo("""
+                RANK  KIND    ENTITY  COUNT  PREVIOUS
+                   1  entity  e9000   60000        11
+                   2  entity  riser   50000         0
+                   3  entity  e1      90011     90001
+                """);
+        site.call("top", "--trending").assertFailure(2, "--trending");
     }
 
     @Test
