@@ -20,6 +20,7 @@ import dev.tally.cli.command.ServeCommand;
 import dev.tally.cli.command.StatusCommand;
 import dev.tally.cli.command.StopSignal;
 import dev.tally.cli.command.TallyCommand;
+import dev.tally.cli.command.TokenCommand;
 import dev.tally.cli.command.TopCommand;
 import dev.tally.cli.command.VerifyCommand;
 import dev.tally.cli.option.SettingOptions;
@@ -66,6 +67,7 @@ import picocli.CommandLine.ParseResult;
             ExportCommand.class,
             TopCommand.class,
             ServeCommand.class,
+            TokenCommand.class,
             CollectCommand.class,
             StatusCommand.class,
             PreviewCommand.class,

@@ -39,11 +39,13 @@ public enum Setting {
             String.valueOf(Mapping.DEFAULT_DUPLICATE_WINDOW),
             "How many earlier offsets of a partition are searched for a record's id; 0 for none."),
     HTTP("HOST:PORT", "127.0.0.1:8080", "Where to serve HTTP, or off."),
-    TOKEN("TOKEN", null, "The bearer token for HTTP. Required unless --http is loopback."),
+    TOKEN("TOKEN", null, "The bearer token for HTTP. It reads everything."),
+    SIGNING_KEY("SECRET", null, "A secret that scoped tokens are signed with (HS256). The first one signs."),
+    JWKS("URL", null, "Where the public keys of scoped tokens are published (RS256, ES256)."),
     DRAIN("TIME", "5s", "How long HTTP goes on answering after SIGTERM, if it was in use."),
     SPOOL("DIR", "tally-spool", "Where a collector keeps events until Kafka has them."),
     SPOOL_SIZE("SIZE", "1GB", "How much may wait there."),
-    ORIGIN("ORIGIN", null, "A site whose pages may send to a collector without the token."),
+    ORIGIN("ORIGIN", null, "A site whose pages may send to a collector without the token, and read with one."),
     RATE("N", "50", "How much one address without the token may add to counters in a second."),
     PROXIES("N", null, "How many proxies stand before a collector, if some have public addresses."),
     LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
@@ -72,7 +74,12 @@ public enum Setting {
     }
 
     public boolean repeats() {
-        return this == KAFKA || this == TOPIC || this == REDIS || this == SCHEMA || this == ORIGIN;
+        return this == KAFKA
+                || this == TOPIC
+                || this == REDIS
+                || this == SCHEMA
+                || this == ORIGIN
+                || this == SIGNING_KEY;
     }
 
     public String label() {

@@ -3,10 +3,12 @@ package dev.tally.config;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
 import dev.tally.http.server.HttpSettings;
+import dev.tally.http.token.TokenKeys;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.redis.RedisUrl;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -131,7 +133,15 @@ final class SettingParsers {
     }
 
     static URI registry(String text) {
-        String form = "be a URL such as https://[user:password@]host:8081";
+        return httpUrl(text, "https://[user:password@]host:8081");
+    }
+
+    static URI jwks(String text) {
+        return httpUrl(text, "https://login.example/jwks.json");
+    }
+
+    private static URI httpUrl(String text, String example) {
+        String form = "be a URL such as " + example;
         try {
             URI url = new URI(text);
             require(text.matches("https?://.+") && url.getRawAuthority() != null, form);
@@ -143,6 +153,14 @@ final class SettingParsers {
 
     static String token(String text) {
         require(text.matches("[!-~]{1,1024}"), "be printable ASCII without spaces");
+        return text;
+    }
+
+    static String signingKey(String text) {
+        require(
+                text.getBytes(StandardCharsets.UTF_8).length >= TokenKeys.MIN_SECRET_BYTES,
+                "have at least " + TokenKeys.MIN_SECRET_BYTES
+                        + " characters, and no comma, which separates keys: `openssl rand -hex 32` makes one");
         return text;
     }
 

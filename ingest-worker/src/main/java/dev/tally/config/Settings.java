@@ -7,6 +7,7 @@ import dev.tally.event.Resolution;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.Suggestion;
 import dev.tally.http.server.HttpSettings;
+import dev.tally.http.token.TokenKeys;
 import dev.tally.ingest.resume.StartPosition;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.TablesTopic;
@@ -42,6 +43,7 @@ public final class Settings {
     private final Duration flushInterval;
     private final Duration maxFlushInterval;
     private final Optional<HttpSettings> http;
+    private final TokenKeys tokenKeys;
     private List<String> chosenTopics;
     private final GivenMapping given;
     private Mapping mapping;
@@ -69,13 +71,17 @@ public final class Settings {
         maxFlushInterval = maxBelowInterval ? flushInterval : maxInterval;
         String token = sources.optional(Setting.TOKEN, SettingParsers::token);
         Duration drain = sources.one(Setting.DRAIN, SettingParsers::drain);
-        http = sources.one(Setting.HTTP, text -> SettingParsers.http(text, token, drain));
+        tokenKeys = new TokenKeys(
+                sources.all(Setting.SIGNING_KEY, SettingParsers::signingKey),
+                sources.optional(Setting.JWKS, SettingParsers::jwks));
+        collect = CollectSettingParsers.read(sources);
+        http = sources.one(Setting.HTTP, text -> SettingParsers.http(text, token, drain))
+                .map(address -> address.with(tokenKeys, collect.origins()));
         chosenTopics =
                 sources.isSet(Setting.TOPIC) ? sources.all(Setting.TOPIC, SettingParsers::topic) : kafka.topics();
         given = MappingSettings.given(sources, errors);
         mapping = given.mapping();
         registry = MappingSettings.registry(sources);
-        collect = CollectSettingParsers.read(sources);
         logLevel = sources.one(Setting.LOG_LEVEL, text -> SettingParsers.choice(LogLevel.class, text));
         logFormat = sources.one(Setting.LOG_FORMAT, text -> SettingParsers.choice(LogFormat.class, text));
         errors.throwIfAny();
@@ -200,6 +206,10 @@ public final class Settings {
     /** Empty if HTTP is off. */
     public Optional<HttpSettings> http() {
         return http;
+    }
+
+    public TokenKeys tokenKeys() {
+        return tokenKeys;
     }
 
     /** For a command or option that cannot do without. */

@@ -2,6 +2,7 @@ package dev.tally.support;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The heap that concurrent requests may hold together. Each has a {@link Reservation}, and code that works for it calls
@@ -30,9 +31,20 @@ public final class MemoryBudget {
 
     private final long limit;
     private final AtomicLong used = new AtomicLong();
+    private final @Nullable MemoryBudget whole;
 
     public MemoryBudget(long limit) {
+        this(limit, null);
+    }
+
+    private MemoryBudget(long limit, @Nullable MemoryBudget whole) {
         this.limit = limit;
+        this.whole = whole;
+    }
+
+    /** A smaller budget whose reservations also count against this one. */
+    public MemoryBudget part(long bytes) {
+        return new MemoryBudget(bytes, this);
     }
 
     /** It starts empty. */
@@ -50,6 +62,7 @@ public final class MemoryBudget {
 
     /** One request's part of the budget. */
     public final class Reservation {
+        private final @Nullable Reservation inWhole = whole == null ? null : whole.newReservation();
         private long reservedBytes;
         private boolean released;
 
@@ -73,6 +86,14 @@ public final class MemoryBudget {
                     throw new ExceededException(bytes <= ceiling);
                 }
             } while (!used.compareAndSet(before, before + growth));
+            if (inWhole != null) {
+                try {
+                    inWhole.resize(bytes);
+                } catch (ExceededException e) {
+                    used.addAndGet(-growth);
+                    throw e;
+                }
+            }
             reservedBytes = bytes;
         }
 

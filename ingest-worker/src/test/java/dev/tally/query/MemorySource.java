@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Addends in a map. It visits entities backwards, since a source promises no order. */
@@ -26,6 +27,7 @@ public final class MemorySource implements CounterSource {
     public volatile Coverage coverage = new Coverage(NOW.minusSeconds(2), List.of(), null, 0);
     public volatile Runnable beforeRead = () -> {};
 
+    public volatile Runnable afterScan = () -> {};
     public volatile List<Mapping> mappings = List.of();
 
     private final Periods periods;
@@ -81,6 +83,14 @@ public final class MemorySource implements CounterSource {
     @Override
     public Coverage readTotals(Selection selection, Visitor visitor) {
         return read(List.of(""), selection, visitor);
+    }
+
+    @Override
+    public Coverage scan(Selection selection, Visitor visitor, ScanThrottle throttle, Consumer<Coverage> check) {
+        check.accept(coverage);
+        Coverage found = scan(selection, visitor, throttle);
+        afterScan.run();
+        return found.and(coverage);
     }
 
     @Override

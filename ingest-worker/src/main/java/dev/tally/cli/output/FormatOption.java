@@ -1,10 +1,12 @@
 package dev.tally.cli.output;
 
+import dev.tally.query.rows.DataRows;
 import java.io.PrintWriter;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The {@code --format} of reading commands, as a mixin. */
@@ -38,8 +40,22 @@ public final class FormatOption {
     public Rows open(PrintWriter out, String... columns) {
         return switch (format) {
             case TABLE -> new TableRows(out, List.of(columns));
-            case CSV -> DataRows.csv(out, List.of(columns));
-            case JSONL -> DataRows.jsonLines(out, List.of(columns));
+            case CSV -> asRows(DataRows.csv(out, List.of(columns)));
+            case JSONL -> asRows(DataRows.jsonLines(out, List.of(columns)));
+        };
+    }
+
+    private static Rows asRows(DataRows data) {
+        return new Rows() {
+            @Override
+            public void add(@Nullable Object... cells) {
+                data.add(cells);
+            }
+
+            @Override
+            public void close() {
+                data.close();
+            }
         };
     }
 }

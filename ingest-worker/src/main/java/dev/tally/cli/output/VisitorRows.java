@@ -4,6 +4,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.query.counts.Answer;
 import dev.tally.query.counts.EntityCounts;
 import dev.tally.query.question.DateRange;
+import dev.tally.query.rows.CounterRows;
 import dev.tally.query.visitors.VisitorQuestion;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -12,9 +13,6 @@ import java.util.stream.Stream;
 
 /** Prints the answer of {@code query --visitors}. */
 public final class VisitorRows {
-    private static final Answer.CounterLimits UNLIMITED =
-            new Answer.CounterLimits(Integer.MAX_VALUE, Integer.MAX_VALUE);
-
     private VisitorRows() {}
 
     /** Takes no ids for the whole site. */
@@ -24,9 +22,9 @@ public final class VisitorRows {
             throw new SettingException(question.whyNotEnabled());
         }
         Answer answer = ids.isEmpty()
-                ? question.aboutAll(UNLIMITED)
-                : question.about(ids, Answer.Detail.SERIES, false, UNLIMITED);
-        CountRows rows = new CountRows(question.query(), "estimatedVisitors", format, out);
+                ? question.aboutAll(Answer.CounterLimits.NONE)
+                : question.about(ids, Answer.Detail.SERIES, false, Answer.CounterLimits.NONE);
+        CountRows rows = new CountRows(CounterRows.ofVisitors(question.query()), format, out);
         List<EntityCounts> found = Stream.concat(answer.entities().stream(), Stream.ofNullable(answer.sum()))
                 .toList();
         try (rows) {

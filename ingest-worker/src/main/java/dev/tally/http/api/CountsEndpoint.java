@@ -9,6 +9,7 @@ import dev.tally.mapping.RecordLimits;
 import dev.tally.query.counts.Answer;
 import dev.tally.query.counts.Answer.Detail;
 import dev.tally.query.counts.EventNames;
+import dev.tally.query.counts.IncompleteRange;
 import dev.tally.query.counts.Query;
 import dev.tally.query.counts.Question;
 import dev.tally.query.question.BadParameterException;
@@ -57,6 +58,8 @@ final class CountsEndpoint implements Routes.Endpoint {
             Map.entry("compare-to", 1),
             Map.entry("zone", 1),
             Map.entry("partial", 1),
+            Map.entry("format", 1),
+            Map.entry("complete", 1),
             Map.entry("sum", 1),
             Map.entry("merge-events", 1),
             Map.entry("detail", 1));
@@ -102,63 +105,97 @@ final class CountsEndpoint implements Routes.Endpoint {
             throw new BadParameterException(
                     "entity", all ? "cannot be combined with all" : "is required, unless all is true");
         }
-        boolean summed = parameters.isOn("sum", request.getMethod().equals("POST"));
+        RowReplies rows = RowReplies.askedFor(parameters, "json");
+        boolean summed =
+                parameters.isOn("sum", rows == null && request.getMethod().equals("POST"));
         Detail wanted = detail(parameters.one("detail"));
         Instant now = clock.instant();
-        Query.Filter filter = filter(parameters, now);
+        String step = rows != null && wanted == Detail.TOTALS ? Granularity.TOTAL.label() : parameters.one("step");
+        Query.Filter open = asked(parameters, step);
+        Query.Filter filter = open.with(RangeParameters.closed(open.dates(), open.step(), source, now));
         boolean mergeEvents = parameters.isOn("merge-events", false);
         if (mergeEvents && !visitors) {
             throw new BadParameterException("merge-events", "applies only to /v1/visitors");
         }
         Question question = visitors
-                ? VisitorQuestion.of(source, filter, parameters.one("step") != null, ids, now)
-                        .mergingEvents(mergeEvents)
+                ? VisitorQuestion.of(source, filter, step != null, ids, now).mergingEvents(mergeEvents)
                 : new Question.OfCounts(source, filter.on(source, now));
         Query query = question.query();
         long periods = query.timeline().size()
                 + (query.previous() == null ? 0 : query.previous().size());
-        RequestedDates asked = RangeParameters.asked(parameters);
         if (periods > MAX_PERIODS) {
             throw new BadParameterException(
                     parameters.one("last") == null ? "from" : "last",
                     "makes " + periods + " periods, and the limit is " + MAX_PERIODS + ": take a longer step");
         }
         int groups = query.splits().groups();
-        int ofSum = counters(query, groups, MAX_POINTS / periods);
-        long weight = visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0;
-        if (all) {
-            Supplier<Reply> work = () ->
-                    reply(question, question.aboutAll(new Answer.CounterLimits(0, ofSum)), Detail.NONE, asked, now);
-            return weight + groups * periods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
+        boolean withSum = summed || all || wanted == Detail.NONE;
+        long entityPeriods = Math.max(1, ids.size()) * periods;
+        long weight = groups * entityPeriods + (visitors && (all || summed) ? MERGED_SKETCH_WEIGHT * periods : 0);
+
+        Supplier<Reply> work;
+        if (rows != null) {
+            // Rows cannot say that counters were left out, so only memory limits them.
+            Detail detail = wanted == Detail.NONE ? Detail.NONE : Detail.SERIES;
+            work = () -> {
+                Answer answer = read(question, ids, detail, withSum, Answer.CounterLimits.NONE);
+                return rows.ofCounters(question, answer, question.incompleteRanges(answer, now));
+            };
+        } else {
+            boolean withPeriods = wanted != Detail.TOTALS;
+            Detail detail = all ? Detail.NONE : chooseDetail(wanted, entityPeriods);
+            Answer.CounterLimits limits = limits(query, ids.size(), periods, detail);
+            work = () -> {
+                Answer answer = read(question, ids, detail, withSum || detail != Detail.SERIES, limits);
+                List<EventNames.Unknown> unknown = query.events().isEmpty() || !ScopedAccess.readsAll(request)
+                        ? List.of()
+                        : eventNames.unknown(query, answer.coverage(), answer.countedEvents());
+                List<IncompleteRange> incomplete = ScopedAccess.shown(request, question.incompleteRanges(answer, now));
+                return Reply.json(HttpStatus.OK_200, out -> {
+                    CountsJson.writeUnknown(out, unknown);
+                    RangeParameters.writeDefault(
+                            out, open.dates(), query.timeline().step());
+                    json.write(out, question, answer, incomplete, detail, withPeriods, now);
+                });
+            };
         }
-        long entityPeriods = ids.size() * periods;
-        Detail detail = chooseDetail(wanted, entityPeriods);
-        long share = Math.min(
-                MAX_COUNTERS / ids.size(), detail == Detail.SERIES ? MAX_POINTS / entityPeriods : MAX_COUNTERS);
-        Answer.CounterLimits limits =
-                new Answer.CounterLimits(detail == Detail.NONE ? 0 : counters(query, groups, share), ofSum);
-        boolean withSum = summed || detail != Detail.SERIES;
-        long months = Math.min(TYPICAL_MONTHS_STORED, 1 + query.whole().range().days() / 30);
-        Supplier<Reply> work = () -> {
-            MemoryBudget.charge(Math.min(ids.size(), ENTITIES_PER_ROUND) * months * BYTES_PER_ENTITY_MONTH);
-            return reply(question, question.about(ids, detail, withSum, limits), detail, asked, now);
-        };
-        return weight + groups * entityPeriods < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
+        return weight < LARGE_ENTITY_PERIODS ? work.get() : withLargeAnswerPermit(work);
     }
 
-    private Query.Filter filter(Parameters parameters, Instant now) {
+    /** Takes no ids for the sum over all entities. */
+    private static Answer read(
+            Question question, List<String> ids, Detail detail, boolean summed, Answer.CounterLimits limits) {
+        if (ids.isEmpty()) {
+            return question.aboutAll(limits);
+        }
+        long months = Math.min(
+                TYPICAL_MONTHS_STORED, 1 + question.query().whole().range().days() / 30);
+        MemoryBudget.charge(Math.min(ids.size(), ENTITIES_PER_ROUND) * months * BYTES_PER_ENTITY_MONTH);
+        return question.about(ids, detail, summed, limits);
+    }
+
+    /** Its range may have open ends. */
+    static Query.Filter asked(Parameters parameters, @Nullable String step) {
         RequestedDates dates = RangeParameters.asked(parameters);
-        String named = parameters.one("step");
-        Granularity step = named == null ? dates.usualStep() : Granularity.parse(named);
-        Query.Filter filter = new Query.Filter(
+        return new Query.Filter(
                 parameters.one("kind"),
                 parameters.all("event"),
                 SplitSelection.parse(parameters.all("where"), parameters.all("by")),
                 dates,
-                step,
+                step == null ? dates.usualStep() : Granularity.parse(step),
                 parameters.isOn("compare", false),
                 parameters.isOn("partial", false));
-        return filter.with(RangeParameters.closed(dates, step, source, now));
+    }
+
+    private static Answer.CounterLimits limits(Query query, int entities, long periods, Detail detail) {
+        int groups = query.splits().groups();
+        int ofSum = counters(query, groups, MAX_POINTS / periods);
+        if (detail == Detail.NONE) {
+            return new Answer.CounterLimits(0, ofSum);
+        }
+        long share = Math.min(
+                MAX_COUNTERS / entities, detail == Detail.SERIES ? MAX_POINTS / (entities * periods) : MAX_COUNTERS);
+        return new Answer.CounterLimits(counters(query, groups, share), ofSum);
     }
 
     private static @Nullable Detail detail(@Nullable String text) {
@@ -204,17 +241,5 @@ final class CountsEndpoint implements Routes.Endpoint {
         } finally {
             largeAnswers.release();
         }
-    }
-
-    private Reply reply(Question question, Answer answer, Detail detail, RequestedDates asked, Instant now) {
-        Query query = question.query();
-        List<EventNames.Unknown> unknown = query.events().isEmpty()
-                ? List.of()
-                : eventNames.unknown(query, answer.coverage(), answer.countedEvents());
-        return Reply.json(HttpStatus.OK_200, out -> {
-            CountsJson.writeUnknown(out, unknown);
-            RangeParameters.writeDefault(out, asked, query.timeline().step());
-            json.write(out, question, answer, detail, now);
-        });
     }
 }

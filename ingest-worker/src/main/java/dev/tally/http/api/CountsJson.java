@@ -52,12 +52,19 @@ final class CountsJson {
     // A site asks for the same few ranges all day, and spelling out their dates costs more than the counts.
     private final Map<Timeline, Axis> axes = new ConcurrentHashMap<>();
 
-    void write(JsonGenerator json, Question question, Answer answer, Answer.Detail detail, Instant now)
+    /** Without periods, there are only totals. */
+    void write(
+            JsonGenerator json,
+            Question question,
+            Answer answer,
+            List<IncompleteRange> incompleteRanges,
+            Answer.Detail detail,
+            boolean withPeriods,
+            Instant now)
             throws IOException {
         Query query = question.query();
         Axis axis = axis(query.timeline());
         Axis previous = query.previous() == null ? null : axis(query.previous());
-        List<IncompleteRange> incompleteRanges = question.incompleteRanges(answer, now);
         if (question instanceof VisitorQuestion visitors) {
             json.writeBooleanField("estimate", true);
             json.writeNumberField("standardError", Sketch.STANDARD_ERROR);
@@ -67,10 +74,10 @@ final class CountsJson {
         json.writeStringField("zone", zoneOf(query));
         json.writeStringField("step", query.timeline().step().label());
         writeFreshness(json, answer.coverage().asOf(), now, incompleteRanges);
-        writeRange(json, axis, incompleteRanges);
+        writeRange(json, axis, incompleteRanges, withPeriods);
         if (previous != null) {
             json.writeObjectFieldStart("previous");
-            writeRange(json, previous, incompleteRanges);
+            writeRange(json, previous, incompleteRanges, withPeriods);
             json.writeEndObject();
         }
         json.writeStringField("detail", detail.name().toLowerCase(Locale.ROOT));
@@ -84,7 +91,7 @@ final class CountsJson {
         json.writeEndArray();
         if (answer.sum() != null) {
             json.writeObjectFieldStart("sum");
-            writeCounters(json, answer.sum(), axis, previous, true);
+            writeCounters(json, answer.sum(), axis, previous, withPeriods);
             json.writeEndObject();
         }
     }
@@ -133,9 +140,13 @@ final class CountsJson {
         }
     }
 
-    private static void writeRange(JsonGenerator json, Axis axis, List<IncompleteRange> incompleteRanges)
+    private static void writeRange(
+            JsonGenerator json, Axis axis, List<IncompleteRange> incompleteRanges, boolean withPeriods)
             throws IOException {
         RangeParameters.write(json, axis.timeline);
+        if (!withPeriods) {
+            return;
+        }
         json.writeFieldName("periods");
         json.writeRawValue(axis.labels);
         json.writeFieldName("incompletePeriods");

@@ -40,11 +40,12 @@ public final class QueryApi {
         QueryApi api = new QueryApi(source, clock);
         CountsEndpoint counts = new CountsEndpoint(source, clock);
         return Routes.basic()
-                .get("/v1/counts", withCatchingUpReply(counts))
-                .post("/v1/counts", withCatchingUpReply(counts))
-                .get("/v1/visitors", withCatchingUpReply(counts::answerAboutVisitors))
-                .post("/v1/visitors", withCatchingUpReply(counts::answerAboutVisitors))
+                .scoped("GET", "/v1/counts", ScopedAccess.COUNTS, withCatchingUpReply(counts))
+                .scoped("POST", "/v1/counts", ScopedAccess.COUNTS, withCatchingUpReply(counts))
+                .scoped("GET", "/v1/visitors", ScopedAccess.COUNTS, withCatchingUpReply(counts::answerAboutVisitors))
+                .scoped("POST", "/v1/visitors", ScopedAccess.COUNTS, withCatchingUpReply(counts::answerAboutVisitors))
                 .get("/v1/top", withCatchingUpReply(new TopEndpoint(source, clock)))
+                .get("/v1/export", withCatchingUpReply(new ExportEndpoint(source, clock)))
                 .get("/v1/splits", new SplitsEndpoint(source))
                 .open(Routes.READY, request -> api.readiness());
     }

@@ -9,6 +9,7 @@ import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.HttpVersion;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
@@ -76,30 +77,45 @@ final class Exchange {
     private Reply answer(Routes.Endpoint endpoint) {
         try {
             memory.add((long) PARSED_SIZE_FACTOR * RequestBody.of(request).length);
-            Reply reply = memory.call(() -> endpoint.answer(request));
-            memory.resize(headBytes + Math.max(0, reply.length() - BASE_BYTES / 2));
+            Reply reply = memory.call(() -> sendable(endpoint.answer(request)));
+            // A streamed reply still holds what its chunks are made from.
+            if (!reply.isStreamed()) {
+                memory.resize(headBytes + Math.max(0, reply.length() - BASE_BYTES / 2));
+            }
             return reply;
         } catch (RuntimeException e) {
             return errorFor(e);
         }
     }
 
+    /** HTTP/1.0, which some proxies speak, cannot tell the end of a stream from its failure. */
+    private Reply sendable(Reply reply) {
+        boolean chunked = request.getConnectionMetaData().getHttpVersion() != HttpVersion.HTTP_1_0;
+        return reply.isStreamed() && !chunked ? reply.buffered() : reply;
+    }
+
     /** Rethrows what can only be a bug. */
     private Reply errorFor(RuntimeException failure) {
         memory.resize(headBytes);
+        ScopedCaller scoped = ScopedCaller.of(request);
         if (failure instanceof HttpStatusException e) {
             return e.reply();
         } else if (failure instanceof BadParameterException e) {
-            return Reply.error(HttpStatus.BAD_REQUEST_400, e.parameter() + " " + e.problem(), e.parameter());
+            String problem = scoped == null ? e.problem() : scoped.problemOf(e);
+            return Reply.error(HttpStatus.BAD_REQUEST_400, e.parameter() + " " + problem, e.parameter());
         } else if (failure instanceof MemoryBudget.ExceededException e) {
             return e.fitsAlone()
                     ? Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "other requests hold the server's memory", null)
                     : Reply.error(
                             HttpStatus.BAD_REQUEST_400,
-                            "this request needs more memory than the server has for all: ask for less, or raise -Xmx",
+                            scoped == null
+                                    ? "this request needs more memory than the server has for all: ask for less, or raise -Xmx"
+                                    : "this request needs more memory than one scope may hold: ask for less",
                             null);
         } else if (failure instanceof TallyException e) {
-            return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, String.valueOf(e.getMessage()), null);
+            // The cause names servers and keys.
+            String message = scoped == null ? String.valueOf(e.getMessage()) : "the store cannot be read";
+            return Reply.error(HttpStatus.SERVICE_UNAVAILABLE_503, message, null);
         }
         throw failure;
     }

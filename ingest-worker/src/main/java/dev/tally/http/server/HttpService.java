@@ -52,7 +52,7 @@ public final class HttpService implements AutoCloseable {
         // It would take memory for each connection, and take a token in another case for one that it has seen.
         http.setHeaderCacheSize(0);
         connector = new ServerConnector(server, new HeaderLimitConnectionFactory(http));
-        connector.setHost(address(settings).getHostAddress());
+        connector.setHost(address(settings, routes).getHostAddress());
         connector.setPort(settings.port());
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
         server.addConnector(connector);
@@ -85,10 +85,11 @@ public final class HttpService implements AutoCloseable {
         return service;
     }
 
-    private static InetAddress address(HttpSettings settings) {
+    private static InetAddress address(HttpSettings settings, Routes routes) {
         try {
             InetAddress address = InetAddress.getByName(settings.host());
-            if (!address.isLoopbackAddress() && settings.token() == null) {
+            boolean guarded = settings.token() != null || (!settings.keys().isEmpty() && routes.takesScopedTokens());
+            if (!address.isLoopbackAddress() && !guarded) {
                 throw new SettingException(
                         "--http " + settings + " is open to other hosts, so it needs a token: set TALLY_TOKEN");
             }

@@ -11,15 +11,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
-/** A request's parameters, from its query string and its JSON body alike. An unknown name is refused. */
+/**
+ * A request's parameters, from its query string and its JSON body alike. An unknown name is refused, and so is whatever
+ * reaches past the caller's scope.
+ */
 public final class Parameters {
     public static final int MAX_BODY_BYTES = 8 * 1024 * 1024;
 
+    private static final String ACCESS_TOKEN = "access_token";
     private static final int STRING_OVERHEAD_BYTES = 56;
     private static final Map<String, String> PLURALS = Map.of("entities", "entity", "events", "event");
 
@@ -29,17 +34,41 @@ public final class Parameters {
     /** The limits say how many values each known name may have. */
     public Parameters(Request request, Map<String, Integer> limits) {
         this.limits = limits;
+        readQuery(request, (name, value) -> {
+            if (!name.equals(ACCESS_TOKEN)) {
+                add(name, value);
+            }
+        });
+        if (request.getMethod().equals("POST")) {
+            readBody(request);
+        }
+
+        ScopedCaller caller = ScopedCaller.of(request);
+        if (caller != null) {
+            caller.restrict(values);
+        }
+    }
+
+    /** The scoped token of a link, which can send no header. */
+    static @Nullable String accessToken(Request request) {
+        List<String> tokens = new ArrayList<>();
+        readQuery(request, (name, value) -> {
+            if (name.equals(ACCESS_TOKEN)) {
+                tokens.add(value);
+            }
+        });
+        return tokens.size() == 1 ? tokens.get(0) : null;
+    }
+
+    private static void readQuery(Request request, BiConsumer<String, String> next) {
         String query = request.getHttpURI().getQuery();
         if (query != null) {
             try {
-                UrlEncoded.decodeUtf8To(query, 0, query.length(), this::add, false, false, false);
+                UrlEncoded.decodeUtf8To(query, 0, query.length(), next, false, false, false);
             } catch (IllegalArgumentException e) {
                 throw new HttpStatusException(
                         HttpStatus.BAD_REQUEST_400, "the query string must be percent-encoded UTF-8");
             }
-        }
-        if (request.getMethod().equals("POST")) {
-            readBody(request);
         }
     }
 

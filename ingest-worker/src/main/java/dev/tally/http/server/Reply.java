@@ -2,21 +2,33 @@ package dev.tally.http.server;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tally.support.MemoryBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpHeaderValue;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** A whole response. Nothing is sent before it is complete, so a failure is never a cut-off 200. */
-public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map<String, String> headers) {
+/**
+ * A response. Most are complete before anything is sent. A streamed one that fails lacks its last HTTP chunk, which
+ * clients report as an error.
+ *
+ * @param length of all chunks together, or {@code STREAMED}
+ */
+public record Reply(
+        int status, String contentType, Iterable<ByteBuffer> chunks, long length, Map<String, String> headers) {
+    private static final long STREAMED = -1;
+
     static final JsonFactory JSON = new JsonFactory();
     static final String JSON_TYPE = "application/json";
 
@@ -29,10 +41,38 @@ public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map
         this(status, contentType, List.of(body), Map.of());
     }
 
+    private Reply(int status, String contentType, List<ByteBuffer> chunks, Map<String, String> headers) {
+        this(
+                status,
+                contentType,
+                chunks,
+                chunks.stream().mapToLong(ByteBuffer::remaining).sum(),
+                headers);
+    }
+
+    /** Each chunk is made once the client has taken the one before. There is at least one, and only next may block. */
+    public static Reply streamed(String contentType, Iterator<ByteBuffer> chunks) {
+        return new Reply(200, contentType, () -> chunks, STREAMED, Map.of());
+    }
+
+    boolean isStreamed() {
+        return length == STREAMED;
+    }
+
+    /** Makes all chunks now, and charges them to the request. */
+    Reply buffered() {
+        List<ByteBuffer> all = new ArrayList<>();
+        for (ByteBuffer chunk : chunks) {
+            MemoryBudget.charge(chunk.remaining());
+            all.add(chunk);
+        }
+        return new Reply(status, contentType, all, headers);
+    }
+
     public Reply with(String header, String value) {
         Map<String, String> more = new HashMap<>(headers);
         more.put(header, value);
-        return new Reply(status, contentType, chunks, more);
+        return new Reply(status, contentType, chunks, length, more);
     }
 
     public static Reply healthy() {
@@ -70,19 +110,20 @@ public record Reply(int status, String contentType, List<ByteBuffer> chunks, Map
         }
     }
 
-    long length() {
-        return chunks.stream().mapToLong(ByteBuffer::remaining).sum();
-    }
-
     void send(Response response, Callback callback) {
         response.setStatus(status);
         response.getHeaders()
                 .put(HttpHeader.CONTENT_TYPE, contentType)
-                .put(HttpHeader.CONTENT_LENGTH, length())
                 .put(HttpHeader.CACHE_CONTROL, "no-store")
                 .put("X-Content-Type-Options", "nosniff");
+        if (isStreamed()) {
+            // Jetty would otherwise end the body by closing a connection that is not kept, and so hide a failure.
+            response.getHeaders().put(HttpHeader.TRANSFER_ENCODING, HttpHeaderValue.CHUNKED);
+        } else {
+            response.getHeaders().put(HttpHeader.CONTENT_LENGTH, length);
+        }
 
         headers.forEach(response.getHeaders()::put);
-        new ReplyWriter(response, chunks.iterator(), callback).iterate();
+        new ReplyWriter(response, chunks.iterator(), isStreamed(), callback).iterate();
     }
 }

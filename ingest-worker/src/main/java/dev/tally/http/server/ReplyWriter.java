@@ -11,13 +11,21 @@ import org.eclipse.jetty.util.IteratingNestedCallback;
 final class ReplyWriter extends IteratingNestedCallback {
     private final Response response;
     private final Iterator<ByteBuffer> chunks;
-    private final TransferDeadline deadline = TransferDeadline.fromNow();
+    private final boolean streamed;
+    private TransferDeadline deadline = TransferDeadline.fromNow();
     private long written;
 
-    ReplyWriter(Response response, Iterator<ByteBuffer> chunks, Callback callback) {
+    ReplyWriter(Response response, Iterator<ByteBuffer> chunks, boolean streamed, Callback callback) {
         super(callback);
         this.response = response;
         this.chunks = chunks;
+        this.streamed = streamed;
+    }
+
+    /** Making a chunk takes time, which a selector's thread does not have. */
+    @Override
+    public InvocationType getInvocationType() {
+        return streamed ? InvocationType.BLOCKING : super.getInvocationType();
     }
 
     @Override
@@ -28,7 +36,10 @@ final class ReplyWriter extends IteratingNestedCallback {
         if (deadline.isMissed(written)) {
             throw new TimeoutException("the client reads too slowly");
         }
+        long asked = System.nanoTime();
         ByteBuffer chunk = chunks.next().slice();
+        // The time to make a chunk is not the client's.
+        deadline = new TransferDeadline(deadline.startNanos() + (System.nanoTime() - asked));
         written += chunk.remaining();
         response.write(!chunks.hasNext(), chunk, this);
         return Action.SCHEDULED;

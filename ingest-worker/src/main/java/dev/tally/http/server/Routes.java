@@ -3,6 +3,7 @@ package dev.tally.http.server;
 import java.util.Map;
 import java.util.TreeMap;
 import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
 
 /** Exact paths and what answers them. A later entry replaces an earlier one. */
 public final class Routes {
@@ -28,7 +29,9 @@ public final class Routes {
         }
     }
 
-    record Route(Endpoint endpoint, boolean needsToken) {}
+    /** Without a rule, a route that needs a token is closed to scoped ones. */
+    record Route(
+            Endpoint endpoint, boolean needsToken, @Nullable ScopeRule scopeRule) {}
 
     private final Map<String, Map<String, Route>> byPath = new TreeMap<>();
 
@@ -39,21 +42,32 @@ public final class Routes {
     }
 
     public Routes get(String path, Endpoint endpoint) {
-        return add("GET", path, new Route(endpoint, true));
+        return add("GET", path, new Route(endpoint, true, null));
     }
 
     public Routes post(String path, Endpoint endpoint) {
-        return add("POST", path, new Route(endpoint, true));
+        return add("POST", path, new Route(endpoint, true, null));
+    }
+
+    /** Also open to scoped tokens. The endpoint must take all of its question from {@link Parameters}. */
+    public Routes scoped(String method, String path, ScopeRule rule, Endpoint endpoint) {
+        return add(method, path, new Route(endpoint, true, rule));
+    }
+
+    boolean takesScopedTokens() {
+        return byPath.values().stream()
+                .flatMap(methods -> methods.values().stream())
+                .anyMatch(route -> route.scopeRule() != null);
     }
 
     /** A GET that needs no token, and so must give away no counts. */
     public Routes open(String path, Endpoint endpoint) {
-        return add("GET", path, new Route(endpoint, false));
+        return add("GET", path, new Route(endpoint, false, null));
     }
 
     /** For an endpoint that itself decides who may call it. */
     public Routes selfGuarded(String method, String path, Endpoint endpoint) {
-        return add(method, path, new Route(endpoint, false));
+        return add(method, path, new Route(endpoint, false, null));
     }
 
     private Routes add(String method, String path, Route route) {

@@ -33,7 +33,9 @@ public record Answer(List<EntityCounts> entities, @Nullable EntityCounts sum, Co
     }
 
     /** How many counters are kept of each entity, and of a sum. */
-    public record CounterLimits(int each, int sum) {}
+    public record CounterLimits(int each, int sum) {
+        public static final CounterLimits NONE = new CounterLimits(Integer.MAX_VALUE, Integer.MAX_VALUE);
+    }
 
     /** The events that any entity, or the sum, has counts of. */
     public Set<String> countedEvents() {

@@ -128,7 +128,15 @@ public record Query(
     }
 
     public Coverage scan(CounterSource source, Consumer<EntityCounts> next) {
-        return collect(next, visitor -> source.scan(selection(), visitor, ScanThrottle.FREE, this::requireCaughtUp));
+        return scan(source, coverage -> {}, next);
+    }
+
+    /** First tells the coverage that is known before any entity is read. */
+    public Coverage scan(CounterSource source, Consumer<Coverage> atStart, Consumer<EntityCounts> next) {
+        return collect(
+                next,
+                visitor ->
+                        source.scan(selection(), visitor, ScanThrottle.FREE, atStart.andThen(this::requireCaughtUp)));
     }
 
     private Coverage collect(Consumer<EntityCounts> next, Function<CounterSource.Visitor, Coverage> reading) {

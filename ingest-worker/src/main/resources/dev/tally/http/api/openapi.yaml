@@ -8,6 +8,7 @@ paths:
   /v1/counts:
     get:
       operationId: getCounts
+      security: [{}, {token: []}, {scoped: []}]
       summary: Totals and zero-filled series for each entity and event
       description: The URL and headers may take 65536 bytes.
       parameters: &countParameters
@@ -19,7 +20,7 @@ paths:
           schema: &all {type: boolean, description: "The sum over all entities, in place of a list."}
         - name: kind
           in: query
-          schema: &kind {type: string, description: Only this kind of entity. One that the store lacks is refused.}
+          schema: {$ref: "#/components/schemas/Kind"}
         - name: event
           in: query
           schema: &events
@@ -43,16 +44,16 @@ paths:
             description: A counter for each value of these split fields that has counts.
         - name: from
           in: query
-          schema: &from {type: string, format: date, description: "The first date. By default the range has 30 days."}
+          schema: {$ref: "#/components/schemas/From"}
         - name: to
           in: query
-          schema: &to {type: string, format: date, description: "The last date, included. By default today."}
+          schema: {$ref: "#/components/schemas/To"}
         - name: last
           in: query
-          schema: &last {type: string, examples: [30min, 24h, 30d, 4w, 6m, 1y, mtd, ytd, all], description: A range that ends now.}
+          schema: {$ref: "#/components/schemas/Last"}
         - name: zone
           in: query
-          schema: &zone {type: string, description: "Days as they fall in this zone. Refused unless the stored periods give them exactly."}
+          schema: {$ref: "#/components/schemas/Zone"}
         - name: step
           in: query
           schema: &step
@@ -89,20 +90,36 @@ paths:
             enum: [series, totals, none]
             description: >-
               What each entity gets. By default series while entities times periods is at most 200000, and totals
-              beyond. With totals or none, the sum is always given.
+              beyond. With totals or none, the sum is always given. If you ask for totals, no period is listed.
+        - name: format
+          in: query
+          schema: {$ref: "#/components/schemas/Format"}
+        - name: complete
+          in: query
+          schema: {$ref: "#/components/schemas/Complete"}
       responses: &countResponses
         "200":
           description: The counts.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Counts"}}}
+          headers: &rowHeaders
+            Tally-Complete: {schema: {type: boolean}, description: "With rows, whether their counts are complete."}
+            Tally-Incomplete: {schema: {type: string}, description: "If not, the reasons."}
+            Tally-As-Of: {schema: {type: string, format: date-time}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Counts"}}
+            text/csv: {schema: {type: string}}
+            application/x-ndjson: {schema: {type: string}}
+        "409": {$ref: "#/components/responses/Error", description: "The counts are incomplete, and complete is true."}
+        "429": {$ref: "#/components/responses/Error", description: The token's scope has too many requests under way.}
         "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
-        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "403": {$ref: "#/components/responses/Error", description: "The question reaches past the token's scope. Without a token, Host must be local."}
         "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
         "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or the server is busy."}
     post:
       operationId: postCounts
+      security: [{}, {token: []}, {scoped: []}]
       summary: The same for a long list of entities, with their sum
       requestBody: &countBody
         required: true
@@ -114,28 +131,31 @@ paths:
               properties:
                 entities: {type: array, maxItems: 20000, items: {type: [string, integer]}}
                 all: *all
-                kind: *kind
+                kind: {$ref: "#/components/schemas/Kind"}
                 events: *events
                 where:
                   oneOf:
                     - *where
                     - {type: object, description: A value or a list of values for each field.}
                 by: *by
-                from: *from
-                to: *to
-                last: *last
+                from: {$ref: "#/components/schemas/From"}
+                to: {$ref: "#/components/schemas/To"}
+                last: {$ref: "#/components/schemas/Last"}
                 step: *step
                 compare: *compare
                 compare-to: *compareTo
-                zone: *zone
+                zone: {$ref: "#/components/schemas/Zone"}
                 partial: *partial
                 sum: *sum
                 merge-events: *mergeEvents
                 detail: *detail
+                format: {$ref: "#/components/schemas/Format"}
+                complete: {$ref: "#/components/schemas/Complete"}
       responses: *countResponses
   /v1/visitors:
     get:
       operationId: getVisitors
+      security: [{}, {token: []}, {scoped: []}]
       summary: Estimates of distinct visitors, for entities or the whole site
       description: >-
         It takes the parameters of /v1/counts, but neither where, by, another zone nor anything finer than a day. For entities whose visitors are
@@ -144,19 +164,51 @@ paths:
       responses: &visitorResponses
         "200":
           description: The estimates.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Visitors"}}}
+          headers: *rowHeaders
+          content: {application/json: {schema: {$ref: "#/components/schemas/Visitors"}}, text/csv: {schema: {type: string}}, application/x-ndjson: {schema: {type: string}}}
+        "409": {$ref: "#/components/responses/Error", description: "The counts are incomplete, and complete is true."}
+        "429": {$ref: "#/components/responses/Error", description: The token's scope has too many requests under way.}
         "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
-        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "403": {$ref: "#/components/responses/Error", description: "The question reaches past the token's scope. Without a token, Host must be local."}
         "408": {$ref: "#/components/responses/Error", description: The body came too slowly.}
         "413": {$ref: "#/components/responses/Error", description: The body is too large.}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
         "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or the server is busy."}
     post:
       operationId: postVisitors
+      security: [{}, {token: []}, {scoped: []}]
       summary: The same for a long list of entities, with their visitors merged
       requestBody: *countBody
       responses: *visitorResponses
+  /v1/export:
+    get:
+      operationId: export
+      summary: A row for every counter that is not zero, sent while the store is scanned
+      description: Without dates it covers all history. A failure after the first rows breaks off the transfer.
+      parameters:
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
+        - {name: event, in: query, schema: *events}
+        - {name: where, in: query, schema: *where}
+        - {name: by, in: query, schema: *by}
+        - {name: from, in: query, schema: {type: string, format: date}}
+        - {name: to, in: query, schema: {type: string, format: date}}
+        - {name: last, in: query, schema: {$ref: "#/components/schemas/Last"}}
+        - {name: zone, in: query, schema: {$ref: "#/components/schemas/Zone"}}
+        - {name: step, in: query, schema: *step}
+        - {name: partial, in: query, schema: *partial}
+        - {name: format, in: query, schema: {type: string, enum: [csv, jsonl], default: csv}}
+        - {name: complete, in: query, schema: {$ref: "#/components/schemas/Complete"}}
+      responses:
+        "200":
+          description: The rows.
+          headers: *rowHeaders
+          content: {text/csv: {schema: {type: string}}, application/x-ndjson: {schema: {type: string}}}
+        "400": {$ref: "#/components/responses/Error", description: A parameter is wrong.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "The token is scoped. Without a token, Host must be local."}
+        "409": {$ref: "#/components/responses/Error", description: "The counts are incomplete, and complete is true."}
+        "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or another export is under way."}
   /v1/splits:
     get:
       operationId: getSplits
@@ -179,6 +231,7 @@ paths:
                         kind: {type: string}
                         splits: {type: object, additionalProperties: {type: array, items: {type: string}}}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "The token is scoped. Without a token, Host must be local."}
         "503": {$ref: "#/components/responses/Error", description: "The store cannot be read, or the server is busy."}
   /v1/top:
     get:
@@ -189,12 +242,12 @@ paths:
         - name: event
           in: query
           schema: {type: array, maxItems: 100, items: {type: string}, description: Rank by their sum. By default all.}
-        - {name: kind, in: query, schema: *kind}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
         - {name: where, in: query, schema: *where}
-        - {name: from, in: query, schema: *from}
-        - {name: to, in: query, schema: *to}
-        - {name: last, in: query, schema: *last}
-        - {name: zone, in: query, schema: *zone}
+        - {name: from, in: query, schema: {$ref: "#/components/schemas/From"}}
+        - {name: to, in: query, schema: {$ref: "#/components/schemas/To"}}
+        - {name: last, in: query, schema: {$ref: "#/components/schemas/Last"}}
+        - {name: zone, in: query, schema: {$ref: "#/components/schemas/Zone"}}
         - {name: partial, in: query, schema: *partial}
         - name: limit
           in: query
@@ -206,13 +259,16 @@ paths:
       responses:
         "200":
           description: The leading entities.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Top"}}}
+          headers: *rowHeaders
+          content: {application/json: {schema: {$ref: "#/components/schemas/Top"}}, text/csv: {schema: {type: string}}, application/x-ndjson: {schema: {type: string}}}
+        "409": {$ref: "#/components/responses/Error", description: "The counts are incomplete, and complete is true."}
+        "429": {$ref: "#/components/responses/Error", description: The token's scope has too many requests under way.}
         "202":
           description: The scan is still under way. Ask the same again.
           content: {application/json: {schema: {$ref: "#/components/schemas/TopProgress"}}}
         "400": {$ref: "#/components/responses/Error", description: A parameter is wrong or past a limit.}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
-        "403": {$ref: "#/components/responses/Error", description: "Without a token, Host must be local."}
+        "403": {$ref: "#/components/responses/Error", description: "The question reaches past the token's scope. Without a token, Host must be local."}
         "414": {$ref: "#/components/responses/Error", description: The URL is too long.}
         "503": {$ref: "#/components/responses/Error", description: "The store cannot be read or has never caught up, or too many scans wait."}
   /v1/events:
@@ -267,6 +323,7 @@ paths:
       summary: A worker's view of its whole group, for the dashboard
       responses:
         "200": {description: "JSON with what `tally status` prints. Its fields may change."}
+        "403": {$ref: "#/components/responses/Error", description: "The token is scoped. Without a token, Host must be local."}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
   /health/ready:
     get:
@@ -285,12 +342,24 @@ paths:
         "200": {description: OpenAPI in YAML.}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: Required if the server was given --token.}
+    token: {type: http, scheme: bearer, description: "Required if the server was given --token, --signing-key or --jwks."}
+    scoped:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: Reads the entities that its claims kind and entities name. A link may give it as the parameter access_token.
   responses:
     Error:
       description: A refusal.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
   schemas:
+    Kind: {type: string, description: Only this kind of entity. One that the store lacks is refused.}
+    From: {type: string, format: date, description: "The first date. By default the range has 30 days."}
+    To: {type: string, format: date, description: "The last date, included. By default today."}
+    Last: {type: string, examples: [30min, 24h, 30d, 4w, 6m, 1y, mtd, ytd, all], description: A range that ends now.}
+    Zone: {type: string, description: "Days as they fall in this zone. Refused unless the stored periods give them exactly."}
+    Format: {type: string, enum: [json, csv, jsonl], default: json, description: csv and jsonl give the command's rows.}
+    Complete: {type: boolean, description: Refuses rows whose counts are incomplete.}
     Error:
       type: object
       required: [error]
@@ -299,7 +368,7 @@ components:
         parameter: {type: string, description: "The parameter at fault, if one is."}
     Counts:
       type: object
-      required: [zone, step, asOf, ageSeconds, complete, incomplete, from, to, periods, incompletePeriods, detail, entities]
+      required: [zone, step, asOf, ageSeconds, complete, incomplete, from, to, detail, entities]
       properties: &countMembers
         zone: {type: string}
         step: *step
@@ -326,7 +395,7 @@ components:
         incompletePeriods: *periods
         previous:
           type: object
-          required: [from, to, periods, incompletePeriods]
+          required: [from, to]
           properties: {from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}, periods: *periods, incompletePeriods: *periods}
         detail: *detail
         entities:
@@ -348,7 +417,7 @@ components:
     Visitors:
       type: object
       description: As Counts, but every total and series is an estimate.
-      required: [estimate, standardError, enabled, widened, complete, from, to, periods, entities]
+      required: [estimate, standardError, enabled, widened, complete, from, to, entities]
       properties:
         <<: *countMembers
         estimate: {type: boolean, description: Always true.}

@@ -1,4 +1,4 @@
-package dev.tally.cli.output;
+package dev.tally.query.rows;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -10,10 +10,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Rows for programs: CSV with a header, or a JSON object a line. */
-final class DataRows implements Rows {
+public final class DataRows implements AutoCloseable {
+    // Leading apostrophes count, so that an id that already has one stays apart from one that was given it.
+    private static final Pattern FORMULA = Pattern.compile("'*+(?:[\\t\\r]|\\s*+(?!-\\d+\\z)[-=+@＝＋－＠])");
+
     private final JsonGenerator generator;
     private final List<String> columns;
     private final boolean csv;
@@ -28,18 +32,18 @@ final class DataRows implements Rows {
         csv = factory instanceof CsvFactory;
     }
 
-    static Rows csv(Writer out, List<String> columns) {
-        Rows rows = new DataRows(new CsvFactory(), out, columns);
+    public static DataRows csv(Writer out, List<String> columns) {
+        DataRows rows = new DataRows(new CsvFactory(), out, columns);
         rows.add(columns.toArray());
         return rows;
     }
 
-    static Rows jsonLines(Writer out, List<String> columns) {
+    public static DataRows jsonLines(Writer out, List<String> columns) {
         JsonFactory factory = new JsonFactory().setRootValueSeparator("").setCharacterEscapes(new ControlEscapes());
         return new DataRows(factory, out, columns);
     }
 
-    @Override
+    /** One cell for each column: a number, a boolean, null, or anything else as its text. */
     public void add(@Nullable Object... cells) {
         try {
             if (csv) {
@@ -66,10 +70,17 @@ final class DataRows implements Rows {
         if (cell == null || cell instanceof Number || cell instanceof Boolean) {
             generator.writeObject(cell);
         } else {
-            generator.writeString(csv ? SafeText.forSpreadsheet(cell.toString()) : cell.toString());
+            generator.writeString(csv ? forSpreadsheet(cell.toString()) : cell.toString());
         }
     }
 
+    /** Line breaks and tabs stay, since CSV quotes them. */
+    private static String forSpreadsheet(String text) {
+        boolean plain = text.isEmpty() || Character.isLetterOrDigit(text.charAt(0));
+        return ControlCharacters.escape(!plain && FORMULA.matcher(text).lookingAt() ? "'" + text : text, "\t\r\n");
+    }
+
+    /** Leaves the output open. */
     @Override
     public void close() {
         try {
@@ -92,7 +103,7 @@ final class DataRows implements Rows {
 
         @Override
         public @Nullable SerializableString getEscapeSequence(int c) {
-            return SafeText.isControl(c) ? new SerializedString(SafeText.escaped(c)) : null;
+            return ControlCharacters.isControl(c) ? new SerializedString(ControlCharacters.escaped(c)) : null;
         }
     }
 }
