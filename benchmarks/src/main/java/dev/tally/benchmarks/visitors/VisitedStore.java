@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tally.batch.Batch;
 import dev.tally.benchmarks.harness.DirectWriter;
-import dev.tally.benchmarks.harness.RedisGauges;
 import dev.tally.benchmarks.harness.TallyStore;
 import dev.tally.event.HllRegisters;
 import dev.tally.event.Increments;
@@ -43,7 +42,6 @@ final class VisitedStore implements AutoCloseable {
     private final Batch batch;
     private final Increments record = new Increments();
     private final HllRegisters marks = new HllRegisters();
-    private final long emptyBytes;
 
     VisitedStore(int shardCount) {
         StoreSettings settings = new StoreSettings("tally", null, null, shardCount, List.of(), null);
@@ -52,7 +50,6 @@ final class VisitedStore implements AutoCloseable {
         BatchLimits limits = BatchLimits.within(HEAP_BYTES, shardCount, Duration.ZERO, Duration.ZERO);
         batch = new Batch(shards.layout().periods(), shardCount, limits.shardLimit(), limits.textLimit());
         writer = new DirectWriter(shards);
-        emptyBytes = RedisGauges.read(redis).usedMemory();
     }
 
     /** Sets whom the next visits are to. */
@@ -106,7 +103,9 @@ final class VisitedStore implements AutoCloseable {
                 .forEach(inventory ->
                         VisitSealer.seal(shards, inventory.shard(), YearMonth.from(FIRST_DAY), () -> false));
         redis.slowlogReset();
-        return RedisGauges.read(redis).usedMemory() - emptyBytes;
+        return redis.keys("*:visitors:*").stream()
+                .mapToLong(key -> redis.memoryUsage(key, 0))
+                .sum();
     }
 
     Jedis redis() {

@@ -28,9 +28,10 @@ public final class VisitorsCommand implements Runnable {
     }
 
     private static final int SITE_DAYS = 5;
-    private static final int SHARDS = 256;
+    private static final int SHARDS = 16;
 
     private static final int TIMED_EVENTS = 300_000;
+    private static final int EVENTS_A_STEP = 6_000;
     private static final String VIEW = "view";
 
     @Option(names = "--every", description = "Loads one listing in this many, into as many times fewer shards.")
@@ -71,7 +72,7 @@ public final class VisitorsCommand implements Runnable {
         Samples yardstick = StepsCommand.yardstickMillis();
         System.out.print(
                 Table.row("5,000 pipelined HINCRBYs", yardstick.size(), yardstick.median(), yardstick.percentile(99)));
-        System.out.print(Table.row("Full steps", steps.size(), steps.median(), steps.percentile(99)));
+        System.out.print(Table.row("Steps of 6,000 events", steps.size(), steps.median(), steps.percentile(99)));
     }
 
     private SampledListings listings() {
@@ -116,12 +117,15 @@ public final class VisitorsCommand implements Runnable {
                 .mapToDouble(listing -> 1.0 / listings().rank(listing))
                 .toArray();
         Arrays.parallelPrefix(below, Double::sum);
-        store.redis().configSet("slowlog-log-slower-than", "500");
+        store.redis().configSet("slowlog-log-slower-than", "100");
         for (int i = 0; i < TIMED_EVENTS; i++) {
             int listing = -1 - Arrays.binarySearch(below, random.nextDouble(below[below.length - 1]));
             store.at(listings().id(listing), Listings.event(random.nextInt(100)), DAYS - 1, false);
             store.count();
             store.visit(random.nextInt(VISITORS), false);
+            if ((i + 1) % EVENTS_A_STEP == 0) {
+                store.flush();
+            }
         }
         List<Slowlog> steps = store.redis().slowlogGet(TIMED_EVENTS).stream()
                 .filter(step -> step.getArgs().get(0).matches("(?i)eval.*"))
