@@ -12,6 +12,7 @@ import dev.tally.query.counts.IncompleteRange;
 import dev.tally.query.counts.Query;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.SplitSelection;
+import dev.tally.query.rows.RankingRows;
 import dev.tally.query.top.Ranking;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -71,7 +72,7 @@ public final class TopCommand extends ReadingCommand {
             try (ProgressReporter progress = ProgressReporter.inPercent("Scanning", err())) {
                 ranking = Ranking.of(source, query, rows, progress::reach);
             }
-            print(ranking);
+            print(RankingRows.ofEntities(query, ranking.rows()));
             RangeOptions.explainDefault(filter, err());
             CountRows.explain(
                     ranking.rows().isEmpty(),
@@ -83,18 +84,9 @@ public final class TopCommand extends ReadingCommand {
         return ExitCode.OK;
     }
 
-    private void print(Ranking ranking) {
-        try (Rows rows = trending
-                ? format.open(out(), "rank", "kind", "entity", "count", "previous")
-                : format.open(out(), "rank", "kind", "entity", "count")) {
-            int rank = 0;
-            for (Ranking.Row row : ranking.rows()) {
-                if (row.previous() == null) {
-                    rows.add(++rank, row.kind(), row.entity(), row.count());
-                } else {
-                    rows.add(++rank, row.kind(), row.entity(), row.count(), row.previous());
-                }
-            }
+    private void print(RankingRows list) {
+        try (Rows rows = format.open(out(), list.columns().toArray(String[]::new))) {
+            list.rows().forEach(rows::add);
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.tally.query.counts.IncompleteRange;
 import dev.tally.query.counts.Question;
 import dev.tally.query.question.BadParameterException;
 import dev.tally.query.rows.CounterRows;
+import dev.tally.query.rows.RankingRows;
 import dev.tally.query.visitors.VisitorQuestion;
 import dev.tally.store.format.Coverage;
 import dev.tally.support.MemoryBudget;
@@ -58,17 +59,11 @@ record RowReplies(RowFormat format, boolean onlyComplete) {
         return reply(visitors ? "visitors" : "counts", chunks.madeBy(steps), answer.coverage(), incomplete);
     }
 
-    /** For rows that are few, or whose cells are in memory anyway. */
-    Reply of(
-            String name,
-            List<String> columns,
-            List<@Nullable Object[]> rows,
-            Coverage coverage,
-            List<IncompleteRange> incomplete) {
-        RowChunks chunks = newChunks(columns);
+    Reply ofRanking(RankingRows list, Coverage coverage, List<IncompleteRange> incomplete) {
+        RowChunks chunks = newChunks(list.columns());
         Iterator<Runnable> steps =
-                rows.stream().<Runnable>map(row -> () -> chunks.add(row)).iterator();
-        return reply(name, chunks.madeBy(steps), coverage, incomplete);
+                list.rows().<Runnable>map(row -> () -> chunks.add(row)).iterator();
+        return reply("top", chunks.madeBy(steps), coverage, incomplete);
     }
 
     RowChunks newChunks(List<String> columns) {

@@ -2,6 +2,7 @@ package dev.tally.http.api;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tally.http.server.HttpService;
+import dev.tally.http.server.HttpStatusException;
 import dev.tally.http.server.Parameters;
 import dev.tally.http.server.Reply;
 import dev.tally.http.server.Routes;
@@ -13,6 +14,7 @@ import dev.tally.query.question.BadParameterException;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
 import dev.tally.query.question.SplitSelection;
+import dev.tally.query.rows.RankingRows;
 import dev.tally.query.top.CachedRanking;
 import dev.tally.query.top.Ranking;
 import dev.tally.query.top.TopLists;
@@ -33,27 +35,19 @@ import org.jspecify.annotations.Nullable;
 
 /** GET /v1/top: the leading entities from a cached scan, or how far the scan has come. */
 final class TopEndpoint implements Routes.Endpoint {
-    static final Map<String, Integer> PARAMETERS = Map.of(
-            "event",
-            Answer.MAX_COUNTERS,
-            "where",
-            CountsEndpoint.MAX_CONDITIONS,
-            "kind",
-            1,
-            "from",
-            1,
-            "to",
-            1,
-            "last",
-            1,
-            "limit",
-            1,
-            "wait",
-            1,
-            "partial",
-            1,
-            "zone",
-            1);
+    static final Map<String, Integer> PARAMETERS = Map.ofEntries(
+            Map.entry("event", Answer.MAX_COUNTERS),
+            Map.entry("where", CountsEndpoint.MAX_CONDITIONS),
+            Map.entry("kind", 1),
+            Map.entry("from", 1),
+            Map.entry("to", 1),
+            Map.entry("last", 1),
+            Map.entry("limit", 1),
+            Map.entry("wait", 1),
+            Map.entry("partial", 1),
+            Map.entry("zone", 1),
+            Map.entry("format", 1),
+            Map.entry("complete", 1));
     static final int MAX_WAIT_SECONDS = 30;
 
     private static final Duration DEFAULT_WAIT = Duration.ofSeconds(10);
@@ -78,9 +72,13 @@ final class TopEndpoint implements Routes.Endpoint {
         Parameters parameters = new Parameters(request, PARAMETERS);
         int limit = Ranking.parseLimit(parameters.one("limit"), TopLists.MAX_LIMIT);
         Duration wait = parseWait(parameters.one("wait"));
+        RowReplies rows = RowReplies.askedFor(parameters, "json");
         Query query = query(parameters);
         TopLists.State state = ask(query, limit, wait);
         CachedRanking cached = state.cached();
+        if (rows != null) {
+            return asRows(rows, query, cached, limit);
+        }
         List<EventNames.Unknown> unknown = cached == null
                 ? List.of()
                 : eventNames.unknown(
@@ -98,6 +96,19 @@ final class TopEndpoint implements Routes.Endpoint {
             }
         });
         return cached == null ? reply.with(HttpHeader.RETRY_AFTER.asString(), "1") : reply;
+    }
+
+    private static Reply asRows(RowReplies rows, Query query, @Nullable CachedRanking cached, int limit) {
+        if (cached == null) {
+            // A download would take a 202 for the file.
+            throw new HttpStatusException(
+                    HttpStatus.SERVICE_UNAVAILABLE_503, "the scan is under way: ask the same again");
+        }
+        Coverage coverage = cached.ranking().coverage();
+        return rows.ofRanking(
+                RankingRows.ofEntities(query, cached.ranking().first(limit)),
+                coverage,
+                IncompleteRange.find(coverage, query.whole(), cached.started()));
     }
 
     private Query query(Parameters parameters) {

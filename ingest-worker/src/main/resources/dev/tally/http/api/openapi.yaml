@@ -249,6 +249,8 @@ paths:
         - {name: last, in: query, schema: {$ref: "#/components/schemas/Last"}}
         - {name: zone, in: query, schema: {$ref: "#/components/schemas/Zone"}}
         - {name: partial, in: query, schema: *partial}
+        - {name: format, in: query, schema: {$ref: "#/components/schemas/Format"}}
+        - {name: complete, in: query, schema: {$ref: "#/components/schemas/Complete"}}
         - name: limit
           in: query
           schema: {type: integer, minimum: 1, maximum: 10000, default: 10}

@@ -89,6 +89,11 @@ class RowsOverHttpTest {
     }
 
     @Test
+    void givesATopList() throws Exception {
+        assertThat(get("/v1/top?format=csv&event=view").body()).isEqualTo("rank,kind,entity,count\n1,entity,123,9\n");
+    }
+
+    @Test
     void textStaysTextInASpreadsheet() throws Exception {
         for (String path : List.of("/v1/counts?entity=%3D1%2B1&format=csv", "/v1/export")) {
             assertThat(get(path).body()).contains("entity,\"'=1+1\",\"é,\"\"x\",2027-01-03,-1\n");
