@@ -54,7 +54,7 @@ public final class GenerationCopier {
     }
 
     private static boolean isMadeAnew(String name) {
-        return name.equals(KeyNames.FRESH) || name.equals(KeyNames.PARKED);
+        return name.equals(KeyNames.FRESH) || name.equals(KeyNames.PARKED) || KeyNames.isLeaders(name);
     }
 
     /** About how much of Redis a generation takes; 0 if the servers do not tell. */

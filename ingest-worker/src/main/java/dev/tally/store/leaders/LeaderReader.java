@@ -22,6 +22,8 @@ public final class LeaderReader {
     private static final long MAX_WALKED_FIELDS = 200_000;
 
     private static final int MAX_ATTEMPTS = 3;
+    /** In place of the server, for a shard that is missing, damaged or replaced. The scan says which. */
+    private static final String LOST = "lost";
 
     private final Shards shards;
     private final LocalDate from;
@@ -53,10 +55,10 @@ public final class LeaderReader {
             if (attempt == MAX_ATTEMPTS) {
                 return Optional.empty();
             }
-            List<LeaderListing> incomplete = LeaderListing.withLists(shards, pending, from, to, events).stream()
-                    .filter(listing -> !addStored(listing))
-                    .toList();
-            if (!walk(incomplete)) {
+            List<LeaderListing> listings = LeaderListing.withLists(shards, pending, from, to, events);
+            List<LeaderListing> incomplete =
+                    listings.stream().filter(listing -> !addStored(listing)).toList();
+            if (listings.stream().anyMatch(listing -> listing.server().equals(LOST)) || !walk(incomplete)) {
                 return Optional.empty();
             }
             pending = changedSince(incomplete);

@@ -21,6 +21,9 @@ import java.util.function.Predicate;
 final class LiveLeaders {
     private static final Script WRITE = LuaSource.load("leaders/write-live-leaders.lua");
 
+    /** One field in this many chooses the first bounds. HSCAN gives them in an order that is as good as random. */
+    private static final int SAMPLED = 8;
+
     private final Shards shards;
     private final int shard;
     private final String name;
@@ -34,29 +37,41 @@ final class LiveLeaders {
     }
 
     /**
-     * Walks the hash to choose the bounds, and once flushes watch them, again for the counters that are outside already.
+     * Sets narrow bounds from a sample. Once flushes watch those, it walks the hash for the counters that are outside
+     * already, and widens the bounds to leave just the leaders.
      *
      * @param server as a listing before this call gave it
      */
     void build(String server, BooleanSupplier stopping) {
-        LiveLists lists = new LiveLists(depth());
-        if (!walk(page -> lists.addPage(page) && !stopping.getAsBoolean())) {
+        LiveLists sample = new LiveLists(depth());
+        long[] unsampled = {fields / SAMPLED};
+        walk(page -> {
+            unsampled[0] -= page.size() / 2;
+            return sample.addPage(page) && unsampled[0] > 0;
+        });
+        if (sample.hasTooManySeries()) {
             restart("");
             return;
         }
-        String bounds = boundsOf(lists);
-        restart(bounds);
+        sample.limitTo(LeaderLimits.MAX_LIVE_LEADERS / 2 / SAMPLED);
+        String narrow = sample.bounds();
+        restart(narrow);
+
+        LiveLists all = sample.withSameBounds(depth());
         List<byte[]> outside = new ArrayList<>();
         boolean whole = walk(page -> {
             for (int i = 0; i < page.size(); i += 2) {
-                if (lists.isOutsideBounds(Resp.text(page.get(i)), Resp.text(page.get(i + 1)))) {
+                if (sample.isOutsideBounds(Resp.text(page.get(i)), Resp.text(page.get(i + 1)))) {
                     outside.add(Resp.bytes(page.get(i)));
+                    all.addPage(page.subList(i, i + 2));
                 }
             }
-            return outside.size() < LeaderLimits.MAX_LIVE_LEADERS && !stopping.getAsBoolean();
+            return outside.size() < LeaderLimits.MAX_LIVE_LEADERS
+                    && !all.hasTooManySeries()
+                    && !stopping.getAsBoolean();
         });
         if (whole) {
-            write(bounds, bounds, server, outside);
+            write(narrow, boundsOf(all), server, outside);
         } else {
             restart("");
         }

@@ -60,6 +60,13 @@ final class LiveLists {
         return end == field.length() - 1 ? -1 : end;
     }
 
+    /** Empty lists, whose bounds can only be wider than these. */
+    LiveLists withSameBounds(int newDepth) {
+        LiveLists other = new LiveLists(newDepth);
+        bySeries.forEach((series, list) -> other.of(series).widen(low(list), high(list)));
+        return other;
+    }
+
     LeaderList of(String series) {
         return bySeries.computeIfAbsent(series, unused -> new LeaderList(depth));
     }

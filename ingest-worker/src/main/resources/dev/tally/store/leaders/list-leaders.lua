@@ -82,6 +82,11 @@ local function listLive(name)
   return {name, bounds, 1, '', lists, counters}
 end
 
+-- It must not pass for a shard without counts.
+if not string.find(layout, '^3 ') or not allKeysExist() then
+  return {'lost', {}}
+end
+
 local hashes, needsScope = {}, not withLists
 for _, name in ipairs(names) do
   local date, month = tonumber(string.match(name, '^live:(%d+)')), tonumber(string.match(name, '^sealed:(%d+)'))

@@ -114,6 +114,9 @@ class TopIT {
                    3  entity  e1      90011     90001
                 """);
         site.call("top", "--trending").assertFailure(2, "--trending");
+
+        site.set("--shards").call("recount", "--since", "2026-03-02").assertSuccess();
+        assertThat(top("--limit 3")).containsExactly("e1 180012", "e9000 60011", "riser 50000");
     }
 
     @Test

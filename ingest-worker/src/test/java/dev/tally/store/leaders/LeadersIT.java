@@ -1,6 +1,7 @@
 package dev.tally.store.leaders;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tally.event.Periods;
 import dev.tally.query.counts.Query;
@@ -17,6 +18,7 @@ import dev.tally.store.dump.ShardDump;
 import dev.tally.store.dump.ShardInstaller;
 import dev.tally.store.maintenance.ShardRepairs;
 import dev.tally.store.seal.Sealer;
+import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ScanThrottle;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
@@ -240,6 +242,52 @@ class LeadersIT {
                         .coverage()
                         .holes())
                 .noneMatch(hole -> hole.gap());
+    }
+
+    @Test
+    void aShardThatIsLostDuringAQuestionDoesNotPassForEmpty() {
+        load(Traffic.SKEWED);
+        StoreReader reader = reader(call -> {
+            if (call.script().equals(LuaSource.load("leaders/list-leaders.lua"))) {
+                store.raw.del(store.shards.key(1, "meta"));
+            }
+        });
+
+        assertThatThrownBy(() -> Ranking.of(reader, query(FIRST, TODAY, List.of()), 10, ScanThrottle.FREE))
+                .hasMessageContaining("missing");
+    }
+
+    @Test
+    void minutesThatAreSealedOneByOneKeepTodaysLeadersCurrent() {
+        load(Traffic.SKEWED);
+        sealBefore(TODAY.plusDays(1));
+        LocalDate tomorrow = TODAY.plusDays(1);
+        for (int round = 0; round < 3; round++) {
+            store.batch.keepMinutes(0, Long.MAX_VALUE);
+            addDay(Traffic.SKEWED, tomorrow);
+            store.add("riser" + round, "call", tomorrow, 100_000);
+            store.flush();
+            assertThat(store.raw.keys("*:live:20270105+0:00")).hasSize(2);
+            assertThat(compare(query(tomorrow, tomorrow, List.of("call")), 20)).isTrue();
+            store.sealAll();
+            assertProvenWithoutAWalk(query(tomorrow, tomorrow, List.of()), 20);
+        }
+    }
+
+    @Test
+    void aLargeLiveHashGetsItsLeadersFromASample() {
+        for (int rank = 1; rank <= 20_000; rank++) {
+            store.add("e" + rank, "view", TODAY, 1 + 100_000 / rank);
+            store.add("e" + rank, "call", TODAY, rank % 7 - 3);
+        }
+        store.add("rare", "share", TODAY, 5);
+        store.flush();
+
+        maintain();
+
+        assertThat(store.raw.hlen(store.shards.key(0, "leaders:20270104"))).isBetween(90L, 250L);
+        assertProvenWithoutAWalk(query(TODAY, TODAY, List.of()), 100);
+        assertProvenWithoutAWalk(query(TODAY, TODAY, List.of("share")), 100);
     }
 
     private static LeaderMaintenance maintenance(Shards shards) {
