@@ -54,13 +54,15 @@ public record Series(String kind, String event, String splits, String breakdown)
         return new Series(kind, event, splits, field + '=' + value);
     }
 
-    /** The value of each split field that this series has. */
+    /** The value of each split field or breakdown that this series has. */
     public SortedMap<String, String> values() {
-        if (splits.isEmpty()) {
+        if (splits.isEmpty() && breakdown.isEmpty()) {
             return Collections.emptySortedMap();
         }
         SortedMap<String, String> values = new TreeMap<>();
-        for (String split : splits.substring(1).split("\t", -1)) {
+        for (String split : (breakdown.isEmpty() ? splits : splits + SEPARATOR + breakdown)
+                .substring(1)
+                .split("\t", -1)) {
             int equals = split.indexOf('=');
             values.put(split.substring(0, equals), split.substring(equals + 1));
         }
@@ -79,7 +81,7 @@ public record Series(String kind, String event, String splits, String breakdown)
     /** The group that this series falls in: it has just these split fields. */
     public Series groupedBy(Collection<String> fields) {
         if (fields.isEmpty()) {
-            return splits.isEmpty() ? this : new Series(kind, event);
+            return splits.isEmpty() && breakdown.isEmpty() ? this : new Series(kind, event);
         }
         Map<String, String> values = values();
         return new Series(

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param conditions expressions that must all be true, the topic's first
  * @param allowedEvents empty if any name is allowed
  * @param splits sorted by field
+ * @param breakdowns sorted by field
  * @param uniques null if distinct visitors are not counted
  * @param optional whether a fault of this counter leaves the record to the others
  */
@@ -31,6 +32,7 @@ public record CounterRule(
         List<ValueSource> conditions,
         List<String> allowedEvents,
         List<Split> splits,
+        List<Breakdown> breakdowns,
         @Nullable Uniques uniques,
         boolean optional) {
     /** The key of a condition. */
@@ -48,10 +50,12 @@ public record CounterRule(
                 where.stream().map(Filter::source));
     }
 
-    /** The sources that only splits and visitors read. A record counts without their values. */
+    /** The sources that only splits, breakdowns and visitors read. A record counts without their values. */
     public Stream<ValueSource> splitAndVisitorSources() {
         return Stream.concat(
-                splits.stream().flatMap(split -> split.sources().stream()),
+                Stream.concat(
+                        splits.stream().flatMap(split -> split.sources().stream()),
+                        breakdowns.stream().flatMap(breakdown -> breakdown.sources().stream())),
                 uniques == null ? Stream.empty() : visitor.stream());
     }
 
@@ -70,6 +74,7 @@ public record CounterRule(
                 conditions,
                 allowedEvents,
                 List.of(),
+                List.of(),
                 null,
                 false);
     }
@@ -82,6 +87,7 @@ public record CounterRule(
                         ExpressionUse.among(time, "time"),
                         ExpressionUse.among(count, "count"),
                         ExpressionUse.among(visitor, "visitor"),
+                        breakdowns.stream().flatMap(breakdown -> ExpressionUse.among(breakdown.sources(), "breakdown")),
                         splits.stream().flatMap(split -> ExpressionUse.among(split.sources(), "split")))
                 .flatMap(uses -> uses);
     }

@@ -65,6 +65,9 @@ final class MappingText {
             write(split.sources(), field.putArray("path"));
             split.values().forEach(field.putArray("values")::add);
         }
+        for (Breakdown breakdown : rule.breakdowns()) {
+            write(breakdown.sources(), out.withObjectProperty("breakdown").putArray(breakdown.field()));
+        }
         Uniques uniques = rule.uniques();
         if (uniques != null) {
             if (uniques.events().isEmpty()) {

@@ -25,6 +25,10 @@ public final class RecordLimits {
     /** How far a time may lie after the Kafka record's timestamp. */
     public static final int HOURS_AHEAD = 24;
 
+    public static final int BREAKDOWNS = 4;
+    /** A longer value of a breakdown counts as "other". */
+    public static final int BREAKDOWN_VALUE_BYTES = 1_024;
+
     public static final int SPLIT_FIELDS = 4;
     /** Of one counter's split values, with "other" among each field's. Each is a series of its own for every event. */
     public static final int SPLIT_COMBINATIONS = 256;

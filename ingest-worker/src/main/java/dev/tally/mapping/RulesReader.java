@@ -34,6 +34,7 @@ public final class RulesReader {
             "optional",
             "allowed-events",
             "split",
+            "breakdown",
             "uniques",
             "uniques-by");
     public static final List<String> TOPIC_KEYS =
@@ -137,6 +138,8 @@ public final class RulesReader {
                         .toList(),
                 inherit(counter, "allowed-events", RuleParsers::names).orElse(List.of()),
                 inherit(counter, "split", node -> SplitParser.splits(node, own)).orElse(List.of()),
+                inherit(counter, "breakdown", node -> Breakdown.parse(node, own))
+                        .orElse(List.of()),
                 inherit(counter, "uniques", RuleParsers::uniqueEvents)
                         .flatMap(events -> events.map(names -> new Uniques(names, byDay)))
                         .orElse(null),
@@ -153,6 +156,12 @@ public final class RulesReader {
                 .filter(part -> Collections.indexOfSubList(innermost, part.list()) != 0)
                 .forEach(part -> faults.accept(
                         place + ": " + part.text() + " lies in another list than the counter's other paths"));
+        rule.breakdowns().stream()
+                .map(Breakdown::field)
+                .filter(field ->
+                        rule.splits().stream().anyMatch(split -> split.field().equals(field)))
+                .forEach(
+                        field -> faults.accept(place + " has " + field + " as both a split and a breakdown: keep one"));
         if (rule.uniques() != null && rule.visitor().isEmpty()) {
             faults.accept(place + ", uniques needs visitor, the path of who did the event");
         }

@@ -69,6 +69,10 @@ final class SplitParser {
                         .reduce(source.text(), (before, step) -> step);
     }
 
+    static boolean isFieldName(String name) {
+        return !COLUMNS.contains(name) && FIELD.matcher(name).matches();
+    }
+
     private static String field(String name) {
         if (COLUMNS.contains(name)) {
             throw new SettingException(

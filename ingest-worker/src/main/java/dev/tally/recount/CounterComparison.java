@@ -6,10 +6,13 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tally.batch.Batch;
 import dev.tally.event.Partition;
 import dev.tally.event.Series;
+import dev.tally.store.format.HashFields;
+import dev.tally.store.owner.CounterField;
 import dev.tally.store.read.OffsetVisitor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -50,6 +53,7 @@ final class CounterComparison implements OffsetVisitor {
 
     private final Set<Map<Partition, Long>> allOffsets = new HashSet<>();
     private final Map<Series, Long> seriesHashes = new HashMap<>();
+    private int firstBreakdownPeriod = Integer.MIN_VALUE;
     private int shard;
     private Map<Partition, Long> offsets = Map.of();
     private String entity = "";
@@ -90,6 +94,11 @@ final class CounterComparison implements OffsetVisitor {
     @Override
     public void endEntity() {}
 
+    /** Retention has removed the breakdowns of earlier periods. */
+    void compareBreakdownsFrom(int period) {
+        firstBreakdownPeriod = period;
+    }
+
     /** The offsets at which some subject was read. */
     Set<Map<Partition, Long>> offsets() {
         return allOffsets;
@@ -101,6 +110,7 @@ final class CounterComparison implements OffsetVisitor {
             for (int each : firstOffsets.keySet()) {
                 if (batch.size(each) > 0) {
                     batch.visit(each, period -> true, new Sums(each, partition, endOffset));
+                    batch.visitBreakdowns(each, new BreakdownSums(new Sums(each, partition, endOffset)));
                 }
             }
         } catch (IOException e) {
@@ -109,8 +119,12 @@ final class CounterComparison implements OffsetVisitor {
     }
 
     private void addToChecksum(Subject subject, Checksum checksum, CounterKey key, long stored, long recounted) {
-        long series = seriesHashes.computeIfAbsent(
-                key.series(), each -> Hashing.xxh3_64().hashCharsToLong(each.text()));
+        boolean isOwn = key.series().breakdown().isEmpty();
+        if (!isOwn && key.period() < firstBreakdownPeriod) {
+            return;
+        }
+        // A breakdown has too many values to remember.
+        long series = isOwn ? seriesHashes.computeIfAbsent(key.series(), CounterComparison::hash) : hash(key.series());
         // An odd weight lets no change to a single counter go unseen.
         checksum.difference += (stored - recounted) * (Hashing.xxh3_64().hashLongLongToLong(series, key.period()) | 1);
         checksum.hasCounts |= stored != 0 || recounted != 0;
@@ -120,6 +134,10 @@ final class CounterComparison implements OffsetVisitor {
             sides[0] += stored;
             sides[1] += recounted;
         }
+    }
+
+    private static long hash(Series series) {
+        return Hashing.xxh3_64().hashCharsToLong(series.text());
     }
 
     /** Those with counts in the range. */
@@ -148,6 +166,35 @@ final class CounterComparison implements OffsetVisitor {
         return found;
     }
 
+    /** Gives each sum of a breakdown to its entity, as a series of its own. */
+    private static final class BreakdownSums implements Batch.Visitor {
+        private final Sums sums;
+        private int period;
+        private byte[] series = {};
+
+        BreakdownSums(Sums sums) {
+            this.sums = sums;
+        }
+
+        @Override
+        public void beginGroup(int groupPeriod, byte[] groupSeries) {
+            period = groupPeriod;
+            series = groupSeries;
+        }
+
+        @Override
+        public void add(byte[] text, int start, int length, long sum) {
+            CounterField counter = Objects.requireNonNull(
+                    CounterField.parse(HashFields.live(series, Arrays.copyOfRange(text, start, start + length))));
+            sums.select(
+                    Series.parse(counter.series()).inBreakdown(counter.owner().breakdown(), counter.value()), period);
+            sums.addRecounted(counter.owner().entity(), sum);
+        }
+
+        @Override
+        public void endGroup() {}
+    }
+
     private final class Sums implements Batch.Visitor {
         private final int ofShard;
         private final Partition partition;
@@ -163,8 +210,12 @@ final class CounterComparison implements OffsetVisitor {
 
         @Override
         public void beginGroup(int period, byte[] series) {
-            key = inRange.test(period) ? new CounterKey(Series.parse(new String(series, UTF_8)), period) : null;
+            select(Series.parse(new String(series, UTF_8)), period);
             total = 0;
+        }
+
+        private void select(Series series, int period) {
+            key = inRange.test(period) ? new CounterKey(series, period) : null;
         }
 
         @Override

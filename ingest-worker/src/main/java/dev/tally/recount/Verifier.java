@@ -40,6 +40,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Recounts some days under the mappings that the store has recorded, and compares every counter and sketch. Writes nothing. */
 public final class Verifier {
@@ -141,7 +142,10 @@ public final class Verifier {
     }
 
     private Result<CounterDifference> verifyCountersAndMinutes(LocalDate from, LocalDate to) {
-        Result<CounterDifference> days = verifyCounters(new Selection(null, List.of(), from, to));
+        Map<String, Set<String>> breakdowns = store.mappings(held -> false).splitFields().breakdownsOf(null).stream()
+                .collect(Collectors.toMap(field -> field, field -> Set.of()));
+        Result<CounterDifference> days =
+                verifyCounters(new Selection(null, List.of(), from, to).withBreakdowns(breakdowns));
         // A wrong live minute is wrong in its day too, so one list at a time is enough.
         while (days.differing() == 0) {
             Optional<Selection> kept = keptMinutes(from, to);
@@ -203,7 +207,10 @@ public final class Verifier {
         PeriodRange range = Objects.requireNonNullElseGet(
                 days.periods(), () -> new PeriodRange(periods.first(days.from()), periods.last(days.to())));
         CounterComparison comparison = new CounterComparison(range::contains, detailed);
-        store.readTotals(days, comparison);
+        YearMonth floor = store.readTotals(days, comparison).floor();
+        if (floor != null) {
+            comparison.compareBreakdownsFrom(periods.first(floor.atDay(1)));
+        }
         readEntities.accept(comparison);
 
         recount(days, comparison.offsets(), comparison::recounted);

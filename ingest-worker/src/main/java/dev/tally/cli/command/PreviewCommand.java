@@ -116,7 +116,10 @@ public final class PreviewCommand extends TallyCommand {
 
     private Set<String> unusedColumns() {
         Set<String> unused = new HashSet<>();
-        if (settings().mapping().counters().allMatch(rule -> rule.splits().isEmpty())) {
+        if (settings()
+                .mapping()
+                .counters()
+                .allMatch(rule -> rule.splits().isEmpty() && rule.breakdowns().isEmpty())) {
             unused.add("split");
         }
         if (settings().mapping().counters().allMatch(rule -> rule.uniques() == null)) {

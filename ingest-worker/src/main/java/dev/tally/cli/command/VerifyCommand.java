@@ -68,7 +68,7 @@ public final class VerifyCommand extends TallyCommand {
         List<String> columns =
                 List.of("kind", "entity", "event", "split", "period", "stored", "recounted", "shard", "measure");
         Set<String> hidden = new HashSet<>(sketches.isEmpty() ? Set.of("measure") : Set.of());
-        if (differences.stream().allMatch(wrong -> wrong.series().splits().isEmpty())) {
+        if (differences.stream().allMatch(wrong -> wrong.series().splitsLabel().isEmpty())) {
             hidden.add("split");
         }
         try (Rows rows = new OptionalColumns(format, out(), columns, hidden)) {

@@ -52,6 +52,7 @@ final class CounterEvaluator {
     private final TimeReader times;
     private final @Nullable TextSet allowedEvents;
     private final @Nullable SplitEvaluator splitEvaluator;
+    private final BreakdownEvaluator[] breakdowns;
     private final @Nullable VisitorFinder visitors;
 
     private boolean lackedEntity;
@@ -100,6 +101,9 @@ final class CounterEvaluator {
                 rule.timeFormat(), Objects.requireNonNullElse(rule.timeZone(), storeZone), time.name, version);
         allowedEvents = rule.allowedEvents().isEmpty() ? null : new TextSet(rule.allowedEvents());
         splitEvaluator = rule.splits().isEmpty() ? null : new SplitEvaluator(rule.splits(), lookups, version);
+        breakdowns = rule.breakdowns().stream()
+                .map(breakdown -> new BreakdownEvaluator(breakdown, lookups, cells, checks))
+                .toArray(BreakdownEvaluator[]::new);
         Uniques uniques = rule.uniques();
         visitors = uniques == null ? null : new VisitorFinder(rule.visitor(), uniques, lookups, version);
     }
@@ -200,6 +204,10 @@ final class CounterEvaluator {
             if (visitor != VisitorFinder.NO_VISITOR) {
                 out.setVisitor(first, Cells.start(visitor), Cells.length(visitor), visitors.byDay);
             }
+        }
+        int end = out.size();
+        for (int i = 0; i < breakdowns.length && end > first; i++) {
+            breakdowns[i].repeat(first, end, rows, record, out);
         }
     }
 

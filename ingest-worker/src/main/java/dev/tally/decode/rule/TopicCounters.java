@@ -90,7 +90,7 @@ public final class TopicCounters {
     private void checkCounts(Increments out) throws Rejection {
         long left = countLeft;
         for (int i = checked; i < out.size(); i++) {
-            long count = out.count(i);
+            long count = out.isBreakdown(i) ? 0 : out.count(i);
             if (count > left || count < -left) {
                 throw RejectionMessages.tooLargeCounts(count);
             }

@@ -49,13 +49,30 @@ public final class CellChecks {
             if (!decode(range)) {
                 throw bad(cell, "event", from, "is not UTF-8");
             }
-            while (decoded.hasRemaining()) {
-                if (Character.isISOControl(decoded.get())) {
-                    throw bad(cell, "event", from, "holds a control character");
-                }
+            if (decodedControlCharacter()) {
+                throw bad(cell, "event", from, "holds a control character");
             }
         }
         return range;
+    }
+
+    /** The text of a breakdown's value, without spaces around it. Negative if the cell holds nothing that can be one. */
+    public long breakdownValue(int cell) {
+        long range = cells.textRange(cell);
+        range = range < 0 ? 0 : cells.trim(range);
+        if (Cells.length(range) == 0 || Cells.length(range) > RecordLimits.BREAKDOWN_VALUE_BYTES) {
+            return -1;
+        }
+        return isPrintableAscii(range) || (decode(range) && !decodedControlCharacter()) ? range : -1;
+    }
+
+    private boolean decodedControlCharacter() {
+        while (decoded.hasRemaining()) {
+            if (Character.isISOControl(decoded.get())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public long count(int cell, CellLookup from) throws Rejection {

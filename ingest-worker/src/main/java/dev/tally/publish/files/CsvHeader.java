@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tally.decode.expression.Expressions;
 import dev.tally.fault.TallyException;
+import dev.tally.mapping.Breakdown;
 import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Split;
 import dev.tally.mapping.TopicRules;
@@ -109,6 +110,7 @@ public final class CsvHeader {
                         Stream.of(rule.entity()),
                         Stream.of(rule.visitor()).filter(visitor -> rule.uniques() != null && !visitor.isEmpty()),
                         rule.splits().stream().map(Split::sources),
+                        rule.breakdowns().stream().map(Breakdown::sources),
                         rule.where().stream().map(filter -> List.of(filter.source())))
                 .flatMap(values -> values);
     }

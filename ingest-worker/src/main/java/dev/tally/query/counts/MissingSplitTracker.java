@@ -14,6 +14,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -46,8 +47,10 @@ final class MissingSplitTracker implements Visitor {
     private final Map<MissingSplit, Occurrences> occurrencesBySplit =
             new TreeMap<>(Comparator.comparing(MissingSplit::toString));
     private final BoundedCache<Series, SeriesPlan> plans = new BoundedCache<>(this::planFor);
+    private final BoundedCache<Series, SeriesPlan> valuePlans = new BoundedCache<>(this::planForValues);
     // Addends come in runs of one series.
     private @Nullable Series recent;
+    private boolean recentIsOfValues;
     private SeriesPlan plan = new SeriesPlan(false, List.of());
 
     private MissingSplitTracker(SplitSelection splits, Timeline whole, Visitor next) {
@@ -65,7 +68,9 @@ final class MissingSplitTracker implements Visitor {
             return reading.apply(visitor);
         }
         MissingSplitTracker tracker = new MissingSplitTracker(query.splits(), query.whole(), visitor);
-        return reading.apply(tracker).with(tracker.found());
+        SplitSelection.BreakdownField breakdown = query.splits().breakdown();
+        return reading.apply(breakdown == null ? tracker : new BreakdownRemainder(breakdown.kinds(), tracker))
+                .with(tracker.found());
     }
 
     @Override
@@ -75,11 +80,26 @@ final class MissingSplitTracker implements Visitor {
 
     @Override
     public void add(Series series, int period, long addend) {
-        if (!series.equals(recent)) {
-            recent = series;
-            plan = plans.get(series);
+        if (track(series, false, period, addend)) {
+            next.add(series, period, addend);
         }
-        if (addend != 0) {
+    }
+
+    @Override
+    public void addValue(Series series, String field, String value, int period, long addend) {
+        if (track(series, true, period, addend)) {
+            next.addValue(series, field, value, period, addend);
+        }
+    }
+
+    /** Returns whether the question wants the count. */
+    private boolean track(Series series, boolean ofValues, int period, long addend) {
+        if (!series.equals(recent) || ofValues != recentIsOfValues) {
+            recent = series;
+            recentIsOfValues = ofValues;
+            plan = (ofValues ? valuePlans : plans).get(series);
+        }
+        if (addend != 0 && !plan.checks().isEmpty()) {
             for (Check check : plan.checks()) {
                 if (periods.stored(period) <= check.lastPeriod()) {
                     Occurrences occurrences = check.occurrences();
@@ -90,9 +110,18 @@ final class MissingSplitTracker implements Visitor {
                 }
             }
         }
-        if (plan.wanted()) {
-            next.add(series, period, addend);
-        }
+        return plan.wanted();
+    }
+
+    /** Only wanted values are read, so any one of them stands for all. */
+    private SeriesPlan planForValues(Series series) {
+        String field = Objects.requireNonNull(splits.breakdown()).name();
+        return planFor(series.inBreakdown(
+                field,
+                splits.where()
+                        .getOrDefault(field, Set.of(Series.OTHER))
+                        .iterator()
+                        .next()));
     }
 
     private SeriesPlan planFor(Series series) {

@@ -124,6 +124,11 @@ public record Query(
     }
 
     public Coverage readTotals(CounterSource source, Consumer<EntityCounts> next) {
+        SplitSelection.BreakdownField breakdown = splits.breakdown();
+        if (breakdown != null) {
+            throw new BadParameterException(
+                    "entity", "is needed, as the breakdown " + breakdown.name() + " is kept for each entity");
+        }
         return collect(next, visitor -> source.readTotals(selection(), visitor));
     }
 
@@ -145,6 +150,11 @@ public record Query(
 
     /** Reads into the visitor, and gives the coverage with what the splits lack. */
     public Coverage readInto(CounterSource.Visitor visitor, Function<CounterSource.Visitor, Coverage> reading) {
+        if (splits.breakdown() != null && selection().isByMinute()) {
+            throw new BadParameterException(
+                    splits.by().isEmpty() ? "where" : "by",
+                    "names a breakdown, and those are not kept by the minute: ask for whole days in the store's zone");
+        }
         Coverage coverage = MissingSplitTracker.read(this, visitor, reading);
         requireCaughtUp(coverage);
         return coverage;
@@ -167,11 +177,12 @@ public record Query(
         Periods periods = whole.periods();
         PeriodRange read = whole.covered();
         return new CounterSource.Selection(
-                kind,
-                events,
-                splits.valuesToRead(),
-                periods.date(read.first()),
-                periods.date(read.last()),
-                whole.isOfStoredDays() ? null : read);
+                        kind,
+                        events,
+                        splits.valuesToRead(),
+                        periods.date(read.first()),
+                        periods.date(read.last()),
+                        whole.isOfStoredDays() ? null : read)
+                .withBreakdowns(splits.breakdownsToRead());
     }
 }

@@ -29,8 +29,21 @@ import org.jspecify.annotations.Nullable;
  * @param by in the order asked; counts are summed over every other field
  * @param groups into how many one event's counts can fall, once checked against a store
  * @param unlisted known once checked against a store
+ * @param breakdown the one among the fields that is a breakdown, known once checked against a store
  */
-public record SplitSelection(Map<String, Set<String>> where, List<String> by, int groups, Set<Unlisted> unlisted) {
+public record SplitSelection(
+        Map<String, Set<String>> where,
+        List<String> by,
+        int groups,
+        Set<Unlisted> unlisted,
+        @Nullable BreakdownField breakdown) {
+    /** A breakdown, and the kinds that have a field of its name. */
+    public record BreakdownField(String name, Set<String> kinds) {}
+
+    public SplitSelection(Map<String, Set<String>> where, List<String> by, int groups, Set<Unlisted> unlisted) {
+        this(where, by, groups, unlisted, null);
+    }
+
     public static final SplitSelection NONE = new SplitSelection(Map.of(), List.of(), 1, Set.of());
 
     /**
@@ -85,12 +98,29 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
             throw error.get();
         }
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
+        List<String> breakdowns = known.breakdownsOf(kind).stream()
+                .filter(field -> by.contains(field) || where.containsKey(field))
+                .toList();
+        if (breakdowns.size() > 1) {
+            throw new BadParameterException(
+                    by.isEmpty() ? "where" : "by",
+                    "cannot combine " + String.join(" and ", breakdowns) + ", as each breakdown is counted by itself");
+        }
+        // The values of a breakdown are not known in advance. As with events, an answer lists the largest.
+        breakdowns.forEach(field -> listed.put(field, new TreeSet<>(Set.of(Series.OTHER))));
         // The cast stops at the greatest int.
         int most = (int) by.stream()
                 .mapToDouble(field -> where.getOrDefault(field, Objects.requireNonNull(listed.get(field)))
                         .size())
                 .reduce(1, (a, b) -> a * b);
-        return new SplitSelection(where, by, most, unlistedIn(mappings, known));
+        return new SplitSelection(
+                where,
+                by,
+                most,
+                unlistedIn(mappings, known),
+                breakdowns.isEmpty()
+                        ? null
+                        : new BreakdownField(breakdowns.get(0), known.kindsWith(breakdowns.get(0))));
     }
 
     private Set<Unlisted> unlistedIn(RecordedMappings mappings, SplitFields ever) {
@@ -122,6 +152,11 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
         return values;
     }
 
+    /** As a {@link CounterSource.Selection} takes them. */
+    public Map<String, Set<String>> breakdownsToRead() {
+        return breakdown == null ? Map.of() : Map.of(breakdown.name(), where.getOrDefault(breakdown.name(), Set.of()));
+    }
+
     /** Those of {@code where}, and "other" if a wanted value may lie there. */
     public Map<String, Set<String>> valuesToRead() {
         if (unlisted.isEmpty()) {
@@ -137,12 +172,16 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
 
     private Optional<BadParameterException> validate(SplitFields known, @Nullable String kind) {
         Map<String, SortedSet<String>> listed = known.valuesIn(kind);
+        List<String> breakdowns = known.breakdownsOf(kind);
         for (String field : by) {
-            if (!listed.containsKey(field)) {
+            if (!listed.containsKey(field) && !breakdowns.contains(field)) {
                 return Optional.of(unknownField("by", field, kind, known));
             }
         }
         for (Map.Entry<String, Set<String>> wanted : where.entrySet()) {
+            if (breakdowns.contains(wanted.getKey())) {
+                continue;
+            }
             Set<String> values = listed.get(wanted.getKey());
             if (values == null) {
                 return Optional.of(unknownField("where", wanted.getKey(), kind, known));
@@ -159,15 +198,17 @@ public record SplitSelection(Map<String, Set<String>> where, List<String> by, in
     private static BadParameterException unknownField(
             String parameter, String field, @Nullable String kind, SplitFields known) {
         String problem = "names " + field + ", which is no split field of " + (kind == null ? "this store" : kind);
-        Set<String> fields = known.valuesIn(kind).keySet();
+        Set<String> fields = new TreeSet<>(known.valuesIn(kind).keySet());
+        fields.addAll(known.breakdownsOf(kind));
         if (!fields.isEmpty()) {
             return new BadParameterException(parameter, problem + choices(field, fields));
         }
-        Set<String> kinds = known.byKind().keySet();
+        Set<String> kinds = new TreeSet<>(known.byKind().keySet());
+        known.breakdowns().values().forEach(kinds::addAll);
         return new BadParameterException(
                 parameter,
                 kinds.isEmpty()
-                        ? problem + ": no worker has counted it under a mapping with split"
+                        ? problem + ": no worker has counted it under a mapping with split or breakdown"
                         : problem + ": only these kinds have splits: " + String.join(", ", kinds));
     }
 

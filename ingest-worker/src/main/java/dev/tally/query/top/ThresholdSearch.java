@@ -42,8 +42,9 @@ final class ThresholdSearch {
 
     /** Empty if the leaders prove no list. */
     static Optional<Ranking> run(CounterSource source, Query query, int limit) {
-        Optional<StoreLeaders> current =
-                limit > MAX_LIMIT ? Optional.empty() : leaders(source, query, query.timeline(), limit);
+        Optional<StoreLeaders> current = limit > MAX_LIMIT || query.splits().breakdown() != null
+                ? Optional.empty()
+                : leaders(source, query, query.timeline(), limit);
         if (current.isEmpty()) {
             return Optional.empty();
         }
