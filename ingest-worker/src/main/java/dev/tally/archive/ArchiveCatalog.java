@@ -1,5 +1,6 @@
 package dev.tally.archive;
 
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.place.Place;
 import java.time.Instant;
@@ -94,6 +95,11 @@ public final class ArchiveCatalog {
             runs.add(new Run(file.partition(), topicId, files, listed.written()));
         }
         return runs;
+    }
+
+    /** Read afresh. */
+    public Erasures erasures() {
+        return place == null ? Erasures.NONE : new ArchivedErasures(place).read();
     }
 
     public List<Run> runs() {

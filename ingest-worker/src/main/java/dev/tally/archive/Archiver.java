@@ -51,6 +51,7 @@ public final class Archiver {
     private final KafkaSource source;
     private final ArchiveLag lag;
     private final TableArchiver tables;
+    private final ArchivedErasures erasures;
     private final OpenSegments segments;
     private final Map<Partition, TopicLog.OffsetRange> atStart;
     private final @Nullable Decoders schemaArchiver;
@@ -67,6 +68,7 @@ public final class Archiver {
         atStart = log.bounds().extents();
         // This also shows at once whether the place can be written to.
         ArchivedSchemas.keep(place, EventAvro.SCHEMA);
+        erasures = new ArchivedErasures(place);
         tables = new TableArchiver(
                 new ArchivedTables(place),
                 new TablesTopic(settings.kafka()),
@@ -136,6 +138,7 @@ public final class Archiver {
     /** Writes one file at most, so that the group hears from this member in between. Returns whether to end. */
     private boolean finishSegments() {
         tables.copyIfDue(log.admin());
+        erasures.copyIfDue(log);
         segments.resume();
         for (Segment segment : segments.all()) {
             segment.finishIfOld();

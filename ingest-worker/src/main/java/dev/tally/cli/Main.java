@@ -27,6 +27,8 @@ import dev.tally.cli.option.SettingOptions;
 import dev.tally.cli.output.Logging;
 import dev.tally.cli.output.ResultStream;
 import dev.tally.cli.output.SafeText;
+import dev.tally.cli.removal.DropCommand;
+import dev.tally.cli.removal.EraseCommand;
 import dev.tally.config.Settings;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
@@ -74,6 +76,8 @@ import picocli.CommandLine.ParseResult;
             DeadLettersCommand.class,
             OffsetsCommand.class,
             ExpireCommand.class,
+            EraseCommand.class,
+            DropCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             ArchiveCommand.class,

@@ -1,5 +1,6 @@
 package dev.tally.kafka;
 
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.ingest.log.TopicLog;
 import java.time.Duration;
@@ -32,11 +33,13 @@ public final class KafkaLog implements TopicLog, AutoCloseable {
     private final KafkaSettings settings;
     private final String replayTopic;
     private final Admin admin;
+    private final ErasuresTopic erasures;
 
     public KafkaLog(KafkaSettings settings) {
         this.settings = settings;
         replayTopic = settings.replayTopic();
         admin = KafkaFailures.construct(settings, () -> Admin.create(settings.admin()));
+        erasures = new ErasuresTopic(settings, admin);
     }
 
     public Admin admin() {
@@ -119,6 +122,15 @@ public final class KafkaLog implements TopicLog, AutoCloseable {
     @Override
     public Optional<String> storeDescriptor() {
         return new StoreDescriptorTopic(settings, admin).read();
+    }
+
+    @Override
+    public Erasures erasures() {
+        return erasures.read();
+    }
+
+    public ErasuresTopic erasuresTopic() {
+        return erasures;
     }
 
     @Override

@@ -5,7 +5,7 @@ import dev.tally.decode.schema.RegistrySettings;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.KafkaLog;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.kafka.WorkerAcls;
+import dev.tally.kafka.admin.WorkerAcls;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.maintenance.WorkerPermissions;

@@ -3,6 +3,7 @@ package dev.tally.recount;
 import dev.tally.archive.ArchiveCatalog;
 import dev.tally.archive.ArchiveFile;
 import dev.tally.archive.ArchiveFileReader;
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.store.format.Position;
@@ -109,6 +110,11 @@ public final class ArchiveBackedLog implements TopicLog {
     @Override
     public Optional<String> storeDescriptor() {
         return kafka.storeDescriptor();
+    }
+
+    @Override
+    public Erasures erasures() {
+        return kafka.erasures().and(catalog.erasures());
     }
 
     @Override

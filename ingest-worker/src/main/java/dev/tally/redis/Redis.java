@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -186,6 +187,28 @@ public final class Redis implements ScriptRunner, AutoCloseable {
             }
         }
         return infos;
+    }
+
+    @Override
+    public void scanKeys(String pattern, ObjIntConsumer<List<String>> visitor) {
+        for (int deployment = 0; deployment < deployments.size(); deployment++) {
+            for (Endpoint server : deployments.get(deployment).primaries()) {
+                String cursor = "0";
+                do {
+                    // The cursor stands where other commands have their key.
+                    ScriptCall scan = new ScriptCall(
+                            deployment,
+                            Script.command("SCAN"),
+                            List.of(cursor),
+                            () -> Resp.arguments("MATCH", pattern, "COUNT", 1_000));
+                    Object[] replies = new Object[1];
+                    send(server, List.of(scan), List.of(0), replies, true);
+                    ReplyReader page = new ReplyReader(replies[0]);
+                    cursor = page.text();
+                    visitor.accept(page.list().stream().map(Resp::text).toList(), deployment);
+                } while (!cursor.equals("0"));
+            }
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.tally.redis;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 
 /** The servers of a store, as the store sees them. Thread-safe. */
@@ -46,6 +47,11 @@ public interface ScriptRunner {
      */
     default Optional<List<?>> readAtOnce(int deployment, String key, List<ReadCommand> lookups) {
         return Optional.empty();
+    }
+
+    /** Gives the names of the keys that match a pattern of SCAN, a page at a time, with the deployment that holds them. */
+    default void scanKeys(String pattern, ObjIntConsumer<List<String>> visitor) {
+        throw new UnsupportedOperationException();
     }
 
     /** What each primary says of itself. */

@@ -5,6 +5,7 @@ import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.flush.IngestMeters;
 import dev.tally.ingest.resume.MappingDecoders;
+import dev.tally.ingest.resume.StoreEraser;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.kafka.KafkaDeadLetters;
 import dev.tally.kafka.KafkaLog;
@@ -19,6 +20,7 @@ import dev.tally.recount.NextGeneration;
 import dev.tally.recount.RecordStorage;
 import dev.tally.recount.RecountPlan;
 import dev.tally.redis.ScriptRunner;
+import dev.tally.store.erase.RecordedErasures;
 import dev.tally.store.format.Layout;
 import dev.tally.store.generation.GenerationSwitch;
 import dev.tally.store.migrate.FormatMigration;
@@ -109,6 +111,8 @@ public final class Recount {
                 Math.max(LEAST_GRACE.toNanos(), Math.min(MOST_GRACE.toNanos(), (System.nanoTime() - began) / 8)));
         long switched = System.nanoTime();
         describe(next.shards());
+        // An erasure that came after the last round has reached only the old generation.
+        StoreEraser.apply(next.shards(), kafka.erasures());
         LOG.info("Switched. The old generation stays for {} s, for the reads under way", grace.toSeconds());
         await(switched, grace);
         next.removeOld();
@@ -128,6 +132,8 @@ public final class Recount {
             next.begin();
             watch.start(old);
             next.prepare(plan, log, source, mappings, watch::advance);
+            // For a user who may not read their topic. Counting then purges whatever the copy brought.
+            var unused = new RecordedErasures(next.shards()).record(new RecordedErasures(old).list(), false);
             return plan;
         }
     }

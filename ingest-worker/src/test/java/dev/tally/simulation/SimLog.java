@@ -1,5 +1,6 @@
 package dev.tally.simulation;
 
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.ingest.log.DeadLetterSink;
 import dev.tally.ingest.log.RejectedAt;
@@ -18,6 +19,8 @@ import java.util.Random;
 
 /** Kafka in memory: partitions with leader epochs and gaps in their offsets, commits and dead letters. */
 final class SimLog implements TopicLog {
+    Erasures erasures = Erasures.NONE;
+
     static final Partition REPLAY = new Partition("replay", 0);
     static final List<String> ENTITIES = List.of("1", "2", "3", "4", "5", "a long id, past eight bytes", "é");
     /** Four days across the end of a month. */
@@ -158,6 +161,11 @@ final class SimLog implements TopicLog {
     @Override
     public Optional<String> storeDescriptor() {
         return Optional.empty();
+    }
+
+    @Override
+    public Erasures erasures() {
+        return erasures;
     }
 
     @Override

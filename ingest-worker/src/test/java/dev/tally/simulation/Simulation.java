@@ -15,6 +15,7 @@ import dev.tally.redis.ScriptRunner;
 import dev.tally.simulation.Oracle.Claim;
 import dev.tally.store.StoreKeys;
 import dev.tally.store.StoreReader;
+import dev.tally.store.erase.ShardPurge;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.store.read.CounterSource;
@@ -61,6 +62,7 @@ final class Simulation {
     private final Map<Partition, SimWorker> owners = new HashMap<>();
 
     private final boolean replays;
+    private final SimErasures erasures;
 
     private long nowMillis = Instant.parse("2026-01-10T00:00:00Z").toEpochMilli();
     private int stallDepth;
@@ -83,6 +85,7 @@ final class Simulation {
         oracle = new Oracle(log, layout.shards(), SimRecord::day);
         minuteOracle = new Oracle(log, layout.shards(), SimRecord::minute);
         keepsMinutes = seed % 3 == 0;
+        erasures = new SimErasures(this, seed % 4 == 1);
         metaKeys = StoreKeys.metaKeys(shards);
         replays = random.nextInt(4) == 0;
         registry = new SimRegistry(random, random.nextInt(replays ? 2 : 4) == 0);
@@ -106,10 +109,13 @@ final class Simulation {
         }
         calm = true;
         registry.importAll();
-        if (!replays && !registry.isUsed() && random.nextInt(4) == 0) {
+        if (!replays && !erasures.isUsed() && !registry.isUsed() && random.nextInt(4) == 0) {
             loseLog();
         } else {
             settle();
+            if (erasures.isUsed()) {
+                finishErasures();
+            }
             checkWhole();
         }
     }
@@ -200,6 +206,7 @@ final class Simulation {
     private void act() {
         nowMillis += random.nextInt(10) == 0 ? 3_000 : random.nextInt(120);
         registry.drift();
+        erasures.act();
         SimWorker worker = workers.get(random.nextInt(workers.size()));
         int roll = random.nextInt(100);
         if (roll < 40) {
@@ -335,7 +342,7 @@ final class Simulation {
     /** Unless Redis has lost data, no shard may lack an increment of a committed record. */
     void onCommit(Map<Partition, Long> offsets) {
         // Only a shard that has passed a record tells whether the registry refused it.
-        if (redisLostData || logLostData || registry.isUsed()) {
+        if (redisLostData || logLostData || registry.isUsed() || erasures.isUsed()) {
             return;
         }
         for (int shard = 0; shard < metaKeys.size(); shard++) {
@@ -376,10 +383,8 @@ final class Simulation {
             for (Partition partition : log.partitions()) {
                 oracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
             }
-            assertThat(counts(shard)).as("shard %d at %s", shard, meta).isEqualTo(expected);
-            assertThat(StoredSketches.read(raw, metaKey))
-                    .as("the visitors of shard %d at %s", shard, meta)
-                    .isEqualTo(oracle.sketches(shard, meta));
+            erasures.assertCounters(counts(shard), expected, meta, day -> day, "shard " + shard);
+            erasures.assertSketches(StoredSketches.read(raw, metaKey), oracle.sketches(shard, meta), meta);
             if (keepsMinutes) {
                 checkMinutes(shard, meta);
             }
@@ -395,9 +400,8 @@ final class Simulation {
         }
         expected.keySet().removeIf(counter -> Long.parseLong(counter.substring(counter.lastIndexOf('/') + 1)) < first);
         PeriodRange minutes = new PeriodRange(Periods.minuteAt(first * 60_000), Periods.minuteAt(Long.MAX_VALUE));
-        assertThat(counts(shard, minutes))
-                .as("minutes of shard %d at %s", shard, meta)
-                .isEqualTo(expected);
+        erasures.assertCounters(
+                counts(shard, minutes), expected, meta, minute -> minute / (24 * 60), "minutes of shard " + shard);
         minutesChecked += expected.size();
     }
 
@@ -496,6 +500,25 @@ final class Simulation {
             }
             return true;
         });
+    }
+
+    /** A worker's resume must bring every shard to the log's erasures, and the totals must then be those of what is left. */
+    private void finishErasures() {
+        workers.clear();
+        startWorker();
+        stepCalmly(workers.get(0), 3);
+        calm = true;
+        settle();
+        assertThat(ShardPurge.purgeAll(shards, () -> false)).isEmpty();
+        Map<String, Long> totals = new TreeMap<>();
+        for (int shard = 0; shard < metaKeys.size(); shard++) {
+            assertThat(meta(shard).getOrDefault("erased", "")).isEqualTo(log.erasures.version());
+            counts(shard)
+                    .forEach((counter, count) ->
+                            totals.merge(counter.substring(counter.indexOf('/')), count, Long::sum));
+        }
+        totals.values().removeIf(count -> count == 0);
+        assertThat(erasures.readTotals(reader)).as("the totals").isEqualTo(totals);
     }
 
     /** All shards must agree on each record by now, and what they reject must be a dead letter. */

@@ -43,6 +43,9 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
             Files.writeString(config, "topics: {" + backlog.topic() + ": {" + feature.get() + "}}");
             arguments.addAll(List.of("--config", config.toString()));
         }
+        if (scenario.workload() == Workload.ERASED) {
+            ErasedIds.publish(broker, name, backlog.topic());
+        }
         try (Jedis jedis = redis.connect();
                 TallyStore store = new TallyStore(redis, name)) {
             DrainResult.Usage usage = Stopwatch.time(
@@ -60,6 +63,9 @@ record Drain(Broker broker, JvmOptions jvms, LocalRedis redis, Scenario scenario
             if (scenario.workload().keepsMinutes()) {
                 store.checksumOfMinutes(from, day.plusDays(1)).mustEqual(backlog.counts(), "Tally, by the minute,");
                 System.err.println("The packed hours of minutes take " + Table.text(megabytesOfMinutes(jedis)) + " MB");
+            }
+            if (scenario.workload() == Workload.ERASED) {
+                ErasedIds.mustBeRecordedIn(Shards.open(store.redis(), store.settings()));
             }
             new FeatureCheck(store.reader(), day).check(scenario.workload());
             return new DrainResult(scenario, Contender.TALLY, backlog.events(), usage);

@@ -24,7 +24,8 @@ public enum Workload {
     YESTERDAY_RECENT(Format.AVRO),
     SPLITS(Format.AVRO),
     UNIQUES(Format.AVRO),
-    UNIQUES_ALL(Format.AVRO);
+    UNIQUES_ALL(Format.AVRO),
+    ERASED(Format.AVRO);
 
     /** Tally's own event or a site's record of 40 fields, in some encoding; or a web server's log. */
     public enum Format {
@@ -66,7 +67,10 @@ public enum Workload {
     }
 
     public boolean isForTallyAlone() {
-        return this == YEAR_STORE || keepsMinutes() || feature().isPresent();
+        return this == YEAR_STORE
+                || this == ERASED
+                || keepsMinutes()
+                || feature().isPresent();
     }
 
     public boolean keepsMinutes() {

@@ -3,10 +3,19 @@ package dev.tally.cli.command;
 import dev.tally.archive.ArchivedTables;
 import dev.tally.backup.BackupRepository;
 import dev.tally.backup.Restore;
+import dev.tally.event.Erasures;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.ingest.resume.StoreEraser;
+import dev.tally.kafka.KafkaLog;
+import dev.tally.kafka.KafkaSettings;
 import dev.tally.kafka.TablesTopic;
 import dev.tally.place.Place;
 import dev.tally.redis.Redis;
+import dev.tally.store.erase.RecordedErasures;
+import dev.tally.store.shard.Shards;
 import java.util.List;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -49,11 +58,42 @@ public final class RestoreCommand extends TallyCommand {
                 err().println("The " + backup + " is whole.");
             } else {
                 new TablesTopic(settings().kafka()).addMissing(tables, new ArchivedTables(place));
+                Erasures erasures = erasuresInRedis(redis).and(erasuresInKafka(repository.store()));
                 int shards = restore.into(redis, settings().store(), overwrite);
+                if (erasures.size() > 0) {
+                    StoreEraser.apply(Shards.open(redis, settings().store()), erasures);
+                }
                 err().println("Restored " + shards + " shards from the " + backup
                         + ". Workers go on from its offsets.");
             }
         }
         return ExitCode.OK;
+    }
+
+    /** Those of the store that is overwritten. */
+    private Erasures erasuresInRedis(Redis redis) {
+        try {
+            return Shards.find(redis, settings().store())
+                    .map(shards -> new RecordedErasures(shards).list())
+                    .orElse(Erasures.NONE);
+        } catch (SettingException ofAnotherLayout) {
+            return Erasures.NONE;
+        }
+    }
+
+    /** Under the backup's name, and the one that it is restored as. */
+    private Erasures erasuresInKafka(String backedUpAs) {
+        KafkaSettings kafka = settings().kafka();
+        Erasures all = Erasures.NONE;
+        for (String name : new TreeSet<>(List.of(backedUpAs, kafka.name()))) {
+            try (KafkaLog log = new KafkaLog(new KafkaSettings(kafka.brokers(), name, List.of(), kafka.overrides()))) {
+                all = all.and(log.erasures());
+            } catch (UnavailableException e) {
+                err().println("tally: " + e.getMessage()
+                        + ", so what was erased since the backup may be back until a worker runs");
+                break;
+            }
+        }
+        return all;
     }
 }

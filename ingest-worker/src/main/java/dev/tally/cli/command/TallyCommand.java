@@ -30,7 +30,7 @@ public abstract class TallyCommand implements Callable<Integer> {
         this.context = context;
     }
 
-    final Settings settings() {
+    protected final Settings settings() {
         return context().settings();
     }
 
@@ -51,7 +51,7 @@ public abstract class TallyCommand implements Callable<Integer> {
     }
 
     /** Over the store's topics, unless the settings name some. */
-    final KafkaLog openLogOfStore(Redis redis) {
+    protected final KafkaLog openLogOfStore(Redis redis) {
         takeMappingFrom(redis);
         return new KafkaLog(settings().kafka());
     }
@@ -71,7 +71,7 @@ public abstract class TallyCommand implements Callable<Integer> {
     }
 
     /** For messages and progress. */
-    final PrintWriter err() {
+    protected final PrintWriter err() {
         return context().err();
     }
 

@@ -115,12 +115,16 @@ public final class BatchFlusher {
             return last;
         }
         Map<Partition, List<Position>> positions = new LinkedHashMap<>();
+        String erasures = wanted.get(0).erasures;
         for (ShardPositions each : wanted) {
+            if (!each.erasures.equals(erasures)) {
+                throw new FencedException();
+            }
             positions.put(
                     each.partition,
                     last != null && leased.contains(each) ? last.positions(each.partition) : each.atResume);
         }
-        lease = Lease.claim(shards, positions).orElseThrow(FencedException::new);
+        lease = Lease.claim(shards, positions, erasures).orElseThrow(FencedException::new);
         leased = wanted;
         return lease;
     }

@@ -62,6 +62,8 @@ public final class MaintenanceScheduler {
     /** At most this many, by the last inspection and the flushes since. */
     private final AtomicLong backlog = new AtomicLong();
 
+    private final PurgeSchedule purges;
+
     private volatile Instant backfilledAt;
     private volatile Instant inspectedAt = Instant.MIN;
     private volatile boolean stopping;
@@ -78,6 +80,7 @@ public final class MaintenanceScheduler {
         sealer = new Sealer(shards, () -> stopping);
         leaders = new LeaderSchedule(shards, clock, () -> stopping);
         retention = new Retention(shards, clock);
+        purges = new PurgeSchedule(shards, () -> stopping);
         minutes = new MinuteRetention(shards, clock);
         visitLogs = new VisitLogSchedule(shards, clock, () -> stopping);
         backfilledAt = clock.instant();
@@ -85,6 +88,7 @@ public final class MaintenanceScheduler {
 
     /** Call every few seconds. It asks Redis little unless there is something to do. */
     public void tick() {
+        purges.runIfRequested();
         Instant now = clock.instant();
         if (shards.isShortOfMemory()) {
             pass(period -> true, 0, false);
@@ -99,8 +103,14 @@ public final class MaintenanceScheduler {
 
     /** For a worker that will not live to tick. Each shard's newest period stays live for the next run to add to. */
     public void finish() {
+        purges.runIfRequested();
         pass(finished(), 0, true);
         leaders.finish();
+    }
+
+    /** Some shard may still hold erased data. */
+    public void requestPurge() {
+        purges.request();
     }
 
     /** Cuts short any pass, now and later. */

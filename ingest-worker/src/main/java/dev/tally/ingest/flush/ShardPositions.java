@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class ShardPositions {
     final Partition partition;
     final String topicId;
+
+    /** The version of those by which its records are filtered. */
+    final String erasures;
+
     final List<Position> atResume;
 
     private final long lowestAtResume;
@@ -24,7 +28,8 @@ public final class ShardPositions {
     private @Nullable Instant freshAsOf;
     private volatile long knownEnd;
 
-    public ShardPositions(PartitionOffsets offsets, MappingHistory history, Instant snapshotTime) {
+    public ShardPositions(PartitionOffsets offsets, MappingHistory history, Instant snapshotTime, String erasures) {
+        this.erasures = erasures;
         partition = offsets.partition();
         topicId = history.topicId();
         Map<Position, Position> amended = new HashMap<>();

@@ -1,5 +1,6 @@
 package dev.tally.ingest.log;
 
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import java.time.Instant;
 import java.util.Map;
@@ -31,6 +32,9 @@ public interface TopicLog {
 
     /** What a worker last left beside the log about its store. It outlives Redis and the group's commits. */
     Optional<String> storeDescriptor();
+
+    /** Every erasure that has been made, as far as this user may read them. */
+    Erasures erasures();
 
     /** The first offset with a timestamp at or after this time. */
     OptionalLong offsetAt(Partition partition, Instant time);

@@ -171,6 +171,9 @@ public final class PollLoop implements RecordSource.Listener {
 
     private Resumer.Result resume(Set<Partition> waiting) {
         Resumer.Result result = resumer.resume(waiting);
+        if (result.awaitsPurge()) {
+            parts.maintenance().requestPurge();
+        }
         parts.maintenance()
                 .resumed(result.snapshot().states().stream()
                         .map(ShardState::inventory)

@@ -1,6 +1,7 @@
 package dev.tally.ingest.read;
 
 import dev.tally.batch.DuplicateWindow;
+import dev.tally.event.ErasureFilter;
 import dev.tally.event.Increments;
 import dev.tally.event.Partition;
 import dev.tally.event.RawRecord;
@@ -27,6 +28,7 @@ public final class PartitionCursor {
     public final Partition partition;
     final StoreSnapshot snapshot;
     final PartitionOffsets offsets;
+    final ErasureFilter erasures;
 
     private final ShardPositions shardPositions;
 
@@ -71,7 +73,8 @@ public final class PartitionCursor {
         this.partition = partition;
         this.snapshot = snapshot;
         offsets = snapshot.offsets(partition);
-        shardPositions = new ShardPositions(offsets, history, snapshot.bounds().time());
+        erasures = snapshot.erasures();
+        shardPositions = new ShardPositions(offsets, history, snapshot.bounds().time(), erasures.version());
         spans = history.spans();
         decoders = spans.stream()
                 .map(each -> mappings.decoder(each.mappingId(), snapshot))

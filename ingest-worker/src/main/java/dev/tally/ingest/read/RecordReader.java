@@ -104,7 +104,7 @@ public final class RecordReader {
         }
         int newest = Integer.MIN_VALUE;
         for (int i = 0; i < record.size(); i++) {
-            if (cursor.isLackedBy(shards[i], offset)) {
+            if (cursor.isLackedBy(shards[i], offset) && !cursor.erasures.covers(record, i)) {
                 newest = Math.max(newest, batch.sums.add(shards[i], record, i));
                 batch.events++;
             }

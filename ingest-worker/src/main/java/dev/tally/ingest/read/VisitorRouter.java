@@ -14,7 +14,9 @@ final class VisitorRouter {
             if (record.visitorLength(i) > 0 && record.count(i) > 0) {
                 int mark = marks.of(record.text(), record.visitorStart(i), record.visitorLength(i));
                 int siteShard = HllRegisters.siteShard(mark, batch.shards());
-                if (cursor.isLackedBy(shards[i], offset)) {
+                // The site's sketches cannot forget an erased entity's earlier visitors, so they take its late ones
+                // too.
+                if (cursor.isLackedBy(shards[i], offset) && !cursor.erasures.coversVisit(record, i)) {
                     batch.addVisit(shards[i], record, i, mark, false);
                 }
                 if (cursor.isLackedBy(siteShard, offset)) {

@@ -30,7 +30,10 @@ import org.slf4j.LoggerFactory;
 public final class Resumer {
     /** A partition that is ready comes with the history that every shard now holds for it. */
     public record Result(
-            StoreSnapshot snapshot, Map<Partition, MappingHistory> ready, Map<Partition, StopReason> stopped) {}
+            StoreSnapshot snapshot,
+            Map<Partition, MappingHistory> ready,
+            Map<Partition, StopReason> stopped,
+            boolean awaitsPurge) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Resumer.class);
 
@@ -55,6 +58,7 @@ public final class Resumer {
         }
         List<Partition> present = partitions.stream().filter(snapshot::has).toList();
         removeDamagedShards(snapshot, present);
+        boolean awaitsPurge = snapshot.recordErasures();
 
         Map<Partition, MappingHistory> ready = new LinkedHashMap<>();
         Map<Partition, StopReason> stopped = new LinkedHashMap<>();
@@ -80,7 +84,7 @@ public final class Resumer {
                 && !new StoreSnapshot(shards, log).continues(snapshot)) {
             throw new FencedException();
         }
-        return new Result(snapshot, ready, stopped);
+        return new Result(snapshot, ready, stopped, awaitsPurge);
     }
 
     /** A snapshot in which every shard is migrated and exists: a lost one is made again, empty, at the store's start. */

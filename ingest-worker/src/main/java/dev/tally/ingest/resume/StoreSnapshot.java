@@ -1,11 +1,14 @@
 package dev.tally.ingest.resume;
 
+import dev.tally.event.ErasureFilter;
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.ingest.log.OriginalPendingException;
 import dev.tally.ingest.log.RejectedAt;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.ingest.read.RecordReader;
+import dev.tally.store.erase.RecordedErasures;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.shard.ShardState;
@@ -18,17 +21,21 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every shard's state beside the log's bounds: all that a resume, or an operator, decides from. */
 public final class StoreSnapshot {
+    private final Shards shards;
     private final TopicLog log;
     private final List<ShardState> states;
     private final List<ShardState> damaged;
     private final TopicLog.Bounds bounds;
     private final Map<Partition, PartitionOffsets> standings = new ConcurrentHashMap<>();
+    private volatile @Nullable ErasureFilter erasures;
 
     /** Reads the shards first, so that no other worker's progress can seem to lie past the end of the log. */
     public StoreSnapshot(Shards shards, TopicLog log) {
+        this.shards = shards;
         this.log = log;
         states = ShardState.ofAll(shards);
         damaged = states.stream()
@@ -44,6 +51,8 @@ public final class StoreSnapshot {
 
     private StoreSnapshot(StoreSnapshot real, List<ShardState> states) {
         this.states = states;
+        shards = real.shards;
+        erasures = real.erasures;
         log = real.log;
         damaged = real.damaged;
         bounds = real.bounds;
@@ -57,6 +66,25 @@ public final class StoreSnapshot {
 
     public List<ShardState> states() {
         return states;
+    }
+
+    /** Those that the store has recorded. The first call may ask Redis. */
+    public ErasureFilter erasures() {
+        ErasureFilter known = erasures;
+        return known != null ? known : use(new RecordedErasures(shards).list());
+    }
+
+    /** Brings every shard up to the log's erasures, which one that went back may lack. Returns whether any awaits a purge. */
+    boolean recordErasures() {
+        RecordedErasures recorded = new RecordedErasures(shards);
+        var unused = use(recorded.record(log.erasures(), false));
+        return !recorded.unpurged().isEmpty();
+    }
+
+    private ErasureFilter use(Erasures all) {
+        ErasureFilter filter = new ErasureFilter(all, shards.layout().zone());
+        erasures = filter;
+        return filter;
     }
 
     public TopicLog.Bounds bounds() {

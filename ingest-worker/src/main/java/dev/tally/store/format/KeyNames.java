@@ -13,6 +13,7 @@ public final class KeyNames {
     public static final String META = "meta";
     public static final String FRESH = "fresh";
     public static final String PARKED = "parked";
+    public static final String ERASURES = "erasures";
 
     private static final String LIVE = "live:";
     private static final String BREAKDOWNS = "by-";

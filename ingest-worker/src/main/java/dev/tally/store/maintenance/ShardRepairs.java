@@ -60,7 +60,7 @@ public final class ShardRepairs {
                 continue;
             }
 
-            String hole = name.equals(KeyNames.FRESH) || KeyNames.isLeaders(name)
+            String hole = name.equals(KeyNames.FRESH) || name.equals(KeyNames.ERASURES) || KeyNames.isLeaders(name)
                     ? ""
                     : Holes.line(
                             holeOf(shards.layout().periods(), name, inventory.serverTime()),

@@ -2,7 +2,6 @@ package dev.tally.store.seal;
 
 import dev.tally.event.Periods;
 import dev.tally.redis.Resp;
-import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedSlot;
@@ -11,7 +10,6 @@ import dev.tally.store.owner.CounterField;
 import dev.tally.store.owner.Owner;
 import dev.tally.store.owner.PackedPages;
 import dev.tally.store.shard.HashScanner;
-import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,9 +32,6 @@ final class MonthSealer {
     private static final int FIELD_BYTES = 280;
     /** A packed month takes a run for each addend, so a counter with more is smaller left live. */
     private static final int MAX_ADDENDS = 1_000;
-
-    private static final Script PRUNE_LISTS = LuaSource.load("seal/prune-lists.lua");
-    private static final int LIST_PARTS_PER_CALL = 500;
 
     @SuppressWarnings("ArrayRecordComponent")
     private record LiveCount(
@@ -96,7 +91,7 @@ final class MonthSealer {
                         });
         sealBuffered();
         leaders.save();
-        listParts.forEach(this::prune);
+        listParts.forEach((name, parts) -> ListPruner.prune(shards, shard, name, parts, stopping));
         return moved;
     }
 
@@ -161,16 +156,6 @@ final class MonthSealer {
         } else {
             sealBatch(batch.subList(0, batch.size() / 2));
             sealBatch(batch.subList(batch.size() / 2, batch.size()));
-        }
-    }
-
-    private void prune(String liveName, List<byte[]> parts) {
-        // A head can go only after its chunks, whose fields are longer.
-        parts.sort(Comparator.comparingInt(field -> -field.length));
-        for (int from = 0; from < parts.size() && !stopping.getAsBoolean(); ) {
-            List<byte[]> arguments = Resp.arguments(shards.layoutText(), liveName);
-            arguments.addAll(parts.subList(from, Math.min(parts.size(), from + LIST_PARTS_PER_CALL)));
-            from += (int) Resp.number(shards.run(shards.call(shard, PRUNE_LISTS, List.of(liveName), () -> arguments)));
         }
     }
 }

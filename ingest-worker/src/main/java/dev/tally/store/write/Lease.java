@@ -1,6 +1,7 @@
 package dev.tally.store.write;
 
 import dev.tally.batch.Batch;
+import dev.tally.event.Erasures;
 import dev.tally.event.Partition;
 import dev.tally.store.format.LeaseFields;
 import dev.tally.store.format.Position;
@@ -83,9 +84,10 @@ public final class Lease {
      * count the same records in some of them.
      *
      * @param positions for at least one partition, where each shard must stand
+     * @param erasures the version of those by which the counts will be filtered, which each shard must have
      * @return empty if a shard stood elsewhere
      */
-    public static Optional<Lease> claim(Shards shards, Map<Partition, List<Position>> positions) {
+    public static Optional<Lease> claim(Shards shards, Map<Partition, List<Position>> positions, String erasures) {
         Lease lease = new Lease(shards, List.copyOf(positions.keySet()));
         List<ShardTransaction> claims = new ArrayList<>();
         for (int shard : shards.all()) {
@@ -95,11 +97,16 @@ public final class Lease {
                 sent.positions.add(held.get(shard));
                 claim.move(partition, held.get(shard), held.get(shard));
             });
-            claim.leaseTo(lease.id);
+            claim.leaseTo(lease.id, erasures);
             claims.add(claim);
             lease.byShard.add(sent);
         }
         return ShardTransaction.applyAll(shards, claims) == 0 ? Optional.of(lease) : Optional.empty();
+    }
+
+    /** For shards that have recorded no erasure. */
+    public static Optional<Lease> claim(Shards shards, Map<Partition, List<Position>> positions) {
+        return claim(shards, positions, Erasures.NONE.version());
     }
 
     /** Where each shard stands in one of the lease's partitions. */

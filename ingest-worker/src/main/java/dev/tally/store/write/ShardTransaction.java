@@ -93,8 +93,10 @@ public final class ShardTransaction {
         }
     }
 
-    /** The partitions that this moves come under a new lease. */
-    void leaseTo(String id) {
+    /** The partitions that this moves come under a new lease, whose holder filters by this version of the erasures. */
+    void leaseTo(String id, String erasures) {
+        fields.add("erasures");
+        expected.add(erasures);
         lease = id;
     }
 

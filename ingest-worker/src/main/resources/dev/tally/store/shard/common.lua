@@ -7,7 +7,7 @@ local SEPARATOR = '\255'
 local SERIES_NAMES_FIELD = '\255names'
 local BOUNDS_FIELD = '\255bounds'
 
-local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list',
+local TYPES = {meta = 'hash', live = 'hash', sealed = 'hash', fresh = 'hash', rare = 'zset', parked = 'list', erasures = 'hash',
   uv = 'zset', visits = 'zset', visitors = 'hash', minutes = 'hash', leaders = 'hash', by = 'hash'}
 local SIZE_COMMANDS = {hash = 'HLEN', zset = 'ZCARD', list = 'LLEN'}
 -- unpack gives up near 8,000 values. Even, so that pairs stay together.

@@ -19,9 +19,12 @@ import dev.tally.schemas.Event;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -53,6 +56,7 @@ class ChaosIT {
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicLong confirmed = new AtomicLong();
     private final Instant start = Instant.now();
+    private final Set<String> erased = new HashSet<>();
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -75,9 +79,14 @@ class ChaosIT {
             saboteur.stopWorkers();
 
             LogCounts truth = LogCounts.read(site);
+            assertThat(truth.counts().total()).isGreaterThanOrEqualTo(confirmed.get());
+            truth.erase(erased);
+            // A shard that went back last may not have been purged yet.
+            site.catchUp();
             truth.assertHeld(site, cluster.primaries());
+            site.call("verify").assertSuccess();
             Counts inKafka = truth.counts();
-            assertThat(inKafka.total()).isGreaterThanOrEqualTo(confirmed.get());
+
             assertThat(read.dated()).as("answers with an asOf").isGreaterThan(FAULTS);
             assertThat(cluster.primaries()).as("sealing has run").allMatch(ChaosIT::holdsSealedMonths);
             System.out.printf(
@@ -106,7 +115,9 @@ class ChaosIT {
                 awaitEvents(EVENTS * struck / FAULTS, load);
                 struck += round.size();
                 System.out.printf("%4d s %,12d events  %s%n", seconds(), confirmed.get(), round);
+                CompletableFuture<Void> erasure = eraseOneMore(site);
                 saboteur.strike(round);
+                erasure.join();
                 // So that the next fault meets workers at work.
                 positions.awaitProgress();
                 saboteur.assertNoWorkerGaveUp();
@@ -114,6 +125,20 @@ class ChaosIT {
             }
             awaitEvents(EVENTS, load);
         }
+    }
+
+    /** Begins as the faults do, and is repeated until it succeeds. Its entity is a busy one that the reader does not watch. */
+    private CompletableFuture<Void> eraseOneMore(Site site) {
+        String entity = IntStream.iterate(1, rank -> rank + 1)
+                .mapToObj(Traffic::entity)
+                .filter(each -> !ledger.watched().contains(each) && !erased.contains(each))
+                .findFirst()
+                .orElseThrow();
+        erased.add(entity);
+        return CompletableFuture.runAsync(
+                () -> Waiting.patiently()
+                        .untilAsserted(() -> site.call("erase", entity, "--yes").assertSuccess()),
+                task -> new Thread(task).start());
     }
 
     /** Spreads the faults over all the events. A load that has failed says why when it is closed. */

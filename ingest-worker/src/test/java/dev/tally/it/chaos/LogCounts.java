@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.message.BinaryMessageDecoder;
@@ -56,6 +57,14 @@ record LogCounts(Counts counts, Map<String, Counts> byDevice, Visitors visitors)
             visitors.add(
                     "entity", entity, event, day, false, record.get("visitor").toString());
         }
+    }
+
+    /** The whole site's visitors keep theirs. */
+    void erase(Set<String> entities) {
+        counts.asMap().keySet().removeIf(counter -> entities.contains(counter.entity()));
+        byDevice.values()
+                .forEach(each -> each.asMap().keySet().removeIf(counter -> entities.contains(counter.entity())));
+        visitors.asMap().keySet().removeIf(subject -> entities.contains(subject.entity()));
     }
 
     /** Every counter, with and without its split, every sketch, and the top list. */

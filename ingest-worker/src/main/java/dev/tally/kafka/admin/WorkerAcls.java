@@ -1,7 +1,9 @@
-package dev.tally.kafka;
+package dev.tally.kafka.admin;
 
 import dev.tally.fault.SettingException;
 import dev.tally.fault.UnavailableException;
+import dev.tally.kafka.KafkaFailures;
+import dev.tally.kafka.KafkaSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
