@@ -33,7 +33,7 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** GET /v1/top: the leading entities from a cached scan, or how far the scan has come. */
+/** GET /v1/top: the leading entities, or how far the scan for them has come. */
 final class TopEndpoint implements Routes.Endpoint {
     static final Map<String, Integer> PARAMETERS = Map.ofEntries(
             Map.entry("event", Answer.MAX_COUNTERS),
@@ -46,6 +46,7 @@ final class TopEndpoint implements Routes.Endpoint {
             Map.entry("wait", 1),
             Map.entry("partial", 1),
             Map.entry("zone", 1),
+            Map.entry("trending", 1),
             Map.entry("format", 1),
             Map.entry("complete", 1));
     static final int MAX_WAIT_SECONDS = 30;
@@ -77,7 +78,7 @@ final class TopEndpoint implements Routes.Endpoint {
         TopLists.State state = ask(query, limit, wait);
         CachedRanking cached = state.cached();
         if (rows != null) {
-            return asRows(rows, query, cached, limit);
+            return asRows(rows, query, cached);
         }
         List<EventNames.Unknown> unknown = cached == null
                 ? List.of()
@@ -88,17 +89,22 @@ final class TopEndpoint implements Routes.Endpoint {
             json.writeStringField("zone", CountsJson.zoneOf(query));
             RangeParameters.write(json, query.timeline());
             RangeParameters.writeDefault(json, RangeParameters.asked(parameters), Granularity.TOTAL);
+            if (query.previous() != null) {
+                json.writeObjectFieldStart("previous");
+                RangeParameters.write(json, query.previous());
+                json.writeEndObject();
+            }
             if (state.progress() != null) {
                 json.writeNumberField("progressPercent", (int) (100 * state.progress()));
             }
             if (cached != null) {
-                write(json, query, cached, limit);
+                write(json, query, cached);
             }
         });
         return cached == null ? reply.with(HttpHeader.RETRY_AFTER.asString(), "1") : reply;
     }
 
-    private static Reply asRows(RowReplies rows, Query query, @Nullable CachedRanking cached, int limit) {
+    private static Reply asRows(RowReplies rows, Query query, @Nullable CachedRanking cached) {
         if (cached == null) {
             // A download would take a 202 for the file.
             throw new HttpStatusException(
@@ -106,7 +112,7 @@ final class TopEndpoint implements Routes.Endpoint {
         }
         Coverage coverage = cached.ranking().coverage();
         return rows.ofRanking(
-                RankingRows.ofEntities(query, cached.ranking().first(limit)),
+                RankingRows.ofEntities(query, cached.ranking().rows()),
                 coverage,
                 IncompleteRange.find(coverage, query.whole(), cached.started()));
     }
@@ -124,12 +130,11 @@ final class TopEndpoint implements Routes.Endpoint {
                 SplitSelection.parse(parameters.all("where"), List.of()),
                 dates,
                 Granularity.TOTAL,
-                false,
+                parameters.isOn("trending", false),
                 parameters.isOn("partial", false));
         Instant now = clock.instant();
 
-        return filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now))
-                .on(source, now);
+        return Ranking.resolve(filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now)), source, now);
     }
 
     private static Duration parseWait(@Nullable String text) {
@@ -153,23 +158,26 @@ final class TopEndpoint implements Routes.Endpoint {
         }
     }
 
-    private void write(JsonGenerator json, Query query, CachedRanking cached, int limit) throws IOException {
+    private void write(JsonGenerator json, Query query, CachedRanking cached) throws IOException {
         Coverage coverage = cached.ranking().coverage();
         Instant now = clock.instant();
         // As they were at the scan: that a result has been cached a while does not put the workers behind.
         CountsJson.writeFreshness(
-                json, coverage.asOf(), now, IncompleteRange.find(coverage, query.timeline(), cached.started()));
+                json, coverage.asOf(), now, IncompleteRange.find(coverage, query.whole(), cached.started()));
         json.writeStringField(
                 "scannedAt", cached.started().truncatedTo(ChronoUnit.MILLIS).toString());
         json.writeNumberField(
                 "scanAgeSeconds",
                 Math.max(0, Duration.between(cached.started(), now).toSeconds()));
         json.writeArrayFieldStart("entities");
-        for (Ranking.Row row : cached.ranking().first(limit)) {
+        for (Ranking.Row row : cached.ranking().rows()) {
             json.writeStartObject();
             json.writeStringField("kind", row.kind());
             json.writeStringField("entity", row.entity());
             json.writeObjectField("count", row.count());
+            if (row.previous() != null) {
+                json.writeObjectField("previous", row.previous());
+            }
             json.writeEndObject();
         }
         json.writeEndArray();

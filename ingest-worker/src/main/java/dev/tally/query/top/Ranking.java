@@ -88,10 +88,6 @@ public record Ranking(List<Row> rows, Coverage coverage) {
         return query.events().size() == 1 && !rows.isEmpty() ? Set.copyOf(query.events()) : Set.of();
     }
 
-    public List<Row> first(int limit) {
-        return rows.subList(0, Math.min(limit, rows.size()));
-    }
-
     private static int higherFirst(Number one, Number other) {
         return one instanceof Long && other instanceof Long
                 ? Long.compare(other.longValue(), one.longValue())

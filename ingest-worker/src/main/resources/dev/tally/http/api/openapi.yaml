@@ -237,7 +237,7 @@ paths:
     get:
       operationId: getTop
       summary: The entities with the highest counts
-      description: The answer comes from a scan of the store, which is kept for 20 times what it cost Redis.
+      description: The answer comes from the stored leaders. If they prove no list, it comes from a scan, which is kept for 20 times what it cost Redis.
       parameters:
         - name: event
           in: query
@@ -251,6 +251,10 @@ paths:
         - {name: partial, in: query, schema: *partial}
         - {name: format, in: query, schema: {$ref: "#/components/schemas/Format"}}
         - {name: complete, in: query, schema: {$ref: "#/components/schemas/Complete"}}
+        - name: trending
+          in: query
+          description: Rank by the rise over the period before.
+          schema: {type: boolean, default: false}
         - name: limit
           in: query
           schema: {type: integer, minimum: 1, maximum: 10000, default: 10}
@@ -454,20 +458,25 @@ components:
         complete: {$ref: "#/components/schemas/Counts/properties/complete"}
         incomplete: {$ref: "#/components/schemas/Counts/properties/incomplete"}
         unknownEvents: {$ref: "#/components/schemas/Counts/properties/unknownEvents"}
-        scannedAt: {type: string, format: date-time, description: When the scan began.}
+        previous:
+          type: object
+          description: With trending, the period before.
+          required: [from, to]
+          properties: {from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}}
+        scannedAt: {type: string, format: date-time, description: When the making of the list began.}
         scanAgeSeconds: {type: integer, description: How long ago scannedAt is.}
         progressPercent: {type: integer, description: "How far the next scan has come, if one is under way."}
         entities:
           type: array
-          description: The highest count first, with ties by id and then kind. Counts of zero are left out.
+          description: The highest count or rise first, with ties by id and then kind. Entities with only zeros are left out.
           items:
             type: object
             required: [kind, entity, count]
-            properties: {kind: {type: string}, entity: {type: string}, count: *count}
+            properties: {kind: {type: string}, entity: {type: string}, count: *count, previous: {$ref: "#/components/schemas/Top/properties/entities/items/properties/count"}}
     TopProgress:
       type: object
       required: [zone, from, to, progressPercent]
-      properties: {zone: {type: string}, from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}, defaultRange: *defaultRange, progressPercent: {type: integer}}
+      properties: {zone: {type: string}, from: {type: string, format: date}, to: {type: string, format: date}, start: {type: string, format: date-time}, end: {type: string, format: date-time}, defaultRange: *defaultRange, previous: {$ref: "#/components/schemas/Top/properties/previous"}, progressPercent: {type: integer}}
     Shortfall:
       type: object
       required: [reason, from, to, message]

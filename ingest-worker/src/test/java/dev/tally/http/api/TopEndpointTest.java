@@ -89,6 +89,19 @@ class TopEndpointTest {
     }
 
     @Test
+    void trendingRanksByTheRiseAndShowsWhatCameBefore() {
+        JsonNode answer = get("event=view&kind=entity&last=1d&trending=true").json();
+
+        assertThat(answer.get("previous").toString()).isEqualTo("{\"from\":\"2027-01-03\",\"to\":\"2027-01-03\"}");
+        assertThat(answer.get("entities")
+                        .valueStream()
+                        .map(row -> row.get("entity").asText() + " " + row.get("count") + " " + row.get("previous")))
+                .containsExactly("a 5 0", "b 3 2", "below -1 0", "undone -8 8");
+        assertThat(get("last=all&trending=true").json().get("parameter").asText())
+                .isEqualTo("trending");
+    }
+
+    @Test
     void ranksSumsPast64Bits() {
         for (String id : List.of("huge", "huge", "huge", "large", "large", "just")) {
             source.add(id, "big", "2020-01-04", Long.MAX_VALUE);
