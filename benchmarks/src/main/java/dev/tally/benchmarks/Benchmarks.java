@@ -10,6 +10,7 @@ import dev.tally.benchmarks.visitors.VisitorsCommand;
 import dev.tally.benchmarks.year.MemoryCommand;
 import dev.tally.benchmarks.year.ReadCommand;
 import dev.tally.benchmarks.year.TopListCommand;
+import dev.tally.benchmarks.year.WeekRecountCommand;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ScopeType;
             ReadCommand.class,
             CommandsCommand.class,
             TopListCommand.class,
+            WeekRecountCommand.class,
             MicroCommand.class
         })
 public final class Benchmarks {

@@ -141,6 +141,7 @@ public final class Batch {
 
     /** Adds to one counter, as {@link Visitor} gives it. */
     public void add(int shard, int period, byte[] series, byte[] entity, int start, int length, long count) {
+        hasBreakdowns |= series[0] == Series.SEPARATOR;
         queue(shard, recent.idOf(period, series, 0, series.length), entity, start, length, count);
     }
 
@@ -253,18 +254,24 @@ public final class Batch {
         }
     }
 
-    public void clear() {
+    /** Keeps the visits. */
+    public void clearCounts() {
         for (ShardTable table : tables) {
             table.clear();
         }
+        groups.clear();
+        recent.clear();
+        newestNotByMinute = -1;
+        hasBreakdowns = false;
+    }
+
+    public void clear() {
+        clearCounts();
         for (SketchUpdates each : visits) {
             each.clear();
         }
-        groups.clear();
-        recent.clear();
-        hasBreakdowns = false;
+
         textBytes = 0;
         full = false;
-        newestNotByMinute = -1;
     }
 }

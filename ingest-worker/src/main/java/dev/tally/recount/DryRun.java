@@ -11,8 +11,6 @@ import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.store.StoreReader;
 import dev.tally.store.format.Layout;
-import dev.tally.store.format.MappingHistory;
-import dev.tally.store.format.Position;
 import dev.tally.store.generation.GenerationCopier;
 import dev.tally.store.read.CounterSource;
 import dev.tally.store.shard.Shards;
@@ -21,7 +19,6 @@ import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.YearMonth;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +66,11 @@ public final class DryRun {
             add(plan.snapshot(), old.layout(), -1, share -> progress.accept(share / 2));
         }
         double done = plan.since() == null ? 0 : 0.5;
-        add(asRecounted(), layout, 1, share -> progress.accept(done + share * (1 - done)));
+        add(
+                plan.applyTo(plan.snapshot(), mappings.id()),
+                layout,
+                1,
+                share -> progress.accept(done + share * (1 - done)));
         List<Change> changes = after.entrySet().stream()
                 .map(total -> new Change(
                         total.getKey().kind(),
@@ -97,21 +98,6 @@ public final class DryRun {
             public void endEntity() {}
         });
         return totals;
-    }
-
-    /** The store as it would stand, had the new mapping applied from the plan's starts. */
-    private StoreSnapshot asRecounted() {
-        Map<Partition, Position> positions = new HashMap<>();
-        plan.starts().forEach((partition, start) -> {
-            MappingHistory kept = start.history();
-            List<MappingHistory.Span> spans = new ArrayList<>(kept.spans());
-            spans.add(new MappingHistory.Span(start.offset(), mappings.id()));
-            positions.put(
-                    partition,
-                    start.at(plan.snapshot().offsets(partition).furthest().offset(), Position.NO_EPOCH)
-                            .withHistory(new MappingHistory(kept.topicId(), kept.topicIds(), kept.revision(), spans)));
-        });
-        return plan.snapshot().with(positions);
     }
 
     /** Adds what the records from the plan's starts on count, times the sign.  */

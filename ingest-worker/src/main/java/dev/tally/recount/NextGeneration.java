@@ -7,6 +7,7 @@ import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.Generation;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.StoreOrigin;
@@ -16,6 +17,7 @@ import dev.tally.store.generation.GenerationSwitch;
 import dev.tally.store.generation.RecountProgress;
 import dev.tally.store.generation.RecountRecord;
 import dev.tally.store.generation.UnfinishedShards;
+import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import dev.tally.store.shard.StoreLocation;
 import java.time.Instant;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -38,10 +41,18 @@ public final class NextGeneration {
     private final Shards old;
     private final Shards target;
     private final InstantSource clock;
+    private final UnaryOperator<String> upgrade;
     private final RecountRecord record;
     private boolean mayHaveSwitched;
 
     public NextGeneration(Shards old, ScriptRunner servers, Layout layout, InstantSource clock) {
+        this(old, servers, layout, Mapping::upgradedText, clock);
+    }
+
+    /** {@code upgrade} gives the text that a worker records today if it is given a stored mapping. */
+    public NextGeneration(
+            Shards old, ScriptRunner servers, Layout layout, UnaryOperator<String> upgrade, InstantSource clock) {
+        this.upgrade = upgrade;
         this.old = old;
         this.clock = clock;
         record = RecountRecord.of(old);
@@ -124,7 +135,8 @@ public final class NextGeneration {
             BoundedSource source,
             MappingDecoders mappings,
             ObjDoubleConsumer<String> progress) {
-        GenerationBuilder builder = new GenerationBuilder(old, target, origin(plan, mappings.id()));
+        StoreOrigin origin = origin(plan, mappings.id());
+        GenerationBuilder builder = new GenerationBuilder(old, target, origin);
         LocalDate since = plan.since();
         if (since == null) {
             builder.createEmpty(plan.starts());
@@ -132,24 +144,33 @@ public final class NextGeneration {
         }
         GenerationCopier copier = new GenerationCopier(old, plan.snapshot().states());
         UnfinishedShards unfinished = builder.createForCopy(plan.starts());
-        copier.copy(unfinished, since, share -> progress.accept("copying", share));
-        new Rewinder(old, plan, copier, unfinished)
-                .rewind(log, source, mappings, share -> progress.accept("subtracting", share));
+        CopyRewinder rewinder = new CopyRewinder(old, plan, copier, unfinished);
+        copier.copy(unfinished, since, rewinder, share -> progress.accept("copying", share));
+
+        VisitorRecount visitors = new VisitorRecount(old, plan, log, source, mappings);
+        rewinder.rewind(log, source, mappings, visitors::sawCounted, share -> progress.accept("subtracting", share));
+        if (ShardState.ofAll(old).stream()
+                .anyMatch(state -> state.inventory().sizes().keySet().stream().anyMatch(KeyNames::holdsVisitors))) {
+            Set<Integer> stale = visitors.run(
+                    unfinished, rewinder::readUpTo, rewinder::flush, share -> progress.accept("visitors", share));
+            unfinished.set("origin", origin.withStaleVisitors(stale).text());
+        }
+        rewinder.finish();
     }
 
     /** Names the mappings that a worker must no longer count by, as they would bring back what was repaired. */
-    private static StoreOrigin origin(RecountPlan plan, String mappingId) {
+    private StoreOrigin origin(RecountPlan plan, String mappingId) {
         StoreOrigin origin = plan.snapshot().origin().orElseThrow();
         Set<String> superseded = new TreeSet<>(origin.superseded());
         if (!plan.isCopyOnly()) {
             plan.snapshot().states().stream()
                     .flatMap(state -> state.mappings().values().stream())
                     .distinct()
-                    .flatMap(text -> Stream.of(text, Mapping.upgradedText(text)))
+                    .flatMap(text -> Stream.of(text, upgrade.apply(text)))
                     .forEach(text -> superseded.add(MappingHistory.idOf(text)));
         }
         superseded.remove(mappingId);
-        return new StoreOrigin(origin.starts(), origin.missedUntil(), superseded);
+        return new StoreOrigin(origin.starts(), origin.missedUntil(), superseded, Set.of());
     }
 
     /** After this the old generation stands still, so the new one can get at least as far, and no count dips. */

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -141,7 +143,7 @@ public record RecountPlan(StoreSnapshot snapshot, @Nullable LocalDate since, Map
     }
 
     /** Across an accepted loss the log does not tell what was counted, even if an archive has those records. */
-    private static Optional<LocalDate> earliestDay(StoreSnapshot snapshot, TopicLog log, ZoneId zone) {
+    static Optional<LocalDate> earliestDay(StoreSnapshot snapshot, TopicLog log, ZoneId zone) {
         Stream<LocalDate> afterLosses = snapshot.states().stream()
                 .flatMap(state -> Holes.endOfLostRecords(state.holes()).stream())
                 .map(end -> LocalDate.ofInstant(end, zone).plusDays(1));
@@ -182,5 +184,41 @@ public record RecountPlan(StoreSnapshot snapshot, @Nullable LocalDate since, Map
 
     public Position start(Partition partition) {
         return Objects.requireNonNull(starts.get(partition));
+    }
+
+    /** The store as it would stand, had this mapping applied from the starts. */
+    StoreSnapshot applyTo(StoreSnapshot present, String mappingId) {
+        Map<Partition, Position> positions = new HashMap<>();
+        starts.forEach((partition, start) -> {
+            MappingHistory kept = start.history();
+            List<MappingHistory.Span> spans = new ArrayList<>(kept.spans());
+            spans.add(new MappingHistory.Span(start.offset(), mappingId));
+            positions.put(
+                    partition,
+                    start.at(present.offsets(partition).furthest().offset(), Position.NO_EPOCH)
+                            .withHistory(new MappingHistory(kept.topicId(), kept.topicIds(), kept.revision(), spans)));
+        });
+        return present.with(positions);
+    }
+
+    /** The offsets that parts were copied at, ascending. Each must lie on the one line from the start to the present. */
+    long[] offsetsOf(Collection<Map<Partition, Position>> copiedAt, StoreSnapshot present, Partition partition) {
+        Position start = start(partition);
+        Position unread = new Position(present.offsets(partition).firstOffset(), Position.NO_EPOCH, start.history());
+        Position furthest = present.offsets(partition).furthest();
+        List<Position> positions = copiedAt.stream()
+                .map(each -> each.getOrDefault(partition, unread))
+                .distinct()
+                .toList();
+        if (present.stop(partition).isPresent()
+                || !positions.stream().allMatch(each -> start.isContinuedBy(each) && each.isContinuedBy(furthest))) {
+            throw new UnavailableException(
+                    "The store or the log went back in " + partition + " while the store was copied");
+        }
+        return positions.stream()
+                .mapToLong(Position::offset)
+                .distinct()
+                .sorted()
+                .toArray();
     }
 }

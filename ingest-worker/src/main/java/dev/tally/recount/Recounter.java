@@ -46,18 +46,26 @@ public final class Recounter {
 
     /** From now on its sums are by the minute. */
     void sumByMinute() {
-        batch.sums.keepMinutes(0, 0);
+        sumByMinute(Instant.EPOCH);
+    }
+
+    /** Only those from this time on. */
+    void sumByMinute(Instant from) {
+        batch.sums.keepMinutes(from.toEpochMilli(), 0);
     }
 
     /** Leaves out the records before the first whose timestamp reaches this time. */
     public Pass begin(Partition partition, Instant since) {
+        return begin(partition, firstOffset(partition, since));
+    }
+
+    long firstOffset(Partition partition, Instant since) {
         PartitionOffsets offsets = snapshot.offsets(partition);
         long first = Math.max(offsets.firstOffset(), offsets.extent().start());
         // A replayed copy counts at its original's time, not its own.
-        long from = log.isReplay(partition.topic()) || since.toEpochMilli() <= 0
+        return log.isReplay(partition.topic()) || since.toEpochMilli() <= 0
                 ? first
                 : Math.max(first, log.offsetAt(partition, since).orElse(Long.MAX_VALUE));
-        return begin(partition, from);
     }
 
     Pass begin(Partition partition, long from) {
@@ -66,7 +74,7 @@ public final class Recounter {
         if (from >= end || offsets.furthest().history().spans().isEmpty()) {
             return new Pass(null);
         }
-        PartitionCursor cursor = PartitionCursor.recounting(snapshot, partition, mappings, from);
+        PartitionCursor cursor = PartitionCursor.recounting(snapshot, partition, mappings, from, batch.sums.shards());
         source.seek(partition, cursor.next(), cursor.epoch());
         return new Pass(cursor);
     }

@@ -17,6 +17,7 @@ import dev.tally.query.question.RequestedDates;
 import dev.tally.query.question.Timeline;
 import dev.tally.store.StoreReader;
 import dev.tally.store.format.SketchName;
+import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.SketchReader;
@@ -232,6 +233,8 @@ public final class Verifier {
                 new Selection(null, List.of(), first, YearMonth.from(to).atEndOfMonth());
         Deque<Share> pending =
                 new ArrayDeque<>(shards.all().stream().map(Share::whole).toList());
+        // Answers say that these are as former mappings made them.
+        Set<Integer> stale = snapshot.origin().orElse(StoreOrigin.UNKNOWN).staleVisitors();
         long sketches = 0;
         long differing = 0;
         List<SketchDifference> listed = new ArrayList<>();
@@ -240,7 +243,9 @@ public final class Verifier {
             sketches += comparison.sketches();
             Deque<Share> suspect = new ArrayDeque<>(comparison.differingShares());
             while (!suspect.isEmpty()) {
-                List<SketchDifference> found = compareSketches(days, suspect).differences();
+                List<SketchDifference> found = compareSketches(days, suspect).differences().stream()
+                        .filter(difference -> !stale.contains(difference.name().date()))
+                        .toList();
                 differing += found.size();
                 found.stream().limit(MAX_LISTED - (long) listed.size()).forEach(listed::add);
             }

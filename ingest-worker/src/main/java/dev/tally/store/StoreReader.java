@@ -101,15 +101,16 @@ public final class StoreReader implements CounterSource {
     @Override
     public VisitorRuleHistory visitorRuleHistory(String entity) {
         // First, so that a worker that changes its mapping between the two reads shows in one or the other.
-        List<List<VisitorRuleHistory.Rule>> inUse =
-                mappings(RecordedMappings::isRecent).visitorRulesInUse();
+        RecordedMappings recorded = mappings(RecordedMappings::isRecent);
         StoreHandle store = tracker.current();
         int shard = ShardEntities.group(store.shards(), List.of(entity), unroutable -> {})
                 .get(0)
                 .shard();
         Selection any = new Selection(null, List.of(), Periods.FIRST_DATE, Periods.FIRST_DATE);
         return new VisitorRuleHistory(
-                new SketchReader(store, any).ruleHistory(shard).all(), inUse);
+                new SketchReader(store, any).ruleHistory(shard).all(),
+                recorded.visitorRulesInUse(),
+                recorded.staleVisitors());
     }
 
     @Override

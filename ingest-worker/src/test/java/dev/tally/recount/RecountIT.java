@@ -94,7 +94,8 @@ class RecountIT {
 
         Result partly = site.call("recount", "--dry-run", "--since", since.toString(), "--format", "jsonl")
                 .assertSuccess();
-        Result wholly = site.call("recount", "--dry-run", "--format", "jsonl").assertSuccess();
+        Result wholly = site.call("recount", "--dry-run", "--shards", "32", "--format", "jsonl")
+                .assertSuccess();
 
         assertThat(sum(partly, "before")).isEqualTo(robots.expected(null).total());
         assertThat(sum(partly, "after")).isEqualTo(robots.expected(since).total());

@@ -48,6 +48,24 @@ public final class JvmOptions {
         return new Jvm(launcher, arguments);
     }
 
+    /** {@code tally recount} of a store, with its own topics. */
+    public Jvm recount(String heap, Broker broker, LocalRedis redis, String name, List<String> extra) {
+        List<String> arguments = shared(heap);
+        arguments.addAll(tallyJvm);
+        arguments.addAll(List.of(
+                "-jar",
+                jar.toString(),
+                "recount",
+                "--kafka",
+                broker.address(),
+                "--redis",
+                redis.url(),
+                "--name",
+                name));
+        arguments.addAll(extra);
+        return new Jvm(arguments);
+    }
+
     /** {@code tally export} of every counter, as JSON lines. */
     public Jvm export(LocalRedis redis, String name) {
         return new Jvm(

@@ -21,7 +21,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 
 /** One partition's reading, unbroken since its resume. For the poll loop alone; a flush has its {@link ShardPositions}. */
 public final class PartitionCursor {
@@ -54,14 +54,25 @@ public final class PartitionCursor {
 
     public PartitionCursor(
             StoreSnapshot snapshot, Partition partition, MappingHistory history, MappingDecoders mappings) {
-        this(snapshot, partition, history, mappings, Position::offset);
+        this(
+                snapshot,
+                partition,
+                history,
+                mappings,
+                snapshot.offsets(partition).positions().stream()
+                        .mapToLong(Position::offset)
+                        .toArray());
     }
 
     /** Counts from an offset on as if no shard had got further, under the mappings that they did count by. */
     public static PartitionCursor recounting(
-            StoreSnapshot snapshot, Partition partition, MappingDecoders mappings, long from) {
+            StoreSnapshot snapshot, Partition partition, MappingDecoders mappings, long from, int shards) {
         return new PartitionCursor(
-                snapshot, partition, snapshot.offsets(partition).furthest().history(), mappings, held -> from);
+                snapshot,
+                partition,
+                snapshot.offsets(partition).furthest().history(),
+                mappings,
+                LongStream.generate(() -> from).limit(shards).toArray());
     }
 
     private PartitionCursor(
@@ -69,7 +80,7 @@ public final class PartitionCursor {
             Partition partition,
             MappingHistory history,
             MappingDecoders mappings,
-            ToLongFunction<Position> from) {
+            long[] countedBelow) {
         this.partition = partition;
         this.snapshot = snapshot;
         offsets = snapshot.offsets(partition);
@@ -79,7 +90,7 @@ public final class PartitionCursor {
         decoders = spans.stream()
                 .map(each -> mappings.decoder(each.mappingId(), snapshot))
                 .toArray(RecordDecoder[]::new);
-        countedBelow = offsets.positions().stream().mapToLong(from).toArray();
+        this.countedBelow = countedBelow;
         countedByAnyBelow = offsets.furthest().offset();
         refusals = offsets.furthest().refusals();
 

@@ -40,6 +40,7 @@ public record IncompleteRange(Reason reason, Instant from, Instant to, String me
         NO_MINUTES,
         OVERFLOW,
         SWITCHED_OFF,
+        NOT_RECOUNTED,
         NOT_SPLIT,
         NOT_LISTED;
 

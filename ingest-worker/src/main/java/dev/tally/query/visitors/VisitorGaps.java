@@ -5,9 +5,12 @@ import dev.tally.fault.Suggestion;
 import dev.tally.query.counts.IncompleteRange;
 import dev.tally.query.counts.Query;
 import dev.tally.query.question.Timeline;
+import dev.tally.store.format.SketchName;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.format.VisitorRuleHistory.Rule;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -40,6 +43,7 @@ record VisitorGaps(Query query, VisitorRuleHistory ruleHistory) {
                     .map(now -> new Series(now.kind(), now.event()))
                     .forEach(series -> all.addAll(whileOff(rule -> rule.covers(series))));
         }
+        ruleHistory.stale().stream().sorted().map(this::notRecounted).forEach(all::add);
         return all.stream()
                 .filter(incomplete -> !incomplete.from().isAfter(incomplete.to()))
                 .distinct()
@@ -56,6 +60,18 @@ record VisitorGaps(Query query, VisitorRuleHistory ruleHistory) {
                                 + (off.to().equals(Instant.MAX) ? "" : " until " + shown(off.to()))
                                 + (off.from() == null ? "" : ", and late events may be of any earlier day")))
                 .toList();
+    }
+
+    private IncompleteRange notRecounted(int date) {
+        LocalDate first = SketchName.firstDayOf(date);
+        LocalDate next = date % 100 == 0 ? first.plusMonths(1) : first.plusDays(1);
+        ZoneId zone = query.timeline().periods().zone();
+        return new IncompleteRange(
+                        IncompleteRange.Reason.NOT_RECOUNTED,
+                        first.atStartOfDay(zone).toInstant(),
+                        next.atStartOfDay(zone).toInstant().minusMillis(1),
+                        "a recount could not take visitors out of this period, which the log did not cover")
+                .within(query.whole().start(), query.whole().end());
     }
 
     private IncompleteRange never(List<String> events) {

@@ -11,6 +11,16 @@ import java.time.YearMonth;
  * @param day of the month, or 0 for all of it
  */
 public record SketchName(String entity, Series series, YearMonth month, int day) {
+    /** Takes a date as 20270104, or as 20270100 for a month. */
+    public static LocalDate firstDayOf(int date) {
+        return KeyNames.month(date / 100).atDay(Math.max(1, date % 100));
+    }
+
+    /** As {@link #firstDayOf} takes it. */
+    public int date() {
+        return KeyNames.number(month) * 100 + day;
+    }
+
     public LocalDate firstDay() {
         return month.atDay(Math.max(1, day));
     }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,10 +19,15 @@ import org.jspecify.annotations.Nullable;
  * When visitors were switched on and off, oldest first. Every shard has a copy, once they have ever been on.
  *
  * @param inUse for a reader, the rules of each mapping in use. In a rolling restart, some precede the last switch.
+ * @param stale for a reader, the dates of the sketches that a recount could not make anew
  */
-public record VisitorRuleHistory(List<Switch> all, List<List<Rule>> inUse) {
+public record VisitorRuleHistory(List<Switch> all, List<List<Rule>> inUse, Set<Integer> stale) {
     public static final VisitorRuleHistory NONE = new VisitorRuleHistory(List.of());
     public static final String FIELD = "uvSwitches";
+
+    public VisitorRuleHistory(List<Switch> all, List<List<Rule>> inUse) {
+        this(all, inUse, Set.of());
+    }
 
     public VisitorRuleHistory(List<Switch> all) {
         this(all, List.of());

@@ -76,7 +76,7 @@ public final class GenerationBuilder {
                                     >= Position.parseWhole(b).offset()
                             ? a
                             : b);
-        } else if (field.startsWith("until:") || field.equals(MinuteWindow.FROM_FIELD)) {
+        } else if (field.startsWith("until:")) {
             historyFields.merge(field, value, GREATER);
         } else if (field.startsWith(ShardState.MAPPING) || field.equals(VisitorRuleHistory.FIELD)) {
             historyFields.merge(field, value, LONGER);

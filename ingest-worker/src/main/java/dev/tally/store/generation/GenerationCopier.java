@@ -6,18 +6,22 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.MinuteWindow;
 import dev.tally.store.format.Position;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a live store's counts from before a date into the shards of its next generation. Workers go on meanwhile, so
@@ -32,11 +36,14 @@ public final class GenerationCopier {
     private final List<ShardState> states;
     private final Map<ShardMonth, Map<Partition, Position>> copiedAt = new HashMap<>();
 
+    private Instant minutesFrom = Instant.EPOCH;
+
     /** Refuses a store with anything that it would leave behind. */
     public GenerationCopier(Shards source, List<ShardState> states) {
         this.source = source;
         this.states = states;
         for (ShardState state : states) {
+            noteMinutes(state.inventory().minutes().completeFrom(), state);
             if (state.inventory().parked() > 0) {
                 throw new TallyException("Some increments are parked: count them first, with `tally offsets --settle`");
             }
@@ -50,7 +57,9 @@ public final class GenerationCopier {
     }
 
     private static boolean isCopied(String name) {
-        return KeyNames.isLive(name) || KeyNames.isSealed(name);
+        return KeyNames.isLive(KeyNames.baseName(name))
+                || KeyNames.isPacked(KeyNames.baseName(name))
+                || name.startsWith("visit");
     }
 
     private static boolean isMadeAnew(String name) {
@@ -74,7 +83,7 @@ public final class GenerationCopier {
      * @param end the first day that is left out
      * @param progress takes the share that is done, and may throw to end the copy
      */
-    public void copy(UnfinishedShards target, LocalDate end, DoubleConsumer progress) {
+    public void copy(UnfinishedShards target, LocalDate end, BreakdownCounts.Sink breakdowns, DoubleConsumer progress) {
         List<YearMonth> months = states.stream()
                 .flatMap(state -> state.inventory().countMonths().stream())
                 .distinct()
@@ -84,19 +93,42 @@ public final class GenerationCopier {
         // Most copies share their positions, of which there is one for each partition.
         Map<Map<Partition, Position>, Map<Partition, Position>> distinct = new HashMap<>();
         for (YearMonth month : months) {
-            MonthWriter writer = new MonthWriter(source.layout(), target, KeyNames.sealed(month));
+            Map<String, MonthWriter> writers = new HashMap<>();
             for (ShardState state : states) {
-                MonthCopy copy = MonthCopy.read(source, state.shard(), month, end);
-                if (!copy.floor().isEmpty() && Integer.parseInt(copy.floor()) > KeyNames.number(month)) {
+                MonthDump dump = MonthDump.read(source, state.shard(), month, end, MonthCopy.KINDS);
+                if (Integer.parseInt(dump.meta().getOrDefault("floor", "0")) > KeyNames.number(month)) {
                     throw new UnavailableException("Retention removed " + month + " while it was copied");
                 }
-                writer.add(state.shard(), copy);
+                MonthCopy.of(dump, source.layout().periods(), end)
+                        .forEach((name, counts) -> writers.computeIfAbsent(
+                                        name, unused -> new MonthWriter(source.layout(), target, name))
+                                .add(state.shard(), counts));
+                BreakdownCounts.visit(
+                        dump,
+                        source.layout().periods(),
+                        source.layout().periods().first(end),
+                        breakdowns);
+                noteMinutes(MinuteWindow.parseFrom(dump.meta().getOrDefault(MinuteWindow.FROM_FIELD, "")), state);
                 copiedAt.put(
-                        new ShardMonth(state.shard(), month), distinct.computeIfAbsent(copy.positions(), same -> same));
+                        new ShardMonth(state.shard(), month),
+                        distinct.computeIfAbsent(ShardState.positions(dump.meta(), new HashMap<>()), same -> same));
                 progress.accept((double) copiedAt.size() / months.size() / states.size());
             }
-            writer.finish();
+            writers.values().forEach(MonthWriter::finish);
         }
+    }
+
+    private void noteMinutes(@Nullable Instant completeFrom, ShardState state) {
+        // A shard that was migrated has no minutes of what it has counted so far.
+        Instant from = Objects.requireNonNullElse(
+                completeFrom,
+                state.inventory().serverTime().truncatedTo(ChronoUnit.MINUTES).plusSeconds(60));
+        minutesFrom = from.isAfter(minutesFrom) ? from : minutesFrom;
+    }
+
+    /** All that was copied from this time on was kept by the minute. */
+    public Instant minutesFrom() {
+        return minutesFrom;
     }
 
     private static boolean keeps(ShardState state, YearMonth month) {

@@ -1,83 +1,68 @@
 package dev.tally.store.generation;
 
-import dev.tally.event.Partition;
 import dev.tally.event.Periods;
-import dev.tally.fault.UnavailableException;
-import dev.tally.redis.ReplyReader;
 import dev.tally.redis.Resp;
-import dev.tally.redis.Script;
 import dev.tally.store.format.HashFields;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.LiveValue;
 import dev.tally.store.format.PackedMonth;
-import dev.tally.store.format.Position;
+import dev.tally.store.format.PackedSlot;
 import dev.tally.store.format.SeriesNames;
-import dev.tally.store.owner.CounterField;
-import dev.tally.store.shard.HashScanner;
-import dev.tally.store.shard.LuaSource;
-import dev.tally.store.shard.ShardState;
-import dev.tally.store.shard.Shards;
 import java.time.LocalDate;
-import java.time.YearMonth;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /**
- * One shard's counts of one month at one instant, all packed. It is the most that a copy holds in memory.
+ * A packed month or hour, in memory.
  *
  * @param packed by entity, with the totals among them
- * @param positions where the shard stood at that instant
- * @param floor its {@code floor} field at that instant
  */
-record MonthCopy(SeriesNames names, Map<String, byte[]> packed, Map<Partition, Position> positions, String floor) {
-    private static final Script READ_MONTH = LuaSource.load("generation/read-month.lua");
-    private static final Script HGET = Script.command("HGET");
-
-    /** If sealing changes the month this often while it is read in pages, one long script reads it whole. */
-    private static final int PAGED_ATTEMPTS = 3;
+record MonthCopy(SeriesNames names, Map<String, byte[]> packed) {
+    static final MonthDump.Kinds KINDS =
+            new MonthDump.Kinds("live by-live", "sealed sealed-pages minutes minutes-pages by-sealed by-sealed-pages");
 
     private static final byte[] NOTHING = {};
 
-    /** Leaves out the days from {@code end} on. */
-    static MonthCopy read(Shards shards, int shard, YearMonth month, LocalDate end) {
-        String sealed = KeyNames.sealed(month);
-        String stampField = "stamp:" + sealed;
-        for (int attempt = 0; ; attempt++) {
-            boolean paged = attempt < PAGED_ATTEMPTS;
-            Fields fields = new Fields();
-            String stamp = Resp.text(shards.run(shards.call(shard, HGET, Resp.arguments(stampField))));
-            if (paged) {
-                new HashScanner(shards).walk(List.of(new HashScanner.Hash(shard, sealed)), (hash, page) -> {
-                    fields.addAll(page);
-                    return true;
-                });
+    /** The dump's counts before {@code end}, by the name of the hash in which sealing would leave them. */
+    static Map<String, MonthCopy> of(MonthDump dump, Periods periods, LocalDate end) {
+        Map<String, MonthCopy> hashes = new HashMap<>();
+        dump.keys().forEach((name, items) -> {
+            if (KeyNames.isPacked(name) && name.equals(KeyNames.baseName(name))) {
+                hashes.put(name, parse(items));
             }
-            ReplyReader reply = new ReplyReader(shards.run(shards.call(
-                    shard, READ_MONTH, Resp.arguments(KeyNames.number(month), KeyNames.number(end), sealed, !paged))));
-            if (!reply.hasNext()) {
-                throw new UnavailableException("Shard " + shard + " was lost or damaged while it was copied");
-            }
-            Map<String, String> meta = reply.hash();
-            List<?> lives = reply.list();
-            long size = reply.number();
-            fields.addAll(reply.list());
-            if (!paged || (stamp.equals(meta.getOrDefault(stampField, "")) && size == fields.size())) {
-                MonthCopy copy = new MonthCopy(
-                        new SeriesNames(fields.names),
-                        fields.packed,
-                        ShardState.positions(meta, new HashMap<>()),
-                        meta.getOrDefault("floor", ""));
-                Periods periods = shards.layout().periods();
-                int first = periods.first(month.atDay(1));
-                if (!end.isAfter(month.atEndOfMonth())) {
-                    copy.keepSlotsBelow(periods.first(end) - first);
+        });
+        dump.keys().forEach((name, items) -> {
+            if (KeyNames.isLive(name)) {
+                for (PackedSlot place : PackedSlot.of(periods, KeyNames.periodOf(periods, name))) {
+                    hashes.computeIfAbsent(place.hash(), unused -> parse(List.of()))
+                            .addLive(place.slot(), items);
                 }
-                lives.forEach(live -> copy.addLive(periods, new ReplyReader(live)));
-                return copy;
+            } else if (KeyNames.isPages(name) && !KeyNames.isOfBreakdowns(name)) {
+                hashes.computeIfAbsent(KeyNames.baseName(name), unused -> parse(List.of()))
+                        .addPages(name, items);
+            }
+        });
+        hashes.forEach((name, counts) -> {
+            if (KeyNames.isSealed(name) && !end.isAfter(KeyNames.monthOf(name).atEndOfMonth())) {
+                counts.keepSlotsBelow(periods.slotInMonth(periods.first(end)));
+            }
+        });
+        return hashes;
+    }
+
+    private static MonthCopy parse(List<byte[]> items) {
+        String names = "";
+        Map<String, byte[]> packed = new HashMap<>();
+        for (int i = 0; i < items.size(); i += 2) {
+            if (HashFields.isSeriesNames(items.get(i))) {
+                names = Resp.text(items.get(i + 1));
+            } else {
+                packed.put(Resp.text(items.get(i)), items.get(i + 1));
             }
         }
+        return new MonthCopy(new SeriesNames(names), packed);
     }
 
     private void keepSlotsBelow(int end) {
@@ -92,44 +77,34 @@ record MonthCopy(SeriesNames names, Map<String, byte[]> packed, Map<Partition, P
         });
     }
 
-    private void addLive(Periods periods, ReplyReader live) {
-        int slot = periods.slotInMonth(KeyNames.periodOf(periods, live.text()));
-        for (ReplyReader fields = live.array(); fields.hasNext(); ) {
-            byte[] name = fields.bytes();
-            String value = fields.text();
-            if (!HashFields.isReserved(name) && !CounterField.isList(name)) {
-                String field = Resp.text(name);
-                int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
-                PackedMonth counts = new PackedMonth();
-                for (long addend : LiveValue.addends(value)) {
+    private void addLive(int slot, List<byte[]> items) {
+        Map<String, PackedMonth> byEntity = new HashMap<>();
+        for (int i = 0; i < items.size(); i += 2) {
+            String field = Resp.text(items.get(i));
+            int seriesEnd = field.indexOf(HashFields.BEFORE_ENTITY);
+            if (seriesEnd > 0 && !HashFields.isReserved(items.get(i))) {
+                PackedMonth counts =
+                        byEntity.computeIfAbsent(field.substring(seriesEnd + 1), unused -> new PackedMonth());
+                for (long addend : LiveValue.addends(Resp.text(items.get(i + 1)))) {
                     counts.add(field.substring(0, seriesEnd), slot, addend);
                 }
-                packed.compute(
-                        field.substring(seriesEnd + 1),
-                        (entity, held) -> counts.packWith(Objects.requireNonNullElse(held, NOTHING), names));
             }
         }
+        addAll(byEntity);
     }
 
-    /** A sealed hash's fields, as they come in. */
-    private static final class Fields {
-        final Map<String, byte[]> packed = new HashMap<>();
-        String names = "";
-        private boolean hasNames;
+    private void addPages(String name, List<byte[]> items) {
+        Map<String, PackedMonth> byEntity = new HashMap<>();
+        BreakdownCounts.forEachEntry(
+                name,
+                items,
+                (owner, value, counts, itsNames) -> PackedMonth.unpack(
+                        counts, itsNames, byEntity.computeIfAbsent(owner.entity(), unused -> new PackedMonth())::add));
+        addAll(byEntity);
+    }
 
-        void addAll(List<?> pairs) {
-            for (int i = 0; i < pairs.size(); i += 2) {
-                if (HashFields.isSeriesNames(Resp.bytes(pairs.get(i)))) {
-                    names = Resp.text(pairs.get(i + 1));
-                    hasNames = true;
-                } else {
-                    packed.put(Resp.text(pairs.get(i)), Resp.bytes(pairs.get(i + 1)));
-                }
-            }
-        }
-
-        int size() {
-            return packed.size() + (hasNames ? 1 : 0);
-        }
+    private void addAll(Map<String, PackedMonth> byEntity) {
+        byEntity.forEach((entity, counts) ->
+                packed.put(entity, counts.packWith(Objects.requireNonNullElse(packed.get(entity), NOTHING), names)));
     }
 }

@@ -6,6 +6,7 @@ import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
+import dev.tally.store.write.ShardTransaction;
 import java.util.List;
 
 /** Numbered writes to shards whose counts do not yet match their offsets. A write that Redis forgets fails the next. */
@@ -25,6 +26,18 @@ public final class UnfinishedShards {
 
     public Shards shards() {
         return shards;
+    }
+
+    /** Sets a field of every shard's meta. */
+    public void set(String field, String value) {
+        List<ShardTransaction> transactions = shards.all().stream()
+                .map(shard -> new ShardTransaction(shards, shard))
+                .toList();
+        transactions.forEach(transaction -> transaction.set(field, value));
+        if (ShardTransaction.applyAll(shards, transactions) > 0) {
+            throw lostWrites();
+        }
+        stepAll(false);
     }
 
     /** Takes fields and values in turn. */

@@ -5,6 +5,7 @@ import dev.tally.mapping.CounterRule;
 import dev.tally.mapping.Mapping;
 import dev.tally.mapping.SplitFields;
 import dev.tally.store.format.MappingHistory;
+import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.format.VisitorRuleHistory;
 import dev.tally.store.shard.ShardState;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -24,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The mappings that a store has recorded, which say what kinds and splits a query can name.
  *
+ * @param staleVisitors as {@link StoreOrigin} has them
  * @param readNanos when they were read, by {@link System#nanoTime}
  */
-public record RecordedMappings(List<Entry> entries, long readNanos) {
+public record RecordedMappings(List<Entry> entries, Set<Integer> staleVisitors, long readNanos) {
     private static final Duration RECENT = Duration.ofSeconds(1);
 
     /** Whether a partition has been counted under a mapping. */
@@ -65,7 +68,7 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
     }
 
     public RecordedMappings(List<Entry> entries) {
-        this(entries, System.nanoTime());
+        this(entries, Set.of(), System.nanoTime());
     }
 
     static RecordedMappings of(ShardState state, String storeName) {
@@ -81,7 +84,10 @@ public record RecordedMappings(List<Entry> entries, long readNanos) {
             Instant until = use == Use.NOW ? null : state.marks().until().get(id);
             entries.add(new Entry(Mapping.fromJson(json), topics, use, until));
         });
-        return new RecordedMappings(entries);
+        return new RecordedMappings(
+                entries,
+                Objects.requireNonNullElse(state.origin(), StoreOrigin.UNKNOWN).staleVisitors(),
+                System.nanoTime());
     }
 
     /** By the id of each mapping that a partition is or was counted under. */

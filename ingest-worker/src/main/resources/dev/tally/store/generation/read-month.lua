@@ -1,21 +1,23 @@
 #!lua flags=no-writes
--- Meta, and the live hashes of one month's days before a date, at one instant. Also the packed hash that is named, if
--- asked; else its size. Returns nothing if the shard is not whole.
+-- One month of a shard at one instant: its counts of the days before a date, or else its visitors. Returns meta; each
+-- small key's name and items; and each packed hash's name, size and, if asked, items. Nothing if the shard is not whole.
 --#include shard/common.lua
 
-local month, beforeDay, packed, withPacked = tonumber(nextArg()), tonumber(nextArg()), nextArg(), nextArg() == 'true'
+local month, beforeDay, withPacked = tonumber(nextArg()), tonumber(nextArg()), nextArg() == 'true'
+local smallKinds, packedKinds = asSet(split(nextArg(), '%S+')), asSet(split(nextArg(), '%S+'))
 if layout == '' or not allKeysExist() then
   return {}
 end
-local lives = {}
+local small, packed = {}, {}
 for _, name in ipairs(names) do
-  local day = tonumber(string.match(name, '^live:(%d+)'))
-  if day and monthOf(name) == month and day < beforeDay then
-    lives[#lives + 1] = {name, redis.call('HGETALL', prefix .. name)}
+  local kind, date = string.match(name, '^([%a-]+):(%d+)')
+  local key = prefix .. name
+  if date and monthOf(name) == month and tonumber(date) < beforeDay then
+    if smallKinds[kind] then
+      small[#small + 1] = {name, typeOf(name) == 'hash' and redis.call('HGETALL', key) or redis.call('ZRANGE', key, 0, -1)}
+    elseif packedKinds[kind] then
+      packed[#packed + 1] = {name, redis.call('HLEN', key), withPacked and redis.call('HGETALL', key) or {}}
+    end
   end
 end
-return {
-  redis.call('HGETALL', meta), lives,
-  listed[packed] and redis.call('HLEN', prefix .. packed) or 0,
-  withPacked and listed[packed] and redis.call('HGETALL', prefix .. packed) or {},
-}
+return {redis.call('HGETALL', meta), small, packed}

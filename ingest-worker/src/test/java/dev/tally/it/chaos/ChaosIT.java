@@ -85,6 +85,7 @@ class ChaosIT {
             site.catchUp();
             truth.assertHeld(site, cluster.primaries());
             site.call("verify").assertSuccess();
+            site.call("verify").assertSuccess();
             Counts inKafka = truth.counts();
 
             assertThat(read.dated()).as("answers with an asOf").isGreaterThan(FAULTS);

@@ -9,12 +9,16 @@ enum Fault {
     /** The replica that takes over lacks writes that the primary had confirmed. */
     KILL_REDIS_AHEAD_OF_REPLICA(Target.REDIS),
     KILL_BROKER(Target.BROKER),
-    PAUSE_BROKER(Target.BROKER);
+    PAUSE_BROKER(Target.BROKER),
+    /** To another number of shards. It is run again until it succeeds. */
+    RECOUNT(Target.STORE),
+    KILL_RECOUNT(Target.STORE);
 
     enum Target {
         WORKER,
         REDIS,
-        BROKER
+        BROKER,
+        STORE
     }
 
     final Target target;
@@ -25,6 +29,10 @@ enum Fault {
 
     /** Whether the victim stays away for a time that the schedule draws. The others return as soon as they can. */
     boolean isHeld() {
-        return this == PAUSE_WORKER || this == KILL_REDIS || this == PAUSE_REDIS || this == PAUSE_BROKER;
+        return this == PAUSE_WORKER
+                || this == KILL_REDIS
+                || this == PAUSE_REDIS
+                || this == PAUSE_BROKER
+                || this == KILL_RECOUNT;
     }
 }

@@ -11,6 +11,8 @@ import dev.tally.local.LocalCluster;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.LocalServer;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -72,9 +74,21 @@ final class FaultInjector {
             case KILL_REDIS -> onRedis(node.isPrimary(), () -> kill(node, blow.hold()));
             case PAUSE_REDIS -> onRedis(node.isPrimary(), () -> pause(node.process(), blow.hold()));
             case KILL_REDIS_AHEAD_OF_REPLICA -> onRedis(true, () -> failOverWithLoss(node));
+            case RECOUNT ->
+                Waiting.patiently().untilAsserted(() -> site.call(recount(blow)).assertSuccess());
+            case KILL_RECOUNT -> {
+                TallyProcess recount = site.spawn(recount(blow));
+                sleep(blow.hold().multipliedBy(2));
+                recount.process().kill();
+            }
             case KILL_BROKER -> site.kafka().restart();
             case PAUSE_BROKER -> pause(site.kafka().process(), blow.hold());
         }
+    }
+
+    private static String[] recount(Blow blow) {
+        String since = LocalDate.now(ZoneOffset.UTC).minusDays(blow.pick() % 7).toString();
+        return new String[] {"recount", "--since", since, "--shards", String.valueOf(8 + blow.pick() % 16)};
     }
 
     private void onRedis(boolean canLoseWrites, Runnable fault) {
