@@ -94,16 +94,17 @@ public final class VisitSealer {
         if (stored.isLarge()) {
             return inCalls(entities, (ids.size() + 1) / 2).stream().allMatch(half -> write(half, logged));
         }
-        List<byte[]> changed = new ArrayList<>();
+        List<byte[]> arguments = Resp.arguments(stored.stamp());
         for (int i = 0; i < ids.size(); i++) {
             byte[] merged = Objects.requireNonNull(logged.remove(entities.get(i)))
                     .merge(stored.packed(i))
                     .toBytes();
             if (!Arrays.equals(merged, stored.packed(i))) {
-                changed.addAll(List.of(ids.get(i), merged));
+                arguments.addAll(List.of(ids.get(i), merged));
             }
         }
-        return stored.isWhole() && (changed.isEmpty() || step("write", changed) != null);
+        // Also if none has changed: that may be the work of another sealer, which a rollback has undone since.
+        return stored.isWhole() && step("write", arguments) != null;
     }
 
     /** Null if it must not go on. */

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- One step of moving a month's log of visits into its packed sketches: 'read' a page of the log, 'write' entities and
--- their values, or 'remove' members. Each step leaves a token in meta, and all but a sealer's first expect the last one.
--- So no member is removed after a rollback, or another sealer, has undone the writes that hold its visits.
+-- their values if the packed hash still has the given stamp, or 'remove' members. Each step leaves a token in meta, and
+-- all but a sealer's first expect the last one. So no member is removed after a rollback, or another sealer, has undone
+-- the writes that hold its visits.
 -- Returns the members that it read, or -1 if it changed nothing.
 --#include shard/common.lua
 
@@ -20,8 +21,12 @@ local page = {}
 if action == 'read' then
   page = redis.call('ZRANGEBYLEX', prefix .. log, nextArg(), nextArg(), 'LIMIT', 0, nextArg())
 elseif action == 'write' then
-  redis.call('HSET', meta, 'stamp:' .. packed, newToken)
-  callInChunks('HSET', registerKey(packed), nextArgs(#ARGV - argsRead))
+  if stampOf(packed) ~= nextArg() then
+    return -1
+  elseif argsRead < #ARGV then
+    redis.call('HSET', meta, 'stamp:' .. packed, newToken)
+    callInChunks('HSET', registerKey(packed), nextArgs(#ARGV - argsRead))
+  end
 else
   callInChunks('ZREM', prefix .. log, nextArgs(#ARGV - argsRead))
   if not exists(log) then
