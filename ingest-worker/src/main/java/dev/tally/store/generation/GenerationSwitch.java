@@ -1,5 +1,6 @@
 package dev.tally.store.generation;
 
+import dev.tally.fault.TallyException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
@@ -42,10 +43,17 @@ public final class GenerationSwitch {
         }
     }
 
-    /** False if the pause has ended, or another recount has taken over. */
+    /** False if the pause has ended, another recount has taken over, or Redis has lost part of the new generation. */
     public static boolean commit(Shards old, Shards next) {
         List<byte[]> arguments = Resp.arguments(next.generation().text(), RecountRecord.leftoverText(next, old));
-        return Resp.number(old.run(old.call(0, NAME_SUCCESSOR, PAUSED, () -> arguments))) == 1;
+        return isWhole(next) && Resp.number(old.run(old.call(0, NAME_SUCCESSOR, PAUSED, () -> arguments))) == 1;
+    }
+
+    private static boolean isWhole(Shards shards) {
+        long finished = shards.probe(shards.all(), shards.deployments()).stream()
+                .filter(ShardProbe::isFinished)
+                .count();
+        return finished >= shards.layout().shards();
     }
 
     /** Names the successor in all the old shards, and on the successor's own servers. */
@@ -75,11 +83,7 @@ public final class GenerationSwitch {
 
     /** Repeats a switch that Redis has forgotten, if all of its generation is still there. Returns whether it did. */
     public static boolean redo(Shards old, Generation next, Layout layout) {
-        Shards shards = new Shards(old.location().of(next, old.settings()), old.settings(), layout);
-        long finished = shards.probe(shards.all(), shards.deployments()).stream()
-                .filter(ShardProbe::isFinished)
-                .count();
-        if (finished < layout.shards()) {
+        if (!isWhole(new Shards(old.location().of(next, old.settings()), old.settings(), layout))) {
             return false;
         }
         complete(old, next);
@@ -93,7 +97,10 @@ public final class GenerationSwitch {
      * @throws StoreMovedException if Redis now names another generation
      */
     public static void requireCurrent(Shards shards) {
-        if (shards.generation().number() == 0 || shards.isUnderConstruction()) {
+        if (shards.isUnderConstruction() && !isWhole(shards)) {
+            // The log may not give back what was copied, and the old generation still has it. So the recount ends.
+            throw new TallyException("Redis lost part of the new generation before the switch");
+        } else if (shards.generation().number() == 0 || shards.isUnderConstruction()) {
             return;
         }
         StoreLocation.Current current = StoreLocation.current(shards.redis(), shards.settings());

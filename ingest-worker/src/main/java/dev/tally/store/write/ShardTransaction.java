@@ -165,6 +165,7 @@ public final class ShardTransaction {
             write(json, "awaited", awaited);
             write(json, "retired", retired);
             json.writeStringField("lease", lease);
+            json.writeBooleanField("underConstruction", shards.isUnderConstruction());
             json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

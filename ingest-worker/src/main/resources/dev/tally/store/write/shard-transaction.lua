@@ -16,6 +16,11 @@ if redis.call('HGET', meta, 'successor') or redis.call('EXISTS', prefix .. 'paus
   return -1
 end
 
+-- A rollback has taken the shard back into its copy. Its offsets may be as expected, but its counts do not match them.
+if not transaction.underConstruction and redis.call('HGET', meta, 'unfinished') then
+  return -1
+end
+
 requirePermissions({'HSET', meta, '', ''}, {'HSETNX', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta}, {'TYPE', meta})
 requireWritable('fresh')
 requireSlotNotMigrating()

@@ -1,0 +1,81 @@
+package dev.tally.store.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
+import dev.tally.recount.NextGeneration;
+import dev.tally.store.TestStore;
+import dev.tally.store.format.KeyNames;
+import dev.tally.store.format.Position;
+import dev.tally.store.format.StoreOrigin;
+import dev.tally.store.shard.Shards;
+import dev.tally.store.write.Lease;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GenerationSwitchIT {
+    private static final InstantSource CLOCK = InstantSource.fixed(Instant.parse("2027-01-04T12:00:00Z"));
+
+    @AutoClose
+    private final TestStore store = new TestStore(null);
+
+    private NextGeneration nextGeneration() {
+        return new NextGeneration(store.shards, store.redis, store.shards.layout(), CLOCK);
+    }
+
+    private UnfinishedShards beginCopy(NextGeneration next) {
+        next.begin();
+        return new GenerationBuilder(store.shards, next.shards(), StoreOrigin.UNKNOWN).createForCopy(Map.of());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCopyThatRedisTookBackIsNeitherCountedOnNorSwitchedTo(boolean toBeforeItsCreation) {
+        store.add("1", "view", LocalDate.of(2020, 1, 1), 1);
+        store.flush();
+        NextGeneration next = nextGeneration();
+        UnfinishedShards copy = beginCopy(next);
+        String meta = next.shards().key(1, KeyNames.META);
+        Map<String, String> unfinished = store.raw.hgetAll(meta);
+        copy.finish(() -> {});
+        GenerationSwitch.requireCurrent(next.shards());
+        next.pause();
+
+        store.raw.del(meta);
+        if (!toBeforeItsCreation) {
+            store.raw.hset(meta, unfinished);
+        }
+
+        assertThat(next.commit()).isFalse();
+        assertThatThrownBy(() -> GenerationSwitch.requireCurrent(next.shards()))
+                .isInstanceOf(TallyException.class)
+                .isNotInstanceOf(UnavailableException.class)
+                .hasMessageContaining("lost part of the new generation");
+        next.abandon();
+        store.assertExact();
+    }
+
+    @Test
+    void onlyTheRecountCanClaimALeaseInAnUnfinishedShard() {
+        NextGeneration next = nextGeneration();
+        next.begin();
+        Partition partition = new Partition("events", 0);
+        new GenerationBuilder(store.shards, next.shards(), StoreOrigin.UNKNOWN)
+                .createForCopy(Map.of(partition, TestStore.START));
+        Shards ofWorker = new Shards(next.shards().location(), store.shards.settings(), store.shards.layout());
+        Map<Partition, List<Position>> positions = Map.of(partition, List.of(TestStore.START, TestStore.START));
+
+        assertThat(Lease.claim(ofWorker, positions)).isEmpty();
+        assertThat(Lease.claim(next.shards(), positions)).isPresent();
+    }
+}
