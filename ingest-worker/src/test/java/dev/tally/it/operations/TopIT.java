@@ -120,6 +120,30 @@ class TopIT {
     }
 
     @Test
+    void anErasedLeaderLeavesTheListsAndTheStoredLeaders() {
+        site.createTopic(1).set("--shards", "1");
+        site.send(IntStream.rangeClosed(1, 9_000)
+                .mapToObj(rank -> view(rank == 1 ? "secret" : "e" + rank, "2026-03-01", 1 + 90_000 / rank))
+                .toList());
+        site.catchUp();
+        assertThat(storedLeaders()).contains("secret");
+
+        site.call("erase", "secret", "--yes").assertSuccess();
+        site.catchUp();
+
+        assertThat(top("--limit 2")).containsExactly("e2 45001", "e3 30001");
+        assertThat(storedLeaders()).contains("e2").doesNotContain("secret");
+    }
+
+    private String storedLeaders() {
+        try (Jedis redis = Shared.redis().connect()) {
+            return redis.keys(site.name() + ":*:leaders:*").stream()
+                    .map(key -> redis.hgetAll(key).toString())
+                    .collect(Collectors.joining());
+        }
+    }
+
+    @Test
     void theTopPagesOfAWikiEqualAnIndependentCount(@TempDir Path directory) throws IOException {
         List<Edit> edits = SampleFiles.edits();
         Path file = SampleFiles.writeJsonLines(directory.resolve("edits.jsonl.gz"), edits);
