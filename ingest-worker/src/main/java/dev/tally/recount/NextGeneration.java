@@ -208,11 +208,10 @@ public final class NextGeneration {
 
     /** Removes the new generation, unless it may be in use. */
     public void abandon() {
-        if (!mayHaveSwitched) {
+        // Until this recount has recorded the number, another that began in the same second may own it.
+        if (!mayHaveSwitched && record.names(target)) {
             GenerationSwitch.remove(target);
-            if (record.names(target)) {
-                record.clear();
-            }
+            record.clear();
         }
     }
 }

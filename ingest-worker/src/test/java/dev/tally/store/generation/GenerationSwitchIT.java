@@ -78,4 +78,20 @@ class GenerationSwitchIT {
         assertThat(Lease.claim(ofWorker, positions)).isEmpty();
         assertThat(Lease.claim(next.shards(), positions)).isPresent();
     }
+
+    @Test
+    void ofTwoRecountsThatStartInOneSecondTheLoserLeavesTheWinnersGenerationAlone() {
+        NextGeneration winner = nextGeneration();
+        NextGeneration loser = nextGeneration();
+        beginCopy(winner).finish(() -> {});
+        winner.pause();
+        assertThat(winner.commit()).isTrue();
+        winner.removeOld();
+
+        assertThatThrownBy(loser::begin).hasMessageContaining("Another recount");
+        loser.abandon();
+
+        Shards current = winner.shards();
+        assertThat(current.probe(current.all(), 1)).hasSize(2);
+    }
 }
