@@ -233,6 +233,9 @@ class MinutesIT {
         site.call("run", "--recent", "48h", "--until-caught-up").assertSuccess();
         site.set("--shards").call("recount").assertSuccess();
         assertMinutes("48h", Duration.ofDays(2));
+        site.call("recount", "--since", LocalDate.ofInstant(now, ZONE).toString(), "--shards", "3")
+                .assertSuccess();
+        assertMinutes("48h", Duration.ofDays(2));
 
         site.assertExact();
         site.call("verify").assertSuccess();
