@@ -63,7 +63,10 @@ public final class GenerationCopier {
     }
 
     private static boolean isMadeAnew(String name) {
-        return name.equals(KeyNames.FRESH) || name.equals(KeyNames.PARKED) || KeyNames.isLeaders(name);
+        return name.equals(KeyNames.FRESH)
+                || name.equals(KeyNames.PARKED)
+                || name.equals(KeyNames.ERASURES)
+                || KeyNames.isLeaders(name);
     }
 
     /** About how much of Redis a generation takes; 0 if the servers do not tell. */

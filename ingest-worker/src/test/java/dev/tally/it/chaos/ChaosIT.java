@@ -19,6 +19,8 @@ import dev.tally.schemas.Event;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +79,12 @@ class ChaosIT {
             site.await(new Positions(site)::assertNoLag);
             AnswerChecker.Summary read = reader.stop();
             saboteur.stopWorkers();
+            // It copies every count, and removes what a killed recount has left.
+            site.call(
+                            "recount",
+                            "--since",
+                            LocalDate.now(ZoneOffset.UTC).plusDays(3).toString())
+                    .assertSuccess();
 
             LogCounts truth = LogCounts.read(site);
             assertThat(truth.counts().total()).isGreaterThanOrEqualTo(confirmed.get());
