@@ -105,11 +105,37 @@ final class ShardFlush {
     }
 
     private List<byte[]> arguments(Packed packed) {
-        List<byte[]> arguments = new ArrayList<>(List.of(json(packed)));
+        List<byte[]> parts = new ArrayList<>();
+        boolean isSmall = encodeIncrements(packed, parts);
+        List<byte[]> apart = isSmall ? List.of() : parts;
+        List<byte[]> arguments = new ArrayList<>(List.of(json(packed, isSmall ? parts : List.of(), apart)));
         arguments.addAll(leaseArguments);
+        arguments.addAll(apart);
         arguments.addAll(packed.arguments());
         visits.arguments().values().forEach(arguments::addAll);
         return arguments;
+    }
+
+    /** Adds to the parts, and returns whether they are few enough for a usual flush. */
+    private boolean encodeIncrements(Packed packed, List<byte[]> parts) {
+        IntFunction<String> liveName = period -> KeyNames.live(shards.layout().periods(), period);
+        try {
+            IncrementEncoder increments =
+                    new IncrementEncoder(period -> shards.key(shard, liveName.apply(period)), false);
+            IncrementEncoder breakdowns = new IncrementEncoder(
+                    period -> shards.key(shard, KeyNames.ofBreakdowns(liveName.apply(period))), true);
+            batch.visit(shard, packed.periods().negate(), increments);
+            batch.visitBreakdowns(shard, breakdowns);
+            liveKeys = new ArrayList<>();
+            for (IncrementEncoder encoder : List.of(increments, breakdowns)) {
+                encoder.endPart();
+                parts.addAll(encoder.parts());
+                liveKeys.addAll(encoder.keys());
+            }
+            return increments.isSmall() && breakdowns.isSmall();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Their arguments come last, so each says how far from the end its own begin. */
@@ -128,11 +154,13 @@ final class ShardFlush {
     }
 
     // Redis decodes each member, so those that say nothing are left out.
-    private byte[] json(Packed packed) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(512 + 32 * batch.size(shard));
+    private byte[] json(Packed packed, List<byte[]> inline, List<byte[]> apart) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
-            if (!packed.arguments().isEmpty() || !visits.arguments().isEmpty()) {
+            if (!apart.isEmpty()
+                    || !packed.arguments().isEmpty()
+                    || !visits.arguments().isEmpty()) {
                 json.writeNumberField("lastMetaArg", 1 + leaseArguments.size());
             }
 
@@ -153,24 +181,23 @@ final class ShardFlush {
             if (!visits.arguments().isEmpty()) {
                 writeVisitLogs(json);
             }
-            IntFunction<String> liveName =
-                    period -> KeyNames.live(shards.layout().periods(), period);
-            IncrementEncoder increments =
-                    new IncrementEncoder(json, period -> shards.key(shard, liveName.apply(period)), false);
-            IncrementEncoder breakdowns = new IncrementEncoder(
-                    json, period -> shards.key(shard, KeyNames.ofBreakdowns(liveName.apply(period))), true);
             json.writeArrayFieldStart("lives");
-            batch.visit(shard, packed.periods().negate(), increments);
-            increments.endHash();
-            batch.visitBreakdowns(shard, breakdowns);
-            breakdowns.endHash();
+            // Past the generator, as a part need not be valid UTF-8.
+            json.flush();
+            for (int i = 0; i < inline.size(); i++) {
+                if (i > 0) {
+                    bytes.write(',');
+                }
+                bytes.writeBytes(inline.get(i));
+            }
             json.writeEndArray();
-            liveKeys = increments.keys();
-            liveKeys.addAll(breakdowns.keys());
+            if (!apart.isEmpty()) {
+                json.writeNumberField("parts", apart.size());
+            }
             if (!knownLiveKeys.containsAll(liveKeys) || !visits.known()) {
                 json.writeBooleanField("hasNewKeys", true);
             }
-            if (batch.hasSplitSums(shard) || increments.hasSplitTotals()) {
+            if (batch.hasSplitSums(shard)) {
                 json.writeBooleanField("hasRepeats", true);
             }
             json.writeEndObject();

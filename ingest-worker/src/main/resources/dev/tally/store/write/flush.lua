@@ -1,14 +1,15 @@
 #!lua
 -- Applies a batch's increments to a shard and moves a lease's offsets, if the lease has the expected sequence number.
 -- Returns how many increments it parked. Having changed nothing, it returns -1, or -2 if only a packed month was stale.
--- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; packed months; visits.
+-- ARGV: the flush as JSON; the expected number; pairs for meta, the sequence number's first; parts; packed months; visits.
+-- A part has up to FIELDS_AT_ONCE increments of one live hash. A small flush has its parts in its JSON, as `lives`.
 --
 -- A usual flush adds small numbers to live hashes that need no new series name. Its counts take HSET alone, so it needs no
 -- check of permissions, and it returns above the includes, whose cost grows with the shard's keys.
 
 -- Lua's doubles hold the sum of two such numbers exactly.
 local EXACT_DIGITS = 15
--- Fields in one command. Their pairs stay below the 8,000 values that unpack can give.
+-- As in IncrementEncoder. Their pairs stay below the 8,000 values that unpack can give.
 local FIELDS_AT_ONCE = 3000
 -- About 60 key names.
 local KEY_LIST_WINDOW = 960
@@ -39,52 +40,44 @@ local TEXTS = {'1', '2', '3', '4', '5', '6', '7', '8', '9', '10', '11', '12', '1
 -- live.inexact, the places of the fields that need HINCRBY; and live.leaders, the counters that leave their series'
 -- bounds, as arguments for HSET. Returns the hash's series names, if it has any.
 local function computeSums(live, isEmpty)
-  local fields, counts, isDistinct, seriesNames = live.fields, live.counts, not flush.hasRepeats, nil
-  local chunks, inexact, bounds, leaders = {}, nil, nil, nil
-  local series, seriesEnd, low, high = 0, math.huge, 0, 0
-  live.held = {}
-  for first = 1, #fields, FIELDS_AT_ONCE do
-    local last = math.min(first + FIELDS_AT_ONCE - 1, #fields)
-    local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', '\255bounds', unpack(fields, first, last))
-    if held[2] and not bounds then
-      bounds, seriesEnd = cjson.decode(held[2]), 0
+  local fields, counts, isDistinct = live.fields, live.counts, not flush.hasRepeats
+  local held = isEmpty and {} or redis.pcall('HMGET', live.key, '\255names', '\255bounds', unpack(fields))
+  local bounds, inexact, leaders = held[2] and cjson.decode(held[2]), nil, nil
+  local series, seriesEnd, low, high = 0, bounds and 0 or math.huge, 0, 0
+  -- A table that is made at its full size need not grow.
+  local writes, size = {unpack(fields, 1, 2 * #fields)}, 0
+  for i = 1, #fields do
+    while i > seriesEnd do
+      -- Each series has a total, whose field names it. One that is newer than the bounds has them at zero.
+      series = series + 1
+      local band = bounds[fields[live.firstTotal + series - 1] or '']
+      seriesEnd, low, high = live.seriesEnds[series] or math.huge, band and band[1] or 0, band and band[2] or 0
     end
-    -- A table that is made at its full size need not grow.
-    local writes, size, shift = {unpack(fields, first, 2 * last - first + 1)}, 0, 3 - first
-    for i = first, last do
-      while i > seriesEnd do
-        -- Each series has a total, whose field names it. One that is newer than the bounds has them at zero.
-        series = series + 1
-        local band = bounds[fields[live.firstTotal + series - 1] or '']
-        seriesEnd, low, high = live.seriesEnds[series] or math.huge, band and band[1] or 0, band and band[2] or 0
-      end
-      local old, sum, leaves = held[i + shift], isDistinct and counts[i], false
-      if old and sum then
-        local a = NUMBERS[old] or #old <= EXACT_DIGITS and tonumber(old)
-        local b = NUMBERS[sum] or #sum <= EXACT_DIGITS and tonumber(sum)
-        local new = a and b and a + b
-        sum = new and (TEXTS[new] or a % 1 == 0 and string.format('%d', new))
-        leaves = bounds and sum and (new > high and a <= high or new < low and a >= low)
-      elseif sum and bounds then
-        local new = NUMBERS[sum] or tonumber(sum)
-        leaves = new > high or new < low
-      end
-      if sum then
-        writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
-      else
-        inexact, leaves = inexact or {}, bounds
-        inexact[#inexact + 1] = i
-      end
-      if leaves and i < live.firstTotal then
-        leaders = leaders or {}
-        leaders[#leaders + 1], leaders[#leaders + 2] = fields[i], ''
-      end
+    local old, sum, leaves = held[i + 2], isDistinct and counts[i], false
+    if old and sum then
+      local a = NUMBERS[old] or #old <= EXACT_DIGITS and tonumber(old)
+      local b = NUMBERS[sum] or #sum <= EXACT_DIGITS and tonumber(sum)
+      local new = a and b and a + b
+      sum = new and (TEXTS[new] or a % 1 == 0 and string.format('%d', new))
+      leaves = bounds and sum and (new > high and a <= high or new < low and a >= low)
+    elseif sum and bounds then
+      local new = NUMBERS[sum] or tonumber(sum)
+      leaves = new > high or new < low
     end
-    chunks[#chunks + 1], seriesNames = size > 0 and (inexact and {unpack(writes, 1, size)} or writes) or nil, held[1]
-    live.held[#live.held + 1] = held
+    if sum then
+      writes[size + 1], writes[size + 2], size = fields[i], sum, size + 2
+    else
+      inexact, leaves = inexact or {}, bounds
+      inexact[#inexact + 1] = i
+    end
+    if leaves and i < live.firstTotal then
+      leaders = leaders or {}
+      leaders[#leaders + 1], leaders[#leaders + 2] = fields[i], ''
+    end
   end
-  live.writes, live.inexact, live.leaders = chunks, inexact, leaders
-  return seriesNames
+  live.held, live.inexact, live.leaders = held, inexact, leaders
+  live.writes = {size > 0 and (inexact and {unpack(writes, 1, size)} or writes) or nil}
+  return held[1]
 end
 
 local function appendVisits(log)
@@ -95,24 +88,23 @@ local function appendVisits(log)
   end
 end
 
-local function writeSumsAndLease(lives)
+local function writeSums(live)
+  if live.leaders then
+    -- Leaders must never fail a flush. Without its bounds, a live hash has none.
+    if type(redis.pcall('HSET', (string.gsub(live.key, '}:live:', '}:leaders:')), unpack(live.leaders))) == 'table' then
+      redis.call('HDEL', live.key, '\255bounds')
+    end
+  end
+  for i = 1, #live.writes do
+    redis.call('HSET', live.key, unpack(live.writes[i]))
+  end
+end
+
+local function writeLease()
   -- Comes once for each minute of events. A shard without the field claims no minutes, and must not begin to.
   if flush.minutesFrom
     and tonumber(flush.minutesFrom) > (tonumber(redis.call('HGET', KEYS[1], 'minutesFrom')) or math.huge) then
     redis.call('HSET', KEYS[1], 'minutesFrom', flush.minutesFrom)
-  end
-  for i = 1, #lives do
-    local live = lives[i]
-    for first = 1, live.leaders and #live.leaders or 0, 2 * FIELDS_AT_ONCE do
-      local key, last = string.gsub(live.key, '}:live:', '}:leaders:'), first + 2 * FIELDS_AT_ONCE - 1
-      -- Leaders must never fail a flush. Without its bounds, a live hash has none.
-      if type(redis.pcall('HSET', key, unpack(live.leaders, first, math.min(last, #live.leaders)))) == 'table' then
-        redis.call('HDEL', live.key, '\255bounds')
-      end
-    end
-    for j = 1, #live.writes do
-      redis.call('HSET', live.key, unpack(live.writes[j]))
-    end
   end
   for first = 3, lastMetaArg, 2 * FIELDS_AT_ONCE do
     redis.call('HSET', KEYS[1], unpack(ARGV, first, math.min(first + 2 * FIELDS_AT_ONCE - 1, lastMetaArg)))
@@ -131,7 +123,7 @@ local function listNewCounters(live, unnamed, isEmpty)
   end
   local new = {}
   for i, field in ipairs(live.fields) do
-    if not live.held[math.ceil(i / FIELDS_AT_ONCE)][(i - 1) % FIELDS_AT_ONCE + 3]
+    if not live.held[i + 2]
       and (live.ofBreakdowns and isOfValue(field) or unnamed and unnamed[string.match(field, '^[^\n]*\n')]) then
       new[#new + 1] = field
     end
@@ -163,7 +155,7 @@ local function isUsual(live)
 end
 
 local hasLeaseTime = not flush.fresh or type(redis.pcall('HGET', KEYS[2], flush.fresh[1])) == 'string'
-local usual = not flush.hasNewKeys and hasLeaseTime and not flush.months
+local usual = not flush.hasNewKeys and not flush.parts and hasLeaseTime and not flush.months
 for i = 1, #flush.lives do
   usual = usual and isUsual(flush.lives[i])
 end
@@ -176,7 +168,10 @@ if usual then
   for i = 1, #visitLogs do
     appendVisits(visitLogs[i])
   end
-  writeSumsAndLease(flush.lives)
+  for i = 1, #flush.lives do
+    writeSums(flush.lives[i])
+  end
+  writeLease()
   return 0
 end
 
@@ -208,19 +203,15 @@ local function nameSeries(live, heldNames)
   return next(unnamed) and unnamed
 end
 
-local lives = {}
-for _, live in ipairs(flush.lives) do
-  live.name = string.sub(live.key, #prefix + 1)
-  if isKept(live.name) then
-    local heldNames = requireWritable(live.name)
-    local unnamed = nameSeries(live, listed[live.name] and heldNames)
-    computeSums(live, not listed[live.name])
-    listNewCounters(live, unnamed, not listed[live.name])
-    lives[#lives + 1] = live
+-- KEYS has every live hash that a part names.
+for i = 2, #KEYS do
+  local name = string.sub(KEYS[i], #prefix + 1)
+  if name ~= 'fresh' and isKept(name) then
+    requireWritable(name)
   end
 end
 
-argsRead = lastMetaArg
+argsRead = lastMetaArg + (flush.parts or 0)
 local writeMonths = flush.months and prepareBackfill(flush.months)
 if flush.months and not writeMonths then
   return -2
@@ -240,17 +231,34 @@ if writeMonths then
 end
 
 local parked = 0
-for _, live in ipairs(lives) do
+
+local function applyPart(live)
+  local name = string.sub(live.key, #prefix + 1)
+  if not isKept(name) then
+    return
+  end
+  local isEmpty = not listed[name]
+  listNewCounters(live, nameSeries(live, computeSums(live, isEmpty)), isEmpty)
   if live.seriesNames then
-    redis.call('HSET', registerKey(live.name), SERIES_NAMES_FIELD, live.seriesNames)
+    redis.call('HSET', registerKey(name), SERIES_NAMES_FIELD, live.seriesNames)
   end
   for _, i in ipairs(live.inexact or {}) do
     if not addCount(live.key, live.fields[i], live.counts[i]) then
-      redis.call('RPUSH', registerKey('parked'), live.name .. ' ' .. live.counts[i] .. ' ' .. live.fields[i])
+      redis.call('RPUSH', registerKey('parked'), name .. ' ' .. live.counts[i] .. ' ' .. live.fields[i])
       parked = parked + 1
     end
   end
+  writeSums(live)
 end
-writeSumsAndLease(lives)
+
+for _, live in ipairs(flush.lives) do
+  applyPart(live)
+end
+-- One at a time, and collected in between, so that Lua's heap stays in the processor's cache.
+for i = 1, flush.parts or 0 do
+  applyPart(cjson.decode(ARGV[lastMetaArg + i]))
+  collectgarbage('step', 200)
+end
+writeLease()
 saveKeyList()
 return parked

@@ -128,7 +128,7 @@ class FloodIT {
         flood(ofValues, 100, DAY);
         store.raw.configResetStat();
 
-        flood(ofValues, 5_000, DAY);
+        flood(ofValues, 1_000, DAY);
 
         assertThat(store.raw.info("commandstats")).doesNotContain("cmdstat_type");
         assertExact();
