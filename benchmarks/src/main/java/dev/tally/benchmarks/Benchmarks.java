@@ -1,5 +1,6 @@
 package dev.tally.benchmarks;
 
+import dev.tally.benchmarks.breakdown.BreakdownCommand;
 import dev.tally.benchmarks.commands.CommandsCommand;
 import dev.tally.benchmarks.drain.DrainCommand;
 import dev.tally.benchmarks.drain.StepsCommand;
@@ -32,6 +33,7 @@ import picocli.CommandLine.ScopeType;
             ReadCommand.class,
             CommandsCommand.class,
             TopListCommand.class,
+            BreakdownCommand.class,
             WeekRecountCommand.class,
             MicroCommand.class
         })

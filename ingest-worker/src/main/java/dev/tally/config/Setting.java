@@ -19,6 +19,7 @@ public enum Setting {
     SHARDS("N", null, "Shards, from 1 to 16384. A new store takes 16, or more for many servers."),
     RETENTION("MONTHS", null, "Calendar months to keep. Without it, everything is kept."),
     VISITOR_RETENTION("MONTHS", null, "Calendar months of visitors to keep. Default: 13, or --retention if less."),
+    BREAKDOWN_RETENTION("MONTHS", null, "Calendar months of breakdowns to keep. Default: as many as of counts."),
     RECENT(
             "TIME",
             null,

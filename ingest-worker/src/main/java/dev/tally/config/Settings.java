@@ -100,7 +100,8 @@ public final class Settings {
                 ranges.stream().map(RangeTable.Row::ids).toList(),
                 sources.optional(Setting.RETENTION, SettingParsers::months),
                 sources.optional(Setting.VISITOR_RETENTION, SettingParsers::months),
-                sources.optional(Setting.RECENT, SettingParsers::recent));
+                sources.optional(Setting.RECENT, SettingParsers::recent),
+                sources.optional(Setting.BREAKDOWN_RETENTION, SettingParsers::months));
     }
 
     private static RedisSettings readRedis(SettingSources sources, List<RangeTable.Row> ranges) {

@@ -14,8 +14,6 @@ public final class HeapBudget {
     public static final long POLL = TOTAL / 64;
     /** Records fetched ahead: enough to ride out a pause of either thread, or the wait for the next fetch. */
     public static final long PREFETCH = Math.max(4 << 20, Math.min(12 << 20, TOTAL / 64));
-    /** The largest packed month that is added to. Sealing holds several copies of it, and so does Redis. */
-    public static final long PACKED_MONTH = Math.min(TOTAL / 10, 16 << 20);
 
     /** The log of visits that is sealed at once. Unpacked, it may take thirty times as much. */
     public static final long VISIT_LOG = Math.min(TOTAL / 512, 8 << 20);

@@ -9,6 +9,7 @@ import dev.tally.it.Visitors.Subject;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SortedMap;
@@ -103,6 +104,27 @@ final class Oracle {
             }
         });
         into.values().removeIf(count -> count == 0);
+    }
+
+    /** The counts of each value of the breakdown, and under no value their sums, that a shard with this meta hash must hold. */
+    Map<String, Long> breakdown(int shard, Map<String, String> meta) {
+        Map<String, Long> counts = new TreeMap<>();
+        for (Partition partition : log.partitions()) {
+            forEachCounted(partition, 0, Claim.of(meta, partition), meta, (record, mapping) -> {
+                for (String entity : record.entities()) {
+                    if (mapping == SimMapping.SECOND && shardOf(entity) == shard) {
+                        for (String value : List.of(record.visitor(), "")) {
+                            counts.merge(
+                                    counter(entity, mapping.eventOf(record) + "=" + value, record.day()),
+                                    record.count(),
+                                    Long::sum);
+                        }
+                    }
+                }
+            });
+        }
+        counts.values().removeIf(count -> count == 0);
+        return counts;
     }
 
     /** The ranks, by register, of the sketches that a shard with this meta hash must hold. */

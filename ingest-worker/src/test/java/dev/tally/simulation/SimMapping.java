@@ -6,6 +6,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RawRecord;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
+import dev.tally.event.Series;
 import dev.tally.store.format.MappingHistory;
 import java.time.Duration;
 import java.util.Arrays;
@@ -14,6 +15,9 @@ import java.util.Arrays;
 enum SimMapping implements RecordDecoder {
     FIRST(3),
     SECOND(6);
+
+    /** The second mapping has it. */
+    static final String BREAKDOWN = "who";
 
     private final int window;
     private final String id = MappingHistory.idOf(name());
@@ -59,6 +63,22 @@ enum SimMapping implements RecordDecoder {
         }
         byte[] visitor = record.visitor().getBytes(UTF_8);
         out.setVisitor(0, out.appendText(visitor, 0, visitor.length), visitor.length, keepsVisitorsByDay());
+        if (this == SECOND) {
+            byte[] ofValue = new Series("entity", eventOf(record))
+                    .inBreakdown(BREAKDOWN, record.visitor())
+                    .text()
+                    .getBytes(UTF_8);
+            int start = out.appendText(ofValue, 0, ofValue.length);
+            for (int i = 0; i < record.entities().size(); i++) {
+                out.add(
+                        out.entityStart(i),
+                        out.entityLength(i),
+                        start,
+                        ofValue.length,
+                        out.timeMillis(i),
+                        out.count(i));
+            }
+        }
         if (record.schema() != null) {
             out.setRegistrySchema(record.schema());
         }

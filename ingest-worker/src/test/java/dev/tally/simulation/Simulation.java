@@ -383,7 +383,13 @@ final class Simulation {
             for (Partition partition : log.partitions()) {
                 oracle.count(shard, partition, 0, Claim.of(meta, partition), meta, expected);
             }
-            erasures.assertCounters(counts(shard), expected, meta, day -> day, "shard " + shard);
+            expected.putAll(oracle.breakdown(shard, meta));
+            erasures.assertCounters(
+                    counts(shard, null, Map.of(SimMapping.BREAKDOWN, Set.of())),
+                    expected,
+                    meta,
+                    day -> day,
+                    "shard " + shard);
             erasures.assertSketches(StoredSketches.read(raw, metaKey), oracle.sketches(shard, meta), meta);
             if (keepsMinutes) {
                 checkMinutes(shard, meta);
@@ -443,13 +449,17 @@ final class Simulation {
     }
 
     private Map<String, Long> counts(int shard, PeriodRange minutes) {
+        return counts(shard, minutes, Map.of());
+    }
+
+    private Map<String, Long> counts(int shard, PeriodRange minutes, Map<String, Set<String>> breakdowns) {
         int epoch = minutes == null ? 0 : Periods.minuteAt(0);
         Map<String, Long> counts = new TreeMap<>();
         List<String> entities = SimLog.ENTITIES.stream()
                 .filter(entity -> oracle.shardOf(entity) == shard)
                 .toList();
         CounterSource.Selection all = new CounterSource.Selection(
-                null, List.of(), Map.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1), minutes);
+                null, List.of(), Map.of(), LocalDate.EPOCH, LocalDate.of(2100, 1, 1), minutes, breakdowns);
         reader.read(entities, all, new CounterSource.Visitor() {
             private String entity;
 
@@ -461,6 +471,11 @@ final class Simulation {
             @Override
             public void add(Series series, int period, long addend) {
                 counts.merge(Oracle.counter(entity, series.event(), period - epoch), addend, Long::sum);
+            }
+
+            @Override
+            public void addValue(Series series, String field, String value, int period, long addend) {
+                counts.merge(Oracle.counter(entity, series.event() + "=" + value, period), addend, Long::sum);
             }
 
             @Override

@@ -1,13 +1,17 @@
 package dev.tally.benchmarks.drain;
 
+import dev.tally.benchmarks.workload.Listings;
 import dev.tally.benchmarks.workload.Workload;
 import dev.tally.benchmarks.workload.WorkloadRecords;
+import dev.tally.event.Series;
 import dev.tally.query.counts.Answer;
 import dev.tally.query.counts.Query;
 import dev.tally.query.counts.SeriesCounts;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.RequestedDates;
 import dev.tally.query.question.SplitSelection;
+import dev.tally.query.top.Ranking;
+import dev.tally.query.top.ValueRanking;
 import dev.tally.query.visitors.VisitorQuestion;
 import dev.tally.store.read.CounterSource;
 import java.time.Instant;
@@ -31,6 +35,15 @@ record FeatureCheck(CounterSource store, LocalDate day) {
                         "Views on " + device,
                         views(List.of("device=" + device)),
                         views / WorkloadRecords.DEVICES.size());
+            }
+        } else if (workload == Workload.BREAKDOWN) {
+            ValueRanking.Subject busiest =
+                    new ValueRanking.Subject(Listings.Ids.NUMERIC.of(Listings.number(1)), "source", 0);
+            List<Ranking.Row> rows = ValueRanking.of(
+                            store, filter(List.of()), Instant.now(), busiest, Ranking.DEFAULT_LIMIT)
+                    .rows();
+            if (rows.size() < 2 || rows.stream().anyMatch(row -> row.entity().equals(Series.OTHER))) {
+                throw new IllegalStateException("The busiest listing's sources are " + rows);
             }
         } else {
             Answer visitors = VisitorQuestion.of(store, filter(List.of()), true, List.of(), Instant.now())

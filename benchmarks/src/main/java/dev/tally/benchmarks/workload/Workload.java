@@ -23,6 +23,7 @@ public enum Workload {
     YESTERDAY(Format.AVRO),
     YESTERDAY_RECENT(Format.AVRO),
     SPLITS(Format.AVRO),
+    BREAKDOWN(Format.AVRO),
     UNIQUES(Format.AVRO),
     UNIQUES_ALL(Format.AVRO),
     ERASED(Format.AVRO);
@@ -81,6 +82,7 @@ public enum Workload {
     public Optional<String> feature() {
         return switch (this) {
             case SPLITS -> Optional.of("split: {device: [mobile, desktop, tablet]}");
+            case BREAKDOWN -> Optional.of("breakdown: {source: source}");
             case UNIQUES -> Optional.of("uniques: [view]");
             case UNIQUES_ALL -> Optional.of("uniques: true");
             default -> Optional.empty();

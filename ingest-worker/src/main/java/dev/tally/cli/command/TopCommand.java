@@ -14,16 +14,21 @@ import dev.tally.query.question.Granularity;
 import dev.tally.query.question.SplitSelection;
 import dev.tally.query.rows.RankingRows;
 import dev.tally.query.top.Ranking;
+import dev.tally.query.top.ValueRanking;
+import dev.tally.store.read.CounterSource;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "top", description = "Shows the entities with the highest counts.")
+@Command(
+        name = "top",
+        description = "Shows the entities with the highest counts, or one entity's leading values of a field.")
 public final class TopCommand extends ReadingCommand {
     private static final int MAX_LIMIT = 1_000_000;
 
@@ -42,8 +47,20 @@ public final class TopCommand extends ReadingCommand {
     @Mixin
     private RangeOptions span = new RangeOptions();
 
-    @Option(names = "--limit", paramLabel = "N", description = "How many entities. Default: " + Ranking.DEFAULT_LIMIT)
+    @Option(names = "--limit", paramLabel = "N", description = "How many rows. Default: " + Ranking.DEFAULT_LIMIT)
     private @Nullable String limit;
+
+    @Option(
+            names = "--entity",
+            paramLabel = "ID",
+            description = "Rank the values of this entity's field that --by names.")
+    private @Nullable String entity;
+
+    @Option(names = "--by", paramLabel = "FIELD", description = "A breakdown or a split field.")
+    private @Nullable String by;
+
+    @Option(names = "--offset", paramLabel = "N", description = "With --by, how many rows to skip.")
+    private @Nullable String offset;
 
     @Option(names = "--trending", description = "Rank by the rise over the period before, which is shown too.")
     private boolean trending;
@@ -65,6 +82,11 @@ public final class TopCommand extends ReadingCommand {
                 trending,
                 partial.isGiven());
         int rows = Ranking.parseLimit(limit, MAX_LIMIT);
+        Optional<ValueRanking.Subject> subject = ValueRanking.Subject.parse(entity, by, offset);
+        if (subject.isPresent()) {
+            withCounts(source -> printValues(source, filter, subject.get(), rows));
+            return ExitCode.OK;
+        }
         withCounts(source -> {
             Instant started = Instant.now();
             Query query = Ranking.resolve(filter, source, started);
@@ -82,6 +104,23 @@ public final class TopCommand extends ReadingCommand {
                     err());
         });
         return ExitCode.OK;
+    }
+
+    private void printValues(CounterSource source, Query.Filter filter, ValueRanking.Subject subject, int rowLimit) {
+        Instant now = Instant.now();
+        ValueRanking ranking = ValueRanking.of(source, filter, now, subject, rowLimit);
+        print(RankingRows.ofValues(ranking));
+        if (ranking.nextOffset() != null) {
+            err().println("tally: there are " + ranking.total() + " values; --offset " + ranking.nextOffset()
+                    + " gives the next");
+        }
+        RangeOptions.explainDefault(filter, err());
+        CountRows.explain(
+                ranking.rows().isEmpty(),
+                ranking.query(),
+                new EventNames(source).unknown(ranking.query(), ranking.coverage(), ranking.countedEvents()),
+                IncompleteRange.find(ranking.coverage(), ranking.query().whole(), now),
+                err());
     }
 
     private void print(RankingRows list) {

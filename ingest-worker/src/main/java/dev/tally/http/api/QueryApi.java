@@ -44,7 +44,7 @@ public final class QueryApi {
                 .scoped("POST", "/v1/counts", ScopedAccess.COUNTS, withCatchingUpReply(counts))
                 .scoped("GET", "/v1/visitors", ScopedAccess.COUNTS, withCatchingUpReply(counts::answerAboutVisitors))
                 .scoped("POST", "/v1/visitors", ScopedAccess.COUNTS, withCatchingUpReply(counts::answerAboutVisitors))
-                .get("/v1/top", withCatchingUpReply(new TopEndpoint(source, clock)))
+                .scoped("GET", "/v1/top", ScopedAccess.TOP, withCatchingUpReply(new TopEndpoint(source, clock)))
                 .get("/v1/export", withCatchingUpReply(new ExportEndpoint(source, clock)))
                 .get("/v1/splits", new SplitsEndpoint(source))
                 .open(Routes.READY, request -> api.readiness());

@@ -18,6 +18,7 @@ import dev.tally.query.rows.RankingRows;
 import dev.tally.query.top.CachedRanking;
 import dev.tally.query.top.Ranking;
 import dev.tally.query.top.TopLists;
+import dev.tally.query.top.ValueRanking;
 import dev.tally.store.format.Coverage;
 import dev.tally.store.read.CounterSource;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -39,6 +41,9 @@ final class TopEndpoint implements Routes.Endpoint {
             Map.entry("event", Answer.MAX_COUNTERS),
             Map.entry("where", CountsEndpoint.MAX_CONDITIONS),
             Map.entry("kind", 1),
+            Map.entry("entity", 1),
+            Map.entry("by", 1),
+            Map.entry("offset", 1),
             Map.entry("from", 1),
             Map.entry("to", 1),
             Map.entry("last", 1),
@@ -74,7 +79,15 @@ final class TopEndpoint implements Routes.Endpoint {
         int limit = Ranking.parseLimit(parameters.one("limit"), TopLists.MAX_LIMIT);
         Duration wait = parseWait(parameters.one("wait"));
         RowReplies rows = RowReplies.askedFor(parameters, "json");
-        Query query = query(parameters);
+        Instant now = clock.instant();
+        Query.Filter filter = filter(parameters, now);
+        Optional<ValueRanking.Subject> subject =
+                ValueRanking.Subject.parse(parameters.one("entity"), parameters.one("by"), parameters.one("offset"));
+        if (subject.isPresent()) {
+            return new TopValuesEndpoint(source, eventNames)
+                    .answer(request, parameters, filter, now, subject.get(), limit);
+        }
+        Query query = Ranking.resolve(filter, source, now);
         TopLists.State state = ask(query, limit, wait);
         CachedRanking cached = state.cached();
         if (rows != null) {
@@ -86,14 +99,7 @@ final class TopEndpoint implements Routes.Endpoint {
                         query, cached.ranking().coverage(), cached.ranking().countedEvents(query));
         Reply reply = Reply.json(cached == null ? HttpStatus.ACCEPTED_202 : HttpStatus.OK_200, json -> {
             CountsJson.writeUnknown(json, unknown);
-            json.writeStringField("zone", CountsJson.zoneOf(query));
-            RangeParameters.write(json, query.timeline());
-            RangeParameters.writeDefault(json, RangeParameters.asked(parameters), Granularity.TOTAL);
-            if (query.previous() != null) {
-                json.writeObjectFieldStart("previous");
-                RangeParameters.write(json, query.previous());
-                json.writeEndObject();
-            }
+            writeRange(json, parameters, query);
             if (state.progress() != null) {
                 json.writeNumberField("progressPercent", (int) (100 * state.progress()));
             }
@@ -117,7 +123,18 @@ final class TopEndpoint implements Routes.Endpoint {
                 IncompleteRange.find(coverage, query.whole(), cached.started()));
     }
 
-    private Query query(Parameters parameters) {
+    static void writeRange(JsonGenerator json, Parameters parameters, Query query) throws IOException {
+        json.writeStringField("zone", CountsJson.zoneOf(query));
+        RangeParameters.write(json, query.timeline());
+        RangeParameters.writeDefault(json, RangeParameters.asked(parameters), Granularity.TOTAL);
+        if (query.previous() != null) {
+            json.writeObjectFieldStart("previous");
+            RangeParameters.write(json, query.previous());
+            json.writeEndObject();
+        }
+    }
+
+    private Query.Filter filter(Parameters parameters, Instant now) {
         // In any order, the same events are the same question.
         List<String> events = parameters.all("event").stream()
                 .filter(event -> !event.isEmpty())
@@ -132,9 +149,7 @@ final class TopEndpoint implements Routes.Endpoint {
                 Granularity.TOTAL,
                 parameters.isOn("trending", false),
                 parameters.isOn("partial", false));
-        Instant now = clock.instant();
-
-        return Ranking.resolve(filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now)), source, now);
+        return filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now));
     }
 
     private static Duration parseWait(@Nullable String text) {

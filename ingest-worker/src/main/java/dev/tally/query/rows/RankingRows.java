@@ -2,6 +2,7 @@ package dev.tally.query.rows;
 
 import dev.tally.query.counts.Query;
 import dev.tally.query.top.Ranking;
+import dev.tally.query.top.ValueRanking;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,5 +22,18 @@ public record RankingRows(List<String> columns, Stream<@Nullable Object[]> rows)
             @Nullable Object[] cells = {i + 1, row.kind(), row.entity(), row.count(), row.previous()};
             return Arrays.copyOf(cells, columns.size());
         }));
+    }
+
+    public static RankingRows ofValues(ValueRanking ranking) {
+        List<String> columns = new ArrayList<>(List.of("rank", ranking.field(), "count"));
+        if (ranking.query().previous() != null) {
+            columns.add("previous");
+        }
+        return new RankingRows(
+                columns, IntStream.range(0, ranking.rows().size()).mapToObj(i -> {
+                    Ranking.Row row = ranking.rows().get(i);
+                    @Nullable Object[] cells = {ranking.offset() + i + 1, row.entity(), row.count(), row.previous()};
+                    return Arrays.copyOf(cells, columns.size());
+                }));
     }
 }

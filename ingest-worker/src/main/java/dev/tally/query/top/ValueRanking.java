@@ -8,13 +8,10 @@ import dev.tally.store.read.CounterSource;
 import dev.tally.support.MemoryBudget;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +36,7 @@ public record ValueRanking(
             }
             if (entity == null) {
                 throw new BadParameterException(
-                        "entity",
-                        "is needed, as " + (by == null ? "offset" : "by") + " is for the values of one entity");
+                        by == null ? "offset" : "by", "is for the values of one entity, so give entity too");
             }
             if (by == null || by.isBlank() || by.contains(",")) {
                 throw new BadParameterException(
@@ -113,20 +109,6 @@ public record ValueRanking(
     /** The events that the rows are known to have counts of. */
     public Set<String> countedEvents() {
         return query.events().size() == 1 && total > 0 ? Set.copyOf(query.events()) : Set.of();
-    }
-
-    public List<String> columns() {
-        return query.previous() == null ? List.of("rank", field, "count") : List.of("rank", field, "count", "previous");
-    }
-
-    /** Gives each row's cells, as {@link #columns} names them. */
-    public void forEachRow(Consumer<Object[]> consumer) {
-        int rank = offset;
-        for (Ranking.Row row : rows) {
-            consumer.accept(Stream.<@Nullable Object>of(++rank, row.entity(), row.count(), row.previous())
-                    .filter(Objects::nonNull)
-                    .toArray());
-        }
     }
 
     /** Null on the last page. */

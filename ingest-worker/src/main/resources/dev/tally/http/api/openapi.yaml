@@ -255,6 +255,9 @@ paths:
           in: query
           description: Rank by the rise over the period before.
           schema: {type: boolean, default: false}
+        - {name: entity, in: query, schema: {type: string, description: "With by, rank the values of this entity's field, not entities."}}
+        - {name: by, in: query, schema: {type: string, description: A breakdown or a split field.}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: "With by, rows to skip."}}
         - name: limit
           in: query
           schema: {type: integer, minimum: 1, maximum: 10000, default: 10}
@@ -445,7 +448,8 @@ components:
           properties: {total: *count, series: *series}
     Top:
       type: object
-      required: [zone, from, to, asOf, ageSeconds, complete, incomplete, scannedAt, scanAgeSeconds, entities]
+      description: With by, it has values in place of entities, and no times of a scan.
+      required: [zone, from, to, asOf, ageSeconds, complete, incomplete]
       properties:
         zone: {type: string}
         from: {type: string, format: date}
@@ -473,6 +477,15 @@ components:
             type: object
             required: [kind, entity, count]
             properties: {kind: {type: string}, entity: {type: string}, count: *count, previous: {$ref: "#/components/schemas/Top/properties/entities/items/properties/count"}}
+        kind: {type: string}
+        entity: {type: string}
+        by: {type: string}
+        valueCount: {type: integer, description: "How many values have counts, on all pages."}
+        nextOffset: {type: integer, description: Absent on the last page.}
+        values:
+          type: array
+          description: The highest count first, with ties by value. The value is under the name of its field.
+          items: {type: object, required: [count], properties: {count: *count, previous: *count}, additionalProperties: {type: string}}
     TopProgress:
       type: object
       required: [zone, from, to, progressPercent]
