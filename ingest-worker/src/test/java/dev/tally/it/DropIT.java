@@ -2,6 +2,8 @@ package dev.tally.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.local.LocalCluster;
+import dev.tally.local.LocalRedis;
 import java.nio.file.Path;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
@@ -54,6 +56,22 @@ class DropIT {
                 .set("--shards", "2")
                 .catchUp();
         site.assertExact();
+    }
+
+    @Test
+    void sweepsEveryNodeOfACluster() {
+        try (LocalCluster cluster = LocalCluster.start(3, 0)) {
+            site.set("--redis", cluster.url()).send(200);
+            site.catchUp();
+
+            site.call("drop", "--yes").assertSuccess();
+
+            for (LocalRedis node : cluster.primaries()) {
+                try (Jedis jedis = node.connect()) {
+                    assertThat(jedis.dbSize()).isZero();
+                }
+            }
+        }
     }
 
     @Test

@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,7 +54,7 @@ class EraseIT {
                   %s:
                     counters:
                       - {kind: user, entity: user, event: event, time: time, visitor: visitor, uniques: day}
-                      - {kind: shop, entity: shop, event: event, time: time, visitor: visitor, uniques: month}
+                      - {kind: shop, entity: shop, event: event, time: time, visitor: visitor, uniques: month, breakdown: {user: user}}
                 """.formatted(site.topic()))
                         .toString());
     }
@@ -176,6 +178,115 @@ class EraseIT {
         site.catchUp();
         List.of("3", "4", "5", ERASED).forEach(this::expectNothingOf);
         assertErased();
+    }
+
+    @Test
+    void takesTheIdOutOfOtherEntitiesBreakdownsAlsoWhereTheyFillManyPages() {
+        Instant lastMonth = now.minus(Duration.ofDays(40));
+        sendHistory();
+        for (int user = 100; user < 1_100; user++) {
+            send("user-" + user, "1", lastMonth);
+        }
+        site.catchUp();
+
+        site.call("erase", ERASED, "user-100", "--kind", "user", "--yes").assertSuccess();
+        send(ERASED, "1", lastMonth);
+        site.catchUp();
+
+        site.expected()
+                .asMap()
+                .keySet()
+                .removeIf(counter -> counter.kind().equals("user")
+                        && Set.of(ERASED, "user-100").contains(counter.entity()));
+        site.assertExact();
+
+        assertThat(site.call(
+                                "query",
+                                "1",
+                                "--kind",
+                                "shop",
+                                "--where",
+                                "user=user-101",
+                                "--last",
+                                "all",
+                                "--step",
+                                "total",
+                                "--format",
+                                "jsonl")
+                        .assertSuccess()
+                        .rows())
+                .extracting(row -> row.get("count").asLong())
+                .containsExactly(1L);
+        Result ofErased = site.call(
+                        "query",
+                        "1",
+                        "--kind",
+                        "shop",
+                        "--where",
+                        "user=user-100",
+                        "--last",
+                        "all",
+                        "--format",
+                        "jsonl")
+                .assertSuccess();
+        assertThat(ofErased.rows()).allMatch(row -> row.get("count").asLong() == 0);
+        site.call("verify").assertSuccess();
+
+        erase("1");
+        erase(ERASED);
+        assertErased();
+        assertThat(keysNaming("user-101")).noneMatch(key -> key.contains("by-"));
+        site.call("verify").assertSuccess();
+    }
+
+    @Test
+    void erasesAnEntityWithAFloodOfEventNames() {
+        List<ProducerRecord<byte[], byte[]>> flood = new ArrayList<>();
+        for (Instant time : List.of(now, now.minus(Duration.ofDays(40)))) {
+            for (int i = 0; i < 1_500; i++) {
+                String event = "an-event-with-a-name-that-is-long-enough-to-fill-a-month-" + i;
+                String user = i % 100 == 0 ? "2" : ERASED;
+                String json = "{\"user\": \"%s\", \"shop\": \"1\", \"event\": \"%s\", \"time\": \"%s\"}"
+                        .formatted(user, event, time);
+                flood.add(new ProducerRecord<>(site.topic(), json.getBytes(UTF_8)));
+                String day = LocalDate.ofInstant(time, ZoneOffset.UTC).toString();
+                site.expected().add("user", user, event, day, 1).add("shop", "1", event, day, 1);
+            }
+        }
+        site.sendRecords(flood);
+        site.catchUp();
+        assertThat(keysNaming(ERASED)).anyMatch(key -> key.contains(":sealed-pages:"));
+
+        erase(ERASED);
+
+        site.assertExact();
+        assertThat(keysNaming(ERASED)).isEmpty();
+        site.call("verify").assertSuccess();
+    }
+
+    @Test
+    void staysErasedThroughRecounts() {
+        sendHistory();
+        site.catchUp();
+        erase(ERASED);
+        sendHistory();
+        expectNothingOf(ERASED);
+
+        site.set("--shards", "3").call("recount").assertSuccess();
+        assertErased();
+        site.call("verify").assertSuccess();
+
+        site.set("--shards", "2")
+                .call(
+                        "recount",
+                        "--since",
+                        LocalDate.ofInstant(now, ZoneOffset.UTC).minusDays(1).toString())
+                .assertSuccess();
+        assertErased();
+        site.call("verify").assertSuccess();
+
+        site.call("drop", "--yes").assertSuccess();
+        assertThat(redis.keys(site.name() + ":*")).isEmpty();
     }
 
     /** Counts of every age, so that they lie in minutes, live days and sealed months. */
