@@ -1,7 +1,9 @@
 package dev.tally.kafka;
 
+import dev.tally.event.Partition;
 import dev.tally.fault.UnavailableException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +37,7 @@ public final class BoundedConsumer implements AutoCloseable {
     }
 
     /** Runs the work with one timeout for every call to Kafka, and explains Kafka's failures. */
-    static <T> T use(
+    public static <T> T use(
             KafkaSettings settings,
             Map<String, Object> overrides,
             Duration timeout,
@@ -47,6 +49,26 @@ public final class BoundedConsumer implements AutoCloseable {
         } catch (KafkaException e) {
             throw KafkaFailures.explain(settings, e);
         }
+    }
+
+    /** None if the topic does not exist. */
+    public List<TopicPartition> partitionsOf(String topic) {
+        return client.partitionsFor(topic).stream()
+                .map(info -> new TopicPartition(info.topic(), info.partition()))
+                .toList();
+    }
+
+    /** The first offset from this time on, for each of the partitions that has one. */
+    public Map<Partition, Long> offsetsAt(Collection<Partition> partitions, Instant time) {
+        Map<TopicPartition, Long> times = new HashMap<>();
+        partitions.forEach(partition -> times.put(KafkaLog.topicPartitionOf(partition), time.toEpochMilli()));
+        Map<Partition, Long> offsets = new HashMap<>();
+        client.offsetsForTimes(times).forEach((partition, found) -> {
+            if (found != null) {
+                offsets.put(KafkaLog.partitionOf(partition), found.offset());
+            }
+        });
+        return offsets;
     }
 
     /** When reading committed records, each is the last stable offset. */
@@ -78,7 +100,7 @@ public final class BoundedConsumer implements AutoCloseable {
     }
 
     /** Reads each partition while the visitor returns true for its records. Returns the partitions that stalled. */
-    Set<TopicPartition> readWhile(
+    public Set<TopicPartition> readWhile(
             Map<TopicPartition, Long> starts,
             Map<TopicPartition, Long> ends,
             Predicate<ConsumerRecord<byte[], byte[]>> visitor) {

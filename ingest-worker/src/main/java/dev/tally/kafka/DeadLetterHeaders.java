@@ -27,7 +27,7 @@ public final class DeadLetterHeaders {
     /** Present if the record was too large for the topic, so that only its origin tells where to find it. */
     public static final String OMITTED = "tally.omitted";
 
-    private static final Set<String> OWN = Set.of(REASON, DETAIL, TIMESTAMP, ORIGIN, MAPPING, OMITTED);
+    public static final Set<String> OWN = Set.of(REASON, DETAIL, TIMESTAMP, ORIGIN, MAPPING, OMITTED);
     private static final Pattern ORIGIN_TEXT = Pattern.compile("(\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)");
 
     private DeadLetterHeaders() {}

@@ -7,9 +7,12 @@ import dev.tally.ingest.resume.StopReason;
 import dev.tally.ingest.resume.StoreSnapshot;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.kafka.KafkaSettings;
-import dev.tally.kafka.RecordSampler;
+import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.metrics.rejects.RejectReader;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.StoreSettings;
+import dev.tally.store.generation.RecountProgress;
+import dev.tally.store.generation.RecountRecord;
 import dev.tally.store.maintenance.RecordedRetention;
 import dev.tally.store.shard.LastBackup;
 import dev.tally.store.shard.ShardState;
@@ -65,8 +68,10 @@ public final class GroupInspector {
     private final ScriptRunner servers;
     private final StoreSettings store;
     private final RedisMonitor redis;
+    private final RejectReader rejectReader = new RejectReader();
     private StoreSummary summary = StoreSummary.empty(false, null);
-    private @Nullable List<RecordSampler.Reject> rejects;
+    private @Nullable RecentRejects rejects;
+    private @Nullable TallyException rejectsFailure;
     private Instant refreshedAt = Instant.MIN;
     private Instant snapshotAt = Instant.MIN;
     private @Nullable GroupState cachedState;
@@ -100,7 +105,7 @@ public final class GroupInspector {
                 redis.sample();
                 state = inspector.readState();
             }
-            return new HealthChecks(state, maxLag, null).overview();
+            return new HealthChecks(state, maxLag, null).overview(null);
         }
     }
 
@@ -113,33 +118,37 @@ public final class GroupInspector {
     }
 
     private GroupState readState() {
-        KafkaGroup.Members members = kafka.tryCall(() -> kafka.group().members());
-        // The last worker to leave has moved the offsets on since the last snapshot.
-        refreshSummaryAndRejects(cachedState != null
-                && KafkaGroup.Members.NONE.equals(members)
-                && !Objects.equals(members, cachedState.members()));
-        Map<Partition, KafkaGroup.Commit> commits =
-                kafka.tryCall(() -> kafka.group().commits());
-        // The ends come last, so that no offset lies past them.
-        if (kafka.failure() == null) {
-            kafka.sample();
+        TallyException kafkaFailure = kafka.failure();
+        KafkaGroup.Members members = null;
+        Map<Partition, KafkaGroup.Commit> commits = Map.of();
+        try {
+            if (kafkaFailure == null) {
+                members = kafka.group().members();
+                // The last worker to leave has moved the offsets on since the last snapshot.
+                refreshSummaryAndRejects(cachedState != null
+                        && KafkaGroup.Members.NONE.equals(members)
+                        && !members.equals(cachedState.members()));
+                commits = kafka.group().commits();
+                // The ends come last, so that no offset lies past them.
+                kafka.sample();
+                kafkaFailure = kafka.failure();
+            }
+        } catch (TallyException e) {
+            kafkaFailure = e;
         }
         List<Lag> lags = List.of();
         List<WorkerMismatch> mismatches = List.of();
-        TallyException kafkaError = kafka.failure();
-        String kafkaFailure = null;
-        if (kafkaError != null) {
-            kafkaFailure = kafkaError.getMessage();
-        } else if (members == null || commits == null) {
-            kafkaFailure = "Kafka at " + kafka.settings() + " does not describe the group " + store.name();
-        } else {
+        if (kafkaFailure == null && members != null) {
             lags = lags(members, commits);
             mismatches = WorkerMismatch.among(members, commits, Instant.now());
+        } else {
+            summary = StoreSummary.empty(false, redis.failure());
+            rejects = null;
         }
         return new GroupState(
                 store.name(),
                 Instant.now(),
-                kafkaFailure,
+                kafkaFailure == null ? null : kafkaFailure.getMessage(),
                 summary.failure(),
                 members,
                 lags,
@@ -153,7 +162,20 @@ public final class GroupInspector {
                 redis.servers(),
                 kafka.settings().topics(),
                 kafka.retention(),
-                rejects);
+                readRecount(),
+                rejects,
+                rejectsFailure);
+    }
+
+    private @Nullable RecountProgress readRecount() {
+        try {
+            return summary.offsets().isEmpty()
+                    ? null
+                    : RecountRecord.of(Shards.open(servers, store)).progress().orElse(null);
+        } catch (TallyException e) {
+            // The next snapshot names the cause.
+            return null;
+        }
     }
 
     /**
@@ -186,10 +208,20 @@ public final class GroupInspector {
         } else if (due || summary.offsets().isEmpty() || isUnverifiedAndExpired()) {
             summary = summarizeStore();
         }
-        if (due) {
-            refreshedAt = Instant.now();
-            rejects =
-                    kafka.tryCall(() -> new RecordSampler(kafka.settings()).latestRejects(GroupState.MAX_REJECTS_READ));
+        refreshedAt = due ? Instant.now() : refreshedAt;
+        // Only a refusal is likely to last.
+        if (due || (rejects == null && !(rejectsFailure instanceof SettingException))) {
+            readRejects();
+        }
+    }
+
+    private void readRejects() {
+        try {
+            rejects = rejectReader.read(kafka.settings(), kafka.partitions());
+            rejectsFailure = null;
+        } catch (TallyException e) {
+            rejects = null;
+            rejectsFailure = e;
         }
     }
 

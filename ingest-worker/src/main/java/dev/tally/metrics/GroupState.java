@@ -1,10 +1,12 @@
 package dev.tally.metrics;
 
 import dev.tally.event.Partition;
+import dev.tally.fault.TallyException;
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.kafka.KafkaGroup;
-import dev.tally.kafka.RecordSampler;
 import dev.tally.kafka.TopicRetention;
+import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.store.generation.RecountProgress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param contradicted partitions of which Redis holds less than their last commit says
  * @param pendingRetention what to do about a shorter retention that a worker was given, if there is one
  * @param lastBackup when the newest backup began, if the store was read and has one
- * @param rejects the latest, newest first; null if they cannot be read
+ * @param recount one that is under way, or was cut
+ * @param rejects null if they cannot be read
+ * @param rejectsFailure why they cannot
  */
 record GroupState(
         String store,
@@ -40,6 +44,6 @@ record GroupState(
         List<RedisHealth> servers,
         List<String> topics,
         Map<String, TopicRetention> retention,
-        @Nullable List<RecordSampler.Reject> rejects) {
-    static final int MAX_REJECTS_READ = 100;
-}
+        @Nullable RecountProgress recount,
+        @Nullable RecentRejects rejects,
+        @Nullable TallyException rejectsFailure) {}

@@ -2,7 +2,6 @@ package dev.tally.metrics;
 
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.kafka.KafkaGroup;
-import dev.tally.kafka.RecordSampler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** Judges whether counts are current, why not, and whether another worker would help. */
 final class HealthChecks {
     static final Duration MAX_LAG = Duration.ofMinutes(1);
-    private static final int MAX_REJECTS_SHOWN = 10;
 
     private final GroupState state;
     private final Duration maxLag;
@@ -28,7 +26,8 @@ final class HealthChecks {
         this.workerProblem = workerProblem;
     }
 
-    Overview overview() {
+    /** {@code worker} is the name of the one that calls, if it has one. */
+    Overview overview(@Nullable String worker) {
         List<CheckResult> results = progressChecks();
         CheckResult verdict =
                 results.stream().max(Comparator.comparing(CheckResult::level)).orElseThrow();
@@ -37,26 +36,13 @@ final class HealthChecks {
                 state.store(),
                 state.time().toEpochMilli(),
                 verdict,
+                worker,
                 state.members() == null ? null : state.members().count(),
                 state.lags().stream().map(this::row).toList(),
                 state.servers(),
                 results,
-                state.rejects() == null
-                        ? null
-                        : state.rejects().stream()
-                                .limit(MAX_REJECTS_SHOWN)
-                                .map(HealthChecks::row)
-                                .toList());
-    }
-
-    private static Overview.Reject row(RecordSampler.Reject reject) {
-        return new Overview.Reject(
-                reject.time().toEpochMilli(),
-                reject.partition().topic(),
-                reject.partition().number(),
-                reject.offset(),
-                reject.reason(),
-                reject.detail());
+                state.recount() == null || state.recount().wasCutBy(state.time()) ? null : state.recount(),
+                state.rejects());
     }
 
     private Overview.Row row(Lag lag) {

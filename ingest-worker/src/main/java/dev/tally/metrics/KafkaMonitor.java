@@ -28,7 +28,7 @@ final class KafkaMonitor implements AutoCloseable {
     private final Map<Partition, ArrivalTimes> arrivals = new HashMap<>();
     private Map<Partition, TopicLog.OffsetRange> offsetRanges = Map.of();
     private Instant sampledAt = Instant.MIN;
-    private Instant retentionReadAt = Instant.MIN;
+    private volatile Instant retentionReadAt = Instant.MIN;
     private volatile Map<String, TopicRetention> retention = Map.of();
     private List<String> openTopics = List.of();
     private volatile boolean closed;
@@ -50,6 +50,7 @@ final class KafkaMonitor implements AutoCloseable {
             TopicLog.Bounds bounds = log().bounds();
             if (updateOffsetRanges(bounds)) {
                 retention = TopicRetention.ofTopics(settings(), log().admin());
+                retentionReadAt = bounds.time();
             }
             failure = null;
         } catch (TallyException e) {
@@ -59,15 +60,12 @@ final class KafkaMonitor implements AutoCloseable {
 
     /** Returns whether it is time to read the retention again. */
     private synchronized boolean updateOffsetRanges(TopicLog.Bounds bounds) {
-        if (bounds.time().isBefore(sampledAt)) {
-            return false;
+        if (!bounds.time().isBefore(sampledAt)) {
+            sampledAt = bounds.time();
+            offsetRanges = bounds.extents();
+            offsetRanges.forEach((partition, range) -> arrivalTimes(partition).recordEndOffset(range.end(), sampledAt));
         }
-        sampledAt = bounds.time();
-        offsetRanges = bounds.extents();
-        offsetRanges.forEach((partition, range) -> arrivalTimes(partition).recordEndOffset(range.end(), sampledAt));
-        boolean due = retentionReadAt.isBefore(sampledAt.minus(RETENTION_INTERVAL));
-        retentionReadAt = due ? sampledAt : retentionReadAt;
-        return due;
+        return retentionReadAt.isBefore(sampledAt.minus(RETENTION_INTERVAL));
     }
 
     /** Why the last sample failed, or null. */

@@ -1,14 +1,15 @@
 package dev.tally.metrics;
 
-import dev.tally.event.Partition;
-import dev.tally.kafka.RecordSampler;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
 import dev.tally.kafka.TopicRetention;
+import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.store.generation.RecountProgress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Judges whether Kafka and Redis are set up so that counts are safe. */
@@ -19,9 +20,8 @@ final class SetUpChecks {
     /** Time to notice and fix an outage that begins on a Friday night. */
     private static final Duration MIN_SAFE_RETENTION = Duration.ofDays(3);
 
-    private static final Duration REJECTS_WINDOW = Duration.ofHours(1);
     private static final int MIN_REJECTS_TO_WARN = 10;
-    private static final int MIN_SAMPLE_RECORDS = 1_000;
+
     private static final double REJECTS_WARNING_RATIO = 0.01;
     private static final double REJECTS_FAILURE_RATIO = 0.1;
 
@@ -43,6 +43,9 @@ final class SetUpChecks {
         }
         if (state.pendingRetention() != null) {
             results.add(CheckResult.warning("expiry", state.pendingRetention()));
+        }
+        if (state.recount() != null) {
+            results.add(recount(state.recount()));
         }
         if (state.kafkaFailure() == null && state.members() != null) {
             state.topics().forEach(topic -> results.add(retention(topic)));
@@ -171,42 +174,43 @@ final class SetUpChecks {
                 : CheckResult.ok("workers", both);
     }
 
-    /** Goes by offsets, since in a backfill the records' times say nothing about when they were read. */
+    private CheckResult recount(RecountProgress progress) {
+        String reached = progress.phase() + ", " + progress.percent() + " %";
+        return progress.wasCutBy(state.time())
+                ? CheckResult.warning("recount", "A recount was cut while " + reached + ": run `tally recount` again")
+                : CheckResult.ok("recount", "A recount is under way: " + reached);
+    }
+
     private CheckResult rejects() {
-        if (state.rejects() == null) {
-            return CheckResult.warning("rejects", "Rejects are unknown: allow Read on the dead-letter topic");
+        RecentRejects rejects = state.rejects();
+        if (rejects == null) {
+            TallyException failure = state.rejectsFailure();
+            return CheckResult.warning(
+                    "rejects",
+                    failure == null || failure instanceof SettingException
+                            ? "Rejects are unknown: allow Read on the dead-letter topic"
+                            : "Rejects are not known just now. " + failure.getMessage());
         }
-        List<RecordSampler.Reject> recent = state.rejects().stream()
-                .filter(reject -> reject.time().isAfter(state.time().minus(REJECTS_WINDOW)))
-                .toList();
-        String inAnHour = HumanUnits.count(recent.size(), "record") + " rejected in the last hour";
-        if (recent.size() < MIN_REJECTS_TO_WARN) {
-            return CheckResult.ok("rejects", inAnHour);
+        if (rejects.records() == 0 && rejects.complete()) {
+            return CheckResult.ok("rejects", "No record was rejected in the last hour");
         }
-        Map<Partition, Long> firstRejectOffsets = recent.stream()
-                .collect(Collectors.toMap(RecordSampler.Reject::partition, RecordSampler.Reject::offset, Math::min));
-        long readSinceFirstReject = state.lags().stream()
+        long read = state.lags().stream()
                 .mapToLong(lag ->
-                        Math.max(0, lag.offset() - firstRejectOffsets.getOrDefault(lag.partition(), lag.offset())))
+                        Math.max(0, lag.offset() - rejects.since().getOrDefault(lag.partition(), lag.offset())))
                 .sum();
-        long retainedRecords = state.lags().stream()
-                .mapToLong(lag -> Math.max(0, lag.offset() - lag.range().start()))
-                .sum();
-        // Unless the dead letters were cut off at the limit, the records before them were good, and count too.
-        long sampleRecords = Math.max(
-                recent.size(),
-                recent.size() < GroupState.MAX_REJECTS_READ
-                        ? Math.max(readSinceFirstReject, Math.min(MIN_SAMPLE_RECORDS, retainedRecords))
-                        : readSinceFirstReject);
-        double share = (double) recent.size() / sampleRecords;
-        String message = HumanUnits.count(recent.size(), "record") + " rejected among the last "
-                + String.format(Locale.ROOT, "%,d", sampleRecords);
-        if (share <= REJECTS_WARNING_RATIO) {
+        double share = (double) rejects.records() / Math.max(1, Math.max(rejects.records(), read));
+        String message = (rejects.complete() ? "" : "At least ") + HumanUnits.count(rejects.records(), "record")
+                + " rejected in the last hour, "
+                + (share < REJECTS_WARNING_RATIO ? "under 1 %" : HumanUnits.percent(share)) + " of those read"
+                + rejects.byReason().entrySet().stream()
+                        .map(reason -> String.format(Locale.ROOT, "%,d %s", reason.getValue(), reason.getKey()))
+                        .collect(Collectors.joining(", ", " (", ")"));
+        if (rejects.records() < MIN_REJECTS_TO_WARN || share <= REJECTS_WARNING_RATIO) {
             return CheckResult.ok("rejects", message);
         }
         return new CheckResult(
                 "rejects",
                 share < REJECTS_FAILURE_RATIO ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE,
-                message + ", most recently as " + recent.get(0).reason() + ": see `tally dead-letters`");
+                message + ": see `tally dead-letters`");
     }
 }

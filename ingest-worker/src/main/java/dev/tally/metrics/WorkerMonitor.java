@@ -5,6 +5,7 @@ import com.codahale.metrics.jmx.JmxReporter;
 import dev.tally.ingest.loop.PartitionProgress;
 import dev.tally.ingest.loop.WorkerLiveness;
 import dev.tally.kafka.KafkaSettings;
+import dev.tally.metrics.member.MemberName;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.StoreSettings;
 import dev.tally.support.RepeatingTask;
@@ -32,6 +33,7 @@ public final class WorkerMonitor implements AutoCloseable {
     private final KafkaMonitor kafka;
     private final RedisMonitor redis;
     private final GroupInspector inspector;
+    private final MemberName name;
     private final JmxReporter jmx;
     private final List<RepeatingTask> tasks = new ArrayList<>();
 
@@ -47,15 +49,19 @@ public final class WorkerMonitor implements AutoCloseable {
         kafka = new KafkaMonitor(topics);
         redis = new RedisMonitor(servers);
         inspector = new GroupInspector(kafka, servers, settings, redis);
+        name = new MemberName(
+                () -> liveness.progress().assigned(),
+                () -> kafka.tryCall(() -> kafka.group().members()));
         jmx = JmxReporter.forRegistry(registry)
                 .inDomain("tally")
                 .convertDurationsTo(TimeUnit.SECONDS)
                 .createsObjectNamesWith(
-                        (type, domain, name) -> MeterName.parse(name).forJmx(domain, settings.name()))
+                        (type, domain, meter) -> MeterName.parse(meter).forJmx(domain, settings.name()))
                 .build();
         jmx.start();
         Gauges redisGauges = new Gauges(registry);
         schedule(() -> updateRedis(redisGauges));
+        schedule(name::update);
         schedule(new BackupGauges(registry, kafka, servers, settings)::update);
         schedule(new WorkerGauges(registry, liveness, kafka, redis, servers, settings)::update);
     }
@@ -99,7 +105,7 @@ public final class WorkerMonitor implements AutoCloseable {
         String outage = progress.outage();
         return new HealthChecks(
                         inspector.cachedState(), HealthChecks.MAX_LAG, outage == null ? progress.hold() : outage)
-                .overview();
+                .overview(name.get());
     }
 
     @Override

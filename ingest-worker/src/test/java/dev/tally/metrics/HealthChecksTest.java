@@ -6,18 +6,21 @@ import static dev.tally.metrics.CheckResult.Level.WARNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.event.Partition;
+import dev.tally.fault.SettingException;
+import dev.tally.fault.TallyException;
+import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.kafka.KafkaGroup;
-import dev.tally.kafka.RecordSampler;
 import dev.tally.kafka.TopicRetention;
+import dev.tally.metrics.rejects.RecentRejects;
 import dev.tally.redis.ServerInfo;
+import dev.tally.store.generation.RecountProgress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +46,9 @@ class HealthChecksTest {
     private long lagRecords;
     private double lagSeconds;
     private TopicRetention retention = new TopicRetention(Duration.ofDays(7), false, false);
-    private List<RecordSampler.Reject> rejects = List.of();
+    private RecentRejects rejects = new RecentRejects(Map.of(), true, Map.of(), List.of());
+    private TallyException rejectsFailure;
+    private RecountProgress recount;
     private Instant backedUp = NOW.minusSeconds(600);
 
     @Test
@@ -123,24 +128,41 @@ class HealthChecksTest {
 
     @Test
     void rejectsAreJudgedByTheirShareOfRecentRecords() {
-        reject(100, 1, NOW);
-        expect("rejects", FAILURE, "100 records rejected among the last 100", "malformed");
-        reject(100, 20, NOW);
-        expect("rejects", WARNING, "among the last 2,000");
-        reject(100, 5000, NOW);
-        expect("rejects", OK, "among the last 500,000");
-        reject(9, 1, NOW);
+        reject(509, 509, 0);
+        expect("rejects", FAILURE, "509 records rejected in the last hour, 100 %", "509 malformed");
+        reject(100, 500, 1500);
+        expect("rejects", WARNING, "5 % of those read");
+        reject(100, 500_000, 0);
+        expect("rejects", OK, "under 1 %");
+        reject(9, 9, 0);
         expect("rejects", OK, "9 records");
-        reject(100, 1, NOW.minus(Duration.ofHours(2)));
-        expect("rejects", OK, "0 records");
-        rejects = null;
-        expect("rejects", WARNING, "unknown");
     }
 
-    private void reject(int count, long everyNth, Instant time) {
-        rejects = IntStream.rangeClosed(1, count)
-                .mapToObj(n -> new RecordSampler.Reject(time, FIRST, COUNTED - n * everyNth, "malformed", ""))
-                .toList();
+    @Test
+    void rightsAreBlamedOnlyForARefusal() {
+        rejects = null;
+        rejectsFailure = new SettingException("refused");
+        expect("rejects", WARNING, "allow Read");
+        rejectsFailure = new UnavailableException("Cannot reach Kafka");
+        expect("rejects", WARNING, "not known just now. Cannot reach Kafka");
+    }
+
+    @Test
+    void aRecountIsUnderWayUntilItFallsSilent() {
+        recount = new RecountProgress("counting", 40, NOW.toEpochMilli());
+        expect("recount", OK, "under way: counting, 40 %");
+        assertThat(overview().recount()).isEqualTo(recount);
+        recount = new RecountProgress("counting", 40, NOW.minusSeconds(60).toEpochMilli());
+        expect("recount", WARNING, "was cut");
+        assertThat(overview().recount()).isNull();
+    }
+
+    private void reject(long count, long readOfFirst, long readOfSecond) {
+        rejects = new RecentRejects(
+                Map.of("malformed", count),
+                true,
+                Map.of(FIRST, COUNTED - readOfFirst, SECOND, COUNTED - readOfSecond),
+                List.of());
     }
 
     private void expect(String check, CheckResult.Level level, String... words) {
@@ -184,7 +206,9 @@ class HealthChecksTest {
                 List.of(server()),
                 List.of("events"),
                 Map.of("events", retention),
-                rejects);
-        return new HealthChecks(state, HealthChecks.MAX_LAG, null).overview();
+                recount,
+                rejects,
+                rejectsFailure);
+        return new HealthChecks(state, HealthChecks.MAX_LAG, null).overview(null);
     }
 }

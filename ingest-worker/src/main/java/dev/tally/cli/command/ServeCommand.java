@@ -14,7 +14,7 @@ public final class ServeCommand extends ReadingCommand {
         StopSignal stop = stopSignal();
         HttpSettings http = settings().httpFor("serve");
         withCounts(source -> {
-            try (HttpService service = HttpService.start(http, Dashboard.addTo(QueryApi.routes(source)))) {
+            try (HttpService service = HttpService.start(http, Dashboard.addTo(QueryApi.routes(source), source))) {
                 stop.await();
             }
         });

@@ -71,13 +71,7 @@ public final class StatusCommand extends TallyCommand {
             }
         }
         Optional.ofNullable(settings().registry()).map(AccessChecks::registry).ifPresent(findings::add);
-        if (!checksOnly) {
-            showPartitions(overview);
-        }
-        if (checksOnly || format.isTable()) {
-            out().print(checksOnly || overview.partitions().isEmpty() ? "" : "\n");
-            showChecks(findings);
-        }
+        show(overview.withFindings(findings));
         String failures = findings.stream()
                 .filter(finding ->
                         finding.level().compareTo(strict ? CheckResult.Level.WARNING : CheckResult.Level.FAILURE) >= 0)
@@ -103,27 +97,22 @@ public final class StatusCommand extends TallyCommand {
                 refusal);
     }
 
-    private void showPartitions(Overview overview) {
-        try (Rows rows =
-                format.open(out(), "topic", "partition", "offset", "end", "lag", "seconds", "owner", "state")) {
-            for (Overview.Row row : overview.partitions()) {
-                rows.add(
-                        row.topic(),
-                        (long) row.partition(),
-                        row.offset(),
-                        row.end(),
-                        row.lag(),
-                        Math.round(row.lagSeconds()),
-                        row.owner(),
-                        row.state());
-            }
+    private void show(Overview overview) {
+        show(overview, checksOnly ? Overview.Table.CHECKS : Overview.Table.PARTITIONS);
+        if (checksOnly || !format.isTable()) {
+            return;
+        }
+        out().print(overview.partitions().isEmpty() ? "" : "\n");
+        show(overview, Overview.Table.CHECKS);
+        if (!overview.latestRejects().isEmpty()) {
+            out().print("\n");
+            show(overview, Overview.Table.REJECTS);
         }
     }
 
-    private void showChecks(List<CheckResult> findings) {
-        try (Rows rows = format.open(out(), "check", "result", "message")) {
-            findings.forEach(
-                    finding -> rows.add(finding.check(), finding.level().label(), finding.message()));
+    private void show(Overview overview, Overview.Table table) {
+        try (Rows rows = format.open(out(), table.columns().toArray(String[]::new))) {
+            overview.forEachRow(table, rows::add);
         }
     }
 }

@@ -1,11 +1,14 @@
 package dev.tally.http.api;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tally.http.server.Parameters;
 import dev.tally.http.server.Reply;
 import dev.tally.http.server.Routes;
 import dev.tally.mapping.SplitFields;
 import dev.tally.store.read.CounterSource;
+import java.io.IOException;
 import java.util.Map;
+import java.util.SortedSet;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 
@@ -20,16 +23,20 @@ record SplitsEndpoint(CounterSource source) implements Routes.Endpoint {
             for (var kind : fields.byKind().entrySet()) {
                 json.writeStartObject();
                 json.writeStringField("kind", kind.getKey());
-                json.writeObjectFieldStart("splits");
-                for (var field : kind.getValue().entrySet()) {
-                    json.writeFieldName(field.getKey());
-                    String[] values = field.getValue().toArray(String[]::new);
-                    json.writeArray(values, 0, values.length);
-                }
-                json.writeEndObject();
+                writeSplits(json, kind.getValue());
                 json.writeEndObject();
             }
             json.writeEndArray();
         });
+    }
+
+    static void writeSplits(JsonGenerator json, Map<String, SortedSet<String>> fields) throws IOException {
+        json.writeObjectFieldStart("splits");
+        for (var field : fields.entrySet()) {
+            json.writeFieldName(field.getKey());
+            String[] values = field.getValue().toArray(String[]::new);
+            json.writeArray(values, 0, values.length);
+        }
+        json.writeEndObject();
     }
 }

@@ -4,6 +4,7 @@ import dev.tally.event.Increments;
 import dev.tally.event.RecordDecoder;
 import dev.tally.event.Rejection;
 import dev.tally.fault.TallyException;
+import dev.tally.ingest.log.OffsetSet;
 import dev.tally.kafka.DeadLetterHeaders;
 import dev.tally.kafka.KafkaSettings;
 import dev.tally.publish.preview.ConsumedRecord;

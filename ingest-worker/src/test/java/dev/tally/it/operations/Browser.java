@@ -3,8 +3,10 @@ package dev.tally.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.it.Waiting;
+import dev.tally.local.Scratch;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -24,6 +27,7 @@ final class Browser implements AutoCloseable {
     private static final Path SCREENSHOTS = Path.of("target/screenshots");
 
     private final ChromeDriver driver;
+    private final Path downloads = Scratch.directory("downloads");
 
     Browser() {
         ChromeOptions options = new ChromeOptions()
@@ -47,6 +51,8 @@ final class Browser implements AutoCloseable {
                         .usingDriverExecutable(new File(Programs.need("chromedriver")))
                         .build(),
                 options);
+        driver.executeCdpCommand(
+                "Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", downloads.toString()));
         emulate(1280, 1100, "light");
     }
 
@@ -84,6 +90,51 @@ final class Browser implements AutoCloseable {
                         () -> assertThat(find(selector).getText()).as(selector).contains(words));
     }
 
+    /** Waits until the first chart there has drawn these labels. */
+    void awaitChart(String selector, String... labels) {
+        Waiting.patiently()
+                .ignoreExceptionsInstanceOf(WebDriverException.class)
+                .untilAsserted(() -> assertThat(find(selector + ".chart, " + selector + " .chart")
+                                .getDomAttribute("aria-label"))
+                        .contains(labels));
+    }
+
+    String value(String field) {
+        return find(field).getDomProperty("value");
+    }
+
+    /** Presses the button, and gives the text of the file that is saved. */
+    String download(String button) {
+        follow(button);
+        File[] saved = Waiting.patiently()
+                .until(
+                        () -> downloads.toFile().listFiles((folder, name) -> name.endsWith(".csv")),
+                        files -> files.length == 1 && files[0].length() > 0);
+        try {
+            String text = Files.readString(saved[0].toPath());
+            Files.delete(saved[0].toPath());
+            return text;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The ratio by WCAG of an element's text to its background, which lies on the page's. */
+    double contrast(String selector) {
+        return ((Number) driver.executeScript("""
+        const pixel = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+        const linear = (part) => (part <= 10 ? part / 3294.6 : ((part / 255 + 0.055) / 1.055) ** 2.4);
+        const paint = (colour) => {
+          pixel.fillStyle = colour;
+          pixel.fillRect(0, 0, 1, 1);
+          const [red, green, blue] = [...pixel.getImageData(0, 0, 1, 1).data].map(linear);
+          return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+        };
+        const [page, own] = [document.body, arguments[0]].map((each) => getComputedStyle(each));
+        const [, behind, text] = [page.backgroundColor, own.backgroundColor, own.color].map(paint);
+        return Math.max(behind / text, text / behind);""", find(selector))).doubleValue();
+    }
+
     Object evaluate(String expression) {
         return driver.executeScript("return " + expression);
     }
@@ -94,6 +145,14 @@ final class Browser implements AutoCloseable {
                 .map(LogEntry::getMessage)
                 .filter(message -> !message.matches(".*/v1/.* Failed to load resource.*"))
                 .toList();
+    }
+
+    /** On a phone, and then wide. */
+    void screenshots(String name) throws IOException {
+        emulate(390, 3600, "light");
+        screenshot(name + "-phone");
+        emulate(1280, 1700, "light");
+        screenshot(name);
     }
 
     void screenshot(String name) throws IOException {

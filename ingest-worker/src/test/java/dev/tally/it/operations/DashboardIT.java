@@ -97,9 +97,8 @@ class DashboardIT {
         browser.enter("[name=entity]", MARKUP);
         browser.awaitText("#subject", MARKUP);
         browser.awaitText("#counters", "view", "1,234", "<b>big</b>", "9,007,199,254,740,993");
-        browser.find("option[value=hour]").click();
-        browser.awaitText("#subject", "hour");
-        browser.find("option[value=day]").click();
+        assertThat(browser.find("#lookup").getText()).doesNotContain("Hour", "minutes", "Kind");
+        assertThat(browser.find("#live").isDisplayed()).isFalse();
         browser.find("option[value='1y']").click();
         browser.awaitText("#counters", "2,234");
         browser.awaitText("#rejects", "bad-time");
@@ -112,7 +111,7 @@ class DashboardIT {
     private void followTheTopListToAnEntity() {
         browser.find("#top option[value='7d']").click();
         browser.awaitText("#leaders", "1 " + MARKUP + " 1,234");
-        browser.awaitText("#top-notes", "scanned");
+        browser.awaitText("#top-notes", "ranked");
         browser.find("#top-event option").click();
         browser.awaitText("#leaders", "9,007,199,254,740,993");
         browser.enter("[name=entity]", "nobody");

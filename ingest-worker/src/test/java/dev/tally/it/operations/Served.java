@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 /** A command that serves HTTP on a free port. */
 public record Served(Tally tally, Client http) {
     public static Served start(Site site, String... command) {
-        Tally tally = site.set("--http", "127.0.0.1:0").set("--drain", "0").start(command);
+        return by(site.set("--http", "127.0.0.1:0").set("--drain", "0").start(command));
+    }
+
+    static Served by(Tally tally) {
         tally.awaitLog("Serving http");
         Matcher port = Pattern.compile("Serving http://\\S+:(\\d+)").matcher(tally.log());
         assertThat(port.find()).isTrue();

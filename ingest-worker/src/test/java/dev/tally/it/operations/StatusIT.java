@@ -1,5 +1,6 @@
 package dev.tally.it.operations;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tally.it.Positions;
@@ -79,6 +80,38 @@ class StatusIT {
     }
 
     @Test
+    void rejectsAreCountedOnceByReasonAndSetAgainstEveryPartition() {
+        try (LocalRedis redis = LocalRedis.start();
+                Site site = new Site(Shared.kafka(), redis.url()).createTopic(4).set("--shards", "4")) {
+            site.send(9_671);
+            ProducerRecord<byte[], byte[]> late = new ProducerRecord<>(
+                    site.topic(),
+                    "app-7".getBytes(UTF_8),
+                    "{\"entity\": 1, \"event\": \"view\", \"time\": \"\u202esoon\"}".getBytes(UTF_8));
+            late.headers().add("producer", "checkout".getBytes(UTF_8));
+            site.sendRecords(
+                    Collections.nCopies(500, new ProducerRecord<>(site.topic(), late.key(), new byte[] {'{'})));
+            site.sendRecords(Collections.nCopies(9, late));
+            site.catchUp();
+            String counted = "509 records rejected in the last hour, 5 % of those read (500 malformed, 9 bad-time)";
+            String before = site.call("status").assertSuccess().out();
+            assertThat(before)
+                    .contains(counted, "app-7", "producer=checkout", "\\u202esoon")
+                    .doesNotContain("\u202e", "tally.reason");
+
+            try (var jedis = redis.connect()) {
+                jedis.flushAll();
+            }
+            site.catchUp();
+
+            assertThat(site.deadLetters()).hasSize(2 * 509);
+            assertThat(site.call("status").assertSuccess().out())
+                    .contains(counted)
+                    .endsWith(before.substring(before.lastIndexOf("\n\n")));
+        }
+    }
+
+    @Test
     void itNamesEveryUnsafeSetting() {
         try (LocalRedis redis = LocalRedis.start("--appendonly", "no");
                 Site site = new Site(Shared.kafka(), redis.url()).set("--shards", "8")) {
@@ -90,7 +123,7 @@ class StatusIT {
                 jedis.configSet(Map.of("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru"));
             }
             Result result = site.call("status", "--checks", "--format", "csv")
-                    .assertFailure(1, "appendonly yes", "noeviction", "20 records rejected among the last 40");
+                    .assertFailure(1, "appendonly yes", "noeviction", "20 records rejected in the last hour, 50 %");
             assertThat(result.out()).startsWith("check,result,message").contains("retention,warning", "10 hours");
         }
     }

@@ -1,33 +1,44 @@
 // The whole group, from /v1/status.
 
 import { Chart } from './chart.js';
-import { byId, count, duration, element, empty, mebibytes, number, pair, percent, show, table } from './view.js';
+import { showRejects } from './rejects.js';
+import { byId, element, empty, pair, show, table, withCode } from './view.js';
+import { count, duration, mebibytes, number, percent } from './words.js';
 
 const POINTS = 60;
 /** Workers commit in batches, so a rate is taken over several readings. */
 const RATE_READINGS = 5;
 
 const perSecond = (rate) => `${number(rate)} records/s`;
-const lagChart = new Chart(byId('lag-chart'), { height: 84, format: duration, live: true });
+const lagChart = new Chart(byId('lag-chart'), { height: 84, format: duration, tick: duration, live: true });
 const rateChart = new Chart(byId('rate-chart'), { height: 84, format: perSecond, live: true });
 const readings = [];
 
 export function showVerdict(level, message) {
   byId('verdict').className = level;
-  show('verdict', message);
+  show('verdict', ...withCode(message));
 }
 
 export function showGroup(status) {
-  show('store', `store ${status.store}`);
+  show('store', `store ${status.store}${status.worker ? ` · worker ${status.worker}` : ''}`);
   showVerdict(status.verdict.level, status.verdict.message);
   const failures = status.findings.filter(({ level }) => level === 'failure').length;
   show('alarms', failures && status.verdict.level !== 'failure' ? `${count(failures, 'failed check')} below` : '');
   showFlow(status);
+  showRecount(status.recount);
   const servers = status.servers.flatMap(server);
   show('redis', ...(servers.length ? servers : [element('p', 'figure failure', 'Unreachable')]));
-  show('partitions', status.partitions.length ? table(PARTITIONS, status.partitions) : empty('Kafka lists no partitions just now.'));
-  show('checks', ...status.findings.map(({ level, message }) => element('li', '', element('b', level, level), element('p', '', message))));
-  show('rejects', rejects(status.rejects));
+  const partitions = table(partitionColumns(status.worker), status.partitions, partitionName);
+  show('partitions', status.partitions.length ? partitions : empty('Not known just now: see the checks.'));
+  show('checks', ...status.findings.map(({ level, message }) => element('li', '', element('b', level, level), element('p', '', ...withCode(message)))));
+  showRejects(status.rejects);
+}
+
+function showRecount(recount) {
+  byId('recount').hidden = !recount;
+  if (!recount) return;
+  show('recount-phase', `Now ${recount.phase}: ${recount.percent} %`);
+  byId('recount-progress').value = recount.percent;
 }
 
 function showFlow({ time, partitions, workers }) {
@@ -40,12 +51,12 @@ function showFlow({ time, partitions, workers }) {
   readings.splice(0, readings.length - POINTS);
 
   show('lag', known ? duration(reading.lag) : '–');
-  show('waiting', known ? `${count(sum('lag'), 'record')} waiting` : 'Unknown without Kafka');
+  show('waiting', known ? `${count(sum('lag'), 'record')} waiting` : 'Not known just now');
   show('rate', reading.rate === null ? '–' : perSecond(reading.rate));
-  show('workers', workers === null ? 'Unknown without Kafka' : count(workers, 'worker'));
+  show('workers', workers === null ? 'Not known just now' : count(workers, 'worker'));
   const labels = readings.map((each) => new Date(each.time).toLocaleTimeString());
-  lagChart.show(labels, readings.map((each) => each.lag));
-  rateChart.show(labels, readings.map((each) => each.rate));
+  lagChart.show(labels, [readings.map((each) => each.lag)]);
+  rateChart.show(labels, [readings.map((each) => each.rate)]);
 }
 
 function server({ address, usedBytes, limitBytes, busy, aof, replicas, unreported }) {
@@ -61,27 +72,18 @@ function server({ address, usedBytes, limitBytes, busy, aof, replicas, unreporte
   ];
 }
 
-function rejects(rows) {
-  if (!rows) return empty('The dead-letter topic cannot be read.');
-  return rows.length ? table(REJECTS, rows) : empty('No record has been rejected.');
-}
-
-function owner({ owner: name, state }) {
+function owner({ owner: name, state }, thisWorker) {
   if (state !== 'ok') return element('b', 'failure', `stopped: ${state}`);
-  return name ?? element('span', 'warning', 'none');
+  if (name === null) return element('span', 'warning', 'none');
+  return name === thisWorker ? element('span', '', name, element('span', 'quiet', ' (this worker)')) : name;
 }
 
-const PARTITIONS = [
-  ['Partition', '', (row) => `${row.topic}-${row.partition}`],
+const partitionName = (row) => `${row.topic}-${row.partition}`;
+
+const partitionColumns = (thisWorker) => [
+  ['Partition', '', partitionName],
   ['Lag', 'number', (row) => number(row.lag)],
   ['Waited', 'number', (row) => duration(row.lagSeconds)],
   ['Offset', 'number', (row) => number(row.offset)],
-  ['Owner', '', owner],
-];
-
-const REJECTS = [
-  ['When', '', (row) => new Date(row.time).toLocaleString()],
-  ['Record', '', (row) => `${row.topic}-${row.partition} at ${row.offset}`],
-  ['Reason', '', (row) => row.reason],
-  ['Detail', 'prose', (row) => row.detail],
+  ['Owner', 'name', (row) => owner(row, thisWorker)],
 ];

@@ -1,96 +1,96 @@
-// An entity's counts, from /v1/counts. The address's fragment holds the question, so that it can be linked to.
+// An entity's counts, or those of all entities, from /v1/counts.
 
-import { ask } from './api.js';
+import { lookUpQuestion, pick } from './address.js';
+import { ask, pathOf } from './api.js';
 import { Cards } from './cards.js';
-import { asParameters, choice, chosenConditions, showFilters, splitFields } from './splits.js';
-import { byId, element, empty, number, rangeOf, shortfalls, show } from './view.js';
+import { choice, filterChoices, onChoice, rangeChoice, rangeParameters, showDates, stepsFor } from './choices.js';
+import { offerDownload } from './download.js';
+import { refresher } from './refresh.js';
+import { splitFields, store, updateStore } from './store.js';
+import { byId, element, empty, failure, note, shortfalls, show } from './view.js';
 import { askForVisitors, showVisitors } from './visitors.js';
+import { number, rangeOf } from './words.js';
 
-const REFRESH_MILLIS = 5000;
-const DEFAULTS = { entity: '', last: '30d', step: 'day', from: '', to: '' };
+const USUAL_RANGE = '30d';
+const STEPS = [['minute', 'Minute'], ['hour', 'Hour'], ['day', 'Day'], ['week', 'Week'], ['month', 'Month'], ['year', 'Year']];
 
 const form = byId('lookup');
-const fields = form.elements;
 const cards = new Cards('counters');
-let asked = 0;
-let refresh;
-
-function question() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  return { ...DEFAULTS, by: '', ...Object.fromEntries(given), where: given.getAll('where') };
-}
+const refresh = refresher('answer', { load, show: showAnswer, fail: showFailure });
 
 /** Fills the form from the address, and keeps the answer current. */
 export function lookUp() {
-  const wanted = question();
-  for (const name of Object.keys(DEFAULTS)) fields[name].value = wanted[name];
-  load(wanted, true);
+  const question = lookUpQuestion.read();
+  form.elements.entity.value = question.get('entity') ?? '';
+  showDates(form, Object.fromEntries(question));
+  refresh();
 }
 
-function submit() {
-  const names = fields.last.value ? ['entity', 'last', 'step'] : Object.keys(DEFAULTS);
-  if (fields.by?.value) names.push('by');
-  const fragment = `#${new URLSearchParams([...names.map((name) => [name, fields[name].value]), ...asParameters(chosenConditions(form))])}`;
-  if (fragment === location.hash) lookUp();
-  else location.hash = fragment;
+const stepOf = (question) => question.get('step') ?? stepsFor(question.get('last'))[0];
+
+function showChoices(question) {
+  const kind = question.get('kind');
+  const steps = stepsFor(question.get('last'));
+  const menu = (label, name, none, values) => (values.length || question.has(name)
+    ? [choice(label, name, [['', none], ...values.map((value) => [value, value])], question.get(name))]
+    : []);
+  show('lookup-range', rangeChoice(rangeParameters(question, USUAL_RANGE)), choice('Step', 'step', STEPS.filter(([step]) => steps.includes(step)), stepOf(question)));
+  show(
+    'lookup-filters',
+    ...menu('Kind', 'kind', 'Any', store.kinds.length > 1 ? store.kinds.map((each) => each.kind) : []),
+    ...filterChoices(question, kind, 'event', 'zone'),
+    ...menu('Group by', 'by', 'Nothing', [...splitFields(kind).keys()]),
+  );
 }
 
-async function load(wanted, isNew) {
-  clearTimeout(refresh);
-  const turn = ++asked;
-  if (isNew || !document.hidden) {
-    const { entity, step, by, where } = wanted;
-    const subject = entity ? ['entity', entity] : ['all', 'true'];
-    const range = rangeOf(wanted);
-    const query = new URLSearchParams([subject, ['step', step], ...range, ...asParameters(where), ...(by ? [['by', by]] : [])]);
-    const [answer, visitors, splits] = await Promise.all([
-      ask(`v1/counts?${query}`).catch((error) => error),
-      askForVisitors(subject, range, step),
-      splitFields(),
-    ]);
-    if (turn !== asked) return;
-    offerSplits(splits, wanted);
-    if (answer instanceof Error) {
-      showFailure(answer);
-    } else {
-      showAnswer(wanted, answer);
-      showVisitors(visitors, where.length > 0);
-      if (isNew && wanted.last) [fields.from.value, fields.to.value] = [answer.from, answer.to];
-    }
-  }
-  refresh = setTimeout(() => load(wanted, false), REFRESH_MILLIS);
+async function load() {
+  await updateStore();
+  const question = lookUpQuestion.read();
+  showChoices(question);
+  const typed = question.get('entity') ?? '';
+  let found = await askAbout(typed, question);
+  // An id may have spaces around it, but mostly they were pasted by mistake.
+  if (!found.counters.length && typed !== typed.trim()) found = { ...(await askAbout(typed.trim(), question)), isTrimmed: true };
+  return { ...found, question, visitors: await askForVisitors(found.subject, question, found.answer) };
 }
 
-function offerSplits(splits, { by, where }) {
-  const groupings = [['', 'Nothing'], ...[...splits.keys()].map((field) => [field, field])];
-  showFilters('lookup-splits', splits, where, ...(splits.size ? [choice('Group by', 'by', groupings)] : []));
-  if (fields.by) fields.by.value = by;
+async function askAbout(entity, question) {
+  const subject = entity ? ['entity', entity] : ['all', 'true'];
+  const parameters = [subject, ['step', stepOf(question)], ...rangeParameters(question, USUAL_RANGE), ...pick(question, 'kind', 'event', 'zone', 'where', 'by')];
+  const answer = await ask('counts', parameters);
+  return { entity, subject, parameters, answer, ...(answer.entities[0] ?? answer.sum) };
 }
 
-function showFailure({ message }) {
-  show('subject', element('span', 'failure', message));
+function showFailure(error) {
+  show('subject', failure(error));
   show('notes');
-  cards.show([], []);
+  cards.clear();
+  offerDownload('counts', null);
   showVisitors(null);
 }
 
-function showAnswer({ entity, by, where }, answer) {
-  const { counters, omittedCounters } = answer.entities[0] ?? answer.sum;
+function showAnswer({ question, entity, isTrimmed, parameters, answer, counters, omittedCounters, visitors }) {
   const notes = shortfalls(answer);
-  if (omittedCounters) notes.push(element('p', 'quiet', `${number(omittedCounters)} smaller counters are left out.`));
+  if (isTrimmed) notes.push(element('p', 'warning', 'The id has no counts with the spaces around it, so they are left out.'));
+  if (omittedCounters) notes.push(note(`${number(omittedCounters)} smaller counters are left out.`));
   if (!counters.length) notes.push(empty(entity ? 'This id has no counts in this range.' : 'Nothing has been counted in this range yet.'));
   const name = entity ? element('b', '', 'Entity ', element('bdi', '', entity)) : element('b', '', 'All entities');
-  show('subject', name, element('span', 'quiet', ['', `${answer.from} to ${answer.to}, ${answer.zone}`, ...where].join(' · ')));
+  show('subject', name, element('span', 'quiet', ['', `${rangeOf(answer)}, ${answer.zone}`, ...question.getAll('where')].join(' · ')));
   show('notes', ...notes);
-  cards.show(counters, answer.periods, by);
+  showDates(form, answer);
+  cards.show(counters, answer, question.get('by'));
+  offerDownload('counts', counters.length ? pathOf('counts', parameters) : null);
+  showVisitors(visitors);
 }
 
-form.addEventListener('submit', (event) => {
-  event.preventDefault();
-  submit();
+onChoice(form, (parameters) => {
+  const before = lookUpQuestion.read();
+  const [usual, ...others] = stepsFor(parameters.get('last'));
+  // A step that was not chosen, or that the new range lacks, gives way to the range's own.
+  const step = parameters.get('step');
+  if (step === stepOf(before) && parameters.get('last') !== before.get('last') && !(before.has('step') && others.includes(step))) parameters.delete('step');
+  if (step === usual) parameters.delete('step');
+  location.hash = lookUpQuestion.linkTo(parameters);
+  refresh();
 });
-fields.step.addEventListener('change', submit);
-byId('lookup-splits').addEventListener('change', submit);
-fields.last.addEventListener('change', () => fields.last.value && submit());
-for (const date of [fields.from, fields.to]) date.addEventListener('input', () => (fields.last.value = ''));
-addEventListener('hashchange', lookUp);
+lookUpQuestion.onChange(lookUp);

@@ -1,91 +1,96 @@
 // The leading entities, from /v1/top. Each links to its look-up.
 
-import { ask } from './api.js';
+import { lookUpQuestion, pick, topQuestion } from './address.js';
+import { ask, pathOf } from './api.js';
 import { namer } from './cards.js';
-import { asParameters, chosenConditions, showFilters, splitFields } from './splits.js';
-import { byId, duration, element, empty, number, option, rangeOf, shortfalls, show, table } from './view.js';
+import { choice, filterChoices, onChoice, rangeChoice, rangeParameters, showDates } from './choices.js';
+import { offerDownload } from './download.js';
+import { refresher } from './refresh.js';
+import { store, updateStore } from './store.js';
+import { byId, empty, failure, link, note, shortfalls, show, table } from './view.js';
+import { duration, number, rangeOf, signed } from './words.js';
 
-const REFRESH_MILLIS = 5000;
+const USUAL_RANGE = '1d';
 const PROGRESS_MILLIS = 500;
 const ROWS = 100;
 
 const form = byId('top');
-const fields = form.elements;
 const bar = byId('top-progress');
-let asked = 0;
-let refresh;
 
-/** Keeps the list current while the page is in view. */
-export async function showTop(isNew = true) {
-  clearTimeout(refresh);
-  const turn = ++asked;
-  const isCurrent = () => turn === asked;
-  form.querySelectorAll('.custom').forEach((label) => (label.hidden = fields.last.value !== ''));
-  byId('leaders').classList.toggle('outdated', isNew);
-  let progress;
-  try {
-    if (isNew || !document.hidden) progress = await load(isCurrent);
-  } catch (error) {
-    if (isCurrent()) showState(element('p', 'failure', error.message));
-  }
-  if (!isCurrent()) return;
-  byId('leaders').classList.remove('outdated');
-  bar.hidden = progress === undefined;
-  bar.value = progress ?? 0;
-  refresh = setTimeout(() => showTop(false), bar.hidden ? REFRESH_MILLIS : PROGRESS_MILLIS);
+export const showTop = refresher('ranking', { load, show: showList, fail: (error) => showState(failure(error)) });
+
+async function load() {
+  await updateStore();
+  const question = topQuestion.read();
+  const range = [...rangeParameters(question, USUAL_RANGE), ...pick(question, 'zone')];
+  show('top-range', rangeChoice(range), choice('Rank by', 'trending', [['', 'Count'], ['true', 'Rise']], question.get('trending')));
+  form.querySelectorAll('.custom').forEach((label) => (label.hidden = form.elements.last.value !== ''));
+  const totals = await ask('counts', [['all', true], ['step', 'total'], ...range]);
+  const counter = chosenCounter(question, totals.sum.counters);
+  if (!counter) return { question, totals };
+  const filters = [...range, ...pick(question, 'where')];
+  const parameters = [...counter, ...filters, ...pick(question, 'trending'), ['limit', ROWS]];
+  // The menus must show also if the list is refused, so that the choice can be taken back.
+  const answer = await ask('top', [...parameters, ['wait', 1]]).catch((error) => error);
+  return { question, totals, counter, filters, parameters, answer };
 }
 
-/** Gives the percentage of a scan that is under way. */
-async function load(isCurrent) {
-  const range = rangeOf({ last: fields.last.value, from: fields.from.value, to: fields.to.value });
-  const totals = await ask(`v1/counts?${new URLSearchParams([['all', 'true'], ['step', 'total'], ...range])}`);
-  if (!isCurrent()) return;
-  const chosen = offerEvents(totals.sum.counters);
-  if (!chosen) return showState(empty('Nothing has been counted in this range yet.'));
-  const splits = await splitFields(chosen.kind);
-  if (!isCurrent()) return;
-  showFilters('top-splits', splits, chosenConditions(form));
-  const filters = [...range, ...asParameters(chosenConditions(form))];
-  const answer = await ask(`v1/top?${new URLSearchParams([...Object.entries(chosen), ...filters, ['limit', ROWS], ['wait', 1]])}`);
-  if (!isCurrent()) return;
-  if (fields.last.value) [fields.from.value, fields.to.value] = [answer.from, answer.to];
-  if (answer.entities) showList(answer, filters);
-  else showState(empty(`Scanning the store: ${answer.progressPercent} %`));
-  return answer.progressPercent;
+/** The parameters that name a kind and an event. Unless the address has one, it is "view", or else the first. */
+function chosenCounter(question, counters) {
+  const given = pick(question, 'kind', 'event');
+  const matching = counters.filter((counter) => given.every(([name, value]) => counter[name] === value));
+  const found = matching.find(({ event }) => event === 'view') ?? matching[0];
+  if (found) return [['kind', found.kind], ['event', found.event]];
+  return given.length ? given : null;
 }
 
-/** Keeps the choice, also in a range that lacks that event. At first it is "view", if there is one. */
-function offerEvents(counters) {
-  const key = ({ kind, event }) => JSON.stringify({ kind, event });
-  const first = counters.find(({ event }) => event === 'view') ?? counters[0];
-  const chosen = fields.event.value || (first && key(first));
-  if (!chosen) return null;
-  const all = counters.some((counter) => key(counter) === chosen) ? counters : [...counters, JSON.parse(chosen)];
-  const name = namer(all);
-  show('top-event', ...all.map((counter) => option(key(counter), name(counter))));
-  fields.event.value = chosen;
-  return JSON.parse(chosen);
+function showChoices(question, counters, counter) {
+  const name = namer(counters);
+  const options = new Map(counters.map((each) => [JSON.stringify([['kind', each.kind], ['event', each.event]]), name(each)]));
+  const chosen = JSON.stringify(counter);
+  if (counter && !options.has(chosen)) options.set(chosen, counter.map(([, value]) => value).join(', '));
+  show('top-event', ...(counter ? [choice('Event', 'counter', [...options], chosen)] : []));
+  show('top-filters', ...filterChoices(question, new URLSearchParams(counter ?? []).get('kind'), 'zone'));
 }
 
 function showState(message) {
+  bar.hidden = true;
+  offerDownload('top', null);
   show('top-notes');
   show('leaders', message);
 }
 
-function showList(answer, filters) {
-  const age = answer.scanAgeSeconds < 2 ? 'just now' : `${duration(answer.scanAgeSeconds)} ago`;
-  const dates = answer.from === answer.to ? answer.from : `${answer.from} to ${answer.to}`;
-  show('top-notes', element('p', 'quiet', `${dates} · scanned ${age}`), ...shortfalls(answer));
-  const link = ({ entity }) => {
-    const made = element('a', '', element('bdi', '', entity));
-    made.href = `#${new URLSearchParams([['entity', entity], ...(fields.last.value ? [] : [['last', '']]), ...filters])}`;
-    return made;
-  };
-  const columns = [['#', 'number quiet', (row) => row.rank], ['Entity', 'name', link], ['Count', 'number', (row) => number(row.count)]];
-  const rows = answer.entities.map((row, index) => ({ ...row, rank: index + 1 }));
-  show('leaders', rows.length ? table(columns, rows) : empty('No entity has counts here.'));
+function showList({ question, totals, counter, filters, parameters, answer }) {
+  showChoices(question, totals.sum.counters, counter);
+  showDates(form, totals);
+  if (!answer) return showState(empty('Nothing has been counted in this range yet.'));
+  if (answer instanceof Error) return showState(failure(answer));
+  if (answer.entities) showRows(answer, filters, parameters);
+  else showState(empty(`Scanning the store: ${answer.progressPercent} %`));
+  bar.hidden = answer.progressPercent === undefined;
+  bar.value = answer.progressPercent ?? 0;
+  return bar.hidden ? undefined : PROGRESS_MILLIS;
 }
 
-form.addEventListener('change', () => showTop());
-form.addEventListener('submit', (event) => event.preventDefault());
+function showRows(answer, filters, parameters) {
+  const age = answer.scanAgeSeconds < 2 ? 'just now' : `${duration(answer.scanAgeSeconds)} ago`;
+  const against = answer.previous ? `, against ${rangeOf({ ...answer.previous, zone: answer.zone })}` : '';
+  show('top-notes', note(`${rangeOf(answer)}${against} · ranked ${age}`), ...shortfalls(answer));
+  offerDownload('top', pathOf('top', parameters));
+  const lookUp = ({ kind, entity }) => lookUpQuestion.linkTo([['entity', entity], ['kind', store.kinds.length > 1 ? kind : ''], ...filters]);
+  const columns = [
+    ['#', 'number quiet', (row, index) => index + 1],
+    ['Entity', 'name', (row) => link(lookUp(row), row.entity)],
+    ['Count', 'number', (row) => number(row.count)],
+    ...(answer.previous ? [['Rise', 'number', (row) => signed(row.count - row.previous)]] : []),
+  ];
+  show('leaders', answer.entities.length ? table(columns, answer.entities, (row) => `${row.kind} ${row.entity}`) : empty(`No entity has ${answer.previous ? 'risen' : 'counts'} here.`));
+}
+
+onChoice(form, (parameters) => {
+  const counter = JSON.parse(parameters.get('counter') ?? '[]');
+  parameters.delete('counter');
+  location.hash = topQuestion.linkTo([...counter, ...parameters]);
+});
+topQuestion.onChange(showTop);
 byId('leaders').addEventListener('click', ({ target }) => target.closest('a') && byId('lookup').scrollIntoView({ block: 'nearest' }));

@@ -1,12 +1,11 @@
-package dev.tally.publish.deadletter;
+package dev.tally.ingest.log;
 
-import dev.tally.ingest.log.RejectedAt;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 
 /** A set of offsets, by topic and partition. Dead letters come in runs of offsets, so that each costs little more than a bit. */
-final class OffsetSet {
+public final class OffsetSet {
     private static final int PAGE_BITS = 12;
 
     private record Page(String topicId, int partition, long number) {}
@@ -14,7 +13,7 @@ final class OffsetSet {
     private final Map<Page, BitSet> pages = new HashMap<>();
 
     /** Returns whether the offset is new to the set. */
-    boolean add(RejectedAt rejectedAt) {
+    public boolean add(RejectedAt rejectedAt) {
         Page key = new Page(rejectedAt.topicId(), rejectedAt.partition().number(), rejectedAt.offset() >> PAGE_BITS);
         BitSet page = pages.computeIfAbsent(key, unused -> new BitSet());
         int bit = (int) (rejectedAt.offset() & ((1 << PAGE_BITS) - 1));
