@@ -144,7 +144,7 @@ public final class NextGeneration {
         }
         GenerationCopier copier = new GenerationCopier(old, plan.snapshot().states());
         UnfinishedShards unfinished = builder.createForCopy(plan.starts());
-        CopyRewinder rewinder = new CopyRewinder(old, plan, copier, unfinished);
+        Rewinder rewinder = new Rewinder(old, plan, copier, unfinished);
         copier.copy(unfinished, since, rewinder, share -> progress.accept("copying", share));
 
         VisitorRecount visitors = new VisitorRecount(old, plan, log, source, mappings);

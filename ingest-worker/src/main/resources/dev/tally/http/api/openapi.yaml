@@ -496,7 +496,7 @@ components:
       properties:
         reason:
           type: string
-          enum: [catching-up, behind, stopped, before-start, gap, expired, no-minutes, overflow, switched-off, not-split, not-listed]
+          enum: [catching-up, behind, stopped, before-start, gap, expired, no-minutes, overflow, switched-off, not-recounted, not-split, not-listed]
           description: >-
             not-split means that some counts lack a field that where or by names, and are taken as other. It comes once
             for each field, from the first such count to the last; incompletePeriods lists only periods that have any.
