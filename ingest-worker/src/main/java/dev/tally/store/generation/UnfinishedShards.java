@@ -4,9 +4,9 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.redis.Resp;
 import dev.tally.redis.Script;
 import dev.tally.redis.ScriptCall;
+import dev.tally.store.format.KeyNames;
 import dev.tally.store.shard.LuaSource;
 import dev.tally.store.shard.Shards;
-import dev.tally.store.write.ShardTransaction;
 import java.util.List;
 
 /** Numbered writes to shards whose counts do not yet match their offsets. A write that Redis forgets fails the next. */
@@ -30,14 +30,10 @@ public final class UnfinishedShards {
 
     /** Sets a field of every shard's meta. */
     public void set(String field, String value) {
-        List<ShardTransaction> transactions = shards.all().stream()
-                .map(shard -> new ShardTransaction(shards, shard))
-                .toList();
-        transactions.forEach(transaction -> transaction.set(field, value));
-        if (ShardTransaction.applyAll(shards, transactions) > 0) {
-            throw lostWrites();
-        }
-        stepAll(false);
+        run(shards.all().stream()
+                .map(shard ->
+                        shards.call(shard, BUILD, Resp.arguments(steps[shard]++, false, KeyNames.META, field, value)))
+                .toList());
     }
 
     /** Takes fields and values in turn. */

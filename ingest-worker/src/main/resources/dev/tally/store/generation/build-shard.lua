@@ -1,6 +1,6 @@
 #!lua
 -- One step in filling an unfinished shard. Its field `unfinished` counts the steps, so one that a rollback undid is
--- noticed. ARGV: the steps so far; whether this is the last; a packed hash's name, or ''; its fields and values.
+-- noticed. ARGV: the steps so far; whether this is the last; a packed hash's name, 'meta' or ''; fields and values.
 -- Returns 1, or 0 if it changed nothing.
 --#include shard/common.lua
 
@@ -11,7 +11,9 @@ if redis.call('HGET', meta, 'unfinished') ~= steps or not allKeysExist() then
 end
 requirePermissions({'HSET', meta, '', ''}, {'HDEL', meta, ''}, {'UNLINK', meta})
 requireSlotNotMigrating()
-if name ~= '' then
+if name == 'meta' then
+  callInChunks('HSET', meta, nextArgs(#ARGV - argsRead))
+elseif name ~= '' then
   callInChunks('HSET', registerKey(name), nextArgs(#ARGV - argsRead))
   redis.call('HSET', meta, 'stamp:' .. name, 'copy' .. steps)
   saveKeyList()

@@ -7,11 +7,13 @@ import dev.tally.event.Partition;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
 import dev.tally.recount.NextGeneration;
+import dev.tally.store.Intercepted;
 import dev.tally.store.TestStore;
 import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Position;
 import dev.tally.store.format.StoreOrigin;
 import dev.tally.store.shard.Shards;
+import dev.tally.store.shard.StoreLocation;
 import dev.tally.store.write.Lease;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -77,6 +79,26 @@ class GenerationSwitchIT {
 
         assertThat(Lease.claim(ofWorker, positions)).isEmpty();
         assertThat(Lease.claim(next.shards(), positions)).isPresent();
+    }
+
+    @Test
+    void aFieldThatARollbackTookFromACopyFailsItsNextWrite() {
+        Shards next = nextGeneration().shards();
+        String meta = next.key(1, KeyNames.META);
+        Intercepted servers = new Intercepted(store.redis, call -> {
+            if (store.raw.hdel(meta, "field") > 0) {
+                store.raw.hset(meta, UnfinishedShards.FIELD, "0");
+            }
+        });
+        Shards target = new Shards(new StoreLocation(servers, next.generation()), next.settings(), next.layout());
+        UnfinishedShards copy = new GenerationBuilder(store.shards, target.underConstruction(), StoreOrigin.UNKNOWN)
+                .createForCopy(Map.of());
+
+        assertThatThrownBy(() -> {
+                    copy.set("field", "value");
+                    copy.finish(() -> {});
+                })
+                .hasMessageContaining("lost part of the new generation");
     }
 
     @Test
