@@ -80,11 +80,10 @@ class ChaosIT {
             AnswerChecker.Summary read = reader.stop();
             saboteur.stopWorkers();
             // It copies every count, and removes what a killed recount has left.
-            site.call(
-                            "recount",
-                            "--since",
-                            LocalDate.now(ZoneOffset.UTC).plusDays(3).toString())
-                    .assertSuccess();
+            saboteur.runToSuccess(
+                    "recount",
+                    "--since",
+                    LocalDate.now(ZoneOffset.UTC).plusDays(3).toString());
 
             LogCounts truth = LogCounts.read(site);
             assertThat(truth.counts().total()).isGreaterThanOrEqualTo(confirmed.get());

@@ -2,7 +2,9 @@ package dev.tally.it.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tally.it.Result;
 import dev.tally.it.Site;
+import dev.tally.it.Tally;
 import dev.tally.it.TallyProcess;
 import dev.tally.it.Waiting;
 import dev.tally.it.chaos.FaultSchedule.Blow;
@@ -25,6 +27,8 @@ import redis.clients.jedis.params.ClientKillParams;
 /** Runs the workers, strikes at them and at the servers, and brings each victim back. */
 final class FaultInjector {
     private static final int WORKERS = 3;
+    private static final int RECOUNT_ATTEMPTS = 8;
+    private static final Duration RECOUNT_TIMEOUT = Duration.ofMinutes(10);
     private static final Duration REPLICA_LAG = Duration.ofMillis(700);
 
     private final Site site;
@@ -74,8 +78,7 @@ final class FaultInjector {
             case KILL_REDIS -> onRedis(node.isPrimary(), () -> kill(node, blow.hold()));
             case PAUSE_REDIS -> onRedis(node.isPrimary(), () -> pause(node.process(), blow.hold()));
             case KILL_REDIS_AHEAD_OF_REPLICA -> onRedis(true, () -> failOverWithLoss(node));
-            case RECOUNT ->
-                Waiting.patiently().untilAsserted(() -> site.call(recount(blow)).assertSuccess());
+            case RECOUNT -> runToSuccess(recount(blow));
             case KILL_RECOUNT -> {
                 TallyProcess recount = site.spawn(recount(blow));
                 sleep(blow.hold().multipliedBy(2));
@@ -83,6 +86,20 @@ final class FaultInjector {
             }
             case KILL_BROKER -> site.kafka().restart();
             case PAUSE_BROKER -> pause(site.kafka().process(), blow.hold());
+        }
+    }
+
+    /** Another fault may end a recount, and on a busy machine one takes longer than any other command. */
+    void runToSuccess(String... command) {
+        for (int attempt = 1; ; attempt++) {
+            Tally running = site.start(command);
+            Waiting.patiently().atMost(RECOUNT_TIMEOUT).until(() -> !running.isRunning());
+            Result result = running.await();
+            if (result.exit() == 0 || attempt == RECOUNT_ATTEMPTS) {
+                result.assertSuccess();
+                return;
+            }
+            cluster.awaitHealthy();
         }
     }
 
