@@ -178,6 +178,10 @@ class FloodIT {
     @ValueSource(booleans = {false, true})
     void sealingBetweenTheStepsOfAReadNeitherLosesNorDoublesACount(boolean ofValues) {
         flood(ofValues, 9_000, DAY);
+        for (int step = 0; step < 5 && store.raw.keys("*-pages:*").isEmpty(); step++) {
+            sealOneStep();
+        }
+        assertThat(store.raw.keys("*live:*")).isNotEmpty();
 
         assertThat(read(IDS, ALL, call -> {
                     if (calls.incrementAndGet() % 3 == 0) {
