@@ -134,7 +134,7 @@ public final class WeekRecountCommand extends BrokerBenchmark {
         return Files.writeString(
                 Scratch.directory("recount").resolve("humans.yaml"),
                 "topics:\n  " + topic
-                        + ":\n    entity: \"entities[]\"\n    event: event\n    time: time\n    count: count\n"
+                        + ":\n    entity: entity\n    event: event\n    time: time\n    count: count\n"
                         + "    if: \"record.props.agent != 'robot'\"\n");
     }
 
