@@ -86,7 +86,7 @@ public final class BreakdownCommand extends BrokerBenchmark {
                     "total",
                     "sum",
                     false));
-            System.out.println(
+            System.out.print(
                     Table.header("Top " + ROWS + " of " + listings + " listings", "Median ms", "p99 ms", "Redis MB"));
             double posted = time(
                     broker,
@@ -171,7 +171,7 @@ public final class BreakdownCommand extends BrokerBenchmark {
                 check(firstReply(server, request));
                 var unused = repeat(request);
                 Samples millis = repeat(request);
-                System.out.println(Table.row(
+                System.out.print(Table.row(
                         way.label,
                         millis.median(),
                         millis.percentile(99),
