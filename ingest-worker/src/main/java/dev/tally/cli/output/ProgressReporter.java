@@ -1,7 +1,11 @@
 package dev.tally.cli.output;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -9,11 +13,14 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
-/** A progress bar that appears once a job has taken a while. Off a terminal, it prints a line now and then. */
+/** A progress bar that appears once a job has taken a while. A log gets a plain line now and then. */
 public final class ProgressReporter implements AutoCloseable {
     public static final long UNKNOWN = -1;
 
     private static final Duration INITIAL_DELAY = Duration.ofMillis(500);
+    private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
+    private static final int FILE_TYPE_BITS = 0xf000;
+    private static final int CHARACTER_DEVICE = 0x2000;
     private static final int PERCENT = 100;
     private static final int WIDTH = 79;
     private static final int STEPS_PER_UPDATE = 1_024;
@@ -21,16 +28,33 @@ public final class ProgressReporter implements AutoCloseable {
     private final String task;
     private final long total;
     private final PrintWriter err;
-    private final boolean terminal = Ansi.AUTO.enabled();
-    private final long start = System.nanoTime();
+    private final boolean terminal;
+    private final LongSupplier nanoTime;
+    private long silentSince;
     private @Nullable ProgressBar bar;
     private long done;
-    private String lastLine = "";
 
     public ProgressReporter(String task, long total, PrintWriter err) {
+        this(task, total, err, standardErrorIsTerminal(), System::nanoTime);
+    }
+
+    ProgressReporter(String task, long total, PrintWriter err, boolean terminal, LongSupplier nanoTime) {
         this.task = task;
         this.total = total;
         this.err = err;
+        this.terminal = terminal;
+        this.nanoTime = nanoTime;
+        silentSince = nanoTime.getAsLong();
+    }
+
+    /** Java's own test, which picocli uses, looks only at standard input and output. */
+    private static boolean standardErrorIsTerminal() {
+        try {
+            return Ansi.AUTO.enabled()
+                    && ((int) Files.getAttribute(Path.of("/dev/stderr"), "unix:mode") & FILE_TYPE_BITS) == CHARACTER_DEVICE;
+        } catch (IOException | UnsupportedOperationException e) {
+            return false;
+        }
     }
 
     public static ProgressReporter inPercent(String task, PrintWriter err) {
@@ -57,25 +81,30 @@ public final class ProgressReporter implements AutoCloseable {
     private void show(long steps) {
         if (bar != null) {
             bar.stepTo(steps);
-        } else if (System.nanoTime() - start > INITIAL_DELAY.toNanos()) {
+        } else if (!terminal) {
+            log(steps);
+        } else if (nanoTime.getAsLong() - silentSince > INITIAL_DELAY.toNanos()) {
             bar = new ProgressBarBuilder()
                     .setTaskName(task)
                     .setInitialMax(total)
                     .startsFrom(steps, Duration.ZERO)
                     .setStyle(ProgressBarStyle.ASCII)
-                    .setUpdateIntervalMillis(terminal ? 200 : 5_000)
+                    .setUpdateIntervalMillis(200)
                     .setConsumer(new DelegatingProgressBarConsumer(this::print, WIDTH))
                     .build();
         }
     }
 
-    private synchronized void print(String line) {
-        // The library draws a bar's last state twice.
-        if (line.equals(lastLine)) {
-            return;
+    private void log(long steps) {
+        if (nanoTime.getAsLong() - silentSince > LOG_INTERVAL.toNanos()) {
+            silentSince = nanoTime.getAsLong();
+            err.println(task + ": " + (total > 0 ? PERCENT * steps / total + " %" : steps + " so far"));
+            err.flush();
         }
-        lastLine = line;
-        err.print(terminal ? "\r" + line : line + System.lineSeparator());
+    }
+
+    private void print(String line) {
+        err.print("\r" + line);
         err.flush();
     }
 
@@ -83,9 +112,7 @@ public final class ProgressReporter implements AutoCloseable {
     public void close() {
         if (bar != null) {
             bar.stepTo(done).close();
-            if (terminal) {
-                err.println();
-            }
+            err.println();
         }
     }
 }
