@@ -118,7 +118,7 @@ public final class EventFile implements AutoCloseable {
                     visit(records, visitor);
                 }
             } else {
-                visit(textRecords(in, start, rules), visitor);
+                visit(ExportedRows.of(textRecords(in, start, rules), rules), visitor);
             }
             return this;
         });

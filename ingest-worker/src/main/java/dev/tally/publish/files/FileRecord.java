@@ -19,6 +19,7 @@ public final class FileRecord {
     private final @Nullable List<String> cells;
     private final @Nullable Rejection rejection;
     private List<FileRecord> linesAsRows = List.of();
+    private @Nullable ExportedCount restores;
 
     private FileRecord(
             String unit, long number, byte[] json, @Nullable List<String> cells, @Nullable Rejection rejection) {
@@ -47,6 +48,24 @@ public final class FileRecord {
 
     static FileRecord badRecord(long number, Reason reason, String detail) {
         return record(number, EMPTY, new Rejection(reason, detail));
+    }
+
+    /** This row of an export, to be sent as an event that must give back its count. */
+    FileRecord restoring(ExportedCount count, byte[] event) {
+        FileRecord record = new FileRecord(unit, number, event, cells, rejection);
+        record.linesAsRows = linesAsRows;
+        record.restores = count;
+        return record;
+    }
+
+    FileRecord rejected(Rejection why) {
+        return new FileRecord(unit, number, json, cells, why);
+    }
+
+    /** Null unless it is a row of a CSV. */
+    @Nullable
+    List<String> cells() {
+        return cells;
     }
 
     public String location() {
@@ -81,5 +100,8 @@ public final class FileRecord {
             throw new Rejection(Reason.MALFORMED, "the " + unit + " is not a JSON object");
         }
         decoder.decode(new UnsentRecord(topic, ByteBuffer.wrap(json), timestamp), out);
+        if (restores != null) {
+            restores.requireRestoredBy(out, timestamp);
+        }
     }
 }

@@ -80,6 +80,11 @@ public final class DataRows implements AutoCloseable {
         return ControlCharacters.escape(!plain && FORMULA.matcher(text).lookingAt() ? "'" + text : text, "\t\r\n");
     }
 
+    /** Removes the apostrophe that keeps a spreadsheet from running a CSV's cell. */
+    public static String withoutFormulaGuard(String cell) {
+        return cell.startsWith("'") && FORMULA.matcher(cell).lookingAt() ? cell.substring(1) : cell;
+    }
+
     /** Leaves the output open. */
     @Override
     public void close() {
