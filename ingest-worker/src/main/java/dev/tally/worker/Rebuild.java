@@ -85,7 +85,9 @@ public final class Rebuild {
                     LossAcceptance.acceptAll(shards, log, point)
                             .forEach(each -> LOG.warn("Accepted: {}", each.message()));
                 } else if (counter.count(shards, log, snapshot.bounds(), this::report) && log.isLive()) {
-                    LOG.info("Rebuilt. Records counted that no shard had: {}", meters.records(RecordOutcome.COUNTED));
+                    LOG.info(
+                            "Rebuilt. Records counted for shards that lacked them: {}",
+                            meters.records(RecordOutcome.COUNTED) + meters.recounted());
                     return true;
                 }
                 catalog = records.catalog();

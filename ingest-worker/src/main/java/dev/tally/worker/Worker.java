@@ -248,8 +248,11 @@ public final class Worker {
 
     private String summary() {
         StringJoiner parts = new StringJoiner(", ", "Records: ", "");
+        if (meters.recounted() > 0) {
+            parts.add(meters.recounted() + " counted again for shards that lacked them");
+        }
         for (RecordOutcome outcome : RecordOutcome.values()) {
-            if (outcome == RecordOutcome.COUNTED || meters.records(outcome) > 0) {
+            if ((outcome == RecordOutcome.COUNTED && meters.recounted() == 0) || meters.records(outcome) > 0) {
                 parts.add(meters.records(outcome) + " " + outcome.name().toLowerCase(Locale.ROOT));
             }
         }

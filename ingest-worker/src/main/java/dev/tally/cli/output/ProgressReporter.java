@@ -51,7 +51,8 @@ public final class ProgressReporter implements AutoCloseable {
     private static boolean standardErrorIsTerminal() {
         try {
             return Ansi.AUTO.enabled()
-                    && ((int) Files.getAttribute(Path.of("/dev/stderr"), "unix:mode") & FILE_TYPE_BITS) == CHARACTER_DEVICE;
+                    && ((int) Files.getAttribute(Path.of("/dev/stderr"), "unix:mode") & FILE_TYPE_BITS)
+                            == CHARACTER_DEVICE;
         } catch (IOException | UnsupportedOperationException e) {
             return false;
         }

@@ -37,6 +37,7 @@ public final class IngestMeters {
     private final Counter increments;
     private final Counter parked;
     private final Counter resumes;
+    private final LongAdder recounted = new LongAdder();
 
     /** Every meter starts at zero rather than at its first use, or a rate would miss that first rise. */
     public IngestMeters(MetricRegistry registry) {
@@ -67,6 +68,7 @@ public final class IngestMeters {
         read.inc(batch.counted + batch.filtered + batch.duplicates + batch.letters.size());
         batch.optionalFaults.forEach((reason, faults) -> optionalFaults(reason).inc(faults));
         events.inc(batch.events);
+        recounted.add(batch.recounted);
         increments.inc(batch.sums.size(period -> true));
         parked.inc(parkedIncrements);
         flushes.update(nanos, TimeUnit.NANOSECONDS);
@@ -78,6 +80,11 @@ public final class IngestMeters {
 
     public long records(RecordOutcome outcome) {
         return counter(outcome).getCount();
+    }
+
+    /** Records that were counted again, for shards that lacked them. They have no outcome a second time. */
+    public long recounted() {
+        return recounted.sum();
     }
 
     public long rejected(Rejection.Reason reason) {

@@ -25,6 +25,8 @@ public final class MicroBatch {
     long filtered;
     long duplicates;
     public long events;
+    /** Records that are not new, but that some shard lacked. */
+    public long recounted;
 
     final Map<Rejection.Reason, Long> optionalFaults = new EnumMap<>(Rejection.Reason.class);
 
@@ -65,6 +67,7 @@ public final class MicroBatch {
         filtered = 0;
         duplicates = 0;
         events = 0;
+        recounted = 0;
         optionalFaults.clear();
         letterBytes = 0;
     }

@@ -103,11 +103,15 @@ public final class RecordReader {
             findShards();
         }
         int newest = Integer.MIN_VALUE;
+        long eventsBefore = batch.events;
         for (int i = 0; i < record.size(); i++) {
             if (cursor.isLackedBy(shards[i], offset) && !cursor.erasures.covers(record, i)) {
                 newest = Math.max(newest, batch.sums.add(shards[i], record, i));
                 batch.events++;
             }
+        }
+        if (batch.events > eventsBefore && !cursor.isNew(offset)) {
+            batch.recounted++;
         }
         if (record.hasVisitors()) {
             visitors.add(record, shards, cursor, offset, batch.sums);

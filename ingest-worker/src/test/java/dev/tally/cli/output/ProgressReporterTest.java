@@ -13,7 +13,8 @@ class ProgressReporterTest {
     void aLogGetsAPlainLineNowAndThen() {
         StringWriter log = new StringWriter();
         AtomicLong nanos = new AtomicLong();
-        try (ProgressReporter progress = new ProgressReporter("Sending", 4_096, new PrintWriter(log), false, nanos::get)) {
+        try (ProgressReporter progress =
+                new ProgressReporter("Sending", 4_096, new PrintWriter(log), false, nanos::get)) {
             for (int steps = 1_024; steps <= 4_096; steps += 1_024) {
                 nanos.addAndGet(TimeUnit.SECONDS.toNanos(6));
                 progress.stepTo(steps);

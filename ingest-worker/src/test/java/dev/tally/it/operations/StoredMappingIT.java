@@ -91,8 +91,17 @@ class StoredMappingIT {
                     .assertSuccess();
             jedis.flushAll();
 
-            lost.catchUp();
+            assertThat(lost.catchUp().err()).containsPattern("Records: [1-9]\\d* counted");
+            lost.assertExact();
 
+            String live = jedis.keys(lost.name() + ":*").stream()
+                    .filter(key -> !key.endsWith(":meta"))
+                    .findFirst()
+                    .orElseThrow();
+            jedis.del(jedis.keys(live.substring(0, live.indexOf('}')) + "}:*").toArray(String[]::new));
+            assertThat(lost.catchUp().err())
+                    .containsPattern("Records: [1-9]\\d* counted again")
+                    .doesNotContain(" 0 counted");
             lost.assertExact();
         }
     }
