@@ -59,6 +59,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         boolean debug = level == LogLevel.DEBUG;
         logs.getLogger("dev.tally").setLevel(Level.toLevel(level.name()));
         logs.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(debug ? Level.INFO : Level.ERROR);
+        // It logs a failed request with its URL, which may hold a token. HttpService logs the failure without.
+        logs.getLogger("org.eclipse.jetty.server.Response").setLevel(Level.OFF);
         // The clients log every retry of an outage that Tally reports once.
         logs.getLogger("org.apache.kafka").setLevel(debug ? Level.INFO : Level.OFF);
         logs.getLogger("redis.clients").setLevel(debug ? Level.INFO : Level.OFF);

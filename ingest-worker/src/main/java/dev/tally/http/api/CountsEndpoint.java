@@ -112,7 +112,8 @@ final class CountsEndpoint implements Routes.Endpoint {
         Instant now = clock.instant();
         String step = rows != null && wanted == Detail.TOTALS ? Granularity.TOTAL.label() : parameters.one("step");
         Query.Filter open = asked(parameters, step);
-        Query.Filter filter = open.with(RangeParameters.closed(open.dates(), open.step(), source, now));
+        List<String> historyOf = ScopedAccess.readsAll(request) ? List.of() : ids;
+        Query.Filter filter = open.with(RangeParameters.closed(open, historyOf, source, now));
         boolean mergeEvents = parameters.isOn("merge-events", false);
         if (mergeEvents && !visitors) {
             throw new BadParameterException("merge-events", "applies only to /v1/visitors");

@@ -3,6 +3,7 @@ package dev.tally.http.api;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tally.http.server.Parameters;
 import dev.tally.query.counts.CountedDates;
+import dev.tally.query.counts.Query;
 import dev.tally.query.question.DateRange;
 import dev.tally.query.question.Granularity;
 import dev.tally.query.question.LastSpan;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.List;
 
 /** The parameters that give a range, and the members of an answer that repeat it. */
 final class RangeParameters {
@@ -25,11 +27,19 @@ final class RangeParameters {
                 .with(parameters.one("zone"), parameters.one("compare-to"));
     }
 
-    /** A series lists every period, so its range needs two ends. */
-    static RequestedDates closed(RequestedDates dates, Granularity step, CounterSource source, Instant now) {
+    /**
+     * A series lists every period, so its range needs two ends.
+     *
+     * @param historyOf the entities whose counts say how long all history is; empty for the whole store's
+     */
+    static RequestedDates closed(Query.Filter open, List<String> historyOf, CounterSource source, Instant now) {
+        RequestedDates dates = open.dates();
+        Granularity step = open.step();
         ZoneId zone = dates.zoneOr(source.periods().zone());
         if (dates.isAll() && step != Granularity.TOTAL) {
-            DateRange history = CountedDates.of(source, zone, now);
+            DateRange history = historyOf.isEmpty()
+                    ? CountedDates.of(source, zone, now)
+                    : CountedDates.ofEntities(source, open.kind(), historyOf, zone, now);
             return dates.between(history.from(), history.to());
         } else if (dates.isEmpty() && step == Granularity.MINUTE) {
             return new RequestedDates(

@@ -22,6 +22,7 @@ final class ScopedAccess {
             "compare-to",
             "partial",
             "sum",
+            "merge-events",
             "detail",
             "format",
             "complete",

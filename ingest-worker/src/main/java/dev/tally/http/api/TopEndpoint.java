@@ -149,7 +149,7 @@ final class TopEndpoint implements Routes.Endpoint {
                 Granularity.TOTAL,
                 parameters.isOn("trending", false),
                 parameters.isOn("partial", false));
-        return filter.with(RangeParameters.closed(dates, Granularity.TOTAL, source, now));
+        return filter.with(RangeParameters.closed(filter, List.of(), source, now));
     }
 
     private static Duration parseWait(@Nullable String text) {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds each request's endpoint, and the bulkhead in which it runs. */
 final class Router extends Handler.Abstract {
     private static final Duration RECENT = Duration.ofMinutes(1);
-    private static final List<String> PROBES = List.of(Routes.LIVE, Routes.READY, "/metrics");
+    private static final String METRICS = "/metrics";
+    private static final List<String> PROBES = List.of(Routes.LIVE, Routes.READY, METRICS);
     private static final int THREADS_PER_PROBE = 4;
 
     static final int API_THREADS = 64;
@@ -74,7 +75,8 @@ final class Router extends Handler.Abstract {
                 return true;
             }
             route = route(path, methods, request, response);
-            if (route.needsToken()) {
+            // Customers reach a server that has keys, and its metrics count the whole site's events.
+            if (route.needsToken() || (scopedTokens != null && path.equals(METRICS))) {
                 crossOrigin.allow(request, response);
                 if (scopedTokens == null) {
                     AccessControl.check(request, settings);

@@ -49,6 +49,9 @@ public final class TokenVerifier {
     /** A token that names an unknown key causes a fetch. The library allows two in this time. */
     private static final Duration FETCH_INTERVAL = Duration.ofSeconds(5);
 
+    /** Any time since 1978, if written in milliseconds, reads as later than this. */
+    private static final Instant LATEST_EXPIRY = Instant.parse("9999-12-31T23:59:59Z");
+
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
     private final List<SecretKeySpec> secrets;
     private final @Nullable JWKSource<SecurityContext> published;
@@ -100,6 +103,9 @@ public final class TokenVerifier {
         }
         if (claims.getExpirationTime() == null) {
             throw new InvalidTokenException("the token must have the claim exp");
+        }
+        if (claims.getExpirationTime().toInstant().isAfter(LATEST_EXPIRY)) {
+            throw new InvalidTokenException("the token's exp must be in seconds since 1970, not milliseconds");
         }
         // The library allows a minute for clocks that differ, which is wanted only for nbf.
         if (!claims.getExpirationTime().toInstant().isAfter(Instant.now())) {

@@ -4,6 +4,9 @@ import static dev.tally.query.MemorySource.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.JWK;
@@ -11,6 +14,8 @@ import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
+import dev.tally.cli.output.Logging;
+import dev.tally.config.LogLevel;
 import dev.tally.event.Resolution;
 import dev.tally.event.Series;
 import dev.tally.fault.UnavailableException;
@@ -34,6 +39,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +53,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 
 class ScopedTokensTest {
     private static final String OLD_SECRET = "an older secret, which is still valid";
@@ -158,6 +165,81 @@ class ScopedTokensTest {
     }
 
     @Test
+    void everyParameterButAllIsOpenForItsOwnEntities() {
+        assertThat(get("/v1/visitors?entity=17&merge-events=true").status()).isEqualTo(200);
+        assertThat(CountsEndpoint.PARAMETERS.keySet())
+                .filteredOn(name -> !ScopedAccess.COUNTS.allowed().contains(name))
+                .containsExactly("all");
+        assertThat(ScopedAccess.TOP.allowed()).containsAll(TopEndpoint.PARAMETERS.keySet());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "by=listing",
+                "entity=17",
+                "entity=17&by=",
+                "entity=17&by=%20",
+                "entity=17&trending=true",
+                "entity=&by=listing",
+                "entity=18&by=listing",
+                "entity=17&by=listing&kind=listing"
+            })
+    void noTopListReachesPastItsEntities(String query) {
+        assertThat(get("/v1/top?" + query).status()).isEqualTo(403);
+    }
+
+    @Test
+    void allHistoryIsThatOfItsOwnEntities() {
+        source.add("17", new Series("agency", "view"), NOW.minus(Duration.ofDays(1)), 1)
+                .add("17", new Series("listing", "hidden"), NOW.minus(Duration.ofDays(2)), 1)
+                .add("18", new Series("agency", "view"), NOW.minus(Duration.ofDays(3)), 1);
+        Client server = serve("master", new TokenKeys(List.of(Jwts.SECRET), null));
+        String path = OWN + "&last=all&step=day";
+
+        assertThat(get(server, path, Jwts.of("17")).at("/periods")).isEqualTo("['2027-01-03','2027-01-04']");
+        assertThat(get(server, path, "master").at("/periods")).startsWith("['2027-01-01',");
+    }
+
+    @Test
+    void metricsNeedTheServersTokenOnceAKeyIsSet() {
+        Routes routes = Routes.basic().open("/metrics", request -> Reply.healthy());
+        HttpSettings settings = new HttpSettings("127.0.0.1", 0, "master");
+        Client server = serve(settings.with(new TokenKeys(List.of(Jwts.SECRET), null), List.of()), routes);
+
+        assertThat(server.get("/metrics").status()).isEqualTo(401);
+        assertThat(get(server, "/metrics", Jwts.of("17")).status()).isEqualTo(403);
+        assertThat(get(server, "/metrics", "master").status()).isEqualTo(200);
+        assertThat(server.get(Routes.LIVE).status()).isEqualTo(200);
+        assertThat(serve(settings, routes).get("/metrics").status()).isEqualTo(200);
+    }
+
+    @Test
+    void aFailedRequestLeavesNoTokenInTheDebugLog() {
+        Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+        ListAppender<ILoggingEvent> log = new ListAppender<>();
+        String token = Jwts.of("17");
+        source.beforeRead = () -> {
+            throw new IllegalStateException("a bug");
+        };
+        log.start();
+        root.addAppender(log);
+        Logging.setLevel(LogLevel.DEBUG);
+        try {
+            assertThat(client.get(OWN + "&access_token=" + token).status()).isEqualTo(500);
+        } finally {
+            Logging.setLevel(LogLevel.INFO);
+            root.detachAppender(log);
+        }
+
+        assertThat(log.list)
+                .extracting(ILoggingEvent::getFormattedMessage)
+                .contains("A request failed")
+                .noneMatch(line -> line.contains(token));
+    }
+
+    @Test
     void messagesTellNothingOfTheStore() {
         assertThat(get(OWN + "&event=hiden").body()).doesNotContain("unknownEvents", "hidden");
         assertThat(get(OWN + "&from=yesterday").body()).contains("must be a date");
@@ -186,6 +268,7 @@ class ScopedTokensTest {
             strings = {
                 "{'kind':'agency','entities':['17']}",
                 "{'exp':null,'kind':'agency','entities':['17']}",
+                "{'exp':1700000000000,'kind':'agency','entities':['17']}",
                 "{'exp':9000000000,'entities':['17']}",
                 "{'exp':9000000000,'kind':'agency'}",
                 "{'exp':9000000000,'kind':'agency','entities':'17'}",

@@ -30,7 +30,8 @@ class ScopedTokensIT {
               %s:
                 counters:
                   - {kind: agency, entity: agency, event: action, uniques: true, split: {device: {path: device, values: [mobile, hiddendevice]}}}
-                  - {kind: hiddenkind, entity: agency, event: {const: hiddenevent}}
+                  - {kind: agency, entity: agency, event: {const: seen}, breakdown: {user: user}}
+                  - {kind: hiddenkind, entity: agency, event: {const: hiddenevent}, breakdown: {user: device, hiddenfield: device}}
                 visitor: user
             """;
 
@@ -103,6 +104,7 @@ class ScopedTokensIT {
         assertThat(call(worker, "GET", "/v1/counts?entity=17&by=devic", "master")
                         .body())
                 .contains("did you mean");
+        tellsNothingOfOthersValues(worker, scoped);
         givesTheRowsOfTheCommands(worker);
     }
 
@@ -136,6 +138,21 @@ class ScopedTokensIT {
             assertThat(response.body()).doesNotContain(HIDDEN, "unknownEvents", "did you mean");
         }
         assertThat(call(server, method, path, token).statusCode()).isEqualTo(403);
+    }
+
+    private static void tellsNothingOfOthersValues(Served server, String token) throws Exception {
+        String top = "/v1/top?entity=17&format=csv&by=";
+        assertThat(call(server, "GET", top + "user&event=seen", token).body())
+                .isEqualTo("rank,user,count\n1,a,1\n2,b,1\n");
+        // Of another entity, of another kind under the same id, and of none.
+        for (String value : List.of("c", "mobile", "nobody")) {
+            assertThat(call(server, "GET", top + "user&where=user=" + value, token)
+                            .body())
+                    .as(value)
+                    .isEqualTo("rank,user,count\n");
+        }
+        assertThat(call(server, "GET", top + "hiddenfield", token).body())
+                .isEqualTo(call(server, "GET", top + "nofield", token).body());
     }
 
     private void givesTheRowsOfTheCommands(Served worker) throws Exception {
