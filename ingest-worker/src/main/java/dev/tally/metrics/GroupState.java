@@ -5,7 +5,7 @@ import dev.tally.fault.TallyException;
 import dev.tally.ingest.resume.StopReason;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.kafka.TopicRetention;
-import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.kafka.rejects.RecentRejects;
 import dev.tally.store.generation.RecountProgress;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.tally.metrics;
 
-import dev.tally.metrics.rejects.RecentRejects;
-import dev.tally.metrics.rejects.Reject;
+import dev.tally.kafka.rejects.RecentRejects;
+import dev.tally.kafka.rejects.Reject;
 import dev.tally.store.generation.RecountProgress;
 import java.time.Instant;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.tally.metrics;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.kafka.TopicRetention;
-import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.kafka.rejects.RecentRejects;
 import dev.tally.store.generation.RecountProgress;
 import java.time.Duration;
 import java.time.Instant;

@@ -12,7 +12,7 @@ import dev.tally.fault.UnavailableException;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.kafka.KafkaGroup;
 import dev.tally.kafka.TopicRetention;
-import dev.tally.metrics.rejects.RecentRejects;
+import dev.tally.kafka.rejects.RecentRejects;
 import dev.tally.redis.ServerInfo;
 import dev.tally.store.generation.RecountProgress;
 import java.time.Duration;

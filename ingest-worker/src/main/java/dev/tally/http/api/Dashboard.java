@@ -16,7 +16,7 @@ public final class Dashboard {
 
     private static final String FILES = "/dev/tally/http/api/dashboard/";
     private static final String MODULES =
-            "address api cards chart choices download group live lookup main patch periods refresh"
+            "address api breakdown cards chart choices download group live lookup main patch periods refresh"
                     + " rejects store top view visitors words";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Map<String, String> TYPES =

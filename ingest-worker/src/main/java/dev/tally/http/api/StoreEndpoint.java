@@ -26,6 +26,11 @@ record StoreEndpoint(CounterSource source) implements Routes.Endpoint {
                 json.writeStartObject();
                 json.writeStringField("kind", kind);
                 json.writeBooleanField("visitors", hasVisitors(mappings, kind));
+                json.writeArrayFieldStart("breakdowns");
+                for (String field : splits.breakdownsOf(kind)) {
+                    json.writeString(field);
+                }
+                json.writeEndArray();
                 SplitsEndpoint.writeSplits(json, splits.valuesIn(kind));
                 json.writeEndObject();
             }

@@ -330,10 +330,24 @@ paths:
       operationId: status
       tags: [worker]
       summary: A worker's view of its whole group, for the dashboard
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
+        - {name: table, in: query, schema: {type: string, enum: [partitions, checks, rejects], default: partitions, description: For csv.}}
       responses:
-        "200": {description: "JSON with what `tally status` prints. Its fields may change."}
+        "200": {description: "What `tally status` prints. The fields of the JSON may change."}
+        "400": {$ref: "#/components/responses/Error", description: A parameter is wrong.}
         "403": {$ref: "#/components/responses/Error", description: "The token is scoped. Without a token, Host must be local."}
         "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+  /v1/store:
+    get:
+      operationId: store
+      tags: [dashboard]
+      summary: What the store keeps, so that the dashboard offers nothing else
+      responses:
+        "200": {description: "JSON with its resolution, minutes and kinds. Its fields may change."}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: "The token is scoped. Without a token, Host must be local."}
+        "503": {$ref: "#/components/responses/Error", description: The store cannot be read.}
   /health/ready:
     get:
       operationId: ready

@@ -34,7 +34,7 @@ class DashboardCountsIT {
               %s:
                 counters:
                   - {kind: listing, split: {device: [a, b, c, d, e, f, g, h, i, j]}, uniques: [view]}
-                  - {kind: agency, entity: props.agency}
+                  - {kind: agency, entity: props.agency, count: count, breakdown: {listing: props.listing}}
             """;
 
     @AutoClose
@@ -110,6 +110,19 @@ class DashboardCountsIT {
         browser.find("[name=trending] option[value=true]").click();
         browser.awaitText("#leaders", "1 house 20 +20", "2 flat 55 +5");
         browser.awaitText("#top-notes", "against 2025-03-01 to 2025-03-06");
+    }
+
+    @Test
+    void aBreakdownRanksItsValuesAndLinksToEach() {
+        visit("entity=17&" + MARCH);
+        browser.awaitText("#breakdown", "view by listing", "3 values", "1 flat 55", "2 house 20");
+        assertThat(browser.download("#breakdown-download")).contains("rank,listing,count", "3,hut,1");
+
+        browser.follow("#values tr:nth-child(2) a");
+
+        browser.awaitText("#subject", "17", "listing=house");
+        browser.awaitText("#counters", "20");
+        browser.awaitText("#values", "1 flat 55");
     }
 
     @Test

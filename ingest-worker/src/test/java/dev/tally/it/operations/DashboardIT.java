@@ -124,6 +124,7 @@ class DashboardIT {
         assertThat(browser.evaluate("document.querySelectorAll('main img, #top b, [name=where], [name=by]').length"))
                 .isEqualTo(0L);
         assertThat(browser.find("#visitors").isDisplayed()).isFalse();
+        assertThat(browser.find("#breakdown").isDisplayed()).isFalse();
     }
 
     private void switchOnSplitsAndVisitors(Path directory) throws IOException {

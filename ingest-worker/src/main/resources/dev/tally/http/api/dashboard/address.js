@@ -39,7 +39,8 @@ class Question {
 
 export const lookUpQuestion = new Question('', ['entity', 'all', 'kind', 'event', 'last', 'from', 'to', 'zone', 'step', 'by', 'where']);
 export const topQuestion = new Question('top.', ['kind', 'event', 'last', 'from', 'to', 'zone', 'where', 'trending']);
-const QUESTIONS = [lookUpQuestion, topQuestion];
+export const breakdownQuestion = new Question('breakdown.', ['kind', 'event', 'by']);
+const QUESTIONS = [lookUpQuestion, topQuestion, breakdownQuestion];
 
 /** Those of a question's parameters that have these names. */
 export const pick = (question, ...names) => names.flatMap((name) => question.getAll(name).slice(0, REPEATABLE.includes(name) ? Infinity : 1).map((value) => [name, value]));

@@ -1,7 +1,8 @@
 // An entity's counts, or those of all entities, from /v1/counts.
 
-import { lookUpQuestion, pick } from './address.js';
+import { breakdownQuestion, lookUpQuestion, pick } from './address.js';
 import { ask, pathOf } from './api.js';
+import { askForBreakdown, showBreakdown } from './breakdown.js';
 import { Cards } from './cards.js';
 import { choice, filterChoices, onChoice, rangeChoice, rangeParameters, showDates, stepsFor } from './choices.js';
 import { offerDownload } from './download.js';
@@ -51,7 +52,12 @@ async function load() {
   let found = await askAbout(typed, question);
   // An id may have spaces around it, but mostly they were pasted by mistake.
   if (!found.counters.length && typed !== typed.trim()) found = { ...(await askAbout(typed.trim(), question)), isTrimmed: true };
-  return { ...found, question, visitors: await askForVisitors(found.subject, question, found.answer) };
+  const [visitors, breakdown] = await Promise.all([
+    askForVisitors(found.subject, question, found.answer),
+    // Breakdowns are not kept by the minute.
+    found.answer.start && (store.resolution === 'day' || found.answer.step === 'minute') ? null : askForBreakdown(found, question, rangeParameters(question, USUAL_RANGE)),
+  ]);
+  return { ...found, question, visitors, breakdown };
 }
 
 async function askAbout(entity, question) {
@@ -67,9 +73,10 @@ function showFailure(error) {
   cards.clear();
   offerDownload('counts', null);
   showVisitors(null);
+  showBreakdown(null);
 }
 
-function showAnswer({ question, entity, isTrimmed, parameters, answer, counters, omittedCounters, visitors }) {
+function showAnswer({ question, entity, isTrimmed, parameters, answer, counters, omittedCounters, visitors, breakdown }) {
   const notes = shortfalls(answer);
   if (isTrimmed) notes.push(element('p', 'warning', 'The id has no counts with the spaces around it, so they are left out.'));
   if (omittedCounters) notes.push(note(`${number(omittedCounters)} smaller counters are left out.`));
@@ -81,6 +88,7 @@ function showAnswer({ question, entity, isTrimmed, parameters, answer, counters,
   cards.show(counters, answer, question.get('by'));
   offerDownload('counts', counters.length ? pathOf('counts', parameters) : null);
   showVisitors(visitors);
+  showBreakdown(breakdown);
 }
 
 onChoice(form, (parameters) => {
@@ -94,3 +102,4 @@ onChoice(form, (parameters) => {
   refresh();
 });
 lookUpQuestion.onChange(lookUp);
+breakdownQuestion.onChange(refresh);

@@ -1,4 +1,4 @@
-package dev.tally.metrics.rejects;
+package dev.tally.kafka.rejects;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;

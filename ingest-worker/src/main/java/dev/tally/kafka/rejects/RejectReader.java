@@ -1,4 +1,4 @@
-package dev.tally.metrics.rejects;
+package dev.tally.kafka.rejects;
 
 import dev.tally.event.Partition;
 import dev.tally.kafka.BoundedConsumer;

@@ -1,5 +1,5 @@
 /** What the dead letters say of recent rejects. */
 @NullMarked
-package dev.tally.metrics.rejects;
+package dev.tally.kafka.rejects;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.tally.metrics.rejects;
+package dev.tally.kafka.rejects;
 
 import dev.tally.ingest.log.RejectedAt;
 import dev.tally.kafka.DeadLetterHeaders;
