@@ -84,7 +84,7 @@ class ExportRoundTripIT {
             """)
     void whatCannotBeRestoredIsRefused(String row, String advice) throws IOException {
         try (Site site = new Site()) {
-            Result result = site.call("publish", file("rows.csv", "kind,entity,event,device,period,count\n" + row));
+            Result result = site.call("publish", file("rows.csv", "Kind,Entity,Event,device,Period,Count\n" + row));
             result.assertFailure(1, "nothing was sent");
             assertThat(result.err()).contains(advice);
         }

@@ -131,7 +131,7 @@ public final class CsvHeader {
                 .toList();
     }
 
-    private static String normalize(String name) {
+    static String normalize(String name) {
         StringBuilder normalized = new StringBuilder(name.length());
         for (int i = 0; i < name.length(); i++) {
             char next = name.charAt(i);

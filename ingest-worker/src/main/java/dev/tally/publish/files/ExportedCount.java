@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ExportedCount(
         String kind, String entity, String event, String period, String count, Map<String, String> fields) {
-    private static final List<String> COLUMNS = List.of("kind", "entity", "event", "period", "count");
+    static final List<String> COLUMNS = List.of("kind", "entity", "event", "period", "count");
     private static final Pattern WEEK_OR_LONGER = Pattern.compile("\\d{4}(-W?\\d\\d)?|(\\d{4}-[^/]*|\\.\\.)/.*");
     private static final Pattern ESCAPE = Pattern.compile("\\\\u(00[0189][0-9a-f]|007f|202[89a-e]|206[6-9])");
 

@@ -53,9 +53,19 @@ final class ExportedRows implements FileRecords {
 
     private static @Nullable ObjectNode parse(FileRecord record) throws IOException {
         try {
-            return JSON.readTree(record.json()) instanceof ObjectNode row ? row : null;
+            return JSON.readTree(record.json()) instanceof ObjectNode row ? withUsualNames(row) : null;
         } catch (JsonProcessingException e) {
             return null;
         }
+    }
+
+    /** A header may have been retyped as {@code Kind} or {@code Period}. */
+    private static ObjectNode withUsualNames(ObjectNode row) {
+        ObjectNode renamed = row.objectNode();
+        row.properties().forEach(member -> {
+            String usual = CsvHeader.normalize(member.getKey());
+            renamed.set(ExportedCount.COLUMNS.contains(usual) ? usual : member.getKey(), member.getValue());
+        });
+        return renamed;
     }
 }
