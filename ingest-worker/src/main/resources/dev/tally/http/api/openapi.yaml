@@ -236,6 +236,7 @@ paths:
   /v1/top:
     get:
       operationId: getTop
+      security: [{}, {token: []}, {scoped: []}]
       summary: The entities with the highest counts
       description: The answer comes from the stored leaders. If they prove no list, it comes from a scan, which is kept for 20 times what it cost Redis.
       parameters:
@@ -322,9 +323,12 @@ paths:
       operationId: metrics
       tags: [worker]
       summary: A worker's metrics
-      security: []
+      description: Open, unless the server was given --signing-key or --jwks.
+      security: [{}, {token: []}]
       responses:
         "200": {description: Prometheus text.}
+        "401": {$ref: "#/components/responses/Error", description: The token is missing or wrong.}
+        "403": {$ref: "#/components/responses/Error", description: The token is scoped.}
   /v1/status:
     get:
       operationId: status
