@@ -7,7 +7,6 @@ import dev.tally.ingest.resume.MappingDecoders;
 import dev.tally.mapping.Mapping;
 import dev.tally.redis.ScriptRunner;
 import dev.tally.store.format.Generation;
-import dev.tally.store.format.KeyNames;
 import dev.tally.store.format.Layout;
 import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.StoreOrigin;
@@ -150,7 +149,7 @@ public final class NextGeneration {
         VisitorRecount visitors = new VisitorRecount(old, plan, log, source, mappings);
         rewinder.rewind(log, source, mappings, visitors::sawCounted, share -> progress.accept("subtracting", share));
         if (ShardState.ofAll(old).stream()
-                .anyMatch(state -> state.inventory().sizes().keySet().stream().anyMatch(KeyNames::holdsVisitors))) {
+                .anyMatch(state -> !state.inventory().sketchMonths().isEmpty())) {
             Set<Integer> stale = visitors.run(
                     unfinished, rewinder::readUpTo, rewinder::flush, share -> progress.accept("visitors", share));
             unfinished.set("origin", origin.withStaleVisitors(stale).text());
