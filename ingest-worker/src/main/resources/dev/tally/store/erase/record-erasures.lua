@@ -2,7 +2,7 @@
 -- Replaces the version of the erasures that a shard's writers must filter by, and fences all that hold a lease.
 -- In shard 0 it also writes the list. Returns 0, or -1 if the shard is not as the caller saw it.
 --#include shard/common.lua
---#include shard/leases.lua
+--#include shard/fence-leases.lua
 
 local wantedLayout, expected, version, list = nextArg(), nextArg(), nextArg(), nextArg()
 if layout ~= wantedLayout or not fieldsEqual(meta, {'erasures'}, {expected}) then
@@ -16,9 +16,7 @@ if list ~= '' then
   redis.call('HSET', registerKey('erasures'), 'list', list)
 end
 if version ~= expected then
-  for _, lease in ipairs(leases) do
-    redis.call('HSET', meta, 'sequence:' .. lease.id, 'fenced')
-  end
+  fenceLeases()
   redis.call('HSET', meta, 'erasures', version)
   redis.call('HDEL', meta, 'erased', 'erasing')
   -- A new shard has nothing to purge.

@@ -3,7 +3,7 @@
 -- Given a value of `leftover`, this is the switch itself: that must be unchanged, and the pause must still last.
 -- Returns 1, or 0 if it changed nothing for want of those.
 --#include shard/common.lua
---#include generation/fence-leases.lua
+--#include shard/fence-leases.lua
 
 local successor, leftover = nextArg(), nextArg()
 local function numberOf(generation)

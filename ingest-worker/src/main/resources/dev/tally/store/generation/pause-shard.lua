@@ -2,7 +2,7 @@
 -- Stops all counting in a shard for some seconds. The pause ends by itself, so a recount that is cut holds up nobody.
 -- Returns 1, or 0 if the shard has been replaced.
 --#include shard/common.lua
---#include generation/fence-leases.lua
+--#include shard/fence-leases.lua
 
 local successorNumber, seconds = nextArg(), nextArg()
 if redis.call('HGET', meta, 'successor') then

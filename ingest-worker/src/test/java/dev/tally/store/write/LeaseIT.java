@@ -6,6 +6,8 @@ import dev.tally.event.Partition;
 import dev.tally.store.StoreKeys;
 import dev.tally.store.TestStore;
 import dev.tally.store.format.Position;
+import dev.tally.store.maintenance.ShardRepairs;
+import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.ShardState;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -59,6 +61,23 @@ class LeaseIT {
         store.expected.replaceAll((counter, count) -> count.add(BigInteger.ONE));
         assertThat(flush(next, NOON, 22).refused()).isZero();
         store.assertExact();
+    }
+
+    @Test
+    void acceptingALostKeyFencesTheHolderSoThatItCannotAddToTheKeyIfThatComesBack() {
+        Lease lease = store.claim(store.shards, List.of(FIRST));
+        store.add("1", "view", DAY, 1);
+        assertThat(flush(lease, NOON, 1).refused()).isZero();
+        String live = store.raw.keys("*:live:*").iterator().next();
+        var before = store.raw.hgetAll(live);
+        store.raw.rename(live, "away");
+        ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
+        store.raw.rename("away", live);
+
+        store.add("1", "view", DAY, 5);
+
+        assertThat(flush(lease, NOON, 2).refused()).isEqualTo(1);
+        assertThat(store.raw.hgetAll(live)).isEqualTo(before);
     }
 
     @Test
