@@ -18,12 +18,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.time.LocalDate;
-import java.time.YearMonth;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.DoubleConsumer;
 
@@ -60,7 +58,7 @@ public final class DryRun {
     }
 
     public Result run(Layout layout, DoubleConsumer progress) {
-        Map<Event, BigInteger> before = storedTotals();
+        Map<Event, BigInteger> before = storedTotals(old, Periods.FIRST_DATE);
         before.forEach((event, total) -> after.put(event, plan.since() == null ? BigInteger.ZERO : total));
         if (plan.since() != null) {
             add(plan.snapshot(), old.layout(), -1, share -> progress.accept(share / 2));
@@ -81,11 +79,14 @@ public final class DryRun {
         return new Result(changes, GenerationCopier.bytesOf(old));
     }
 
-    private Map<Event, BigInteger> storedTotals() {
+    static boolean hasCounts(Shards shards, LocalDate from) {
+        return storedTotals(shards, from).values().stream().anyMatch(total -> total.signum() != 0);
+    }
+
+    private static Map<Event, BigInteger> storedTotals(Shards shards, LocalDate from) {
         Map<Event, BigInteger> totals = new HashMap<>();
-        CounterSource.Selection all =
-                new CounterSource.Selection(null, List.of(), Periods.FIRST_DATE, Periods.LAST_DATE);
-        new StoreReader(old.redis(), old.settings()).readTotals(all, new CounterSource.Visitor() {
+        CounterSource.Selection all = new CounterSource.Selection(null, List.of(), from, Periods.LAST_DATE);
+        new StoreReader(shards.redis(), shards.settings()).readTotals(all, new CounterSource.Visitor() {
             @Override
             public void beginEntity(String entity) {}
 
@@ -103,13 +104,11 @@ public final class DryRun {
     /** Adds what the records from the plan's starts on count, times the sign.  */
     private void add(StoreSnapshot snapshot, Layout layout, int sign, DoubleConsumer progress) {
         Recounter recounter = new Recounter(snapshot, layout, log, source, mappings);
-        int firstKept = layout.periods().first(firstKeptDay());
+        int firstKept = layout.periods().first(plan.firstKeptDay());
         List<Partition> partitions = snapshot.partitions();
         for (int i = 0; i < partitions.size(); i++) {
             Partition partition = partitions.get(i);
-            long end = Math.min(
-                    snapshot.offsets(partition).furthest().offset(),
-                    snapshot.offsets(partition).extent().end());
+            long end = plan.end(partition);
             Recounter.Pass pass =
                     recounter.begin(partition, plan.start(partition).offset());
             source.stopAt(partition, end);
@@ -119,15 +118,6 @@ public final class DryRun {
                 progress.accept(share);
             });
         }
-    }
-
-    private LocalDate firstKeptDay() {
-        return plan.snapshot().states().stream()
-                .map(state -> state.inventory().floor())
-                .filter(Objects::nonNull)
-                .max(YearMonth::compareTo)
-                .map(month -> month.atDay(1))
-                .orElse(Periods.FIRST_DATE);
     }
 
     private void addSums(Batch batch, int firstKept, int sign) {

@@ -5,7 +5,6 @@ import dev.tally.event.Periods;
 import dev.tally.fault.SettingException;
 import dev.tally.fault.TallyException;
 import dev.tally.fault.UnavailableException;
-import dev.tally.ingest.log.PartitionRecords;
 import dev.tally.ingest.log.TopicLog;
 import dev.tally.ingest.resume.PartitionOffsets;
 import dev.tally.ingest.resume.StoreSnapshot;
@@ -14,9 +13,9 @@ import dev.tally.store.format.Layout;
 import dev.tally.store.format.MappingHistory;
 import dev.tally.store.format.Position;
 import dev.tally.store.shard.ShardState;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +35,6 @@ import org.jspecify.annotations.Nullable;
  * @param starts where the new mapping begins in each partition, with the history up to there
  */
 public record RecountPlan(StoreSnapshot snapshot, @Nullable LocalDate since, Map<Partition, Position> starts) {
-    private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration REPLAY_TIMEOUT = Duration.ofSeconds(30);
-
     /** Whether the log holds all that the store is made of. */
     public static boolean reachesStart(StoreSnapshot snapshot) {
         return snapshot.partitions().stream().map(snapshot::offsets).allMatch(PartitionOffsets::reachesBackToOrigin);
@@ -117,29 +112,17 @@ public record RecountPlan(StoreSnapshot snapshot, @Nullable LocalDate since, Map
     /** A replayed copy must be judged again if its original is, or the two could both count. */
     private static long firstAffectedCopy(
             PartitionOffsets replay, BoundedSource source, Instant time, Map<Partition, Position> starts) {
-        long next = Math.max(replay.firstOffset(), replay.extent().start());
-        source.seek(replay.partition(), next, Position.NO_EPOCH);
-        source.stopAt(replay.partition(), replay.lowest());
-        Instant giveUp = Instant.now().plus(REPLAY_TIMEOUT);
-        while (next < replay.lowest()) {
-            for (PartitionRecords copies : source.poll(Set.of(replay.partition()), POLL)) {
-                while (copies.advance()) {
-                    if (copies.timestamp() >= time.toEpochMilli()
-                            || copies.earlierRejections().stream().anyMatch(place -> {
-                                Position start = starts.get(place.partition());
-                                return start != null && place.offset() >= start.offset();
-                            })) {
-                        return copies.offset();
-                    }
-                }
-                next = copies.endOffset();
-                giveUp = Instant.now().plus(REPLAY_TIMEOUT);
-            }
-            if (Instant.now().isAfter(giveUp)) {
-                throw new UnavailableException("Kafka does not deliver " + replay.partition() + " from offset " + next);
-            }
-        }
-        return next;
+        long from = Math.max(replay.firstOffset(), replay.extent().start());
+        return RecordSearch.first(
+                source,
+                replay.partition(),
+                from,
+                replay.lowest(),
+                copy -> copy.timestamp() >= time.toEpochMilli()
+                        || copy.earlierRejections().stream().anyMatch(place -> {
+                            Position start = starts.get(place.partition());
+                            return start != null && place.offset() >= start.offset();
+                        }));
     }
 
     /** Across an accepted loss the log does not tell what was counted, even if an archive has those records. */
@@ -184,6 +167,22 @@ public record RecountPlan(StoreSnapshot snapshot, @Nullable LocalDate since, Map
 
     public Position start(Partition partition) {
         return Objects.requireNonNull(starts.get(partition));
+    }
+
+    /** How far the store has counted what the log still has. */
+    long end(Partition partition) {
+        PartitionOffsets offsets = snapshot.offsets(partition);
+        return Math.min(offsets.furthest().offset(), offsets.extent().end());
+    }
+
+    /** Retention drops the days before it. */
+    LocalDate firstKeptDay() {
+        return snapshot.states().stream()
+                .map(state -> state.inventory().floor())
+                .filter(Objects::nonNull)
+                .max(YearMonth::compareTo)
+                .map(month -> month.atDay(1))
+                .orElse(Periods.FIRST_DATE);
     }
 
     /** The store as it would stand, had this mapping applied from the starts. */

@@ -16,6 +16,7 @@ import dev.tally.recount.ArchiveBackedLog;
 import dev.tally.recount.ArchiveBackedSource;
 import dev.tally.recount.BoundedSource;
 import dev.tally.recount.DryRun;
+import dev.tally.recount.EmptyRecountGuard;
 import dev.tally.recount.NextGeneration;
 import dev.tally.recount.RecordStorage;
 import dev.tally.recount.RecountPlan;
@@ -123,6 +124,9 @@ public final class Recount {
         ArchiveBackedLog log = log(old);
         try (ArchiveBackedSource source = new ArchiveBackedSource(log, settings.kafka())) {
             RecountPlan plan = plan(log, source);
+            if (!settings.rejectUnreadable()) {
+                new EmptyRecountGuard(plan, layout, mappings).check(old, source);
+            }
             if (Layout.formatOf(ShardProbe.ofFirstShard(old).layout()) < Layout.NEWEST_FORMAT) {
                 // Only once the recount is known to be possible, as it shuts out the workers of earlier releases.
                 FormatMigration.run(old);

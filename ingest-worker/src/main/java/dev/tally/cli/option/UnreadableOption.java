@@ -6,6 +6,6 @@ import picocli.CommandLine.Option;
 public final class UnreadableOption {
     @Option(
             names = "--reject-unreadable",
-            description = "Lets a new store go on although its first records are all bad.")
+            description = "Goes on although a new store's first records are all bad, or a recount counts none.")
     public boolean reject;
 }
