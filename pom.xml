@@ -5,7 +5,7 @@
 
   <groupId>dev.tally</groupId>
   <artifactId>tally-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Tally</name>
   <description>Counts a website's events from Kafka into Redis, exactly once.</description>
@@ -26,7 +26,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <schemas.version>0.1.0</schemas.version>
+    <avro.version>1.12.2</avro.version>
     <kafka.version>4.4.0</kafka.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
   </properties>
@@ -67,7 +67,7 @@
       <dependency>
         <groupId>org.apache.avro</groupId>
         <artifactId>avro</artifactId>
-        <version>1.12.2</version>
+        <version>${avro.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

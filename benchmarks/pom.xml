@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.tally</groupId>
     <artifactId>tally-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>benchmarks</artifactId>
@@ -25,7 +25,7 @@
     <dependency>
       <groupId>dev.tally</groupId>
       <artifactId>schemas</artifactId>
-      <version>${schemas.version}</version>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tally</groupId>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.tally</groupId>
     <artifactId>tally-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>ingest-worker</artifactId>
@@ -24,7 +24,7 @@
     <dependency>
       <groupId>dev.tally</groupId>
       <artifactId>schemas</artifactId>
-      <version>${schemas.version}</version>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -333,7 +333,6 @@
           <systemPropertyVariables>
             <tally.jar>${project.build.directory}/tally.jar</tally.jar>
             <tally.version>${project.version}</tally.version>
-            <schemas.version>${schemas.version}</schemas.version>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>

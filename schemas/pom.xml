@@ -5,12 +5,10 @@
   <parent>
     <groupId>dev.tally</groupId>
     <artifactId>tally-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>schemas</artifactId>
-  <!-- Sites depend on it, so its version changes only when it does. -->
-  <version>0.1.0</version>
   <description>Tally's Avro event, and what a Java site needs to publish it.</description>
 
   <dependencies>

@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: archive
-          image: tally:0.2.0
+          image: tally:0.3.0
           args: [archive, "s3://my-bucket/tally", --metrics]
           envFrom:
             - configMapRef: {name: tally}

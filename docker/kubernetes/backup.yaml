@@ -19,7 +19,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: backup
-              image: tally:0.2.0
+              image: tally:0.3.0
               args: [backup, "s3://my-bucket/tally"]
               envFrom:
                 - configMapRef: {name: tally}

@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: collector
-          image: tally:0.2.0
+          image: tally:0.3.0
           args: [collect, --spool, /data]
           envFrom:
             - configMapRef: {name: tally}

@@ -36,7 +36,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
-          image: tally:0.2.0
+          image: tally:0.3.0
           args: [run]
           envFrom:
             - configMapRef: {name: tally}

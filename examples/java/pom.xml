@@ -10,7 +10,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <tally.version>0.1.0</tally.version>
+    <tally.version>0.3.0</tally.version>
     <exec.mainClass>example.Shop</exec.mainClass>
   </properties>
 

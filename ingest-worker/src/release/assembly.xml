@@ -25,6 +25,19 @@
       <outputDirectory>completion</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>../schemas/target/schemas-${project.version}.jar</source>
+      <outputDirectory>schemas</outputDirectory>
+      <destName>schemas.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/release/schemas-pom.xml</source>
+      <outputDirectory>schemas</outputDirectory>
+      <destName>pom.xml</destName>
+      <filtered>true</filtered>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <!-- An empty folder. -->

@@ -125,6 +125,7 @@ class ReleaseIT {
                         "README.md",
                         "CHANGELOG.md",
                         "docs/reference/settings.md",
+                        "schemas/schemas.jar",
                         "examples/tally.yaml"))
                 .allSatisfy(name -> assertThat(HOME.resolve(name)).isNotEmptyFile());
         assertThat(call(Map.of("XDG_CACHE_HOME", "/dev/null"), List.of(LINK.toString(), "--version")))
@@ -153,9 +154,11 @@ class ReleaseIT {
                 "COLLECTOR_URL",
                 "http://127.0.0.1:" + collector.http().port());
 
-        assertThat(HOME.resolve("examples/java/pom.xml"))
+        assertThat(HOME.resolve("examples/java/pom.xml")).content().contains("<tally.version>" + VERSION + "<");
+        assertThat(HOME.resolve("schemas/pom.xml"))
                 .content()
-                .contains("<tally.version>" + System.getProperty("schemas.version") + "<");
+                .contains("<version>" + VERSION + "<")
+                .doesNotContain("${");
         String shop = HOME + "/examples/java/src/main/java/example/Shop.java";
         call(addresses, List.of(ChildProcess.JAVA, "-XX:TieredStopAtLevel=1", "-cp", HOME + "/lib/tally.jar", shop))
                 .assertSuccess();
