@@ -94,6 +94,10 @@ final class ExampleShell implements AutoCloseable {
                     .replace("localhost:8080", http)
                     .replace("localhost:8081", collector)
                     .replaceAll("(?m)^(tally .*) &( +#.*)?$", "mode=background $1");
+            if (examples.get(index).output().startsWith("{\"error\"")) {
+                // The page shows a refusal, so curl must print it to be compared.
+                code = "on_http_error=--no-fail " + code;
+            }
             script.append("echo '$ %s' >&2\n{\n%s} >\"$exchange/output-%d\"\n"
                     .formatted(code.strip().replace("'", "'\\''"), code, index));
         }

@@ -17,5 +17,5 @@ tally() {
 
 # A reader is slower than a script, so a server that was just started gets time.
 curl() {
-    command curl --disable --noproxy '*' --fail --silent --show-error --retry 60 --retry-delay 1 --retry-connrefused "$@"
+    command curl --disable --noproxy '*' "${on_http_error:---fail}" --silent --show-error --retry 60 --retry-delay 1 --retry-connrefused "$@"
 }
