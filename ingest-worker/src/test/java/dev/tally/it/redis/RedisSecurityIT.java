@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tally.http.Client;
 import dev.tally.it.Result;
 import dev.tally.it.Tally;
+import dev.tally.it.Visitors;
 import dev.tally.local.LocalRedis;
 import dev.tally.local.Ports;
 import dev.tally.schemas.Event;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RedisSecurityIT extends RedisFixture {
     private final int tlsPort = Ports.free();
@@ -76,7 +79,8 @@ class RedisSecurityIT extends RedisFixture {
     }
 
     @Test
-    void eachMissingRightIsNamedAndLeavesNothingHalfApplied() {
+    void eachMissingRightIsNamedAndLeavesNothingHalfApplied(@TempDir Path directory) {
+        Visitors.configure(site, directory, "{uniques: true}");
         Instant now = Instant.now();
         for (String command : Rights.commands("worker")) {
             Rights.grant(server, "worker", site.name(), command.replace('+', '-'));
@@ -84,6 +88,8 @@ class RedisSecurityIT extends RedisFixture {
             // a backfill, which would leave it no work.
             sendViews(8, now.minus(Duration.ofDays(2)));
             sendViews(8, now);
+            // A visit in a finished month, whose log is sealed at once.
+            site.send(List.of(Event.of(0, "view").withVisitor("ann").withTime(now.minus(Duration.ofDays(62)))));
             assertNames(command, site.call("run", "--until-caught-up"));
         }
         Rights.grant(server, "worker", site.name());
