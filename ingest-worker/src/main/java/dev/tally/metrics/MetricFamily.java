@@ -12,7 +12,7 @@ enum MetricFamily {
     RECORDS_READ(Type.COUNTER, "Records read and flushed: the sum over all outcomes."),
     RECORDS(Type.COUNTER, "Records, by what became of them."),
     REJECTED_RECORDS(Type.COUNTER, "Records sent to the dead-letter topic."),
-    OPTIONAL_COUNTER_FAULTS(Type.COUNTER, "Times that an optional counter was skipped for a fault."),
+    OPTIONAL_FAULTS(Type.COUNTER, "Times that an optional counter was skipped for a fault."),
     EVENTS(Type.COUNTER, "Events that the records held."),
     INCREMENTS(Type.COUNTER, "Increments that the events were summed into."),
     PARKED_INCREMENTS(Type.COUNTER, "Increments set aside because their counter held no count."),

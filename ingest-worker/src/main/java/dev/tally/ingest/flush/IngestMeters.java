@@ -96,7 +96,7 @@ public final class IngestMeters {
     }
 
     private Counter optionalFaults(Rejection.Reason reason) {
-        return registry.counter("optional_counter_faults,reason=" + reason.label());
+        return registry.counter("optional_faults,reason=" + reason.label());
     }
 
     private Counter counter(Rejection.Reason reason) {

@@ -39,7 +39,7 @@ class OptionalCounterIT {
 
         Served worker = Served.start(site, "run");
 
-        site.await(() -> assertThat(worker.sum("tally_optional_counter_faults_total", "reason=bad-expression"))
+        site.await(() -> assertThat(worker.sum("tally_optional_faults_total", "reason=bad-expression"))
                 .isEqualTo(100));
         site.awaitExact();
         assertThat(site.deadLetters()).isEmpty();
