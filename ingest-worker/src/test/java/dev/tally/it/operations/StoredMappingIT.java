@@ -95,7 +95,7 @@ class StoredMappingIT {
             lost.assertExact();
 
             String live = jedis.keys(lost.name() + ":*").stream()
-                    .filter(key -> !key.endsWith(":meta"))
+                    .filter(key -> key.matches(".*}:(live|sealed):.*"))
                     .findFirst()
                     .orElseThrow();
             jedis.del(jedis.keys(live.substring(0, live.indexOf('}')) + "}:*").toArray(String[]::new));
