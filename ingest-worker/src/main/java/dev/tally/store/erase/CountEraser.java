@@ -56,14 +56,35 @@ final class CountEraser {
         }
     }
 
-    void erasePacked(byte[] field, byte[] value, ErasureStep step) {
-        if (!HashFields.isSeriesNames(field)) {
-            step.replace(hash, field, value, withoutErased(Owner.parse(field, 0), "", value, step));
-        }
+    boolean mayCoverPacked(byte[] field) {
+        return !HashFields.isSeriesNames(field) && mayCover(Owner.parse(field, 0), "");
     }
 
+    boolean mayCoverPage(byte[] field, byte[] page) {
+        AtomicBoolean suspect = new AtomicBoolean();
+        if (isPage(field, page)) {
+            Owner owner = Owner.parse(field, 0);
+            PackedPages.readEntries(page, (key, packed) -> {
+                if (mayCover(owner, PackedPages.valueIn(key))) {
+                    suspect.set(true);
+                }
+            });
+        }
+        return suspect.get();
+    }
+
+    private static boolean isPage(byte[] field, byte[] value) {
+        return !HashFields.isSeriesNames(field) && PackedPages.parse(value).pages() == 0;
+    }
+
+    /** The step must have read the value. */
+    void erasePacked(byte[] field, byte[] value, ErasureStep step) {
+        step.replace(hash, field, value, withoutErased(Owner.parse(field, 0), "", value, step));
+    }
+
+    /** The step must have read the page. */
     void erasePage(byte[] field, byte[] page, ErasureStep step) {
-        if (HashFields.isSeriesNames(field) || PackedPages.parse(page).pages() > 0) {
+        if (!isPage(field, page)) {
             return;
         }
         Owner owner = Owner.parse(field, 0);

@@ -17,8 +17,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
-import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One atomic change to a shard: erased counts leave their fields and the totals together, or nothing changes. */
 final class ErasureStep {
@@ -71,28 +72,33 @@ final class ErasureStep {
         pageGrowth.computeIfAbsent(hash, unused -> new LinkedHashMap<>()).merge(owner, bytes, Long::sum);
     }
 
-    /** Read after any value that the caller has, so they cover its series. */
+    /**
+     * Reads packed values together with their hash's names, as those of another instant may not decode them. Null if the
+     * hash is lost, or its names have changed since this step last read it.
+     */
+    @Nullable
+    SealedValues read(String hash, List<byte[]> fields) {
+        SealedValues stored =
+                SealedValues.parse(shards.run(SealedValues.fetch(shards, shard, hash, fields, Long.MAX_VALUE)));
+        Names known = names.computeIfAbsent(hash, unused -> new Names(stored.names(), new SeriesNames(stored.names())));
+        return stored.isWhole() && known.before().equals(stored.names()) ? stored : null;
+    }
+
+    /** For the values that {@link #read} gave. */
     SeriesNames namesOf(String hash) {
-        return names.computeIfAbsent(hash, unused -> {
-                    String text = fetch(hash, List.of()).names();
-                    return new Names(text, new SeriesNames(text));
-                })
-                .after();
+        return Objects.requireNonNull(names.get(hash)).after();
     }
 
     boolean isEmpty() {
         return changes.isEmpty();
     }
 
+    /** Changes nothing if anything that the step read has changed. */
     void apply(String version) {
-        subtracted.forEach(
-                (hash, bySum) -> update(hash, bySum, (before, counts) -> counts.packWith(before, namesOf(hash))));
-        pageGrowth.forEach((hash, byOwner) -> update(hash, byOwner, (head, growth) -> {
-            PackedPages pages = PackedPages.parse(head);
-            return pages.bytes() + growth <= 0
-                    ? new byte[0]
-                    : new PackedPages(pages.pages(), pages.bytes() + growth).newHead();
-        }));
+        if (!update(subtracted, (hash, before, counts) -> counts.packWith(before, namesOf(hash)))
+                || !update(pageGrowth, (hash, head, growth) -> resized(head, growth))) {
+            return;
+        }
         names.forEach((hash, each) -> expect(
                 hash,
                 HashFields.seriesNames(),
@@ -109,17 +115,31 @@ final class ErasureStep {
         shards.run(shards.call(shard, SCRIPT, List.copyOf(changes.keySet()), () -> arguments));
     }
 
-    private <T> void update(String hash, Map<Owner, T> byOwner, BiFunction<byte[], T, byte[]> newValue) {
-        SealedValues stored =
-                fetch(hash, byOwner.keySet().stream().map(Owner::field).toList());
-        int index = 0;
-        for (Map.Entry<Owner, T> each : byOwner.entrySet()) {
-            byte[] before = stored.packed(index++);
-            expect(hash, each.getKey().field(), before, newValue.apply(before, each.getValue()));
-        }
+    private static byte[] resized(byte[] head, long growth) {
+        PackedPages pages = PackedPages.parse(head);
+        return pages.bytes() + growth <= 0
+                ? new byte[0]
+                : new PackedPages(pages.pages(), pages.bytes() + growth).newHead();
     }
 
-    private SealedValues fetch(String hash, List<byte[]> fields) {
-        return SealedValues.parse(shards.run(SealedValues.fetch(shards, shard, hash, fields, Long.MAX_VALUE)));
+    private interface Update<T> {
+        byte[] newValue(String hash, byte[] before, T change);
+    }
+
+    private <T> boolean update(Map<String, Map<Owner, T>> byHash, Update<T> update) {
+        for (Map.Entry<String, Map<Owner, T>> ofHash : byHash.entrySet()) {
+            String hash = ofHash.getKey();
+            SealedValues stored = read(
+                    hash, ofHash.getValue().keySet().stream().map(Owner::field).toList());
+            if (stored == null) {
+                return false;
+            }
+            int index = 0;
+            for (Map.Entry<Owner, T> each : ofHash.getValue().entrySet()) {
+                byte[] before = stored.packed(index++);
+                expect(hash, each.getKey().field(), before, update.newValue(hash, before, each.getValue()));
+            }
+        }
+        return true;
     }
 }

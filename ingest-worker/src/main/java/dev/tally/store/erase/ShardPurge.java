@@ -15,16 +15,19 @@ import dev.tally.store.owner.Owner;
 import dev.tally.store.seal.ListPruner;
 import dev.tally.store.shard.HashScanner;
 import dev.tally.store.shard.LuaSource;
+import dev.tally.store.shard.SealedValues;
 import dev.tally.store.shard.ShardInventory;
 import dev.tally.store.shard.Shards;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -137,7 +140,8 @@ public final class ShardPurge {
             case PARKED -> settleParked();
             case VISIT_LOG -> new SketchEraser(erasures, key).sealErasedVisits(shards, shard, stopping);
             case LIVE_COUNTS -> removeFromLive(key, counts);
-            case PACKED_COUNTS -> rewrite(key, counts::erasePacked);
+            case PACKED_COUNTS ->
+                rewritePacked(key, (field, value) -> counts.mayCoverPacked(field), counts::erasePacked);
             case PAGES -> removeFromPages(key, counts);
             case SKETCHES -> rewrite(key, new SketchEraser(erasures, key)::erase);
         };
@@ -165,7 +169,7 @@ public final class ShardPurge {
     /** A sealer that divides a page moves counts to where the scan may have been already. */
     private boolean removeFromPages(String key, CountEraser counts) {
         String stamp = metaField("stamp:" + key);
-        return rewrite(key, counts::erasePage) || !stamp.equals(metaField("stamp:" + key));
+        return rewritePacked(key, counts::mayCoverPage, counts::erasePage) || !stamp.equals(metaField("stamp:" + key));
     }
 
     /** Once its counter is gone, a parked increment can be applied, and is then found like any other. */
@@ -184,24 +188,55 @@ public final class ShardPurge {
         });
     }
 
+    @SuppressWarnings("ArrayRecordComponent")
+    private record ScannedField(byte[] name, byte[] value) {}
+
     /** Works out, for one field of a hash, what changes. */
     private interface FieldEraser {
         void erase(byte[] field, byte[] value, ErasureStep step);
     }
 
     private boolean rewrite(String key, FieldEraser eraser) {
-        AtomicBoolean found = new AtomicBoolean();
-        new HashScanner(shards).walk(List.of(new HashScanner.Hash(shard, key)), (hash, page) -> {
-            ErasureStep step = new ErasureStep(shards, shard);
-            // A scan may give a field twice. In another step, the second is refused.
-            Set<ByteBuffer> seen = new HashSet<>();
-            for (int i = 0; i < page.size(); i += 2) {
-                byte[] field = Resp.bytes(page.get(i));
-                if (seen.add(ByteBuffer.wrap(field))) {
-                    eraser.erase(field, Resp.bytes(page.get(i + 1)), step);
+        return inSteps(key, (scanned, step) -> {
+            scanned.forEach(field -> eraser.erase(field.name(), field.value(), step));
+            return true;
+        });
+    }
+
+    /** The scan only picks the fields. Their values are read again, with the names that decode them. */
+    private boolean rewritePacked(String key, BiPredicate<byte[], byte[]> isSuspect, FieldEraser eraser) {
+        return inSteps(key, (scanned, step) -> {
+            List<byte[]> suspects = scanned.stream()
+                    .filter(field -> isSuspect.test(field.name(), field.value()))
+                    .map(ScannedField::name)
+                    .toList();
+            if (suspects.isEmpty()) {
+                return true;
+            }
+            SealedValues stored = step.read(key, suspects);
+            for (int i = 0; stored != null && i < suspects.size(); i++) {
+                if (stored.packed(i).length > 0) {
+                    eraser.erase(suspects.get(i), stored.packed(i), step);
                 }
             }
-            if (!step.isEmpty()) {
+            return stored != null;
+        });
+    }
+
+    /** @param planner fills a step from a page of the scan, and says whether it could examine all of that */
+    private boolean inSteps(String key, BiPredicate<Collection<ScannedField>, ErasureStep> planner) {
+        AtomicBoolean found = new AtomicBoolean();
+        new HashScanner(shards).walk(List.of(new HashScanner.Hash(shard, key)), (hash, page) -> {
+            // A scan may give a field twice. In another step, the second is refused or finds nothing.
+            Map<ByteBuffer, ScannedField> scanned = new LinkedHashMap<>();
+            for (int i = 0; i < page.size(); i += 2) {
+                byte[] name = Resp.bytes(page.get(i));
+                scanned.put(ByteBuffer.wrap(name), new ScannedField(name, Resp.bytes(page.get(i + 1))));
+            }
+            ErasureStep step = new ErasureStep(shards, shard);
+            if (!planner.test(scanned.values(), step)) {
+                found.set(true);
+            } else if (!step.isEmpty()) {
                 found.set(true);
                 step.apply(erasures.version());
             }
