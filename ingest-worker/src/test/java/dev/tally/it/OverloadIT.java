@@ -166,6 +166,7 @@ class OverloadIT {
         TallyProcess serve = spawn("serve");
 
         assertThat(atOnce(60, () -> client.get(SMALL).status()))
+                .as(serve::log)
                 .isSubsetOf(200, 503)
                 .contains(200);
         assertThat(serve.log()).doesNotContain("OutOfMemory");

@@ -135,6 +135,8 @@ public final class CounterReader {
             }
             ShardCounts whole = parts.read();
             Coverage later = coverageIfUnchanged(first.shard(), parts);
+            // The decoder charges them from here on.
+            parts.release();
             if (later != null) {
                 return whole.withCoverage(whole.coverage().and(withoutParked(later)));
             }

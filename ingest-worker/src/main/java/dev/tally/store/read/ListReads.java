@@ -22,7 +22,11 @@ final class ListReads {
      * @param counts one for each field, a line each
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record Found(Wanted list, int chunksLeft, byte[] fields, String counts) {}
+    record Found(Wanted list, int chunksLeft, byte[] fields, String counts) {
+        long heapBytes() {
+            return (long) fields.length + counts.length();
+        }
+    }
 
     private final Selection selection;
     private final boolean whole;

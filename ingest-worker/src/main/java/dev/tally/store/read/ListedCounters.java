@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tally.fault.TallyException;
 import dev.tally.store.owner.CounterField;
 import dev.tally.store.owner.Owner;
+import dev.tally.support.MemoryBudget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -23,7 +24,9 @@ final class ListedCounters {
                 .mapToInt(part ->
                         1 + (int) part.counts().chars().filter(c -> c == '\n').count())
                 .sum();
-        seen = new long[4 * Integer.highestOneBit(lines)];
+        int slots = 4 * Integer.highestOneBit(lines);
+        MemoryBudget.charge((long) Long.BYTES * slots);
+        seen = new long[slots];
     }
 
     /** The count is empty for a counter that is gone. */
@@ -32,6 +35,7 @@ final class ListedCounters {
         for (int part = 0; part < parts.size(); part++) {
             counters.visit(part, consumer);
         }
+        MemoryBudget.charge(-(long) Long.BYTES * counters.seen.length);
     }
 
     private void visit(int part, BiConsumer<CounterField, String> consumer) {

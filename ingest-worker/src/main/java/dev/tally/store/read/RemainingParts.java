@@ -10,6 +10,7 @@ import dev.tally.store.read.CounterSource.Selection;
 import dev.tally.store.read.ShardCounts.HashValues;
 import dev.tally.store.read.ShardCounts.Page;
 import dev.tally.store.shard.Shards;
+import dev.tally.support.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -37,6 +38,7 @@ final class RemainingParts {
     private final List<Integer> entitiesWithParts = new ArrayList<>();
     private int parts;
     private int entities;
+    private long charged;
 
     RemainingParts(Shards shards, Selection selection, ShardCounts first) {
         this.shards = shards;
@@ -110,7 +112,7 @@ final class RemainingParts {
         return entitiesWithParts.stream().map(first.entities()::get).toList();
     }
 
-    /** The first read with these parts, and perhaps with fewer entities. */
+    /** The first read with these parts, and perhaps with fewer entities. The parts are charged until {@link #release}. */
     ShardCounts read() {
         List<ListReads.Found> lists = new ArrayList<>(first.lists());
         for (int from = 0; from < chunks.size(); ) {
@@ -118,6 +120,7 @@ final class RemainingParts {
             chunks.subList(from, Math.min(chunks.size(), from + PARTS_PER_STEP))
                     .forEach(chunk -> some.add(List.of(chunk)));
             ReadCommandsScript.Result result = ReadCommandsScript.readLists(shards, first.shard(), some);
+            result.lists().forEach(list -> charge(list.heapBytes()));
             lists.addAll(result.lists());
             from += result.groupsRead();
         }
@@ -138,6 +141,15 @@ final class RemainingParts {
                 first.offsets());
     }
 
+    private void charge(long bytes) {
+        MemoryBudget.charge(bytes);
+        charged += bytes;
+    }
+
+    void release() {
+        charge(-charged);
+    }
+
     private void readPages(List<WantedPages> some, List<Page> found) {
         int shard = first.shard();
         Iterator<Object> replies = shards.run(some.stream()
@@ -152,6 +164,7 @@ final class RemainingParts {
                 .iterator();
         for (WantedPages wanted : some) {
             for (Object page : Resp.list(replies.next())) {
+                charge(Resp.bytes(page).length);
                 found.add(new Page(
                         wanted.entityIndex(), wanted.hash(), wanted.owner().breakdown(), Resp.bytes(page)));
             }

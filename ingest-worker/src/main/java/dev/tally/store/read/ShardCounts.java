@@ -67,7 +67,7 @@ record ShardCounts(
     }
 
     long heapBytes() {
-        long bytes = lists.stream().mapToLong(found -> found.fields().length).sum()
+        long bytes = lists.stream().mapToLong(ListReads.Found::heapBytes).sum()
                 + pages.stream().mapToLong(page -> page.bytes.length).sum();
         for (HashValues hash : hashes) {
             for (Object value : hash.values) {
