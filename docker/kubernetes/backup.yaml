@@ -25,8 +25,8 @@ spec:
                 - configMapRef: {name: tally}
                 - secretRef: {name: tally}
               resources:
-                requests: {cpu: 500m, memory: 512Mi}
-                limits: {memory: 512Mi}
+                requests: {cpu: 500m, memory: 1Gi}
+                limits: {memory: 1Gi}
               securityContext:
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
