@@ -23,6 +23,8 @@ import dev.tally.store.shard.ShardState;
 import dev.tally.store.shard.Shards;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,8 +88,13 @@ class InterleavedIT {
                 .id();
         List<ShardInventory> whole = ShardInventory.ofAll(shards);
 
-        // A look, then two steps for each shard.
-        for (int cut = 1; cut <= 7; cut++) {
+        deleteKeys("*");
+        List<Boolean> installs = new ArrayList<>();
+        new Restore(repository(), id)
+                .into(before(call -> installs.add(call.script().source().contains("'RENAME'"))), settings, false);
+        assertThat(installs).filteredOn(install -> install).hasSize(3);
+
+        for (int cut = 1; cut <= installs.lastIndexOf(true) + 1; cut++) {
             deleteKeys("*");
             AtomicInteger left = new AtomicInteger(cut);
             ScriptRunner cutting = before(call -> {
@@ -99,7 +106,7 @@ class InterleavedIT {
                     .hasMessage("cut");
             assertThat(ShardState.ofAll(shards))
                     .filteredOn(ShardState::exists)
-                    .hasSize(Math.max(0, cut - 2) / 2)
+                    .hasSize(Collections.frequency(installs.subList(0, cut - 1), true))
                     .allMatch(state -> state.inventory()
                             .sizes()
                             .equals(whole.get(state.shard()).sizes()));
