@@ -23,7 +23,8 @@ class DrainReportTest {
         assertThat(report.svg(List.of(Workload.AVRO))).containsSubsequence(">4.00<", ">Tally<", ">2.00<", ">Flink<");
     }
 
-    private static Run run(Contender contender, double seconds) {
-        return new Run(AVRO, contender, AVRO.events(), new Run.Usage(seconds, seconds, seconds / 2, 500, 100, 200));
+    private static DrainResult run(Contender contender, double seconds) {
+        return new DrainResult(
+                AVRO, contender, AVRO.events(), new DrainResult.Usage(seconds, seconds, seconds / 2, 500, 100, 200));
     }
 }
