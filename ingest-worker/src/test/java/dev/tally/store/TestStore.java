@@ -79,6 +79,11 @@ public final class TestStore implements AutoCloseable {
         lease = null;
     }
 
+    /** The next flush claims anew, as a worker's does once its lease has been ended. */
+    public void resume() {
+        lease = null;
+    }
+
     /** From wherever each shard stands. */
     public Lease claim(Shards through, List<Partition> partitions) {
         Map<Partition, List<Position>> positions = new LinkedHashMap<>();

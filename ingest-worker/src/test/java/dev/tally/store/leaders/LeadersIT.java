@@ -229,6 +229,7 @@ class LeadersIT {
         load(Traffic.SKEWED);
         store.raw.keys("*:leaders:*").forEach(store.raw::del);
         ShardInventory.ofAll(store.shards).forEach(inventory -> ShardRepairs.acceptLostKeys(store.shards, inventory));
+        store.resume();
         store.add("riser", "call", TODAY, 900_000);
         store.flush();
         assertThat(store.raw.keys("*:leaders:*")).isEmpty();
